@@ -1,0 +1,68 @@
+#include "storage/local/posix.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "base/error.h"
+#include "storage/location.h"
+
+namespace sandur::storage {
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) ::close(number_);
+}
+
+bool meansMissing(int error) { return error == ENOENT || error == ENOTDIR || error == ENAMETOOLONG; }
+
+void failWithErrno(int error, std::string_view action, const std::string& path) {
+  const std::string reason = std::generic_category().message(error);
+  if (error == ENOSPC || error == EDQUOT || error == EFBIG) {
+    fail(ErrorCode::kIo,
+         "Cannot {} {}: the disk is full or a quota is used up ({}). Free some space and try again.", action,
+         path, reason);
+  }
+  if (error == EACCES || error == EPERM || error == EROFS) {
+    fail(ErrorCode::kNotAllowed, "Cannot {} {}: {}. Check the permissions of it and of its folder.", action,
+         path, reason);
+  }
+  fail(ErrorCode::kIo, "Cannot {} {}: {}.", action, path, reason);
+}
+
+ObjectInfo describeFile(std::string path, const struct stat& status) {
+  const bool isFolder = S_ISDIR(status.st_mode);
+  return {.location = std::move(path),
+          .size = isFolder ? 0 : status.st_size,
+          .modifiedMillis = status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1'000'000,
+          .isFolder = isFolder};
+}
+
+void syncFolder(const std::string& folder) {
+  const Descriptor handle(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (handle.number() < 0 || ::fsync(handle.number()) != 0) failWithErrno(errno, "flush the folder", folder);
+}
+
+void makeFolders(const std::string& folder) {
+  struct stat status{};
+  if (::stat(folder.c_str(), &status) == 0) {
+    if (!S_ISDIR(status.st_mode)) failWithErrno(ENOTDIR, "write below", folder);
+    return;
+  }
+  if (errno != ENOENT) failWithErrno(errno, "make the folder", folder);
+  const std::string parent = parentOf(folder);
+  makeFolders(parent);
+  if (::mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) failWithErrno(errno, "make the folder", folder);
+  syncFolder(parent);
+}
+
+void removeFile(const std::string& path) {
+  if (::unlink(path.c_str()) != 0 && !meansMissing(errno)) failWithErrno(errno, "remove", path);
+}
+
+void removeChecksumOf(const std::string& path) {
+  removeFile(child(parentOf(path), "." + nameOf(path) + ".crc"));
+}
+
+}  // namespace sandur::storage

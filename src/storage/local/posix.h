@@ -1,0 +1,46 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <string>
+#include <string_view>
+
+#include "storage/object_store.h"
+
+namespace sandur::storage {
+
+// Closes the file descriptor that it is given, unless that is negative.
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+// Whether an errno value means that nothing is at the path.
+bool meansMissing(int error);
+
+// Throws the Error for an errno value, as in "Cannot <action> <path>: ...".
+[[noreturn]] void failWithErrno(int error, std::string_view action, const std::string& path);
+
+ObjectInfo describeFile(std::string path, const struct stat& status);
+
+// Makes the folder's entries durable.
+void syncFolder(const std::string& folder);
+
+// Makes the folder and those above it, durably.
+void makeFolders(const std::string& folder);
+
+// Removes a file or a link, if it is there.
+void removeFile(const std::string& path);
+
+// Hadoop fails on a file whose ".NAME.crc" describes other bytes, and does not mind a missing one.
+void removeChecksumOf(const std::string& path);
+
+}  // namespace sandur::storage

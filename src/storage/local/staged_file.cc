@@ -1,0 +1,89 @@
+#include "storage/local/staged_file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "base/error.h"
+#include "storage/location.h"
+#include "storage/temporary.h"
+
+namespace sandur::storage {
+namespace {
+
+constexpr size_t kWriteBufferBytes = 64 << 10;
+
+int createTemporary(const std::string& temporary, const std::string& path) {
+  makeFolders(parentOf(path));
+  const int number = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (number < 0) failWithErrno(errno, "write", path);
+  return number;
+}
+
+}  // namespace
+
+StagedFile::StagedFile(std::string path)
+    : path_(std::move(path)), temporary_(temporaryBeside(path_)), file_(createTemporary(temporary_, path_)) {}
+
+StagedFile::~StagedFile() { ::unlink(temporary_.c_str()); }
+
+void StagedFile::append(std::string_view bytes) {
+  if (buffer_.size() + bytes.size() <= kWriteBufferBytes) {
+    buffer_ += bytes;
+    return;
+  }
+  writeOut(buffer_);
+  buffer_.clear();
+  writeOut(bytes);
+}
+
+void StagedFile::finish() {
+  flushToDisk(std::nullopt);
+  removeChecksumOf(path_);
+  if (std::rename(temporary_.c_str(), path_.c_str()) != 0) failWithErrno(errno, "write", path_);
+  syncFolder(parentOf(path_));
+}
+
+PutOutcome StagedFile::finishIfAbsent(std::optional<int64_t> modifiedMillis) {
+  flushToDisk(modifiedMillis);
+  if (::link(temporary_.c_str(), path_.c_str()) != 0) {
+    const int error = errno;
+    // NFS can report a failure for a link that it made.
+    struct stat status{};
+    if (::stat(temporary_.c_str(), &status) != 0 || status.st_nlink != 2) {
+      if (error == EEXIST) return PutOutcome::kExists;
+      failWithErrno(error, "write", path_);
+    }
+  }
+  try {
+    removeChecksumOf(path_);
+    syncFolder(parentOf(path_));
+  } catch (const Error&) {
+    return PutOutcome::kUnknown;  // others can see the file, but it may not outlast a power cut
+  }
+  return PutOutcome::kCreated;
+}
+
+void StagedFile::writeOut(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(file_.number(), bytes.data(), bytes.size());
+    if (written < 0 && errno == EINTR) continue;
+    if (written < 0) failWithErrno(errno, "write", path_);
+    bytes.remove_prefix(written);
+  }
+}
+
+void StagedFile::flushToDisk(std::optional<int64_t> modifiedMillis) {
+  writeOut(buffer_);
+  buffer_.clear();
+  if (modifiedMillis && *modifiedMillis >= 0) {
+    const timespec time{.tv_sec = *modifiedMillis / 1000, .tv_nsec = *modifiedMillis % 1000 * 1'000'000};
+    const timespec times[] = {time, time};
+    if (::futimens(file_.number(), times) != 0) failWithErrno(errno, "set the time of", path_);
+  }
+  if (::fsync(file_.number()) != 0) failWithErrno(errno, "write", path_);
+}
+
+}  // namespace sandur::storage

@@ -1,0 +1,156 @@
+#include "storage/location.h"
+
+#include <algorithm>
+#include <cctype>
+#include <vector>
+
+#include "base/error.h"
+#include "base/strings.h"
+
+namespace sandur::storage {
+namespace {
+
+// The length of "scheme" in "scheme:/...", or zero.
+size_t schemeLength(std::string_view location) {
+  if (location.empty() || std::isalpha(static_cast<unsigned char>(location[0])) == 0) return 0;
+  const auto end = std::ranges::find_if_not(
+      location, [](unsigned char c) { return std::isalnum(c) != 0 || c == '+' || c == '-' || c == '.'; });
+  const size_t length = end - location.begin();
+  return location.substr(length).starts_with(":/") ? length : 0;
+}
+
+// The length of what stands before the path: "scheme://authority", "scheme:" or nothing.
+size_t rootLength(std::string_view location) {
+  const size_t scheme = schemeLength(location);
+  if (scheme == 0) return 0;
+  if (!location.substr(scheme).starts_with("://")) return scheme + 1;
+  return std::min(location.find('/', scheme + 3), location.size());
+}
+
+std::string cleanPath(std::string_view path) {
+  const bool rooted = path.starts_with('/');
+  const bool plain = !path.starts_with('.') && !path.ends_with('/') &&
+                     path.find("/.") == std::string_view::npos && path.find("//") == std::string_view::npos;
+  if (plain) return std::string(path);
+
+  std::vector<std::string> kept;
+  for (std::string& segment : split(path, '/')) {
+    if (segment.empty() || segment == ".") continue;
+    if (segment == ".." && !kept.empty() && kept.back() != "..") {
+      kept.pop_back();
+    } else if (segment != ".." || !rooted) {
+      kept.push_back(std::move(segment));
+    }
+  }
+  return (rooted ? "/" : "") + join(kept, "/");
+}
+
+std::string decodeUrlPath(std::string_view path) {
+  std::string decoded;
+  for (size_t i = 0; i < path.size(); ++i) {
+    unsigned char byte = 0;
+    const char* digits = path.data() + i + 1;
+    const bool escaped = path[i] == '%' && i + 2 < path.size() &&
+                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    decoded += escaped ? static_cast<char>(byte) : path[i];
+    if (escaped) i += 2;
+  }
+  return decoded;
+}
+
+// "https://ACCOUNT.dfs.core.windows.net/CONTAINER/PATH" and its like, spelled as Hadoop does.
+std::string azureUrlToAbfss(std::string host, std::string_view path) {
+  if (path.find('?') != std::string_view::npos) {
+    fail(ErrorCode::kInvalidArgument,
+         "An address on {} has a query after '?'. Leave it out, and put a SAS token in "
+         "AZURE_STORAGE_SAS_TOKEN.",
+         host);
+  }
+  if (const size_t blob = host.find(".blob."); blob != std::string::npos) host.replace(blob, 6, ".dfs.");
+  const std::string clean = cleanPath(decodeUrlPath(path.empty() ? "/" : path));
+  const size_t end = std::min(clean.find('/', 1), clean.size());
+  return fmt::format("abfss://{}@{}{}", clean.substr(1, end - 1), host, clean.substr(end));
+}
+
+bool isAzureHost(std::string_view host) {
+  return std::ranges::any_of(
+      std::initializer_list<std::string_view>{".dfs.core.windows.net", ".blob.core.windows.net",
+                                              ".dfs.fabric.microsoft.com", ".blob.fabric.microsoft.com"},
+      [&](std::string_view suffix) { return host.ends_with(suffix); });
+}
+
+}  // namespace
+
+bool isAbsolute(std::string_view location) { return location.starts_with('/') || schemeLength(location) > 0; }
+
+bool isLocal(std::string_view location) {
+  const size_t scheme = schemeLength(location);
+  return scheme == 0 || equalsIgnoreCase(location.substr(0, scheme), "file");
+}
+
+std::string normalize(std::string_view location) {
+  const size_t schemeEnd = schemeLength(location);
+  if (schemeEnd == 0) return cleanPath(location.starts_with("file:") ? location.substr(5) : location);
+
+  const size_t root = rootLength(location);
+  std::string scheme = toLower(location.substr(0, schemeEnd));
+  std::string authority(root > schemeEnd + 1 ? location.substr(schemeEnd + 3, root - schemeEnd - 3) : "");
+  std::string path = cleanPath(location.substr(root));
+  if (path == "/") path.clear();
+
+  if (scheme == "file" && (authority.empty() || authority == "localhost")) return path.empty() ? "/" : path;
+  if (scheme == "https" && isAzureHost(toLower(authority))) {
+    return azureUrlToAbfss(toLower(authority), location.substr(root));
+  }
+  if (scheme == "s3a" || scheme == "s3n") scheme = "s3";
+  if (scheme == "abfs") scheme = "abfss";
+  if (scheme == "s3" && authority.find(':') != std::string::npos) {
+    fail(ErrorCode::kInvalidArgument,
+         "An S3 address holds a password or a port. Write s3://BUCKET/PATH, and set AWS_ACCESS_KEY_ID, "
+         "AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL.");
+  }
+  if (const size_t at = authority.rfind('@'); scheme == "abfss" && at != std::string::npos) {
+    authority = authority.substr(0, at) + toLower(authority.substr(at));
+  }
+  if (authority.empty() && !path.empty()) return scheme + ":" + path;
+  return scheme + "://" + authority + path;
+}
+
+std::string resolve(std::string_view base, std::string_view location) {
+  std::string normal = normalize(location);
+  return isAbsolute(location) ? normal : normalize(child(normalize(base), normal));
+}
+
+std::string recordedForm(std::string_view location) {
+  std::string normal = normalize(location);
+  if (normal.starts_with("s3://")) normal.insert(2, "a");
+  return normal;
+}
+
+std::string child(std::string_view folder, std::string_view name) {
+  std::string location(folder);
+  if (!folder.empty() && !name.empty() && !folder.ends_with('/')) location += '/';
+  return location += name;
+}
+
+std::string parentOf(std::string_view location) {
+  const size_t root = rootLength(location);
+  while (location.size() > root + 1 && location.ends_with('/')) location.remove_suffix(1);
+  const size_t slash = location.rfind('/');
+  if (slash == std::string_view::npos) return "";
+  if (slash < root) return std::string(location);
+  const bool keepsSlash = slash == root && isLocal(location);
+  return std::string(location.substr(0, keepsSlash ? slash + 1 : slash));
+}
+
+std::string nameOf(std::string_view location) {
+  while (location.ends_with('/')) location.remove_suffix(1);
+  return std::string(location.substr(location.rfind('/') + 1));
+}
+
+bool isWithin(std::string_view folder, std::string_view location) {
+  if (!location.starts_with(folder)) return false;
+  return location.size() == folder.size() || folder.ends_with('/') || location[folder.size()] == '/';
+}
+
+}  // namespace sandur::storage

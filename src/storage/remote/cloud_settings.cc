@@ -1,0 +1,50 @@
+#include "storage/remote/cloud_settings.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+
+#include "base/error.h"
+
+namespace sandur::storage {
+
+std::string processEnvironment(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value == nullptr ? "" : value;
+}
+
+Setting CloudSettings::hadoop(std::initializer_list<std::string> keys) const {
+  for (const std::string& key : keys) {
+    for (const std::string& name : {"spark.hadoop." + key, key}) {
+      if (Setting found{name, propertyOr(properties_, name, "")}) return found;
+    }
+  }
+  return {};
+}
+
+Setting CloudSettings::variable(std::initializer_list<std::string> names) const {
+  for (const std::string& name : names) {
+    if (Setting found{name, environment_(name)}) return found;
+  }
+  return {};
+}
+
+bool isHostName(std::string_view name) {
+  return !name.empty() && std::ranges::all_of(name, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '.' || c == '_';
+  });
+}
+
+std::string checkedEndpoint(const Setting& url) {
+  std::string_view value = url.value;
+  while (value.ends_with('/')) value.remove_suffix(1);
+  const bool isHttp = value.starts_with("http://") || value.starts_with("https://");
+  if (!isHttp || value.find_first_of("@?# ") != std::string_view::npos) {
+    fail(ErrorCode::kInvalidArgument,
+         "The endpoint in {} must look like https://HOST or http://HOST:PORT, with no password or query.",
+         url.name);
+  }
+  return std::string(value);
+}
+
+}  // namespace sandur::storage

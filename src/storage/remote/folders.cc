@@ -1,0 +1,151 @@
+#include "storage/remote/folders.h"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "storage/errors.h"
+#include "storage/location.h"
+#include "storage/temporary.h"
+
+namespace sandur::storage {
+namespace {
+
+std::string prefixOf(const std::string& folder) { return folder.empty() ? folder : folder + '/'; }
+
+// Follows the pages to the end or, with a limit, to the first that is not empty.
+std::vector<Blob> listPages(Client& client, const std::string& folder, PageRequest request) {
+  request.prefix = prefixOf(folder);
+  std::vector<Blob> blobs;
+  do {
+    Page page;
+    client.send("list", folder, [&](Bucket& bucket) {
+      try {
+        page = bucket.list(request);
+      } catch (const RequestFailure& failure) {
+        if (!failure.isMissingObject() || !request.token.empty()) throw;
+      }
+    });
+    std::ranges::move(page.blobs, std::back_inserter(blobs));
+    request.token = std::move(page.nextToken);
+  } while (!request.token.empty() && (request.limit == 0 || blobs.empty()));
+  return blobs;
+}
+
+// What lies below the folder, each key once and without a closing slash.
+std::map<std::string, Blob> entriesBelow(Client& client, const std::string& folder,
+                                         const PageRequest& request) {
+  std::map<std::string, Blob> entries;
+  for (Blob& blob : listPages(client, folder, request)) {
+    if (blob.key.ends_with('/')) {
+      blob.key.pop_back();
+      blob.isFolder = true;
+    }
+    if (blob.key.size() <= folder.size()) continue;
+    Blob& entry = entries.try_emplace(blob.key, blob).first->second;
+    if (entry.size == 0 && (blob.isFolder || blob.size > 0)) entry = std::move(blob);
+  }
+  for (auto& [key, blob] : entries) {
+    if (blob.size > 0) continue;
+    const auto next = entries.lower_bound(key + '/');
+    if (next != entries.end() && next->first.starts_with(key + '/')) blob.isFolder = true;
+  }
+  return entries;
+}
+
+struct FolderContents {
+  std::vector<Blob> files;           // oldest first
+  std::vector<std::string> folders;  // each before those within it
+};
+
+FolderContents contentsOf(Client& client, const std::string& folder) {
+  FolderContents contents;
+  for (auto& [key, blob] : entriesBelow(client, folder, {.recursive = true})) {
+    if (blob.isFolder) {
+      contents.folders.push_back(key);
+    } else {
+      contents.files.push_back(std::move(blob));
+    }
+  }
+  std::ranges::stable_sort(contents.files, {}, &Blob::modifiedMillis);
+  return contents;
+}
+
+// The newest files go last, so that an interruption does not bring back an old version of a table.
+void removeContents(Client& client, const std::string& folder, const FolderContents& contents) {
+  makeRemoteFolder(client, parentOf(folder));  // or it would vanish with its last key
+  parallelFor(
+      contents.files.size(), [&](size_t i) { client.remove(contents.files[i].key); }, kParallelRequests);
+  for (const std::string& inner : contents.folders | std::views::reverse) {
+    client.remove(client.bucket().markerOf(inner));
+  }
+  if (!folder.empty()) client.remove(client.bucket().markerOf(folder));
+}
+
+}  // namespace
+
+std::vector<ObjectInfo> listRemoteFolder(Client& client, const std::string& folder,
+                                         const ListOptions& options) {
+  const std::string after = options.startAfter.empty() ? "" : prefixOf(folder) + options.startAfter;
+  std::vector<ObjectInfo> listed;
+  for (const auto& [key, blob] :
+       entriesBelow(client, folder, {.recursive = options.recursive, .startAfter = after})) {
+    const bool hidden =
+        (options.recursive && blob.isFolder) || (!options.unfinished && isTemporaryName(nameOf(key)));
+    if (!hidden && key > after) listed.push_back(client.describe(blob));
+  }
+  return listed;
+}
+
+bool remoteFolderExists(Client& client, const std::string& folder) {
+  if (!listPages(client, folder, {.limit = 1}).empty() || folder.empty()) return true;
+  const std::string marker = client.bucket().markerOf(folder);
+  const std::optional<Blob> blob = client.head(marker);
+  return blob && (blob->isFolder || marker != folder);
+}
+
+void makeRemoteFolder(Client& client, const std::string& folder) {
+  // Look first: OneLake refuses any write to an item or to its Files and Tables folders themselves.
+  if (folder.empty() || client.head(client.bucket().markerOf(folder))) return;
+  client.send("make the folder", folder, [&](Bucket& bucket) {
+    try {
+      bucket.putMarker(folder);
+    } catch (const RequestFailure& failure) {
+      if (!failure.isConflict()) throw;
+    }
+  });
+}
+
+void removeRemoteFolder(Client& client, const std::string& folder) {
+  if (remoteFolderExists(client, folder)) removeContents(client, folder, contentsOf(client, folder));
+}
+
+void pruneRemoteFolder(Client& client, const std::string& folder) {
+  if (!remoteFolderExists(client, folder)) return;
+  FolderContents contents = contentsOf(client, folder);
+  contents.folders.insert(contents.folders.begin(), folder);
+  makeRemoteFolder(client, parentOf(folder));
+  for (const std::string& candidate : contents.folders | std::views::reverse) {
+    const auto liesWithin = [&](const Blob& file) { return isWithin(candidate, file.key); };
+    if (std::ranges::none_of(contents.files, liesWithin)) client.remove(client.bucket().markerOf(candidate));
+  }
+}
+
+void moveRemoteFolder(Client& client, const std::string& from, const std::string& to) {
+  if (!remoteFolderExists(client, from)) failMissing(client.locationOf(from));
+  if (remoteFolderExists(client, to)) failOccupied(client.locationOf(from), client.locationOf(to));
+  const FolderContents contents = contentsOf(client, from);
+  const auto moved = [&](const std::string& key) { return prefixOf(to) + key.substr(prefixOf(from).size()); };
+  makeRemoteFolder(client, to);
+  for (const std::string& inner : contents.folders) makeRemoteFolder(client, moved(inner));
+  const auto copyOne = [&](size_t i) {
+    const std::string& key = contents.files[i].key;
+    client.send("copy", key, [&](Bucket& bucket) { bucket.copy(key, moved(key)); });
+  };
+  parallelFor(contents.files.size(), copyOne, kParallelRequests);
+  removeContents(client, from, contents);
+}
+
+}  // namespace sandur::storage
