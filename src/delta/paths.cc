@@ -1,0 +1,57 @@
+#include "delta/paths.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/table/value_text.h"
+#include "storage/location.h"
+
+namespace sandur::delta {
+namespace {
+
+std::string percentEncode(std::string_view path) {
+  std::string encoded;
+  for (const char c : path) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte < 0x80 &&
+        (std::isalnum(byte) != 0 || std::string_view("/-._~=").find(c) != std::string_view::npos)) {
+      encoded += c;
+    } else {
+      encoded += fmt::format("%{:02X}", byte);
+    }
+  }
+  return encoded;
+}
+
+std::string percentDecode(std::string_view uri) {
+  std::string decoded;
+  for (size_t mark = uri.find('%'); mark != std::string_view::npos; mark = uri.find('%')) {
+    const std::string byte = parseHex(uri.substr(mark + 1, 2)).value_or("");
+    decoded.append(uri.substr(0, mark)).append(byte.empty() ? "%" : byte);
+    uri.remove_prefix(mark + (byte.empty() ? 1 : 3));
+  }
+  return decoded.append(uri);
+}
+
+}  // namespace
+
+std::string encodePath(std::string_view location) {
+  if (!storage::isAbsolute(location)) return percentEncode(location);
+  if (storage::isLocal(location)) return "file://" + percentEncode(storage::normalize(location));
+  size_t root = location.find(':') + 1;
+  if (location.substr(root).starts_with("//")) root = std::min(location.find('/', root + 2), location.size());
+  return std::string(location.substr(0, root)) + percentEncode(location.substr(root));
+}
+
+std::string decodePath(std::string_view uri) {
+  return storage::isAbsolute(uri) ? storage::normalize(percentDecode(uri)) : percentDecode(uri);
+}
+
+std::string resolvePath(std::string_view folder, std::string_view uri) {
+  return storage::isAbsolute(uri) ? decodePath(uri)
+                                  : storage::normalize(storage::child(folder, decodePath(uri)));
+}
+
+}  // namespace sandur::delta
