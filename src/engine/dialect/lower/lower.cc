@@ -1,0 +1,342 @@
+#include "engine/dialect/lower/lower.h"
+
+#include <duckdb/parser/common_table_expression_info.hpp>
+#include <duckdb/parser/expression/columnref_expression.hpp>
+#include <duckdb/parser/expression/function_expression.hpp>
+#include <duckdb/parser/query_node/select_node.hpp>
+#include <duckdb/parser/query_node/set_operation_node.hpp>
+#include <duckdb/parser/tableref/basetableref.hpp>
+#include <duckdb/parser/tableref/emptytableref.hpp>
+#include <duckdb/parser/tableref/expressionlistref.hpp>
+#include <duckdb/parser/tableref/joinref.hpp>
+#include <duckdb/parser/tableref/subqueryref.hpp>
+#include <duckdb/parser/tableref/table_function_ref.hpp>
+#include <unordered_set>
+
+#include "base/error.h"
+#include "engine/dialect/lower/expression_lowering.h"
+#include "engine/dialect/walk.h"
+#include "engine/duck_types.h"
+
+namespace sandur::dialect {
+namespace {
+
+using duckdb::make_uniq;
+using DuckTable = duckdb::unique_ptr<duckdb::TableRef>;
+using DuckSelectNode = duckdb::unique_ptr<duckdb::SelectNode>;
+using ColumnIds = std::vector<ColumnId>;
+using Computed = std::unordered_map<ColumnId, DuckExpr>;
+
+// A SELECT that has no select list yet. All its columns are columns of `from`.
+struct OpenSelect {
+  DuckTable from;
+  DuckExpr where;
+  // The order that the rows are to have, by columns that are carried along even if the plan drops them.
+  std::vector<SortKey> order;
+  bool sorted = true;  // whether they have it already
+};
+
+ColumnIds idsOf(const std::vector<Column>& columns) {
+  ColumnIds ids;
+  for (const Column& column : columns) ids.push_back(column.id);
+  return ids;
+}
+
+std::string positionalName(size_t position) { return fmt::format("c{}", position); }
+
+DuckSelect statementOf(duckdb::unique_ptr<duckdb::QueryNode> node) {
+  auto statement = make_uniq<duckdb::SelectStatement>();
+  statement->node = std::move(node);
+  return statement;
+}
+
+duckdb::JoinType duckJoinType(JoinKind kind) {
+  switch (kind) {
+    case JoinKind::kLeft: return duckdb::JoinType::LEFT;
+    case JoinKind::kRight: return duckdb::JoinType::RIGHT;
+    case JoinKind::kFull: return duckdb::JoinType::OUTER;
+    case JoinKind::kSemi: return duckdb::JoinType::SEMI;
+    case JoinKind::kAnti: return duckdb::JoinType::ANTI;
+    default: return duckdb::JoinType::INNER;
+  }
+}
+
+class PlanLowering {
+ public:
+  PlanLowering(const RelationLowering& relations, duckdb::DatabaseInstance& database)
+      : relations_(relations),
+        expressions_({.column = [this](ColumnId id) { return reference(id); },
+                      .subquery = [this](const Plan& plan) { return statementOf(query(plan)); }},
+                     database) {}
+
+  DuckSelectNode query(const Plan& plan) {
+    OpenSelect input = open(plan);
+    ColumnIds visible;
+    for (const Column& column : plan.output) {
+      if (!column.hidden) visible.push_back(column.id);
+    }
+    return select(input, visible);
+  }
+
+ private:
+  OpenSelect open(const Plan& plan) {
+    switch (plan.kind) {
+      case Plan::Kind::kScan: return named(relations_(plan.relation), idsOf(plan.output));
+      case Plan::Kind::kValues: return openValues(plan);
+      case Plan::Kind::kRange: return openRange(plan);
+      case Plan::Kind::kProject: return openProject(plan);
+      case Plan::Kind::kFilter: return openFilter(plan);
+      case Plan::Kind::kJoin: return openJoin(plan);
+      case Plan::Kind::kAggregate:
+      case Plan::Kind::kWindow:
+      case Plan::Kind::kUnnest: return openCalls(plan);
+      case Plan::Kind::kDistinct: return openDistinct(plan);
+      case Plan::Kind::kSort: return openSort(plan);
+      case Plan::Kind::kLimit:
+      case Plan::Kind::kWith: return openModified(plan);
+      case Plan::Kind::kSet: return openSet(plan);
+      case Plan::Kind::kCteScan: break;
+    }
+    auto table = make_uniq<duckdb::BaseTableRef>();
+    table->table_name = cteName(plan);
+    return named(std::move(table), idsOf(plan.output));
+  }
+
+  static std::string cteName(const Plan& plan) { return fmt::format("#w{}", plan.cte); }
+
+  DuckExpr reference(ColumnId id) {
+    const auto found = names_.find(id);
+    if (found == names_.end()) fail(ErrorCode::kInternal, "The plan reads a column that it does not have");
+    return make_uniq<duckdb::ColumnRefExpression>(found->second);
+  }
+
+  // From here on, `ids` are the columns c0, c1... of `table`.
+  OpenSelect named(DuckTable table, const ColumnIds& ids) {
+    table->alias = fmt::format("#t{}", ++tables_);
+    for (size_t i = 0; i < ids.size(); ++i) names_[ids[i]] = {table->alias, positionalName(i)};
+    return {.from = std::move(table)};
+  }
+
+  OpenSelect nested(duckdb::unique_ptr<duckdb::QueryNode> node, const ColumnIds& ids) {
+    return named(make_uniq<duckdb::SubqueryRef>(statementOf(std::move(node))), ids);
+  }
+
+  // Uses up the clauses of `input`.
+  DuckSelectNode select(OpenSelect& input, const ColumnIds& ids, Computed computed = {}) {
+    auto node = make_uniq<duckdb::SelectNode>();
+    node->from_table = std::move(input.from);
+    node->where_clause = std::move(input.where);
+    for (const ColumnId id : ids) {
+      const auto found = computed.find(id);
+      node->select_list.push_back(found == computed.end() ? reference(id) : std::move(found->second));
+      node->select_list.back()->SetAlias(positionalName(node->select_list.size() - 1));
+    }
+    if (ids.empty()) node->select_list.push_back(duckConstant(duckdb::Value::BOOLEAN(true)));
+    if (!input.sorted) {
+      auto order = make_uniq<duckdb::OrderModifier>();
+      for (const SortKey& key : input.order)
+        order->orders.push_back(duckOrder(key, expressions_.lower(key.expr)));
+      node->modifiers.push_back(std::move(order));
+    }
+    return node;
+  }
+
+  // Closes `input` into a subquery that keeps its order.
+  OpenSelect close(OpenSelect input, ColumnIds ids, Computed computed = {},
+                   const std::function<void(duckdb::SelectNode&)>& modify = nullptr) {
+    for (const SortKey& key : input.order) {
+      if (std::ranges::find(ids, key.expr->column) == ids.end()) ids.push_back(key.expr->column);
+    }
+    auto node = select(input, ids, std::move(computed));
+    if (modify) modify(*node);
+    OpenSelect result = nested(std::move(node), ids);
+    result.order = std::move(input.order);
+    return result;
+  }
+
+  OpenSelect inOrder(OpenSelect input, const Plan& plan) {
+    return input.sorted ? std::move(input) : close(std::move(input), idsOf(plan.output));
+  }
+
+  OpenSelect openInAnyOrder(const Plan& plan) {
+    OpenSelect input = open(plan);
+    return {.from = std::move(input.from), .where = std::move(input.where)};
+  }
+
+  OpenSelect openValues(const Plan& plan) {
+    if (plan.rows.size() > 1 && !plan.output.empty()) {
+      auto list = make_uniq<duckdb::ExpressionListRef>();
+      for (const Column& column : plan.output) {
+        list->expected_names.push_back(positionalName(list->expected_names.size()));
+        list->expected_types.push_back(engine::toDuckType(column.type));
+      }
+      for (const auto& row : plan.rows) {
+        auto& cells = list->values.emplace_back();
+        for (const ExprPtr& cell : row) cells.push_back(expressions_.lower(cell));
+      }
+      return named(std::move(list), idsOf(plan.output));
+    }
+    if (plan.rows.size() > 1) fail(ErrorCode::kUnsupported, "Rows without columns are not supported");
+    OpenSelect input{.from = make_uniq<duckdb::EmptyTableRef>()};
+    if (plan.rows.empty()) input.where = duckConstant(duckdb::Value::BOOLEAN(false));
+    if (plan.output.empty()) return input;
+    Computed cells;
+    for (size_t i = 0; i < plan.output.size(); ++i) {
+      const Column& column = plan.output[i];
+      cells[column.id] = expressions_.lower(plan.rows.empty() ? literal({}, column.type) : plan.rows[0][i]);
+    }
+    return close(std::move(input), idsOf(plan.output), std::move(cells));
+  }
+
+  OpenSelect openRange(const Plan& plan) {
+    duckdb::vector<DuckExpr> args;
+    for (const ExprPtr& arg : plan.exprs) args.push_back(expressions_.lower(arg));
+    auto table = make_uniq<duckdb::TableFunctionRef>();
+    table->function = make_uniq<duckdb::FunctionExpression>("range", std::move(args));
+    table->column_name_alias = {positionalName(0)};
+    return named(std::move(table), idsOf(plan.output));
+  }
+
+  OpenSelect openProject(const Plan& plan) {
+    const Plan& below = *plan.inputs[0];
+    OpenSelect input = open(below);
+    // A new name costs nothing. But no two columns may share a source, as grouping sets tell them apart.
+    std::unordered_set<ColumnId> unclaimed;
+    for (const Column& column : below.output) unclaimed.insert(column.id);
+    for (const Column& column : plan.output) unclaimed.erase(column.id);
+    std::vector<size_t> renamed;
+    std::vector<size_t> evaluated;
+    for (size_t i = 0; i < plan.exprs.size(); ++i) {
+      const Expr& expr = *plan.exprs[i];
+      const bool isColumn = expr.kind == Expr::Kind::kColumn;
+      if (isColumn && expr.column == plan.output[i].id) continue;
+      (isColumn && unclaimed.erase(expr.column) > 0 ? renamed : evaluated).push_back(i);
+    }
+    // A subquery is a join, which may lose the order.
+    if (!input.order.empty() && std::ranges::any_of(plan.exprs, hasSubquery)) {
+      input.sorted = false;
+    } else if (!evaluated.empty()) {
+      input = inOrder(std::move(input), below);
+    }
+    for (const size_t i : renamed) names_[plan.output[i].id] = names_.at(plan.exprs[i]->column);
+    if (evaluated.empty()) return input;
+    Computed computed;
+    for (const size_t i : evaluated) computed[plan.output[i].id] = expressions_.lower(plan.exprs[i]);
+    return close(std::move(input), idsOf(plan.output), std::move(computed));
+  }
+
+  OpenSelect openFilter(const Plan& plan) {
+    OpenSelect input = open(*plan.inputs[0]);
+    input.where = duckAnd(std::move(input.where), expressions_.lower(plan.condition));
+    if (!input.order.empty() && hasSubquery(plan.condition)) input.sorted = false;
+    return input;
+  }
+
+  DuckTable joinSide(const Plan& plan) {
+    OpenSelect side = openInAnyOrder(plan);
+    if (side.where || side.from->type == duckdb::TableReferenceType::EMPTY_FROM) {
+      side = close(std::move(side), idsOf(plan.output));
+    }
+    return std::move(side.from);
+  }
+
+  OpenSelect openJoin(const Plan& plan) {
+    const bool cross = plan.join == JoinKind::kInner && !plan.condition;
+    auto table =
+        make_uniq<duckdb::JoinRef>(cross ? duckdb::JoinRefType::CROSS : duckdb::JoinRefType::REGULAR);
+    table->type = duckJoinType(plan.join);
+    table->left = joinSide(*plan.inputs[0]);
+    table->right = joinSide(*plan.inputs[1]);
+    if (plan.condition) {
+      table->condition = expressions_.lower(plan.condition);
+    } else if (!cross) {
+      table->condition = duckConstant(duckdb::Value::BOOLEAN(true));
+    }
+    return {.from = std::move(table)};
+  }
+
+  // first(), collect_list() and their like see the rows in the order of the input.
+  OpenSelect openCalls(const Plan& plan) {
+    OpenSelect input = inOrder(open(*plan.inputs[0]), *plan.inputs[0]);
+    Computed computed;
+    for (const Call& call : plan.calls) computed[call.id] = expressions_.lower(call);
+    if (plan.kind == Plan::Kind::kUnnest) {
+      computed[plan.output.back().id] = duckCall("unnest", expressions_.lower(plan.exprs[0]));
+    }
+    const ColumnIds ids = idsOf(plan.output);
+    auto node = select(input, ids, std::move(computed));
+    duckdb::GroupingSet all;
+    for (const ColumnId key : plan.keys) {
+      all.insert(all.size());
+      node->groups.group_expressions.push_back(reference(key));
+    }
+    for (const auto& set : plan.groupingSets) node->groups.grouping_sets.emplace_back(set.begin(), set.end());
+    if (plan.groupingSets.empty() && !all.empty()) node->groups.grouping_sets.push_back(std::move(all));
+    return nested(std::move(node), ids);
+  }
+
+  OpenSelect openDistinct(const Plan& plan) {
+    return close(openInAnyOrder(*plan.inputs[0]), idsOf(plan.output), {}, [](duckdb::SelectNode& node) {
+      node.modifiers.push_back(make_uniq<duckdb::DistinctModifier>());
+    });
+  }
+
+  OpenSelect openSort(const Plan& plan) {
+    OpenSelect input = openInAnyOrder(*plan.inputs[0]);
+    ColumnIds ids = idsOf(plan.output);
+    std::vector<SortKey> order = plan.order;
+    Computed computed;
+    for (SortKey& key : order) {
+      if (key.expr->kind == Expr::Kind::kColumn && std::ranges::find(ids, key.expr->column) != ids.end())
+        continue;
+      ids.push_back(newColumnId());
+      computed[ids.back()] = expressions_.lower(key.expr);
+      key.expr = columnRef(ids.back(), key.expr->type);
+    }
+    if (!computed.empty()) input = close(std::move(input), ids, std::move(computed));
+    input.order = std::move(order);
+    input.sorted = false;
+    return input;
+  }
+
+  OpenSelect openModified(const Plan& plan) {
+    DuckSelectNode definition = plan.kind == Plan::Kind::kWith ? query(*plan.inputs[0]) : nullptr;
+    return close(open(*plan.inputs.back()), idsOf(plan.output), {}, [&](duckdb::SelectNode& node) {
+      if (definition) {
+        auto cte = make_uniq<duckdb::CommonTableExpressionInfo>();
+        cte->query = statementOf(std::move(definition));
+        node.cte_map.map[cteName(plan)] = std::move(cte);
+        return;
+      }
+      auto modifier = make_uniq<duckdb::LimitModifier>();
+      if (plan.limit) modifier->limit = duckConstant(duckdb::Value::BIGINT(*plan.limit));
+      if (plan.offset > 0) modifier->offset = duckConstant(duckdb::Value::BIGINT(plan.offset));
+      if (plan.limit || plan.offset > 0) node.modifiers.push_back(std::move(modifier));
+    });
+  }
+
+  OpenSelect openSet(const Plan& plan) {
+    auto node = make_uniq<duckdb::SetOperationNode>();
+    node->setop_type = plan.set == SetKind::kUnion       ? duckdb::SetOperationType::UNION
+                       : plan.set == SetKind::kIntersect ? duckdb::SetOperationType::INTERSECT
+                                                         : duckdb::SetOperationType::EXCEPT;
+    node->setop_all = plan.all;
+    for (const PlanPtr& input : plan.inputs) node->children.push_back(query(*input));
+    return nested(std::move(node), idsOf(plan.output));
+  }
+
+  const RelationLowering& relations_;
+  ExpressionLowering expressions_;
+  // The table and the name that each column has in the part of the query that was lowered last.
+  std::unordered_map<ColumnId, duckdb::vector<std::string>> names_;
+  size_t tables_ = 0;
+};
+
+}  // namespace
+
+duckdb::unique_ptr<duckdb::SelectStatement> lower(const PlanPtr& plan, const RelationLowering& relations,
+                                                  duckdb::DatabaseInstance& database) {
+  return statementOf(PlanLowering(relations, database).query(*plan));
+}
+
+}  // namespace sandur::dialect
