@@ -1,0 +1,66 @@
+#include "cli/shortcut_command.h"
+
+#include <thread>
+
+#include "lakehouse/shortcut_watch.h"
+
+namespace sandur::cli {
+namespace {
+
+int report(const lakehouse::ShortcutOutcome& outcome, Format format) {
+  if (!outcome.rows.rows.empty() || outcome.failures.empty()) print(outcome.rows, format);
+  for (const std::string& failure : outcome.failures) printNotice(failure);
+  return outcome.failures.empty() ? 0 : 1;
+}
+
+}  // namespace
+
+int runShortcutCreate(Session& session, const ShortcutCreateOptions& options, Format format) {
+  Properties chosen;
+  if (!options.layout.empty()) chosen["layout"] = options.layout;
+  if (!options.columnMapping.empty()) chosen["column_mapping"] = options.columnMapping;
+  if (!options.deletes.empty()) chosen["deletes"] = options.deletes;
+  if (options.typeWidening) chosen["type_widening"] = "true";
+  if (options.noCopy) chosen["copy"] = "false";
+  if (options.noWriteGuard) chosen["write_guard"] = "false";
+  return report(lakehouse::createShortcuts(session.state().context, options.source, options.name, chosen),
+                format);
+}
+
+int runShortcutSync(Session& session, const std::vector<std::string>& names, bool watch, Format format) {
+  lakehouse::Context& context = session.state().context;
+  if (!watch) return report(lakehouse::syncNamedShortcuts(context, names), format);
+
+  for (const std::string& name : names) lakehouse::shortcutDirectory(context).require(name);
+  lakehouse::ShortcutWatch watcher(context, names);
+  printNotice("Watching for commits. Press Ctrl-C to stop.");
+  for (;;) {
+    const lakehouse::ShortcutOutcome news = watcher.poll();
+    if (!news.rows.rows.empty() || !news.failures.empty()) report(news, format);
+    std::this_thread::sleep_for(watcher.interval());
+  }
+}
+
+int runShortcutVerify(Session& session, const std::vector<std::string>& names, bool allVersions,
+                      Format format) {
+  return report(lakehouse::verifyShortcuts(session.state().context, names, allVersions), format);
+}
+
+int runShortcutList(Session& session, Format format) {
+  print(lakehouse::listShortcuts(session.state().context), format);
+  return 0;
+}
+
+int runShortcutHistory(Session& session, const std::string& name, Format format) {
+  print(lakehouse::shortcutHistory(session.state().context, name), format);
+  return 0;
+}
+
+int runShortcutDrop(Session& session, const std::string& name) {
+  lakehouse::Context& context = session.state().context;
+  shortcut::drop(lakehouse::shortcutServices(context), lakehouse::shortcutDirectory(context), name);
+  printNotice("Dropped shortcut " + name + ". Its source is unchanged.");
+  return 0;
+}
+
+}  // namespace sandur::cli

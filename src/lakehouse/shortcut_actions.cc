@@ -1,0 +1,229 @@
+#include "lakehouse/shortcut_actions.h"
+
+#include "base/error.h"
+#include "lakehouse/procedures.h"
+#include "shortcut/upkeep.h"
+#include "shortcut/verify.h"
+#include "sql/parser.h"
+#include "storage/location.h"
+
+namespace sandur::lakehouse {
+namespace {
+
+using shortcut::Directory;
+using shortcut::Shortcut;
+
+Value integerOrNull(std::optional<int64_t> number) { return number ? Value::ofInt(*number) : Value{}; }
+Value textOrNull(std::string text) { return text.empty() ? Value{} : Value::ofString(std::move(text)); }
+
+// As the user would type it.
+Value locationValue(const Context& context, const std::string& location) {
+  const bool inside = storage::isWithin(context.root, location) && location != context.root;
+  return Value::ofString(inside ? location.substr(storage::child(context.root, "x").size() - 1) : location);
+}
+
+// Runs `work`, and keeps its failure from stopping the work on other shortcuts.
+void attempt(const std::string& name, ShortcutOutcome& outcome, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kCancelled) throw;
+    outcome.failures.push_back(fmt::format("Shortcut {}: {}", name, error.what()));
+  }
+}
+
+std::vector<Field> syncedColumns() {
+  return {requiredField("name", "string"),         requiredField("path", "string"),
+          requiredField("version", "bigint"),      optionalField("snapshot_id", "bigint"),
+          requiredField("new_versions", "bigint"), requiredField("copied_files", "bigint"),
+          requiredField("copied_bytes", "bigint")};
+}
+
+Value::Items syncedRow(const Context& context, const Shortcut& shortcut, const shortcut::SyncReport& report) {
+  return {Value::ofString(shortcut.name),          locationValue(context, shortcut.folder),
+          Value::ofInt(report.head.version),       integerOrNull(report.head.position.snapshotId),
+          Value::ofInt(report.newVersions),        Value::ofInt(report.totalCopies().files),
+          Value::ofInt(report.totalCopies().bytes)};
+}
+
+// The location of one table, or a namespace.
+using ShortcutSource = std::variant<std::string, NamespaceName>;
+
+// A name with a slash is a path unless it is quoted. Any other is a path only when the catalog lacks it.
+ShortcutSource findSource(Context& context, const std::string& text,
+                          const std::function<TableName()>& asTable) {
+  if (trim(text).empty())
+    fail(ErrorCode::kInvalidArgument, "Name a table, a namespace or a path for the shortcut.");
+  const std::string path = context.locate(text);
+  if (text.find('/') != std::string::npos && text.find('`') == std::string::npos) return path;
+
+  const bool isFolder = context.store->folderExists(storage::child(path, "metadata"));
+  sql::Name name;
+  try {
+    name = sql::parseName(text);
+  } catch (const Error&) {
+    if (!isFolder) throw;
+    return path;
+  }
+  if (name.size() == 2 && equalsIgnoreCase(name[0], "iceberg") && name[1].find('/') != std::string::npos) {
+    return context.locate(name[1]);
+  }
+
+  Catalogs& catalogs = context.catalogs();
+  const TableName table = asTable ? asTable() : catalogs.resolveTable(name);
+  if (table.catalog->tableExists(table.id)) return table.load().folder;
+  if (!catalogs.isCatalog(name[0])) name.insert(name.begin(), table.catalogName);
+  if (NamespaceName space = catalogs.resolveNamespace(name); space.catalog->namespaceExists(space.space))
+    return space;
+  if (isFolder) return path;
+  fail(ErrorCode::kNotFound, "There is no table {}, and no namespace or table folder named {}.",
+       table.toString(), text);
+}
+
+std::string_view resultName(shortcut::Verdict::Result result) {
+  constexpr std::array<std::string_view, 4> kNames = {"equal", "expired", "different", "failed"};
+  return kNames.at(static_cast<size_t>(result));
+}
+
+}  // namespace
+
+shortcut::Services shortcutServices(Context& context) {
+  return {.store = context.store,
+          .dataFiles = context.engine.dataFiles(),
+          .deleteReader = context.engine.deleteReader(),
+          .checkpoints = context.engine.checkpointIo(),
+          .notice = [&context](std::string_view message) { context.notice(message); },
+          .checkInterrupt = [&context] { context.engine.checkInterrupt(); }};
+}
+
+Directory shortcutDirectory(const Context& context) { return {context.store, context.root}; }
+
+Directory::Folders chooseShortcuts(const Context& context, const std::vector<std::string>& names,
+                                   ShortcutOutcome& outcome) {
+  const Directory directory = shortcutDirectory(context);
+  if (names.empty()) return directory.all();
+  Directory::Folders folders;
+  for (const std::string& name : names) {
+    try {
+      folders.emplace(name, directory.require(name));
+    } catch (const Error& error) {
+      outcome.failures.emplace_back(error.what());
+    }
+  }
+  return folders;
+}
+
+ShortcutOutcome createShortcuts(Context& context, const std::string& source, const std::string& name,
+                                const Properties& options, const std::function<TableName()>& asTable) {
+  shortcut::parseOptions(options);
+  ShortcutOutcome outcome{.rows = {syncedColumns()}};
+  const auto create = [&](const std::string& location) {
+    const auto [created, report] =
+        shortcut::create(shortcutServices(context), shortcutDirectory(context), location, name, options);
+    outcome.rows.rows.push_back(syncedRow(context, created, report));
+  };
+
+  const ShortcutSource found = findSource(context, source, asTable);
+  const auto* space = std::get_if<NamespaceName>(&found);
+  if (space == nullptr) {
+    create(std::get<std::string>(found));
+    return outcome;
+  }
+  if (!name.empty()) {
+    fail(ErrorCode::kInvalidArgument,
+         "{} is a namespace, whose shortcuts take their tables' names. Give no name.", source);
+  }
+  const std::vector<iceberg::TableIdentifier> tables = space->catalog->listTables(space->space);
+  if (tables.empty()) context.notice(fmt::format("Namespace {} has no tables.", source));
+  for (const iceberg::TableIdentifier& id : tables) {
+    attempt(id.name, outcome, [&] { create(space->catalog->loadTable(id).folder); });
+  }
+  return outcome;
+}
+
+ShortcutOutcome syncNamedShortcuts(Context& context, const std::vector<std::string>& names) {
+  const Directory directory = shortcutDirectory(context);
+  ShortcutOutcome outcome{.rows = {syncedColumns()}};
+  for (const auto& [name, folder] : chooseShortcuts(context, names, outcome)) {
+    attempt(name, outcome, [&] {
+      const Shortcut shortcut = directory.open(name, folder);
+      directory.enter(shortcut);  // its folder may have been renamed, or copied here
+      outcome.rows.rows.push_back(
+          syncedRow(context, shortcut, shortcut::sync(shortcutServices(context), shortcut)));
+    });
+  }
+  return outcome;
+}
+
+ShortcutOutcome verifyShortcuts(Context& context, const std::vector<std::string>& names, bool allVersions) {
+  ShortcutOutcome outcome{.rows = {{requiredField("name", "string"), requiredField("version", "bigint"),
+                                    optionalField("snapshot_id", "bigint"), optionalField("rows", "bigint"),
+                                    requiredField("result", "string")}}};
+  for (const auto& [name, folder] : chooseShortcuts(context, names, outcome)) {
+    attempt(name, outcome, [&] {
+      const Shortcut shortcut = shortcutDirectory(context).open(name, folder);
+      for (const shortcut::Verdict& verdict :
+           shortcut::verify(shortcutServices(context), shortcut, allVersions)) {
+        outcome.rows.rows.push_back({Value::ofString(name), Value::ofInt(verdict.version),
+                                     integerOrNull(verdict.snapshotId), integerOrNull(verdict.rows),
+                                     Value::ofString(std::string(resultName(verdict.result)))});
+        if (verdict.detail.empty()) continue;
+        outcome.failures.push_back(
+            fmt::format("Shortcut {}, version {}: {}", name, verdict.version, verdict.detail));
+      }
+    });
+  }
+  return outcome;
+}
+
+Rows listShortcuts(Context& context) {
+  const shortcut::Services services = shortcutServices(context);
+  const Directory directory = shortcutDirectory(context);
+  Rows list{{requiredField("name", "string"), optionalField("source", "string"),
+             optionalField("layout", "string"), optionalField("version", "bigint"),
+             optionalField("lag", "bigint"), optionalField("copied_bytes", "bigint"),
+             optionalField("last_error", "string")}};
+  for (const auto& [name, folder] : directory.all()) {
+    // As much of the row as can be found out.
+    Value::Items& row = list.rows.emplace_back(list.columns.size());
+    row[0] = Value::ofString(name);
+    try {
+      const Shortcut shortcut = directory.open(name, folder);
+      row[1] = locationValue(context, shortcut.source());
+      row[2] = Value::ofString(formatOptions(shortcut.record.options).at("layout"));
+      row[5] = Value::ofInt(copiedBytes(services, shortcut));
+      row[6] = textOrNull(shortcut.record.lastError);
+      const std::optional<shortcut::Cursor> head = shortcut::latestCursor(shortcut.log(services));
+      if (head) row[3] = Value::ofInt(head->version);
+      const iceberg::Table table = shortcut.loadSource(services);
+      row[4] = Value::ofInt(
+          std::ssize(stepsAfter(*table.metadata, head ? std::optional(head->position) : std::nullopt)));
+    } catch (const Error& error) {
+      row[6] = Value::ofString(error.what());
+    }
+  }
+  return list;
+}
+
+Rows shortcutHistory(Context& context, const std::string& name) {
+  const Directory directory = shortcutDirectory(context);
+  const delta::Log log = directory.open(name, directory.require(name)).log(shortcutServices(context));
+  Rows history{{requiredField("version", "bigint"), requiredField("timestamp", "timestamp"),
+                optionalField("snapshot_id", "bigint"), requiredField("operation", "string"),
+                optionalField("added_files", "bigint"), optionalField("removed_files", "bigint")}};
+  if (!log.latestVersion()) return history;
+  for (const delta::HistoryEntry& entry : log.history()) {
+    const auto number = [](const Properties& map, std::string_view key) {
+      return integerOrNull(parseNumber<int64_t>(propertyOr(map, key, "")));
+    };
+    history.rows.push_back({Value::ofInt(entry.version), Value::ofInt(entry.timestampMillis * 1000),
+                            number(entry.info.extra, "icebergSnapshotId"),
+                            Value::ofString(entry.info.operation),
+                            number(entry.info.operationMetrics, "numAddedFiles"),
+                            number(entry.info.operationMetrics, "numRemovedFiles")});
+  }
+  std::ranges::reverse(history.rows);
+  return history;
+}
+
+}  // namespace sandur::lakehouse

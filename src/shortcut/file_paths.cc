@@ -1,0 +1,100 @@
+#include "shortcut/file_paths.h"
+
+#include "base/ids.h"
+#include "base/table/value_text.h"
+#include "delta/paths.h"
+#include "shortcut/digest.h"
+#include "storage/location.h"
+
+namespace sandur::shortcut {
+namespace {
+
+constexpr std::string_view kDataLink = "_data";
+constexpr std::string_view kSourceLink = "_source";
+constexpr std::string_view kOutsideLink = "_files-";
+constexpr size_t kVersionBytes = 6;
+
+std::string_view below(std::string_view folder, std::string_view location) {
+  return location.substr(std::min(folder.size() + (folder.ends_with('/') ? 0 : 1), location.size()));
+}
+
+}  // namespace
+
+std::string derivedFileUuid(int64_t version) {
+  std::string bytes = randomUuidBytes();
+  for (size_t i = kVersionBytes; i-- > 0; version >>= 8) bytes[i] = static_cast<char>(version & 0xff);
+  return bytes;
+}
+
+std::optional<int64_t> versionOfDerivedFile(std::string_view name) {
+  name = name.substr(name.rfind('_') + 1);
+  const std::optional<std::string> bytes = parseUuid(name.substr(0, name.find('.')));
+  if (!bytes) return std::nullopt;
+  int64_t version = 0;
+  for (size_t i = 0; i < kVersionBytes; ++i) version = version << 8 | static_cast<uint8_t>((*bytes)[i]);
+  return version;
+}
+
+bool isLinkName(std::string_view name) {
+  return name == kDataLink || name == kSourceLink || name.starts_with(kOutsideLink);
+}
+
+FilePaths::FilePaths(std::shared_ptr<storage::ObjectStore> store, Layout layout, std::string shortcutFolder,
+                     std::string sourceFolder)
+    : store_(std::move(store)),
+      layout_(layout),
+      shortcut_(std::move(shortcutFolder)),
+      source_(std::move(sourceFolder)),
+      data_(storage::child(source_, "data")) {}
+
+FilePaths::Route FilePaths::routeTo(const std::string& location) const {
+  const auto through = [&](std::string_view link, const std::string& target) {
+    return Route{std::string(link), target, storage::child(link, below(target, location))};
+  };
+  if (layout_ == Layout::kInPlace && storage::isWithin(source_, location)) {
+    return {.path = std::string(below(source_, location))};
+  }
+  if (layout_ != Layout::kLinked || !storage::isLocal(location))
+    return {.path = storage::recordedForm(location)};
+  if (storage::isWithin(data_, location)) return through(kDataLink, data_);
+  if (storage::isWithin(source_, location)) return through(kSourceLink, source_);
+  const std::string parent = storage::parentOf(location);
+  return through(std::string(kOutsideLink) + digestOf(parent), parent);
+}
+
+std::string FilePaths::uriOf(const std::string& location) const {
+  return delta::encodePath(routeTo(location).path);
+}
+
+std::optional<std::string> FilePaths::locationOf(std::string_view uri) const {
+  if (layout_ == Layout::kLinked) {
+    if (uri.starts_with(kOutsideLink)) return std::nullopt;
+    if (storage::isWithin(kDataLink, uri)) return delta::resolvePath(data_, below(kDataLink, uri));
+    if (storage::isWithin(kSourceLink, uri)) return delta::resolvePath(source_, below(kSourceLink, uri));
+  }
+  return delta::resolvePath(shortcut_, uri);
+}
+
+std::optional<storage::ObjectInfo> FilePaths::reach(const std::string& location) {
+  const Route route = routeTo(location);
+  if (route.link.empty()) return store_->stat(location);
+  ensureLink(route);
+  return store_->stat(storage::child(shortcut_, route.path));
+}
+
+void FilePaths::mendDataLink() {
+  if (const Route route = routeTo(data_); !route.link.empty()) ensureLink(route);
+}
+
+void FilePaths::ensureLink(const Route& route) {
+  const std::lock_guard lock(mutex_);
+  if (checkedLinks_.contains(route.link)) return;
+  const std::string location = storage::child(shortcut_, route.link);
+  if (!store_->folderExists(location)) {
+    if (!store_->folderExists(route.target)) return;
+    store_->linkFolder(location, route.target);
+  }
+  checkedLinks_.insert(route.link);
+}
+
+}  // namespace sandur::shortcut

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "shortcut/directory.h"
+#include "shortcut/sync.h"
+
+namespace sandur::shortcut {
+
+struct Synced {
+  Shortcut shortcut;
+  SyncReport report;
+};
+
+// Makes a shortcut to the Iceberg table at `source`, a folder or one metadata file, with all its history,
+// and tells which readers it shuts out. Without a name it takes the table's; for `options`, see
+// parseOptions. One that exists with this source and these options is synced. A failure leaves nothing new.
+Synced create(const Services& services, const Directory& directory, const std::string& source,
+              std::string name, const Properties& options);
+
+// Removes the log, the links, the copies and the vectors, and nothing else. Works on a damaged shortcut.
+void drop(const Services& services, const Directory& directory, std::string_view name);
+
+}  // namespace sandur::shortcut

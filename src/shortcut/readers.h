@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shortcut/options.h"
+#include "shortcut/translate/shape.h"
+
+namespace sandur::shortcut {
+
+// Which readers a reader feature shuts out, and how to do without it.
+std::string readersLostTo(std::string_view feature, const Shape& shape);
+
+// The same for all that a shortcut uses, its layout included. Empty when every reader can read it.
+std::vector<std::string> readerLimits(const Options& options, const Shape& shape);
+
+}  // namespace sandur::shortcut

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "shortcut/options.h"
+#include "storage/object_store.h"
+
+namespace sandur::shortcut {
+
+inline constexpr int kRecordFormatVersion = 1;
+
+// What makes a Delta table a shortcut. It lives in the table's _delta_log, whose readers pass over it.
+struct Record {
+  std::string id;  // of the Delta table
+  int64_t createdMillis = 0;
+  // The Iceberg table's folder or metadata file. Within one lakehouse it is relative to the shortcut's
+  // folder, so that the two can be moved together.
+  std::string source;
+  std::string tableUuid;
+  Options options;
+  // The start of the source's snapshot log when unneeded copies and vectors were last removed.
+  int64_t sweptMillis = 0;
+  std::string lastError;  // empty after a sync that succeeded
+
+  bool operator==(const Record& other) const = default;
+};
+
+// Of the shortcut in `folder`.
+std::string recordLocation(std::string_view folder);
+
+std::string formatRecord(const Record& record);
+// Throws kCorrupt, or kUnsupported for a newer format, naming `file`.
+Record parseRecord(std::string_view text, std::string_view file);
+
+// Empty when the folder is no shortcut.
+std::optional<Record> readRecord(storage::ObjectStore& store, std::string_view folder);
+
+}  // namespace sandur::shortcut

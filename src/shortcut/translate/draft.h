@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "delta/actions.h"
+#include "shortcut/translate/cursor.h"
+#include "shortcut/translate/fit.h"
+
+namespace sandur::shortcut {
+
+struct CopyCount {
+  int64_t files = 0;
+  int64_t bytes = 0;
+};
+using Copies = std::map<CopyReason, CopyCount>;
+
+// A Delta version that is not published yet.
+struct Draft {
+  delta::Commit commit;
+  Cursor cursor;
+  std::vector<std::string> removedKeys;  // see ShownFiles
+  std::vector<std::string> written;      // the locations of its new copies and vectors
+  Copies copies;
+};
+
+}  // namespace sandur::shortcut

@@ -1,0 +1,88 @@
+#include "shortcut/upkeep.h"
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "delta/deletion_vector.h"
+#include "delta/paths.h"
+#include "shortcut/file_paths.h"
+#include "shortcut/translate/shown_files.h"
+#include "storage/location.h"
+
+namespace sandur::shortcut {
+namespace {
+
+std::unordered_set<std::string> neededDerivedFiles(const delta::Log& log, int64_t latest,
+                                                   const iceberg::TableMetadata& metadata) {
+  std::unordered_set<int64_t> retained;
+  for (const iceberg::Snapshot& snapshot : metadata.snapshots) retained.insert(snapshot.id);
+
+  std::unordered_set<std::string> needed;
+  std::unordered_map<std::string, delta::AddFile> pending;  // live, and not yet seen in a retained version
+  for (int64_t version = 0; version <= latest; ++version) {
+    delta::Commit commit = log.readCommit(version);
+    for (const delta::RemoveFile& removal : commit.removes) pending.erase(removal.path);
+    for (const delta::AddFile& add : commit.adds) {
+      if (isDerived(add)) pending.insert_or_assign(add.path, add);
+    }
+    const Position position = readCursor(commit.info, version, log.commitLocation(version)).position;
+    if (version < latest && !(position.snapshotId && retained.contains(*position.snapshotId))) continue;
+    for (const auto& [path, add] : pending) {
+      if (isCopy(add)) needed.insert(delta::resolvePath(log.table(), path));
+      if (add.deletionVector)
+        needed.insert(delta::vectorLocation(log.table(), *add.deletionVector).value_or(""));
+    }
+    pending.clear();
+  }
+  return needed;
+}
+
+}  // namespace
+
+void sweep(const Services& services, const Shortcut& shortcut) {
+  std::vector<storage::ObjectInfo> files =
+      services.store->list(storage::child(shortcut.folder, kCopiesFolder));
+  std::ranges::move(services.store->list(storage::child(shortcut.folder, kVectorsFolder)),
+                    std::back_inserter(files));
+  if (files.empty()) return;
+
+  // The log is read before the table, so a snapshot that the table lacks has expired and is not just newer.
+  const delta::Log log = shortcut.log(services);
+  const std::optional<int64_t> latest = log.latestVersion();
+  if (!latest) return;
+  const auto needed = neededDerivedFiles(log, *latest, *shortcut.loadSource(services).metadata);
+  for (const storage::ObjectInfo& file : files) {
+    const std::optional<int64_t> version = versionOfDerivedFile(storage::nameOf(file.location));
+    if (version && *version <= *latest && !needed.contains(file.location))
+      services.store->remove(file.location);
+  }
+}
+
+int64_t startOfSnapshotLog(const iceberg::TableMetadata& metadata) {
+  return metadata.snapshotLog.empty() ? 0 : metadata.snapshotLog.front().timestampMillis;
+}
+
+std::set<std::string> filesInUse(const Services& services, const Shortcut& shortcut,
+                                 const iceberg::Table& table) {
+  const delta::Log log = shortcut.log(services);
+  const std::optional<int64_t> latest = log.latestVersion();
+  if (!latest) return {};
+  const FilePaths paths(services.store, shortcut.record.options.layout, shortcut.folder, table.folder);
+  const delta::Snapshot snapshot = log.snapshot(latest);
+  std::set<std::string> locations;
+  for (const delta::AddFile& add : snapshot.files()) {
+    locations.insert(paths.locationOf(add.path).value_or(tagOf(add, kLocationTag)));
+  }
+  return locations;
+}
+
+int64_t copiedBytes(const Services& services, const Shortcut& shortcut) {
+  int64_t bytes = 0;
+  for (const storage::ObjectInfo& file :
+       services.store->list(storage::child(shortcut.folder, kCopiesFolder))) {
+    bytes += file.size;
+  }
+  return bytes;
+}
+
+}  // namespace sandur::shortcut
