@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace sandur::cli {
+
+// A script or a properties file, with Windows line ends made plain. The path "-" is standard input.
+std::string readTextFile(const std::string& path);
+
+}  // namespace sandur::cli

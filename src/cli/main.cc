@@ -1,0 +1,210 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <functional>
+
+#include "base/error.h"
+#include "cli/import_command.h"
+#include "cli/input.h"
+#include "cli/shortcut_command.h"
+#include "cli/sql_command.h"
+#include "lakehouse/settings.h"
+#include "lakehouse/text_options.h"
+
+namespace sandur::cli {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kWrongCall = 2;
+
+// Every command's flags. CLI11 compiles slowly, so no other file includes it.
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "sandur " SANDUR_VERSION);
+    app_.require_subcommand(1);
+    addSql();
+    addImport();
+    addShortcut();
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : kWrongCall;
+    }
+    Session session(sessionOptions());
+    return action_(session);
+  }
+
+ private:
+  using Action = std::function<int(Session&)>;
+  using Choices = std::vector<std::string>;
+
+  CLI::App& addCommand(CLI::App& parent, const std::string& name, const std::string& summary,
+                       const std::string& example, const Action& action) {
+    CLI::App& command = *parent.add_subcommand(name, summary);
+    command.footer("Example: sandur " + example);
+    command.callback([this, action] { action_ = action; });
+    const auto add = [&](const char* flag, auto& value, const char* type, const char* help) {
+      return command.add_option(flag, value, help)->type_name(type)->group("Common options");
+    };
+    add("--lakehouse", lakehouse_, "LOCATION", "A folder, or an abfss:// or s3:// address; else this folder")
+        ->envname("SANDUR_LAKEHOUSE")
+        ->check([](const std::string& text) { return std::string(text.empty() ? "it is empty" : ""); });
+    add("--conf", conf_, "KEY=VALUE", "A Spark property; may be repeated")
+        ->allow_extra_args(false)
+        ->check([](const std::string& text) {
+          return std::string(text.find('=') == std::string::npos || text[0] == '=' ? "write KEY=VALUE" : "");
+        });
+    add("--properties-file", propertiesFile_, "FILE", "Spark properties, as in spark-defaults.conf");
+    return command;
+  }
+
+  static CLI::Option* addChoice(CLI::App& command, const std::string& flag, std::string& value,
+                                const Choices& choices, const std::string& help) {
+    return command.add_option(flag, value, help)->type_name("")->check(CLI::IsMember(choices));
+  }
+
+  CLI::App& withFormat(CLI::App& command) {
+    addChoice(command, "--format", format_, {"table", "csv", "jsonl"},
+              "How rows are printed; table by default");
+    return command;
+  }
+
+  Format format() const {
+    if (format_ == "csv") return Format::kCsv;
+    return format_ == "jsonl" ? Format::kJsonl : Format::kTable;
+  }
+
+  void addSql() {
+    auto& command = withFormat(addCommand(app_, "sql", "Run Spark SQL from an argument, a file or a shell",
+                                          "sql -e 'SELECT count(*) FROM orders'", [this](Session& session) {
+                                            return runSql(session, sql_, format());
+                                          }));
+    auto* text = command.add_option_function<std::string>(
+        "-e", [this](const std::string& value) { sql_.text = value; }, "Statements, between semicolons");
+    auto* file = command.add_option_function<std::string>(
+        "-f", [this](const std::string& value) { sql_.file = value; }, "A script");
+    text->type_name("SQL");
+    file->type_name("FILE")->excludes(text);
+  }
+
+  void addImport() {
+    using Mode = lakehouse::Import::Mode;
+    auto& command = addCommand(app_, "import", "Load CSV, JSON or Parquet files into a table, in one commit",
+                               "import orders.csv --table orders --mode append", [this](Session& session) {
+                                 if (importMode_ == "append") import_.mode = Mode::kAppend;
+                                 if (importMode_ == "overwrite") import_.mode = Mode::kOverwrite;
+                                 return runImport(session, import_);
+                               });
+    command.add_option("FILE", import_.files, "Files or folders, all of one format")->required();
+    command.add_option("--table", import_.table, "The table to load")->type_name("NAME")->required();
+    addChoice(command, "--mode", importMode_, {"create", "append", "overwrite"}, "create by default");
+    addChoice(command, "--file-format", import_.fileFormat, {"csv", "json", "parquet"},
+              "For files whose names do not tell it");
+    for (const auto& option : lakehouse::kTextOptions) {
+      const auto set = [this, &option](const std::string& value) {
+        import_.readerOptions[toLower(option.key)] = value;
+      };
+      command.add_option_function<std::string>(std::string(option.flag), set, std::string(option.help))
+          ->type_name(std::string(option.argument))
+          ->group("Reading text files");
+    }
+  }
+
+  void addShortcut() {
+    auto& group = *app_.add_subcommand("shortcut", "Show Iceberg tables as Delta Lake tables");
+    group.require_subcommand(1);
+    addShortcutCreate(group);
+
+    auto& sync =
+        withFormat(addCommand(group, "sync", "Bring shortcuts up to date", "shortcut sync --watch",
+                              [this](Session& s) { return runShortcutSync(s, names_, watch_, format()); }));
+    sync.add_option("NAME", names_, "The shortcuts; all by default");
+    sync.add_flag("--watch", watch_, "Keep following new commits until Ctrl-C");
+
+    auto& verify = withFormat(addCommand(
+        group, "verify", "Compare the rows on the two sides", "shortcut verify orders --all-versions",
+        [this](Session& s) { return runShortcutVerify(s, names_, allVersions_, format()); }));
+    verify.add_option("NAME", names_, "The shortcuts; all by default");
+    verify.add_flag("--all-versions", allVersions_, "Every version, not only the latest");
+
+    withFormat(addCommand(group, "list", "List the shortcuts and their state", "shortcut list",
+                          [this](Session& s) { return runShortcutList(s, format()); }));
+    withFormat(addCommand(group, "history", "List a shortcut's versions", "shortcut history orders",
+                          [this](Session& s) { return runShortcutHistory(s, name_, format()); }))
+        .add_option("NAME", name_, "The shortcut")
+        ->required();
+    addCommand(group, "drop", "Remove a shortcut; its source stays", "shortcut drop orders",
+               [this](Session& s) { return runShortcutDrop(s, name_); })
+        .add_option("NAME", name_, "The shortcut")
+        ->required();
+  }
+
+  void addShortcutCreate(CLI::App& group) {
+    auto& command = withFormat(addCommand(
+        group, "create", "Make a shortcut, with the table's whole history", "shortcut create sales.orders",
+        [this](Session& s) { return runShortcutCreate(s, create_, format()); }));
+    command.add_option("TABLE_OR_PATH", create_.source, "An Iceberg table, a namespace or a path")
+        ->required();
+    command.add_option("--name", create_.name, "The name under Tables/; the table's by default");
+    addChoice(command, "--layout", create_.layout, {"linked", "absolute", "in-place"},
+              "Where the Delta log lives; linked on a local disk, else absolute");
+    addChoice(command, "--column-mapping", create_.columnMapping, {"auto", "name", "id", "none"},
+              "How Delta readers find columns; auto maps by name once that is needed");
+    addChoice(command, "--deletes", create_.deletes, {"vectors", "rewrite"},
+              "Show deleted rows by deletion vectors (the default), or by copying files without them");
+    command.add_flag("--type-widening", create_.typeWidening,
+                     "Declare widened columns instead of copying files");
+    command.add_flag("--no-copy", create_.noCopy, "Refuse whatever would need a copy of a data file");
+    command.add_flag("--no-write-guard", create_.noWriteGuard, "Do not lock out Delta writers and VACUUM");
+  }
+
+  SessionOptions sessionOptions() const {
+    SessionOptions options;
+    options.lakehouse = lakehouse_;
+    options.onNotice = printNotice;
+    if (!propertiesFile_.empty()) {
+      options.settings = lakehouse::parseProperties(readTextFile(propertiesFile_), propertiesFile_);
+    }
+    for (const auto& entry : conf_) {
+      const size_t equals = entry.find('=');
+      options.settings[entry.substr(0, equals)] = entry.substr(equals + 1);
+    }
+    return options;
+  }
+
+  CLI::App app_{"Iceberg tables in a folder, Spark SQL on them, and Delta Lake shortcuts to them", "sandur"};
+  Action action_;
+  std::string lakehouse_ = ".";
+  std::vector<std::string> conf_;
+  std::string propertiesFile_;
+  std::string format_;
+  SqlOptions sql_;
+  lakehouse::Import import_;
+  std::string importMode_;
+  ShortcutCreateOptions create_;
+  std::vector<std::string> names_;
+  std::string name_;
+  bool watch_ = false;
+  bool allVersions_ = false;
+};
+
+}  // namespace
+}  // namespace sandur::cli
+
+int main(int argc, char** argv) {
+  // A closed pipe or socket is seen where it is written to.
+  std::signal(SIGPIPE, SIG_IGN);
+  try {
+    return sandur::cli::CommandLine().run(argc, argv);
+  } catch (const sandur::Error& error) {
+    sandur::cli::printError(error.what());
+    return error.code() == sandur::ErrorCode::kInvalidArgument ? sandur::cli::kWrongCall
+                                                               : sandur::cli::kFailed;
+  } catch (const std::exception& error) {
+    sandur::cli::printError(error.what());
+    return sandur::cli::kFailed;
+  }
+}

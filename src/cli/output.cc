@@ -1,0 +1,155 @@
+#include "cli/output.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <functional>
+#include <system_error>
+
+#include "base/error.h"
+#include "base/table/value_text.h"
+#include "cli/text_table.h"
+
+namespace sandur::cli {
+namespace {
+
+using TextRow = std::vector<std::optional<std::string>>;
+using RowReader = std::function<bool(TextRow&, TextStyle)>;
+
+constexpr size_t kRowsPerPage = 10'000;
+constexpr size_t kBufferBytes = size_t{64} << 10;
+
+// False once the reader of a pipe has left, which is no error.
+bool writeOut(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0)
+    return true;
+  if (errno == EPIPE) return false;
+  fail(ErrorCode::kIo, "Cannot write to standard output: {}", std::generic_category().message(errno));
+}
+
+std::string jsonString(std::string_view text) {
+  std::string out = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') out += '\\';
+    if (static_cast<unsigned char>(c) < 0x20) {
+      out += fmt::format("\\u{:04X}", static_cast<int>(c));
+    } else {
+      out += c;
+    }
+  }
+  return out + '"';
+}
+
+// NULL is an empty cell, and the empty string is "".
+void appendCsvRow(std::string& out, const TextRow& row) {
+  for (const auto& cell : row) {
+    if (&cell != row.data()) out += ',';
+    if (!cell) continue;
+    if (!cell->empty() && cell->find_first_of(",\"\r\n") == std::string::npos) {
+      out += *cell;
+      continue;
+    }
+    out += '"';
+    for (const char c : *cell) out.append(c == '"' ? 2 : 1, c);
+    out += '"';
+  }
+  out += '\n';
+}
+
+void appendJsonRow(std::string& out, const std::vector<std::string>& keys, const TextRow& row) {
+  for (size_t i = 0; i < row.size(); ++i) {
+    const auto& cell = row[i];
+    out.append(i == 0 ? "{" : ",")
+        .append(keys[i])
+        .append(":")
+        .append(cell ? std::string_view(*cell) : "null");
+  }
+  out += "}\n";
+}
+
+void printTable(const std::vector<Column>& columns, const RowReader& next) {
+  TextTable table(columns);
+  for (TextRow row; next(row, TextStyle::kPlain);) {
+    table.add(row);
+    if (table.pendingRows() == kRowsPerPage && !writeOut(table.takePage(false))) return;
+  }
+  writeOut(table.takePage(true));
+}
+
+void printLines(const std::vector<Column>& columns, const RowReader& next, bool json) {
+  std::string out;
+  TextRow row;
+  std::vector<std::string> keys;
+  for (const auto& column : columns) {
+    row.emplace_back(column.name);
+    keys.push_back(jsonString(column.name));
+  }
+  if (!json) appendCsvRow(out, row);
+  while (next(row, json ? TextStyle::kJson : TextStyle::kPlain)) {
+    if (json) {
+      appendJsonRow(out, keys, row);
+    } else {
+      appendCsvRow(out, row);
+    }
+    if (out.size() < kBufferBytes) continue;
+    if (!writeOut(out)) return;
+    out.clear();
+  }
+  writeOut(out);
+}
+
+void printRows(const std::vector<Column>& columns, const RowReader& next, Format format) {
+  if (columns.empty()) return;
+  if (format == Format::kTable) {
+    printTable(columns, next);
+  } else {
+    printLines(columns, next, format == Format::kJsonl);
+  }
+}
+
+std::optional<std::string> listedCell(const Value& value, const Type& type, bool json) {
+  if (value.isNull()) return std::nullopt;
+  if (type.is(TypeKind::kBoolean)) return fmt::to_string(value.asBool());
+  if (type.isIntegral()) return fmt::to_string(value.asInt());
+  if (type.isFloating()) return fmt::to_string(value.asDouble());
+  std::string text;
+  if (type.is(TypeKind::kDate)) {
+    text = formatDate(value.asInt());
+  } else if (type.is(TypeKind::kString)) {
+    text = value.asString();
+  } else {
+    text = formatTimestamp(floorDiv(value.asInt(), 1000), 3, json ? 'T' : ' ') + (json ? "Z" : " UTC");
+  }
+  return json ? jsonString(text) : text;
+}
+
+}  // namespace
+
+void print(Result& result, Format format) {
+  printRows(result.columns(), [&](TextRow& row, TextStyle style) { return result.next(row, style); }, format);
+}
+
+void print(const Rows& rows, Format format) {
+  std::vector<Column> columns;
+  columns.reserve(rows.columns.size());
+  for (const auto& field : rows.columns)
+    columns.push_back({field.name, sqlTypeName(field.type), field.type.isNumeric()});
+  size_t index = 0;
+  const auto next = [&](TextRow& row, TextStyle style) {
+    if (index == rows.rows.size()) return false;
+    row.clear();
+    for (const auto& value : rows.rows[index++]) {
+      row.push_back(listedCell(value, rows.columns[row.size()].type, style == TextStyle::kJson));
+    }
+    return true;
+  };
+  printRows(columns, next, format);
+}
+
+void printNotice(std::string_view message) {
+  const std::string line = fmt::format("{}\n", message);
+  std::fwrite(line.data(), 1, line.size(), stderr);
+}
+
+void printError(std::string_view message) { printNotice(fmt::format("Error: {}", message)); }
+
+}  // namespace sandur::cli

@@ -1,0 +1,72 @@
+#include "cli/sql_command.h"
+
+#include <unistd.h>
+
+#include "base/error.h"
+#include "cli/input.h"
+#include "cli/interrupts.h"
+#include "cli/line_editor.h"
+#include "sql/parser.h"
+
+namespace sandur::cli {
+namespace {
+
+void runScript(Session& session, std::string_view text, Format format) {
+  session.script(text, [format](Result& result) {
+    print(result, format);
+    // The statement ended before it saw the Ctrl-C, which must still stop those after it.
+    if (Interrupts::clear())
+      fail(ErrorCode::kCancelled, "Cancelled after the running statement had finished");
+  });
+}
+
+bool asksToLeave(std::string_view line) {
+  const std::string word = toLower(trim(line.substr(0, line.find(';'))));
+  return word == "exit" || word == "quit";
+}
+
+void runShell(Session& session, Format format) {
+  printNotice("Sandur " SANDUR_VERSION ". End a statement with ';'. Ctrl-C cancels it, and Ctrl-D leaves.");
+  const Interrupts interrupts(session);
+  LineEditor editor;
+  std::string pending;
+  while (true) {
+    const auto line = editor.read(pending.empty() ? "sandur> " : "   ...> ");
+    if (!line) printNotice("");
+    if (Interrupts::clear()) {
+      pending.clear();
+      continue;
+    }
+    if (!line || (pending.empty() && asksToLeave(*line))) return;
+    pending += *line;
+    if (!sql::isComplete(pending)) continue;
+    if (!trim(pending).empty()) editor.remember(std::string(trim(pending)));
+    try {
+      runScript(session, pending, format);
+    } catch (const Error& error) {
+      printError(error.what());
+    }
+    Interrupts::clear();
+    pending.clear();
+  }
+}
+
+}  // namespace
+
+int runSql(Session& session, const SqlOptions& options, Format format) {
+  if (!options.text && !options.file && isatty(STDIN_FILENO) != 0) {
+    runShell(session, format);
+    return 0;
+  }
+  const std::string text = options.text ? *options.text : readTextFile(options.file.value_or("-"));
+  const Interrupts interrupts(session);
+  try {
+    runScript(session, text, format);
+  } catch (const Error& error) {
+    printError(options.file ? fmt::format("{}: {}", *options.file, error.what()) : error.what());
+    return 1;
+  }
+  return 0;
+}
+
+}  // namespace sandur::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/output.h"
+#include "sandur/session.h"
+
+namespace sandur::cli {
+
+// With neither, the SQL comes from standard input, or from a shell when that is a terminal.
+struct SqlOptions {
+  std::optional<std::string> text;
+  std::optional<std::string> file;
+};
+
+// Reports a script's first error and returns the exit status.
+int runSql(Session& session, const SqlOptions& options, Format format);
+
+}  // namespace sandur::cli

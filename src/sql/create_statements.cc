@@ -1,0 +1,214 @@
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "base/error.h"
+#include "sql/grammar.h"
+
+namespace sandur::sql {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kTransformNames = {{
+    {"identity", "identity"},
+    {"year", "year"},
+    {"years", "year"},
+    {"month", "month"},
+    {"months", "month"},
+    {"day", "day"},
+    {"days", "day"},
+    {"date", "day"},
+    {"hour", "hour"},
+    {"hours", "hour"},
+    {"date_hour", "hour"},
+    {"bucket", "bucket"},
+    {"truncate", "truncate"},
+}};
+
+int readTransformParameter(Cursor& in) {
+  const Position position = in.position();
+  const int64_t value = in.integer();
+  if (value < 1 || value > std::numeric_limits<int>::max()) {
+    failAt(ErrorCode::kSyntax, position, "The number of buckets, or the width, must be a positive int");
+  }
+  return static_cast<int>(value);
+}
+
+std::string readPropertyValue(Cursor& in) {
+  if (in.atAny({"TRUE", "FALSE"})) return toLower(in.take().text);
+  const std::string sign = in.accept("-") ? "-" : "";
+  if (in.peek().kind == Token::Kind::kNumber) return sign + std::string(in.take().text);
+  if (!sign.empty() || !in.atString()) in.expected("a 'value'");
+  return readString(in);
+}
+
+// An entry is a transform or, as in Hive, a new column with its type.
+void readPartitioning(Cursor& in, CreateTable& table) {
+  in.expect("(");
+  do {
+    if (in.peek(1).isIdentifier()) {
+      table.columns.push_back(readColumn(in));
+      table.partitioning.push_back({"identity", {table.columns.back().name}});
+    } else {
+      table.partitioning.push_back(readTransform(in));
+    }
+  } while (in.accept(","));
+  in.expect(")");
+}
+
+Transform readBucketing(Cursor& in) {
+  Transform bucket{"bucket", in.identifierList()};
+  if (bucket.column.size() > 1 || in.at("SORTED"))
+    in.refuse("CLUSTERED BY with several columns or SORTED BY");
+  in.expect("INTO");
+  bucket.parameter = readTransformParameter(in);
+  in.expect("BUCKETS");
+  return bucket;
+}
+
+void readTableClauses(Cursor& in, CreateTable& table) {
+  std::vector<Transform> buckets;
+  while (true) {
+    for (const auto* clause : {"STORED AS", "STORED BY", "ROW FORMAT", "SKEWED BY", "CLUSTER BY"}) {
+      if (in.at(clause)) in.refuse(clause, "write USING iceberg, with PARTITIONED BY if needed");
+    }
+    if (in.accept("PARTITIONED")) {
+      in.expect("BY");
+      readPartitioning(in, table);
+    } else if (in.accept("CLUSTERED BY")) {
+      buckets.push_back(readBucketing(in));
+    } else if (in.acceptAny({"TBLPROPERTIES", "OPTIONS"})) {
+      for (auto& [key, value] : readProperties(in)) table.properties[key] = std::move(value);
+    } else if (in.accept("COMMENT")) {
+      table.properties["comment"] = readString(in);
+    } else if (in.accept("LOCATION")) {
+      table.location = readString(in);
+    } else {
+      break;
+    }
+  }
+  table.partitioning.insert(table.partitioning.end(), buckets.begin(), buckets.end());
+}
+
+std::string readViewColumn(Cursor& in) {
+  std::string name = in.identifier("a column's name");
+  if (in.accept("COMMENT")) readString(in);
+  if (in.peek().isIdentifier())
+    in.refuse("A type for a view's column", "cast the column in a query of the view");
+  return name;
+}
+
+QueryPtr readFileView(Cursor& in) {
+  Relation relation;
+  relation.position = in.position();
+  auto& files = relation.node.emplace<TableRef>();
+  const std::string format = toLower(in.name("a format").back());
+  in.expect("OPTIONS");
+  for (auto& [key, value] : readProperties(in)) files.options[toLower(key)] = std::move(value);
+  const auto path = files.options.extract("path");
+  if (!path) failAt(ErrorCode::kSyntax, relation.position, "The view's OPTIONS need a path");
+  files.name = {format, path.mapped()};
+  return selectAll(makeRelation(std::move(relation)));
+}
+
+}  // namespace
+
+Transform readTransform(Cursor& in) {
+  Transform transform;
+  if (!in.at("(", 1)) {
+    transform.column = in.name("a column or a transform");
+    return transform;
+  }
+  const auto* found = std::ranges::find_if(
+      kTransformNames, [&](const auto& entry) { return equalsIgnoreCase(entry.first, in.peek().text); });
+  if (found == kTransformNames.end()) in.expected("year, month, day, hour, bucket or truncate");
+  transform.name = found->second;
+  in.take();
+  in.expect("(");
+  const bool hasParameter = transform.name == "bucket" || transform.name == "truncate";
+  const bool parameterFirst = hasParameter && !in.peek().isIdentifier();
+  if (parameterFirst) {
+    transform.parameter = readTransformParameter(in);
+    in.expect(",");
+  }
+  transform.column = in.name("a column");
+  if (hasParameter && !parameterFirst) {
+    if (!in.accept(",")) in.expected(fmt::format("a number too, as in {}(16, id)", transform.name));
+    transform.parameter = readTransformParameter(in);
+  }
+  in.expect(")");
+  return transform;
+}
+
+std::string readPropertyKey(Cursor& in) {
+  return in.atString() ? readString(in) : join(in.name("a property's 'key'"), ".");
+}
+
+Properties readProperties(Cursor& in) {
+  Properties properties;
+  in.expect("(");
+  do {
+    const Position position = in.position();
+    const std::string key = readPropertyKey(in);
+    in.accept("=");
+    if (!properties.emplace(key, readPropertyValue(in)).second) {
+      failAt(ErrorCode::kSyntax, position, "The property " + key + " is given twice");
+    }
+  } while (in.accept(","));
+  in.expect(")");
+  return properties;
+}
+
+CreateNamespace readCreateNamespace(Cursor& in) {
+  CreateNamespace create;
+  create.ifNotExists = in.accept("IF NOT EXISTS");
+  create.name = readTableName(in);
+  while (true) {
+    if (in.atAny({"COMMENT", "LOCATION"})) {
+      const std::string key = toLower(in.take().text);
+      create.properties[key] = readString(in);
+    } else if (in.acceptAny({"WITH DBPROPERTIES", "WITH PROPERTIES"})) {
+      create.properties.merge(readProperties(in));
+    } else {
+      return create;
+    }
+  }
+}
+
+CreateTable readCreateTable(Cursor& in, CreateTable::Mode mode) {
+  CreateTable table;
+  const bool ifNotExists = mode == CreateTable::Mode::kCreate && in.accept("IF NOT EXISTS");
+  table.mode = ifNotExists ? CreateTable::Mode::kIfNotExists : mode;
+  table.name = readTableName(in);
+  if (in.at("LIKE")) in.refuse("CREATE TABLE LIKE", "write CREATE TABLE ... AS SELECT * FROM ... LIMIT 0");
+  if (in.at("(") && !(in.at("( SELECT") && in.atQuery())) table.columns = in.listInParentheses(readColumn);
+  if (in.accept("USING")) table.provider = toLower(join(in.name("a format, such as iceberg"), "."));
+  readTableClauses(in, table);
+  const Position position = in.position();
+  if (in.accept("AS") || in.atQuery()) table.query = readQuery(in);
+  if (table.query && !table.columns.empty()) {
+    failAt(ErrorCode::kSyntax, position,
+           "A table made from a query takes its columns from it; leave out the list of columns");
+  }
+  if (!table.query && table.columns.empty())
+    in.expected("a list of columns after the table's name, or AS and a query");
+  return table;
+}
+
+CreateView readCreateView(Cursor& in, bool replace) {
+  CreateView view;
+  view.replace = replace;
+  if (in.at("IF NOT EXISTS")) in.refuse("IF NOT EXISTS for a temporary view", "write CREATE OR REPLACE");
+  view.name = in.identifier("a view's name");
+  if (in.at(".")) in.expected("AS, since a temporary view has no namespace");
+  if (in.at("(")) view.columns = in.listInParentheses(readViewColumn);
+  if (in.accept("COMMENT")) readString(in);
+  if (in.accept("USING")) {
+    view.query = readFileView(in);
+  } else {
+    in.expect("AS");
+    view.query = readQuery(in);
+  }
+  return view;
+}
+
+}  // namespace sandur::sql

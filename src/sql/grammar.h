@@ -1,0 +1,103 @@
+#pragma once
+
+#include <span>
+
+#include "sql/cursor.h"
+#include "sql/statement.h"
+
+// The parser's rules. Each reads its construct or throws; one named try... reads nothing and returns
+// null where the construct does not begin.
+namespace sandur::sql {
+
+// literals.cc
+std::string readString(Cursor& in);
+ExprPtr tryConstant(Cursor& in);
+ExprPtr stringLiteral(std::string text, Position position);
+
+// intervals.cc
+ExprPtr tryInterval(Cursor& in);
+
+// types.cc
+Type readType(Cursor& in);
+// What follows a column's name: the type, NOT NULL and COMMENT.
+Field readField(Cursor& in, std::string name);
+Field readColumn(Cursor& in);
+
+// operators.cc
+ExprPtr readExpression(Cursor& in);
+// Stops before AND, OR and predicates such as IN.
+ExprPtr readValue(Cursor& in);
+
+// primaries.cc
+ExprPtr readPrimary(Cursor& in, Cursor::Level& level);
+ExprPtr readNamedExpression(Cursor& in);
+// The members of (a, b), or else the expression alone.
+std::vector<ExprPtr> rowMembers(const ExprPtr& row);
+
+// calls.cc
+ExprPtr readCall(Cursor& in, Name function, Position position);
+
+// windows.cc
+SortItem readSortItem(Cursor& in);
+// ASC or DESC, and NULLS FIRST or LAST.
+void readDirection(Cursor& in, bool& descending, bool& nullsFirst);
+std::shared_ptr<const Window> readOver(Cursor& in);
+// Reads a WINDOW clause if there is one, and gives its definitions to the uses from `firstUse` on.
+void readWindowClause(Cursor& in, Cursor::Level& level, size_t firstUse);
+void requireWindowsDefined(Cursor& in, size_t firstUse);
+
+// queries.cc
+QueryPtr readQuery(Cursor& in);
+QueryPtr readQueryInParentheses(Cursor& in);
+std::vector<CommonTable> readWith(Cursor& in, Cursor::Level& level);
+// What follows a WITH clause.
+QueryPtr readQueryBody(Cursor& in, Cursor::Level& level, std::vector<CommonTable> with);
+// The rows after VALUES.
+QueryPtr readValues(Cursor& in);
+// Whether a clause or a set operation begins here, so that the word is no alias.
+bool atClause(const Cursor& in);
+
+// grouping.cc
+GroupBy readGroupBy(Cursor& in);
+
+// relations.cc
+RelationPtr readFrom(Cursor& in);
+RelationPtr readRelationPrimary(Cursor& in);
+RelationPtr readLateralViews(Cursor& in, RelationPtr input, Cursor::Level& level);
+// A dotted name, or IDENTIFIER('name').
+Name readTableName(Cursor& in);
+void readTableAlias(Cursor& in, std::string& alias, std::vector<std::string>& columns);
+
+// writes.cc
+// A query, INSERT, DELETE, UPDATE or MERGE, each perhaps after WITH.
+Statement readQueryOrWrite(Cursor& in);
+std::vector<PartitionValue> readPartition(Cursor& in);
+
+// create_statements.cc; these start after their leading keywords
+CreateNamespace readCreateNamespace(Cursor& in);
+CreateTable readCreateTable(Cursor& in, CreateTable::Mode mode);
+CreateView readCreateView(Cursor& in, bool replace);
+Transform readTransform(Cursor& in);
+std::string readPropertyKey(Cursor& in);
+Properties readProperties(Cursor& in);
+
+// alter_table.cc
+AlterTable readAlterTable(Cursor& in);
+std::vector<SortField> readSortOrder(Cursor& in);
+
+// inspections.cc
+Show readShow(Cursor& in);
+Describe readDescribe(Cursor& in);
+
+// statements.cc
+Statement readStatement(Cursor& in);
+
+// Joins neighbours pairwise, as Spark does for AND and OR, into a tree of logarithmic depth.
+template <typename Node, typename Combine>
+Node balance(std::span<const Node> nodes, const Combine& combine) {
+  if (nodes.size() == 1) return nodes[0];
+  const size_t half = (nodes.size() + 1) / 2;
+  return combine(balance(nodes.first(half), combine), balance(nodes.subspan(half), combine));
+}
+
+}  // namespace sandur::sql

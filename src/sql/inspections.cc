@@ -1,0 +1,110 @@
+#include <algorithm>
+
+#include "sql/grammar.h"
+
+namespace sandur::sql {
+namespace {
+
+bool matchesWildcards(std::string_view name, std::string_view pattern) {
+  const auto pieces = split(pattern, '*');
+  if (pieces.size() < 2) return name == pattern;
+  if (!name.starts_with(pieces.front())) return false;
+  name.remove_prefix(pieces.front().size());
+  for (size_t i = 1; i + 1 < pieces.size(); ++i) {
+    const size_t found = name.find(pieces[i]);
+    if (found == std::string_view::npos) return false;
+    name.remove_prefix(found + pieces[i].size());
+  }
+  return name.ends_with(pieces.back());
+}
+
+Show readListing(Cursor& in, Show::Kind kind) {
+  Show show;
+  show.kind = kind;
+  if (kind != Show::Kind::kCatalogs && in.acceptAny({"FROM", "IN"})) show.name = readTableName(in);
+  if (in.accept("LIKE") || in.atString()) {
+    const Position position = in.position();
+    show.pattern = readString(in);
+    // Spark hands the rest of the pattern to a regular expression.
+    if (show.pattern->find_first_of(R"(.?+[](){}^$\)") != std::string::npos) {
+      failAt(ErrorCode::kUnsupported, position, "In a pattern of SHOW, only * and | are supported");
+    }
+  } else if (kind == Show::Kind::kFunctions && !in.atEnd()) {
+    show.pattern = in.name().back();
+  }
+  return show;
+}
+
+}  // namespace
+
+bool matchesPattern(std::string_view name, std::string_view pattern) {
+  const std::string folded = toLower(name);
+  return std::ranges::any_of(split(toLower(trim(pattern)), '|'),
+                             [&](const std::string& choice) { return matchesWildcards(folded, choice); });
+}
+
+Show readShow(Cursor& in) {
+  using Kind = Show::Kind;
+  if (in.accept("CATALOGS")) return readListing(in, Kind::kCatalogs);
+  if (in.acceptAny({"NAMESPACES", "DATABASES", "SCHEMAS"})) return readListing(in, Kind::kNamespaces);
+  if (in.accept("TABLES")) return readListing(in, Kind::kTables);
+  if (in.accept("VIEWS")) return readListing(in, Kind::kViews);
+  if (in.acceptAny({"FUNCTIONS", "ALL FUNCTIONS", "SYSTEM FUNCTIONS"}))
+    return readListing(in, Kind::kFunctions);
+  Show show;
+  if (in.acceptAny({"CURRENT NAMESPACE", "CURRENT DATABASE", "CURRENT SCHEMA"})) {
+    show.kind = Kind::kCurrentNamespace;
+  } else if (in.accept("CREATE TABLE")) {
+    show.kind = Kind::kCreateTable;
+    show.name = readTableName(in);
+  } else if (in.acceptAny({"COLUMNS FROM", "COLUMNS IN"})) {
+    show.kind = Kind::kColumns;
+    show.name = readTableName(in);
+    if (show.name.size() == 1 && in.acceptAny({"FROM", "IN"})) {
+      const Name space = in.name();
+      show.name.insert(show.name.begin(), space.begin(), space.end());
+    }
+  } else if (in.accept("TBLPROPERTIES")) {
+    show.kind = Kind::kProperties;
+    show.name = readTableName(in);
+    if (in.accept("(")) {
+      show.pattern = readPropertyKey(in);
+      in.expect(")");
+    }
+  } else {
+    in.expected("TABLES, NAMESPACES, CATALOGS, VIEWS, FUNCTIONS, COLUMNS IN, TBLPROPERTIES or CREATE TABLE");
+  }
+  return show;
+}
+
+Describe readDescribe(Cursor& in) {
+  Describe describe;
+  // Each of these words is a table's name when no name follows it.
+  const auto acceptBeforeName = [&in](Cursor::Phrases words) {
+    return in.peek(1).isIdentifier() && in.acceptAny(words);
+  };
+  if (in.at("FUNCTION") && !in.atEnd(1)) in.refuse("DESCRIBE FUNCTION");
+  if (in.at("DETAIL") && in.peek(1).isIdentifier()) in.refuse("DESCRIBE DETAIL", "use DESCRIBE EXTENDED");
+  if (acceptBeforeName({"HISTORY"})) {
+    describe.kind = Describe::Kind::kHistory;
+    describe.name = readTableName(in);
+    if (in.accept("LIMIT")) describe.limit = in.integer();
+  } else if ((in.atQuery(1) && in.accept("QUERY")) || (in.atQuery() && !in.at("TABLE"))) {
+    describe.kind = Describe::Kind::kQuery;
+    describe.query = readQuery(in);
+  } else {
+    if (acceptBeforeName({"NAMESPACE", "DATABASE", "SCHEMA"})) {
+      describe.kind = Describe::Kind::kNamespace;
+    } else {
+      acceptBeforeName({"TABLE"});
+    }
+    describe.extended = acceptBeforeName({"EXTENDED", "FORMATTED"});
+    describe.name = readTableName(in);
+    if (in.at("PARTITION ("))
+      in.refuse("DESCRIBE of a partition", "select from the table's partitions table");
+    if (describe.kind == Describe::Kind::kTable && !in.atEnd()) describe.column = in.name("a column");
+  }
+  return describe;
+}
+
+}  // namespace sandur::sql

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "sql/statement.h"
+
+// Parses Spark 3.5's SQL, with Iceberg's extensions. Errors give the line and column, and are kSyntax,
+// kUnsupported for what Spark knows and Sandur does not, or kLimit.
+namespace sandur::sql {
+
+// No parsed tree is deeper, so later passes may recurse over it.
+inline constexpr int kMaxDepth = 400;
+// Of one statement. What the parser repeats, such as the left side of BETWEEN, counts each time.
+inline constexpr size_t kMaxTokens = 2'000'000;
+inline constexpr size_t kMaxStatementBytes = size_t{64} << 20;
+inline constexpr size_t kMaxGroupingSets = 4096;
+
+// Reads a script one statement at a time, so that each can run before a later one fails to parse.
+// The text must outlive the parser. A byte order mark is skipped.
+class ScriptParser {
+ public:
+  explicit ScriptParser(std::string_view text);
+
+  // Empty at the end.
+  std::optional<Statement> next();
+
+ private:
+  std::string_view rest_;
+  Position position_{1, 1};
+};
+
+// Exactly one statement, with or without a closing semicolon.
+Statement parseStatement(std::string_view text);
+
+// Whether a shell should run the text: no quote, comment or statement is left open at its end.
+bool isComplete(std::string_view text);
+
+// May have an alias, or be a star.
+ExprPtr parseExpression(std::string_view text);
+// "array<int>", or a list of columns such as "a int, b string", which gives a struct.
+Type parseType(std::string_view text);
+Name parseName(std::string_view text);
+// "id DESC NULLS LAST, bucket(4, name)", as in WRITE ORDERED BY.
+std::vector<SortField> parseSortOrder(std::string_view text);
+
+}  // namespace sandur::sql

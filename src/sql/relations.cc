@@ -1,0 +1,233 @@
+#include "sql/grammar.h"
+#include "sql/parser.h"
+
+namespace sandur::sql {
+namespace {
+
+template <typename Node>
+std::shared_ptr<Relation> relationOf(Node node, Position position) {
+  auto relation = std::make_shared<Relation>();
+  relation->node = std::move(node);
+  relation->position = position;
+  return relation;
+}
+
+ExprPtr readFunctionInFrom(Cursor& in) {
+  const Position position = in.position();
+  Name function = in.name("a function");
+  return readCall(in, std::move(function), position);
+}
+
+void readTimeTravel(Cursor& in, TableRef& table) {
+  if (in.acceptAny({"FOR SYSTEM_VERSION", "FOR VERSION"}) || in.atAny({"SYSTEM_VERSION AS", "VERSION AS"})) {
+    in.acceptAny({"SYSTEM_VERSION", "VERSION"});
+    in.expect("AS OF");
+    const Position position = in.position();
+    if (!in.atString() && in.peek().kind != Token::Kind::kNumber && !in.at("-")) {
+      in.expected("a snapshot id, a version, or a 'branch' or 'tag'");
+    }
+    table.version = in.atString()
+                        ? stringLiteral(readString(in), position)
+                        : makeLiteral(Value::ofInt(in.integer()), Type::of(TypeKind::kLong), position);
+  } else if (in.acceptAny({"FOR SYSTEM_TIME", "FOR TIMESTAMP"}) ||
+             in.atAny({"SYSTEM_TIME AS", "TIMESTAMP AS"})) {
+    in.acceptAny({"SYSTEM_TIME", "TIMESTAMP"});
+    in.expect("AS OF");
+    table.timestamp = readValue(in);
+  }
+}
+
+std::shared_ptr<Relation> readSample(Cursor& in, const RelationPtr& input) {
+  if (!in.at("ROWS", in.peek(1).span)) {
+    in.refuse("TABLESAMPLE by percent, bytes or bucket",
+              "use TABLESAMPLE (n ROWS), or WHERE rand() < fraction");
+  }
+  in.expect("TABLESAMPLE (");
+  Query query = *selectAll(input);
+  query.limit = readExpression(in);
+  in.expect("ROWS )");
+  if (in.accept("REPEATABLE (")) {
+    in.integer();
+    in.expect(")");
+  }
+  return relationOf(Subquery{makeQuery(std::move(query))}, input->position);
+}
+
+std::optional<Join::Kind> tryJoinKind(Cursor& in) {
+  using Kind = Join::Kind;
+  if (in.acceptAny({"LEFT SEMI", "SEMI"})) return Kind::kSemi;
+  if (in.acceptAny({"LEFT ANTI", "ANTI"})) return Kind::kAnti;
+  if (in.acceptAny({"LEFT OUTER", "LEFT"})) return Kind::kLeft;
+  if (in.acceptAny({"RIGHT OUTER", "RIGHT"})) return Kind::kRight;
+  if (in.acceptAny({"FULL OUTER", "FULL"})) return Kind::kFull;
+  if (in.accept("CROSS")) return Kind::kCross;
+  if (in.accept("INNER") || in.at("JOIN")) return Kind::kInner;
+  return std::nullopt;
+}
+
+RelationPtr tryJoin(Cursor& in, const RelationPtr& left) {
+  const Position position = in.position();
+  Join join;
+  join.left = left;
+  if (in.accept(",")) {
+    join.lateral = in.accept("LATERAL");
+    join.right = readRelationPrimary(in);
+    return relationOf(std::move(join), position);
+  }
+  join.natural = in.accept("NATURAL");
+  const auto kind = tryJoinKind(in);
+  if (!kind && !join.natural) return nullptr;
+  in.expect("JOIN");
+  join.kind = kind.value_or(Join::Kind::kInner);
+  join.lateral = in.accept("LATERAL");
+  join.right = readRelationPrimary(in);
+  if (!join.natural && in.accept("ON")) {
+    join.condition = readExpression(in);
+  } else if (!join.natural && in.accept("USING")) {
+    join.usingColumns = in.identifierList();
+  }
+  return relationOf(std::move(join), position);
+}
+
+RelationPtr readPivot(Cursor& in, const RelationPtr& input) {
+  const Position position = in.position();
+  Pivot pivot;
+  pivot.input = input;
+  in.expect("PIVOT (");
+  pivot.aggregates = in.list(readNamedExpression);
+  in.expect("FOR");
+  pivot.columns = in.at("(") ? in.identifierList() : Name{in.identifier()};
+  in.expect("IN");
+  pivot.values = in.listInParentheses(readNamedExpression);
+  in.expect(")");
+  return relationOf(std::move(pivot), position);
+}
+
+RelationPtr readUnpivot(Cursor& in, const RelationPtr& input) {
+  const Position position = in.take().position;
+  Unpivot unpivot;
+  unpivot.input = input;
+  unpivot.includeNulls = !in.accept("EXCLUDE NULLS") && in.accept("INCLUDE NULLS");
+  in.expect("(");
+  const bool several = in.at("(");
+  unpivot.valueColumns = several ? in.identifierList() : Name{in.identifier()};
+  in.expect("FOR");
+  unpivot.nameColumn = in.identifier();
+  in.expect("IN");
+  unpivot.groups = in.listInParentheses([several](Cursor& list) {
+    const auto column = [](Cursor& names) { return names.name(); };
+    Unpivot::Group group;
+    group.columns = several ? list.listInParentheses(column) : std::vector<Name>{column(list)};
+    if (list.accept("AS") || list.peek().isIdentifier()) group.alias = list.identifier("an alias");
+    return group;
+  });
+  in.expect(")");
+  auto relation = relationOf(std::move(unpivot), position);
+  readTableAlias(in, relation->alias, relation->columnAliases);
+  return relation;
+}
+
+bool atUnpivot(const Cursor& in) { return in.atAny({"UNPIVOT (", "UNPIVOT INCLUDE", "UNPIVOT EXCLUDE"}); }
+
+// The words that Spark never takes for a table's alias.
+bool atJoinWord(const Cursor& in) {
+  return in.atAny(
+      {"JOIN", "ON", "USING", "INNER", "CROSS", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI", "NATURAL"});
+}
+
+std::shared_ptr<Relation> readUnaliasedRelation(Cursor& in) {
+  const Position position = in.position();
+  if (in.atQueryInParentheses()) return relationOf(Subquery{readQueryInParentheses(in)}, position);
+  if (in.at("VALUES") && (!in.followsExpression(1) || in.at("-", 1))) {
+    return relationOf(Subquery{readValues(in)}, position);
+  }
+  if (in.peek().isIdentifier() && in.at("(", 1) && !in.at("IDENTIFIER"))
+    return relationOf(TableFunction{readFunctionInFrom(in)}, position);
+  if (in.atString()) in.expected("a table, or a file written as format.`path`");
+  TableRef table;
+  table.name = readTableName(in);
+  readTimeTravel(in, table);
+  return relationOf(std::move(table), position);
+}
+
+}  // namespace
+
+Name readTableName(Cursor& in) {
+  if (!in.accept("IDENTIFIER (")) return in.name("a table's name");
+  if (!in.atString() || !in.at(")", 1)) in.refuse("IDENTIFIER of anything but one string");
+  Name name = parseName(readString(in));
+  in.take();
+  return name;
+}
+
+void readTableAlias(Cursor& in, std::string& alias, std::vector<std::string>& columns) {
+  const bool follows = in.peek().isIdentifier() && !atClause(in) && !atJoinWord(in) && !atUnpivot(in) &&
+                       !in.atAny({"PIVOT (", "SET", "WHEN", "INSERT"});
+  if (!in.accept("AS") && !follows) return;
+  alias = in.identifier("an alias");
+  if (in.at("(")) columns = in.identifierList();
+}
+
+RelationPtr readRelationPrimary(Cursor& in) {
+  std::shared_ptr<Relation> relation;
+  RelationPtr parenthesised;
+  if (in.at("(") && !in.atQuery()) {
+    in.take();
+    parenthesised = readFrom(in);
+    in.expect(")");
+    relation = relationOf(Subquery{selectAll(parenthesised)}, parenthesised->position);
+  } else {
+    relation = readUnaliasedRelation(in);
+  }
+  const bool sampled = in.at("TABLESAMPLE (");
+  // A sampled table is still known by its own name.
+  const auto* table = std::get_if<TableRef>(&relation->node);
+  const std::string tableName = sampled && table != nullptr ? table->name.back() : "";
+  if (sampled) relation = readSample(in, relation);
+  readTableAlias(in, relation->alias, relation->columnAliases);
+  if (relation->alias.empty()) relation->alias = tableName;
+  return parenthesised && !sampled && relation->alias.empty() ? parenthesised : relation;
+}
+
+RelationPtr readLateralViews(Cursor& in, RelationPtr input, Cursor::Level& level) {
+  while (in.at("LATERAL VIEW")) {
+    const Position position = in.position();
+    in.expect("LATERAL VIEW");
+    LateralView view;
+    view.input = input;
+    view.outer = in.accept("OUTER");
+    view.generator = readFunctionInFrom(in);
+    // In "explode(a) AS x", Spark takes AS itself for the view's name.
+    view.alias = in.identifier("a name for the view");
+    if (in.accept("AS") ||
+        (in.peek().isIdentifier() && !atClause(in) && !in.at("PIVOT (") && !atUnpivot(in))) {
+      view.columns = in.list([](Cursor& list) { return list.identifier(); });
+    }
+    input = relationOf(std::move(view), position);
+    level.deepen();
+  }
+  return input;
+}
+
+// As in Spark, a comma binds as tightly as JOIN.
+RelationPtr readFrom(Cursor& in) {
+  Cursor::Level level(in);
+  in.accept("LATERAL");
+  RelationPtr result = readRelationPrimary(in);
+  while (true) {
+    if (in.at("LATERAL VIEW")) {
+      result = readLateralViews(in, result, level);
+    } else if (in.at("PIVOT (")) {
+      result = readPivot(in, result);
+    } else if (atUnpivot(in)) {
+      result = readUnpivot(in, result);
+    } else if (RelationPtr join = tryJoin(in, result)) {
+      result = join;
+    } else {
+      return result;
+    }
+    level.deepen();
+  }
+}
+
+}  // namespace sandur::sql

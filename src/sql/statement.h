@@ -1,0 +1,304 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "sql/ast.h"
+
+// Statements as they were written. Types in them have no field ids. An empty Name was not given.
+namespace sandur::sql {
+
+struct CreateNamespace {
+  Name name;
+  bool ifNotExists = false;
+  Properties properties;  // COMMENT and LOCATION are "comment" and "location"
+};
+
+struct DropNamespace {
+  Name name;
+  bool ifExists = false;
+  bool cascade = false;
+};
+
+struct Use {
+  enum class Kind : uint8_t { kAny, kNamespace, kCatalog };  // USE x, USE NAMESPACE x, SET CATALOG x
+  Kind kind = Kind::kAny;
+  Name name;
+};
+
+// A partition or sort transform of one column.
+struct Transform {
+  // In Iceberg's spelling, whichever of Spark's was used: "identity", "year", "month", "day", "hour",
+  // "bucket" or "truncate".
+  std::string name = "identity";
+  Name column;
+  int parameter = 0;  // the positive number of buckets, or width
+};
+
+struct CreateTable {
+  enum class Mode : uint8_t { kCreate, kIfNotExists, kReplace, kCreateOrReplace };
+  Mode mode = Mode::kCreate;
+  Name name;
+  std::vector<Field> columns;  // with those declared in PARTITIONED BY; empty for CREATE TABLE AS
+  std::string provider;        // USING, in lower case; may be empty
+  std::vector<Transform> partitioning;
+  Properties properties;  // TBLPROPERTIES and OPTIONS; the table's COMMENT is "comment"
+  std::optional<std::string> location;
+  QueryPtr query;
+};
+
+struct DropTable {
+  Name name;
+  bool ifExists = false;
+  bool purge = false;
+};
+
+struct ColumnPosition {
+  std::optional<std::string> after;  // FIRST when empty
+};
+
+struct AddColumn {
+  Name parent;  // empty for a top-level column
+  Field field;
+  std::optional<ColumnPosition> position;
+};
+
+struct DropColumn {
+  Name column;
+  bool ifExists = false;
+};
+
+struct RenameColumn {
+  Name column;
+  std::string to;
+};
+
+// Changes whatever is set.
+struct AlterColumn {
+  Name column;
+  std::optional<Type> type;
+  std::optional<std::string> comment;
+  std::optional<bool> required;
+  std::optional<ColumnPosition> position;
+};
+
+struct SetProperties {
+  Properties properties;  // COMMENT ON TABLE sets "comment"
+};
+
+struct UnsetProperties {
+  std::vector<std::string> keys;
+  bool ifExists = false;
+};
+
+// ADD PARTITION FIELD has `add`, DROP has `drop`, and REPLACE has both.
+struct ChangePartitionField {
+  std::optional<Transform> drop;  // an identity of one name may instead mean the field of that name
+  std::optional<Transform> add;
+  std::string name;  // of the added field; may be empty
+};
+
+struct SortField {
+  Transform transform;
+  bool descending = false;
+  bool nullsFirst = true;
+};
+
+// WRITE [DISTRIBUTED BY PARTITION] [[LOCALLY] ORDERED BY ... | UNORDERED]
+struct SetWriteOrder {
+  std::vector<SortField> order;  // replaces the table's; empty for unsorted
+  std::string distribution;      // for write.distribution-mode: "hash", "range", "none", or empty to keep it
+};
+
+struct ChangeIdentifierFields {
+  bool drop = false;  // DROP IDENTIFIER FIELDS, else SET
+  std::vector<Name> columns;
+};
+
+struct CreateRef {
+  bool branch = true;  // else a tag
+  std::string name;
+  bool create = true;    // CREATE, or CREATE OR REPLACE
+  bool replace = false;  // REPLACE, or CREATE OR REPLACE
+  bool ifNotExists = false;
+  std::optional<int64_t> snapshotId;
+  std::optional<int64_t> maxRefAgeMs;
+  std::optional<int64_t> minSnapshotsToKeep;
+  std::optional<int64_t> maxSnapshotAgeMs;
+};
+
+struct DropRef {
+  bool branch = true;
+  std::string name;
+  bool ifExists = false;
+};
+
+struct RenameTable {
+  Name to;
+};
+
+using TableChange = std::variant<AddColumn, DropColumn, RenameColumn, AlterColumn, SetProperties,
+                                 UnsetProperties, ChangePartitionField, SetWriteOrder, ChangeIdentifierFields,
+                                 CreateRef, DropRef, RenameTable>;
+
+struct AlterTable {
+  Name table;
+  std::vector<TableChange> changes;  // several only for ADD COLUMNS and DROP COLUMNS; one commit
+};
+
+// One entry of PARTITION (a = 1, b).
+struct PartitionValue {
+  std::string column;
+  ExprPtr value;  // a constant; null for a dynamic column
+};
+
+// A leading WITH has been moved into `query`.
+struct Insert {
+  Name table;
+  bool overwrite = false;
+  std::vector<PartitionValue> partition;
+  std::vector<std::string> columns;
+  bool byName = false;
+  ExprPtr replaceWhere;  // INSERT INTO t REPLACE WHERE ...
+  QueryPtr query;
+};
+
+// The table that a statement changes. `with` is the statement's leading WITH clause.
+struct Target {
+  Name table;
+  std::string alias;
+  Position position;
+  std::vector<CommonTable> with;
+};
+
+struct Delete {
+  Target target;
+  ExprPtr where;
+};
+
+struct Assignment {
+  Name column;  // perhaps qualified, perhaps a struct's field
+  ExprPtr value;
+  Position position;
+};
+
+struct Update {
+  Target target;
+  std::vector<Assignment> assignments;
+  ExprPtr where;
+};
+
+struct MergeClause {
+  enum class When : uint8_t { kMatched, kNotMatched, kNotMatchedBySource };
+  enum class Action : uint8_t { kDelete, kUpdate, kInsert };
+  When when = When::kMatched;
+  ExprPtr condition;
+  Action action = Action::kDelete;
+  bool star = false;                    // UPDATE SET * or INSERT *
+  std::vector<Assignment> assignments;  // also the columns and values of INSERT
+  Position position;
+};
+
+struct Merge {
+  Target target;
+  RelationPtr source;
+  ExprPtr on;
+  std::vector<MergeClause> clauses;  // in order; only the last of each When may lack a condition
+};
+
+struct Truncate {
+  Name table;
+  std::vector<PartitionValue> partition;
+};
+
+struct Call {
+  struct Argument {
+    std::string name;  // in lower case; empty for a positional argument, which never follows a named one
+    ExprPtr value;     // any expression; usually a kLiteral, a kTypedText, or map(...) or array(...) of them
+  };
+  Name procedure;
+  std::vector<Argument> arguments;
+};
+
+struct Show {
+  enum class Kind : uint8_t {
+    kCatalogs,
+    kNamespaces,
+    kCurrentNamespace,
+    kTables,
+    kViews,
+    kFunctions,
+    kColumns,
+    kProperties,
+    kCreateTable,
+  };
+  Kind kind = Kind::kTables;
+  Name name;                           // the namespace to list, or the table
+  std::optional<std::string> pattern;  // LIKE 'a*|b' (see matchesPattern); for kProperties, the key
+};
+
+// Spark's pattern of SHOW: alternatives between '|', in which '*' is any text. Ignores case.
+bool matchesPattern(std::string_view name, std::string_view pattern);
+
+struct Describe {
+  enum class Kind : uint8_t { kTable, kNamespace, kHistory, kQuery };
+  Kind kind = Kind::kTable;
+  Name name;
+  bool extended = false;
+  Name column;                   // DESCRIBE t column
+  std::optional<int64_t> limit;  // DESCRIBE HISTORY t LIMIT n
+  QueryPtr query;
+};
+
+// SET lists, SET key shows and SET key = value sets. SET TIME ZONE sets spark.sql.session.timeZone,
+// and SET TIME ZONE LOCAL is parsed as a Reset of it.
+struct Set {
+  std::string key;
+  std::optional<std::string> value;
+};
+
+struct Reset {
+  std::string key;  // empty for all
+};
+
+// A temporary view. USING csv OPTIONS (path '...') is parsed as a query of a TableRef with options.
+struct CreateView {
+  std::string name;
+  bool replace = false;
+  std::vector<std::string> columns;
+  QueryPtr query;
+};
+
+struct DropView {
+  Name name;
+  bool ifExists = false;
+};
+
+// REFRESH TABLE, CACHE TABLE and UNCACHE TABLE, which only require that the table exists, and CLEAR CACHE
+// and REFRESH 'path', which have no name. CACHE TABLE AS is parsed as a CreateView.
+struct Refresh {
+  Name table;
+  bool ifExists = false;
+};
+
+struct Statement;
+
+struct Explain {
+  std::string mode;  // "extended", "formatted", "cost", "codegen", "logical" or empty
+  std::shared_ptr<const Statement> statement;
+};
+
+struct Statement {
+  std::variant<QueryPtr, CreateNamespace, DropNamespace, Use, CreateTable, DropTable, AlterTable, Insert,
+               Delete, Update, Merge, Truncate, Call, Show, Describe, Set, Reset, CreateView, DropView,
+               Refresh, Explain>
+      node;
+  Position position;
+};
+
+}  // namespace sandur::sql

@@ -1,0 +1,233 @@
+#include <array>
+#include <cstdlib>
+
+#include "base/error.h"
+#include "sql/grammar.h"
+
+namespace sandur::sql {
+namespace {
+
+using StatementNode = decltype(Statement::node);
+
+constexpr std::string_view kTimeZoneSetting = "spark.sql.session.timeZone";
+
+struct RefusedStatement {
+  std::string_view phrase;
+  std::string_view remedy = {};
+};
+
+constexpr std::string_view kUseTemporaryView = "use CREATE OR REPLACE TEMPORARY VIEW";
+constexpr std::string_view kNoTransactions = "each statement commits by itself";
+constexpr auto kRefusedStatements = std::to_array<RefusedStatement>({
+    {"CREATE VIEW", kUseTemporaryView},
+    {"CREATE OR REPLACE VIEW", kUseTemporaryView},
+    {"CREATE GLOBAL", kUseTemporaryView},
+    {"CREATE OR REPLACE GLOBAL", kUseTemporaryView},
+    {"CREATE TEMPORARY TABLE", kUseTemporaryView},
+    {"CREATE TEMP TABLE", kUseTemporaryView},
+    {"ALTER VIEW", kUseTemporaryView},
+    {"CREATE EXTERNAL TABLE", "read files in place as format.`path`"},
+    {"CREATE FUNCTION"},
+    {"CREATE TEMPORARY FUNCTION"},
+    {"CREATE OR REPLACE FUNCTION"},
+    {"CREATE OR REPLACE TEMPORARY FUNCTION"},
+    {"DROP FUNCTION"},
+    {"DROP TEMPORARY FUNCTION"},
+    {"REFRESH FUNCTION"},
+    {"SHOW USER FUNCTIONS"},
+    {"CREATE INDEX"},
+    {"DROP INDEX"},
+    {"ALTER NAMESPACE"},
+    {"ALTER DATABASE"},
+    {"ALTER SCHEMA"},
+    {"COMMENT ON NAMESPACE"},
+    {"COMMENT ON DATABASE"},
+    {"COMMENT ON SCHEMA"},
+    {"SHOW PARTITIONS", "select from the table's partitions table, as in SELECT * FROM db.t.partitions"},
+    {"SHOW TABLE EXTENDED", "use DESCRIBE EXTENDED"},
+    {"ANALYZE", "statistics are kept with every write"},
+    {"LOAD DATA", "use sandur import, or INSERT ... SELECT from format.`path`"},
+    {"MSCK REPAIR TABLE"},
+    {"REPAIR TABLE"},
+    {"ADD JAR"},
+    {"ADD FILE"},
+    {"ADD ARCHIVE"},
+    {"LIST"},
+    {"GRANT"},
+    {"REVOKE"},
+    {"SET ROLE"},
+    {"START TRANSACTION", kNoTransactions},
+    {"BEGIN", kNoTransactions},
+    {"COMMIT", kNoTransactions},
+    {"ROLLBACK", "use CALL system.rollback_to_snapshot"},
+    {"OPTIMIZE", "use CALL system.rewrite_data_files"},
+    {"VACUUM", "use CALL system.expire_snapshots"},
+    {"RESTORE", "use CALL system.rollback_to_snapshot"},
+});
+
+bool acceptNamespaceWord(Cursor& in) { return in.acceptAny({"NAMESPACE", "DATABASE", "SCHEMA"}); }
+
+StatementNode readCreate(Cursor& in) {
+  const bool replace = in.accept("OR REPLACE");
+  if (in.accept("TABLE")) {
+    return readCreateTable(in, replace ? CreateTable::Mode::kCreateOrReplace : CreateTable::Mode::kCreate);
+  }
+  if (in.acceptAny({"TEMPORARY VIEW", "TEMP VIEW"})) return readCreateView(in, replace);
+  if (replace || !acceptNamespaceWord(in)) in.expected("TABLE, NAMESPACE or TEMPORARY VIEW");
+  return readCreateNamespace(in);
+}
+
+StatementNode readDrop(Cursor& in) {
+  const bool table = in.accept("TABLE");
+  const bool view = !table && in.accept("VIEW");
+  if (!table && !view && !acceptNamespaceWord(in)) in.expected("TABLE, NAMESPACE or VIEW");
+  const bool ifExists = in.accept("IF EXISTS");
+  Name name = readTableName(in);
+  if (table) return DropTable{std::move(name), ifExists, in.accept("PURGE")};
+  if (view) return DropView{std::move(name), ifExists};
+  return DropNamespace{std::move(name), ifExists, !in.accept("RESTRICT") && in.accept("CASCADE")};
+}
+
+Call readProcedureCall(Cursor& in) {
+  Call call;
+  call.procedure = in.name("a procedure");
+  in.expect("(");
+  if (in.accept(")")) return call;
+  do {
+    Call::Argument argument;
+    if (in.at("=>", 1)) {
+      argument.name = toLower(in.identifier());
+      in.take();
+    } else if (!call.arguments.empty() && !call.arguments.back().name.empty()) {
+      in.expected("name => value, since the argument before has a name");
+    }
+    argument.value = readExpression(in);
+    call.arguments.push_back(std::move(argument));
+  } while (in.accept(","));
+  in.expect(")");
+  return call;
+}
+
+StatementNode readSetTimeZone(Cursor& in) {
+  const std::string key(kTimeZoneSetting);
+  if (in.accept("LOCAL")) return Reset{key};
+  if (in.atString()) return Set{key, readString(in)};
+  const ExprPtr offset = in.at("INTERVAL") ? tryInterval(in) : nullptr;
+  constexpr int64_t kSecond = 1'000'000;
+  const int64_t seconds = offset ? offset->value.asInt() / kSecond : 0;
+  const int64_t size = std::abs(seconds);
+  if (!offset || !offset->type.is(TypeKind::kDayTimeInterval) || offset->value.asInt() % kSecond != 0 ||
+      size > int64_t{18} * 3600) {
+    in.expected("LOCAL, a 'zone', or an interval of whole seconds up to 18 hours");
+  }
+  return Set{key, fmt::format("{}{:02}:{:02}{}", seconds < 0 ? '-' : '+', size / 3600, size / 60 % 60,
+                              size % 60 == 0 ? "" : fmt::format(":{:02}", size % 60))};
+}
+
+// A setting's key and value are the text as written, or what one pair of back quotes holds.
+std::string unquotedSetting(std::string_view text) {
+  text = trim(text);
+  const bool quoted = text.size() >= 2 && text.starts_with('`') && text.ends_with('`');
+  return std::string(quoted ? text.substr(1, text.size() - 2) : text);
+}
+
+StatementNode readSet(Cursor& in) {
+  if (in.accept("TIME ZONE")) return readSetTimeZone(in);
+  if (in.at("CATALOG") && !in.atEnd(1) && in.atEnd(2)) {
+    in.take();
+    return Use{Use::Kind::kCatalog, {in.atString() ? readString(in) : in.identifier("a catalog")}};
+  }
+  if (in.accept("- V") || in.atEnd()) return Set{};
+  const Position position = in.position();
+  const std::string_view text = in.takeRest();
+  const size_t equals = text.find('=');
+  Set set{unquotedSetting(text.substr(0, equals)), std::nullopt};
+  if (set.key.empty() ||
+      (!text.starts_with('`') && set.key.find_first_of(" \t\r\n'\"") != std::string::npos)) {
+    failAt(ErrorCode::kSyntax, position, "Syntax error: expected SET key = value");
+  }
+  if (equals != std::string_view::npos) set.value = unquotedSetting(text.substr(equals + 1));
+  return set;
+}
+
+StatementNode readCache(Cursor& in) {
+  in.accept("LAZY");
+  in.expect("TABLE");
+  Name name = readTableName(in);
+  if (in.accept("OPTIONS")) readProperties(in);
+  if (in.atEnd()) return Refresh{std::move(name)};
+  if (name.size() > 1) in.expected("the end of the statement, since a cached query's name has no namespace");
+  in.accept("AS");
+  return CreateView{name[0], false, {}, readQuery(in)};
+}
+
+Explain readExplain(Cursor& in) {
+  const Cursor::Level level(in);
+  Explain explain;
+  if (in.atAny({"EXTENDED", "FORMATTED", "COST", "CODEGEN", "LOGICAL"}))
+    explain.mode = toLower(in.take().text);
+  explain.statement = std::make_shared<const Statement>(readStatement(in));
+  return explain;
+}
+
+AlterTable readTableComment(Cursor& in) {
+  Name table = readTableName(in);
+  in.expect("IS");
+  if (in.accept("NULL")) return {std::move(table), {UnsetProperties{{"comment"}, true}}};
+  return {std::move(table), {SetProperties{{{"comment", readString(in)}}}}};
+}
+
+StatementNode readSessionCommand(Cursor& in) {
+  if (in.accept("USE")) {
+    const bool space = in.peek(1).isIdentifier() && acceptNamespaceWord(in);
+    const bool catalog = !space && in.peek(1).isIdentifier() && in.accept("CATALOG");
+    return Use{space ? Use::Kind::kNamespace : (catalog ? Use::Kind::kCatalog : Use::Kind::kAny),
+               readTableName(in)};
+  }
+  if (in.accept("SET")) return readSet(in);
+  if (in.accept("RESET")) return Reset{unquotedSetting(in.takeRest())};
+  if (in.accept("CACHE")) return readCache(in);
+  if (in.accept("CLEAR CACHE")) return Refresh{};
+  if (in.acceptAny({"REFRESH TABLE", "UNCACHE TABLE"})) {
+    const bool ifExists = in.accept("IF EXISTS");
+    return Refresh{readTableName(in), ifExists};
+  }
+  if (!in.accept("REFRESH")) in.expected("a statement, such as SELECT, INSERT, CREATE or SHOW");
+  readString(in);
+  return Refresh{};
+}
+
+StatementNode readCommand(Cursor& in) {
+  for (const auto& [phrase, remedy] : kRefusedStatements) {
+    if (in.at(phrase)) in.refuse(phrase, remedy);
+  }
+  if (in.accept("CREATE")) return readCreate(in);
+  if (in.accept("REPLACE TABLE")) return readCreateTable(in, CreateTable::Mode::kReplace);
+  if (in.accept("DROP")) return readDrop(in);
+  if (in.accept("ALTER")) {
+    in.expect("TABLE");
+    return readAlterTable(in);
+  }
+  if (in.accept("COMMENT ON TABLE")) return readTableComment(in);
+  if (in.accept("TRUNCATE")) {
+    in.expect("TABLE");
+    return Truncate{readTableName(in), readPartition(in)};
+  }
+  if (in.accept("CALL")) return readProcedureCall(in);
+  if (in.accept("SHOW")) return readShow(in);
+  if (in.acceptAny({"DESCRIBE", "DESC"})) return readDescribe(in);
+  if (in.accept("EXPLAIN")) return readExplain(in);
+  return readSessionCommand(in);
+}
+
+}  // namespace
+
+Statement readStatement(Cursor& in) {
+  if (in.atAny({"SELECT", "WITH", "(", "VALUES", "FROM", "TABLE", "INSERT", "DELETE", "UPDATE", "MERGE"})) {
+    return readQueryOrWrite(in);
+  }
+  const Position position = in.position();
+  return {readCommand(in), position};
+}
+
+}  // namespace sandur::sql

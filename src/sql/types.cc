@@ -1,0 +1,142 @@
+#include <array>
+#include <limits>
+
+#include "base/error.h"
+#include "sql/grammar.h"
+
+namespace sandur::sql {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, TypeKind>, 21> kPlainTypes = {{
+    {"BOOLEAN", TypeKind::kBoolean},
+    {"TINYINT", TypeKind::kByte},
+    {"BYTE", TypeKind::kByte},
+    {"SMALLINT", TypeKind::kShort},
+    {"SHORT", TypeKind::kShort},
+    {"INT", TypeKind::kInt},
+    {"INTEGER", TypeKind::kInt},
+    {"BIGINT", TypeKind::kLong},
+    {"LONG", TypeKind::kLong},
+    {"FLOAT", TypeKind::kFloat},
+    {"REAL", TypeKind::kFloat},
+    {"DOUBLE", TypeKind::kDouble},
+    {"DATE", TypeKind::kDate},
+    {"TIME", TypeKind::kTime},
+    {"TIMESTAMP", TypeKind::kTimestampTz},
+    {"TIMESTAMP_LTZ", TypeKind::kTimestampTz},
+    {"TIMESTAMP_NTZ", TypeKind::kTimestampNtz},
+    {"STRING", TypeKind::kString},
+    {"BINARY", TypeKind::kBinary},
+    {"UUID", TypeKind::kUuid},
+    {"VOID", TypeKind::kNull},
+}};
+
+int readTypeParameter(Cursor& in, std::string_view what, int least, int most) {
+  const Position position = in.position();
+  const int64_t value = in.integer();
+  if (value < least || value > most) {
+    failAt(ErrorCode::kSyntax, position, fmt::format("The {} must be from {} to {}", what, least, most));
+  }
+  return static_cast<int>(value);
+}
+
+int readTypeLength(Cursor& in) {
+  in.expect("(");
+  const int length = readTypeParameter(in, "length", 1, std::numeric_limits<int>::max());
+  in.expect(")");
+  return length;
+}
+
+Type readDecimalType(Cursor& in) {
+  if (!in.accept("(")) return Type::decimal(10, 0);
+  const int precision = readTypeParameter(in, "precision of a decimal", 1, 38);
+  const int scale = in.accept(",") ? readTypeParameter(in, "scale of this decimal", 0, precision) : 0;
+  in.expect(")");
+  return Type::decimal(precision, scale);
+}
+
+std::optional<IntervalUnit> tryIntervalField(Cursor& in) {
+  uint8_t unit = 0;
+  for (const auto* name : {"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"}) {
+    if (in.accept(name)) return IntervalUnit{unit};
+    ++unit;
+  }
+  return std::nullopt;
+}
+
+Type readIntervalType(Cursor& in) {
+  const auto start = tryIntervalField(in);
+  if (!start) return Type::of(TypeKind::kCalendarInterval);
+  if (!in.accept("TO")) return Type::interval(*start, *start);
+  const Position position = in.position();
+  const auto end = tryIntervalField(in);
+  if (!end || *end <= *start || (*start <= IntervalUnit::kMonth && *end > IntervalUnit::kMonth)) {
+    failAt(ErrorCode::kSyntax, position,
+           "An interval runs from YEAR TO MONTH, or downward within DAY TO SECOND");
+  }
+  return Type::interval(*start, *end);
+}
+
+Type readNestedType(Cursor& in) {
+  if (in.accept("ARRAY")) {
+    in.expect("<");
+    return Type::listOf(readType(in));
+  }
+  if (in.accept("MAP")) {
+    in.expect("<");
+    Type key = readType(in);
+    in.expect(",");
+    return Type::mapOf(std::move(key), readType(in));
+  }
+  in.expect("STRUCT <");
+  return Type::structOf(in.at(">") ? std::vector<Field>{} : in.list(readColumn));
+}
+
+}  // namespace
+
+Type readType(Cursor& in) {
+  const Cursor::Level level(in);
+  for (const auto& [name, kind] : kPlainTypes) {
+    if (in.accept(name)) return Type::of(kind);
+  }
+  if (in.acceptAny({"DECIMAL", "DEC", "NUMERIC"})) return readDecimalType(in);
+  if (in.acceptAny({"VARCHAR", "CHAR", "CHARACTER"})) {
+    readTypeLength(in);
+    return Type::of(TypeKind::kString);
+  }
+  if (in.accept("FIXED")) return Type::fixed(readTypeLength(in));
+  if (in.accept("INTERVAL")) return readIntervalType(in);
+  if (in.accept("STRUCT <>")) return Type::structOf({});
+  if (in.at("VARIANT")) in.refuse("The type variant");
+  if (!in.atAny({"ARRAY", "MAP", "STRUCT"}))
+    in.expected("a type, such as int, bigint, double, string or date");
+  Type type = readNestedType(in);
+  in.expect(">");
+  return type;
+}
+
+Field readField(Cursor& in, std::string name) {
+  Field field;
+  field.name = std::move(name);
+  field.type = readType(in);
+  while (true) {
+    if (in.at("DEFAULT")) in.refuse("A column's DEFAULT");
+    if (in.at("GENERATED")) in.refuse("A GENERATED column");
+    if (in.accept("NOT")) {
+      in.expect("NULL");
+      field.required = true;
+    } else if (in.accept("COMMENT")) {
+      field.doc = readString(in);
+    } else {
+      return field;
+    }
+  }
+}
+
+Field readColumn(Cursor& in) {
+  std::string name = in.identifier("a column's name");
+  in.accept(":");
+  return readField(in, std::move(name));
+}
+
+}  // namespace sandur::sql

@@ -1,0 +1,158 @@
+#include "base/error.h"
+#include "sql/grammar.h"
+
+namespace sandur::sql {
+namespace {
+
+Insert readInsert(Cursor& in, std::vector<CommonTable> with) {
+  Insert insert;
+  insert.overwrite = in.accept("OVERWRITE");
+  if (!insert.overwrite && !in.accept("INTO")) in.expected("INTO or OVERWRITE");
+  if (in.at("LOCAL DIRECTORY") || (in.at("DIRECTORY") && (in.atString(1) || in.at("USING", 1)))) {
+    in.refuse("INSERT OVERWRITE DIRECTORY");
+  }
+  in.accept("TABLE");
+  insert.table = readTableName(in);
+  insert.partition = readPartition(in);
+  if (in.at("IF NOT EXISTS")) in.refuse("INSERT ... IF NOT EXISTS");
+  insert.byName = in.accept("BY NAME");
+  if (!insert.byName && in.at("(") && !in.atQuery()) insert.columns = in.identifierList();
+  if (!insert.overwrite && in.accept("REPLACE WHERE")) insert.replaceWhere = readExpression(in);
+  insert.query = readQuery(in);
+  if (!with.empty()) {
+    Query outer;
+    outer.position = insert.query->position;
+    outer.with = std::move(with);
+    outer.body = insert.query;
+    insert.query = makeQuery(std::move(outer));
+  }
+  return insert;
+}
+
+Target readTarget(Cursor& in, std::vector<CommonTable> with) {
+  Target target;
+  target.position = in.position();
+  target.with = std::move(with);
+  target.table = readTableName(in);
+  std::vector<std::string> columns;
+  readTableAlias(in, target.alias, columns);
+  if (!columns.empty()) {
+    failAt(ErrorCode::kSyntax, target.position, "The table that is changed cannot have column aliases");
+  }
+  return target;
+}
+
+Assignment readAssignedColumn(Cursor& in) {
+  Assignment assignment;
+  assignment.position = in.position();
+  assignment.column = in.name("a column");
+  return assignment;
+}
+
+Assignment readAssignment(Cursor& in) {
+  Assignment assignment = readAssignedColumn(in);
+  if (!in.accept("==")) in.expect("=");
+  assignment.value = readExpression(in);
+  return assignment;
+}
+
+ExprPtr readOptionalWhere(Cursor& in) { return in.accept("WHERE") ? readExpression(in) : nullptr; }
+
+void readMergeInsert(Cursor& in, MergeClause& clause) {
+  in.expect("INSERT");
+  clause.action = MergeClause::Action::kInsert;
+  clause.star = in.accept("*");
+  if (clause.star) return;
+  if (!in.at("(")) in.expected("* or a list of columns");
+  clause.assignments = in.listInParentheses(readAssignedColumn);
+  const Position position = in.position();
+  in.expect("VALUES");
+  const auto values = in.listInParentheses(readExpression);
+  if (values.size() != clause.assignments.size()) {
+    failAt(
+        ErrorCode::kSyntax, position,
+        fmt::format("INSERT names {} columns, but has {} values", clause.assignments.size(), values.size()));
+  }
+  for (size_t i = 0; i < values.size(); ++i) clause.assignments[i].value = values[i];
+}
+
+MergeClause readMergeClause(Cursor& in) {
+  using When = MergeClause::When;
+  MergeClause clause;
+  clause.position = in.position();
+  in.expect("WHEN");
+  if (in.accept("NOT MATCHED BY SOURCE")) {
+    clause.when = When::kNotMatchedBySource;
+  } else if (in.acceptAny({"NOT MATCHED BY TARGET", "NOT MATCHED"})) {
+    clause.when = When::kNotMatched;
+  } else {
+    in.expect("MATCHED");
+  }
+  if (in.accept("AND")) clause.condition = readExpression(in);
+  in.expect("THEN");
+  if (clause.when == When::kNotMatched) {
+    readMergeInsert(in, clause);
+  } else if (!in.accept("DELETE")) {
+    if (!in.accept("UPDATE SET")) in.expected("DELETE or UPDATE SET");
+    clause.action = MergeClause::Action::kUpdate;
+    clause.star = clause.when == When::kMatched && in.accept("*");
+    if (!clause.star) clause.assignments = in.list(readAssignment);
+  }
+  return clause;
+}
+
+Merge readMerge(Cursor& in, Cursor::Level& level, std::vector<CommonTable> with) {
+  Merge merge;
+  in.expect("INTO");
+  merge.target = readTarget(in, std::move(with));
+  in.expect("USING");
+  merge.source = readRelationPrimary(in);
+  in.expect("ON");
+  merge.on = readExpression(in);
+  do {
+    MergeClause clause = readMergeClause(in);
+    for (const auto& earlier : merge.clauses) {
+      if (earlier.when == clause.when && !earlier.condition) {
+        failAt(ErrorCode::kSyntax, earlier.position,
+               "Among WHEN clauses of one kind, only the last may lack a condition");
+      }
+    }
+    merge.clauses.push_back(std::move(clause));
+    level.deepen();
+  } while (in.at("WHEN"));
+  return merge;
+}
+
+}  // namespace
+
+std::vector<PartitionValue> readPartition(Cursor& in) {
+  if (!in.accept("PARTITION")) return {};
+  return in.listInParentheses([](Cursor& list) {
+    PartitionValue entry{list.identifier("a partition column"), nullptr};
+    if (list.accept("=")) {
+      entry.value = tryConstant(list);
+      if (!entry.value) list.expected("a constant");
+    }
+    return entry;
+  });
+}
+
+Statement readQueryOrWrite(Cursor& in) {
+  Cursor::Level level(in);
+  const Position position = in.position();
+  auto with = readWith(in, level);
+  if (in.accept("INSERT")) return {readInsert(in, std::move(with)), position};
+  if (in.accept("MERGE")) return {readMerge(in, level, std::move(with)), position};
+  if (in.accept("DELETE")) {
+    in.expect("FROM");
+    return {Delete{readTarget(in, std::move(with)), readOptionalWhere(in)}, position};
+  }
+  if (in.accept("UPDATE")) {
+    Target target = readTarget(in, std::move(with));
+    in.expect("SET");
+    return {Update{std::move(target), in.list(readAssignment), readOptionalWhere(in)}, position};
+  }
+  return {readQueryBody(in, level, std::move(with)), position};
+}
+
+}  // namespace sandur::sql
