@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "iceberg/model/table.h"
+#include "iceberg/scan/scan_task.h"
+
+namespace sandur::iceberg {
+
+// Finds the deletes that apply to a data file, by sequence number, partition and path. Lookups may come
+// from several threads while nothing is added or removed.
+class DeleteIndex {
+ public:
+  explicit DeleteIndex(Table table) : table_(std::move(table)) {}
+
+  // Takes a live entry of a delete manifest.
+  void add(DeleteFile file);
+  // Takes out the one with this file's identity, if it is there.
+  void remove(const DataFile& file);
+  bool empty() const { return size_ == 0; }
+
+  // A vector stands in for all position delete files. Where `data` has metrics, they rule out equality
+  // deletes that cannot match. Throws kCorrupt when two vectors apply.
+  std::vector<DeleteFile> deletesFor(const ManifestEntry& data) const;
+
+ private:
+  using Group = std::vector<DeleteFile>;
+
+  Group& groupOf(const DataFile& file);
+  bool mayHitKeys(const DataFile& deletes, const DataFile& data) const;
+
+  Table table_;
+  size_t size_ = 0;
+  std::unordered_map<std::string, Group> byDataFile_;
+  std::unordered_map<std::string, Group> byPartition_;
+  Group global_;
+  std::unordered_map<int, Field> keyFields_;  // those whose metrics can rule out equality deletes
+};
+
+}  // namespace sandur::iceberg
