@@ -45,19 +45,6 @@ std::string cleanPath(std::string_view path) {
   return (rooted ? "/" : "") + join(kept, "/");
 }
 
-std::string decodeUrlPath(std::string_view path) {
-  std::string decoded;
-  for (size_t i = 0; i < path.size(); ++i) {
-    unsigned char byte = 0;
-    const char* digits = path.data() + i + 1;
-    const bool escaped = path[i] == '%' && i + 2 < path.size() &&
-                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += escaped ? static_cast<char>(byte) : path[i];
-    if (escaped) i += 2;
-  }
-  return decoded;
-}
-
 // "https://ACCOUNT.dfs.core.windows.net/CONTAINER/PATH" and its like, spelled as Hadoop does.
 std::string azureUrlToAbfss(std::string host, std::string_view path) {
   if (path.find('?') != std::string_view::npos) {
@@ -125,6 +112,19 @@ std::string recordedForm(std::string_view location) {
   std::string normal = normalize(location);
   if (normal.starts_with("s3://")) normal.insert(2, "a");
   return normal;
+}
+
+std::string decodeUrlPath(std::string_view path) {
+  std::string decoded;
+  for (size_t i = 0; i < path.size(); ++i) {
+    unsigned char byte = 0;
+    const char* digits = path.data() + i + 1;
+    const bool escaped = path[i] == '%' && i + 2 < path.size() &&
+                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    decoded += escaped ? static_cast<char>(byte) : path[i];
+    if (escaped) i += 2;
+  }
+  return decoded;
 }
 
 std::string child(std::string_view folder, std::string_view name) {

@@ -23,6 +23,9 @@ std::string resolve(std::string_view base, std::string_view location);
 // Spark without further settings can read.
 std::string recordedForm(std::string_view location);
 
+// Turns each %XX into its byte, and leaves any other percent sign.
+std::string decodeUrlPath(std::string_view path);
+
 // These keep the spelling that they are given. The parent of a root is that root.
 std::string child(std::string_view folder, std::string_view name);
 std::string parentOf(std::string_view location);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <azure/core/base64.hpp>
-#include <azure/core/http/curl_transport.hpp>
 #include <azure/identity/client_secret_credential.hpp>
 #include <azure/identity/default_azure_credential.hpp>
 #include <azure/storage/blobs/blob_container_client.hpp>
@@ -12,11 +11,13 @@
 
 #include "base/error.h"
 #include "base/ids.h"
+#include "storage/remote/azure_transport.h"
 
 namespace sandur::storage {
 namespace {
 
 namespace blobs = Azure::Storage::Blobs;
+namespace http = Azure::Core::Http;
 using Azure::Core::Context;
 
 // Emulators and OneLake lag behind the SDK's default.
@@ -24,25 +25,9 @@ constexpr const char* kAzureApiVersion = "2025-11-05";
 // The metadata key by which Azure and Hadoop tell a folder from an empty file.
 constexpr const char* kFolderKey = "hdi_isfolder";
 
-// The SDK resends a request over a new connection without rewinding its body, and then waits for an answer
-// that cannot come. So this body rewinds itself at its end.
-class RewindingBody final : public Azure::Core::IO::BodyStream {
- public:
-  explicit RewindingBody(std::string_view bytes) : bytes_(bytes) {}
-
-  int64_t Length() const override { return static_cast<int64_t>(bytes_.size()); }
-  void Rewind() override { offset_ = 0; }
-
- private:
-  size_t OnRead(uint8_t* buffer, size_t count, const Context& /*context*/) override {
-    const size_t taken = bytes_.copy(reinterpret_cast<char*>(buffer), count, offset_);
-    offset_ = taken == 0 ? 0 : offset_ + taken;
-    return taken;
-  }
-
-  std::string_view bytes_;
-  size_t offset_ = 0;
-};
+Azure::Core::IO::MemoryBodyStream azureBody(std::string_view bytes) {
+  return Azure::Core::IO::MemoryBodyStream(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+}
 
 template <typename Details>
 Blob azureBlob(std::string key, int64_t size, const Details& details) {
@@ -83,13 +68,10 @@ bool saysExpired(const Azure::Storage::StorageException& error) {
 }
 
 blobs::BlobContainerClient connectToContainer(const AzureAccess& access, std::chrono::seconds timeout) {
-  Azure::Core::Http::CurlTransportOptions transport;
-  transport.ConnectionTimeout = std::min(timeout, std::chrono::seconds(10));
-  transport.NoSignal = true;
   blobs::BlobClientOptions options;
   options.ApiVersion = kAzureApiVersion;
   options.Retry.MaxRetries = 0;
-  options.Transport.Transport = std::make_shared<Azure::Core::Http::CurlTransport>(transport);
+  options.Transport.Transport = azureTransport(std::min(timeout, std::chrono::seconds(10)));
 
   const std::string url = access.endpoint + "/" + Azure::Core::Url::Encode(access.container);
   if (!access.sasToken.empty()) return blobs::BlobContainerClient(url + "?" + access.sasToken, options);
@@ -132,7 +114,7 @@ class AzureBucket final : public Bucket {
   BlobRange fetch(const std::string& key, int64_t offset, int64_t size, const std::string& etag) override {
     return attempt([&](const Context& context) {
       blobs::DownloadBlobOptions options;
-      options.Range = Azure::Core::Http::HttpRange{offset, size};
+      options.Range = http::HttpRange{offset, size};
       if (!etag.empty()) options.AccessConditions.IfMatch = Azure::ETag(etag);
       const auto result = blob(key).Download(options, context).Value;
       std::string bytes(std::clamp<int64_t>(result.BlobSize - offset, 0, size), '\0');
@@ -181,7 +163,7 @@ class AzureBucket final : public Bucket {
   std::string putPart(const Upload& upload, int number, std::string_view bytes) override {
     const std::string name = fmt::format("{}{:06}", upload.id, number);
     std::string block = Azure::Core::Convert::Base64Encode({name.begin(), name.end()});
-    RewindingBody body(bytes);
+    auto body = azureBody(bytes);
     attempt([&](const Context& context) { blob(upload.key).StageBlock(block, body, {}, context); });
     return block;
   }
@@ -201,7 +183,7 @@ class AzureBucket final : public Bucket {
     blobs::UploadBlockBlobOptions options;
     options.Metadata = std::move(metadata);
     if (onlyIfAbsent) options.AccessConditions.IfNoneMatch = Azure::ETag::Any();
-    RewindingBody body(bytes);
+    auto body = azureBody(bytes);
     attempt([&](const Context& context) { blob(key).Upload(body, options, context); });
   }
 
@@ -216,7 +198,7 @@ class AzureBucket final : public Bucket {
       const bool sasEnded =
           sasExpiry_ && *sasExpiry_ < Azure::DateTime(std::chrono::system_clock::now()).ToString();
       throw RequestFailure(status, error.ErrorCode, denied && (sasEnded || saysExpired(error)));
-    } catch (const Azure::Core::Http::TransportException& error) {
+    } catch (const http::TransportException& error) {
       throw RequestFailure(RequestFailure::kNoAnswer, error.what());
     } catch (const Azure::Core::OperationCancelledException&) {
       throw RequestFailure(RequestFailure::kNoAnswer, "timed out");

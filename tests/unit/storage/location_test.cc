@@ -32,8 +32,8 @@ TEST(Location, NormalizesEverySpelling) {
 }
 
 TEST(Location, RefusesSecretsWithoutShowingThem) {
-  for (const char* given : {"s3://key:SECRET@bucket/k", "https://a.blob.core.windows.net/c/p?sig=SECRET"}) {
-    EXPECT_THAT([&] { normalize(given); }, testing::ThrowsMessage<Error>(Not(testing::HasSubstr("SECRET"))));
+  for (const char* given : {"s3://key:hunter2@bucket/k", "https://a.blob.core.windows.net/c/p?sig=hunter2"}) {
+    EXPECT_THAT([&] { normalize(given); }, testing::ThrowsMessage<Error>(Not(testing::HasSubstr("hunter2"))));
   }
 }
 

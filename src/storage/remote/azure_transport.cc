@@ -1,0 +1,58 @@
+#include "storage/remote/azure_transport.h"
+
+#include <azure/core/http/curl_transport.hpp>
+
+namespace sandur::storage {
+namespace {
+
+namespace http = Azure::Core::Http;
+using Azure::Core::Context;
+
+// Another body, which starts again after its end.
+class RewindingBody final : public Azure::Core::IO::BodyStream {
+ public:
+  explicit RewindingBody(BodyStream& body) : body_(body) {}
+
+  int64_t Length() const override { return body_.Length(); }
+  void Rewind() override { body_.Rewind(); }
+
+ private:
+  size_t OnRead(uint8_t* buffer, size_t count, const Context& context) override {
+    const size_t taken = body_.Read(buffer, count, context);
+    if (taken == 0) Rewind();
+    return taken;
+  }
+
+  BodyStream& body_;
+};
+
+// When a response is lost, the SDK's transport sends the request again without rewinding its body, and then
+// waits a minute for an answer that cannot come.
+class RewindingTransport final : public http::CurlTransport {
+ public:
+  explicit RewindingTransport(const http::CurlTransportOptions& options) : CurlTransport(options) {}
+
+  std::unique_ptr<http::RawResponse> Send(http::Request& request, const Context& context) override {
+    RewindingBody body(*request.GetBodyStream());
+    // The response refers to `request`, so that very object is changed, and changed back on any way out.
+    struct Restorer {
+      http::Request& changed;
+      http::Request original;
+      ~Restorer() { changed = std::move(original); }
+    } restorer{request, request};
+    request = http::Request(request.GetMethod(), request.GetUrl(), &body, request.ShouldBufferResponse());
+    for (const auto& [name, value] : restorer.original.GetHeaders()) request.SetHeader(name, value);
+    return CurlTransport::Send(request, context);
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<http::HttpTransport> azureTransport(std::chrono::seconds connectTimeout) {
+  http::CurlTransportOptions options;
+  options.ConnectionTimeout = connectTimeout;
+  options.NoSignal = true;
+  return std::make_shared<RewindingTransport>(options);
+}
+
+}  // namespace sandur::storage
