@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "iceberg/commit/update.h"
+#include "iceberg/model/table.h"
+
+namespace sandur::iceberg {
+
+// Its levels, outermost first. The empty one is the catalog's root.
+using Namespace = std::vector<std::string>;
+
+struct TableIdentifier {
+  Namespace space;
+  std::string name;
+
+  // "db.t", for messages.
+  std::string toString() const;
+
+  bool operator==(const TableIdentifier& other) const = default;
+};
+
+struct CommitResult {
+  enum class Outcome : uint8_t { kSuccess, kConflict, kUnknown };
+
+  Outcome outcome = Outcome::kSuccess;
+  Table table;         // after a success
+  std::string reason;  // otherwise
+};
+
+// Names for tables, and atomic commits to them. Names keep their case. Thread-safe.
+class Catalog {
+ public:
+  virtual ~Catalog() = default;
+
+  virtual const std::shared_ptr<storage::ObjectStore>& store() const = 0;
+
+  virtual bool namespaceExists(const Namespace& space) = 0;
+  // The next four throw kNotFound for a namespace that does not exist. Lists are sorted.
+  virtual std::vector<Namespace> listNamespaces(const Namespace& parent) = 0;
+  virtual std::vector<TableIdentifier> listTables(const Namespace& space) = 0;
+  virtual Properties namespaceProperties(const Namespace& space) = 0;
+  // Refuses one that is not empty.
+  virtual void dropNamespace(const Namespace& space) = 0;
+  // Throws kAlreadyExists.
+  virtual void createNamespace(const Namespace& space, const Properties& properties) = 0;
+
+  // True also of a table that cannot be loaded.
+  virtual bool tableExists(const TableIdentifier& id) = 0;
+  // The newest version, or nothing when there is no such table.
+  virtual std::optional<Table> findTable(const TableIdentifier& id) = 0;
+  // Like findTable, but throws kNotFound.
+  Table loadTable(const TableIdentifier& id);
+  // The location for a new table's metadata to record. Throws when no table can be made under this name.
+  virtual std::string newTableLocation(const TableIdentifier& id) = 0;
+  // Returns the folder where the table's files are kept, or nothing when they are purged.
+  virtual std::optional<std::string> dropTable(const TableIdentifier& id, bool purge) = 0;
+
+  // Applies all of the updates if the requirements hold, or none. When it throws, nothing was changed.
+  virtual CommitResult commit(const TableIdentifier& id, const std::vector<Requirement>& requirements,
+                              const Updates& updates) = 0;
+};
+
+}  // namespace sandur::iceberg

@@ -1,0 +1,198 @@
+#include "iceberg/catalog/table_folder.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "base/table/value_text.h"
+#include "iceberg/commit/properties.h"
+#include "storage/location.h"
+
+namespace sandur::iceberg {
+namespace {
+
+constexpr std::string_view kMetadataSuffixes[] = {".gz.metadata.json", ".metadata.json", ".metadata.json.gz"};
+// A hint that is further behind is not worth following.
+constexpr int kMaxHintProbes = 8;
+// How often the newest file may vanish between the listing and the read.
+constexpr int kMaxListings = 20;
+
+std::optional<std::string_view> metadataStem(std::string_view name) {
+  for (const std::string_view suffix : kMetadataSuffixes) {
+    if (name.ends_with(suffix)) return name.substr(0, name.size() - suffix.size());
+  }
+  return std::nullopt;
+}
+
+std::optional<int64_t> parseVersionNumber(std::string_view digits) {
+  const auto number = parseNumber<int64_t>(digits);
+  return number && *number >= 0 && digits.size() < 19 ? number : std::nullopt;
+}
+
+// The 7 of 00007-<uuid>.metadata.json. A bare <uuid>.metadata.json is an unfinished commit.
+std::optional<int64_t> otherCatalogVersionOf(std::string_view name) {
+  const auto stem = metadataStem(name);
+  if (!stem || parseUuid(*stem)) return std::nullopt;
+  return parseVersionNumber(stem->substr(0, stem->find('-')));
+}
+
+void requireSameTable(const Table& a, const Table& b) {
+  const std::string& first = a.metadata->uuid;
+  const std::string& second = b.metadata->uuid;
+  if (first.empty() || second.empty() || equalsIgnoreCase(first, second)) return;
+  fail(ErrorCode::kInvalidArgument,
+       "{} holds the metadata of two tables: {} in {}, and {} in {}. Give the path of one metadata file",
+       a.folder, first, storage::nameOf(a.metadataLocation), second, storage::nameOf(b.metadataLocation));
+}
+
+}  // namespace
+
+bool isMetadataFileName(std::string_view name) { return metadataStem(name).has_value(); }
+
+std::optional<int64_t> directoryVersionOf(std::string_view name) {
+  const auto stem = metadataStem(name);
+  return stem && stem->starts_with('v') ? parseVersionNumber(stem->substr(1)) : std::nullopt;
+}
+
+TableFolder::TableFolder(std::shared_ptr<storage::ObjectStore> store, std::string_view folder)
+    : store_(std::move(store)), folder_(storage::normalize(folder)) {}
+
+std::string TableFolder::hintLocation() const {
+  return storage::child(folder_, "metadata/version-hint.text");
+}
+
+std::string TableFolder::versionLocation(int64_t version, bool gzip) const {
+  return storage::child(folder_, fmt::format("metadata/v{}{}.metadata.json", version, gzip ? ".gz" : ""));
+}
+
+std::optional<std::string> TableFolder::findVersion(int64_t version) {
+  const std::string plain = versionLocation(version, false);
+  for (const std::string& location : {plain, versionLocation(version, true), plain + ".gz"}) {
+    if (store_->stat(location)) return location;
+  }
+  return std::nullopt;
+}
+
+void TableFolder::remember(std::string bytes, Table table) {
+  const std::scoped_lock lock(mutex_);
+  lastBytes_ = std::move(bytes);
+  last_ = std::move(table);
+}
+
+// The bytes are always fetched, since a table that is dropped and made again uses the same names.
+std::optional<Table> TableFolder::read(const std::string& location) {
+  std::optional<std::string> bytes = storage::getIfExists(*store_, location);
+  if (!bytes) return std::nullopt;
+  {
+    const std::scoped_lock lock(mutex_);
+    if (last_.metadataLocation == location && lastBytes_ == *bytes) return last_;
+  }
+  Table table =
+      Table::of(store_, std::make_shared<TableMetadata>(parseMetadataFile(*bytes, location)), location);
+  remember(std::move(*bytes), table);
+  return table;
+}
+
+std::optional<int64_t> TableFolder::readHint() {
+  const auto hint = storage::getIfExists(*store_, hintLocation());
+  return hint ? parseVersionNumber(trim(*hint)) : std::nullopt;
+}
+
+std::optional<Table> TableFolder::loadByHint() {
+  const std::optional<int64_t> hinted = readHint();
+  if (!hinted) return std::nullopt;
+  std::optional<std::string> newest;
+  for (int step = 1; auto next = findVersion(*hinted + step); ++step) {
+    if (step == kMaxHintProbes) return std::nullopt;
+    newest = std::move(next);
+  }
+  if (newest) return read(*newest);
+  if (auto table = read(versionLocation(*hinted, false))) return table;
+  return read(versionLocation(*hinted, true));
+}
+
+std::optional<Table> TableFolder::load() {
+  std::optional<Table> table = loadByHint();
+  // Where old versions are deleted, the hinted one may be a paused writer's, with a gap after it.
+  return table && !deletesOldMetadata(*table->metadata) ? table : loadByListing();
+}
+
+std::optional<Table> TableFolder::loadByListing() {
+  for (int listing = 0; listing < kMaxListings; ++listing) {
+    std::optional<std::pair<int64_t, std::string>> highest;
+    std::vector<std::string> others;
+    for (const storage::ObjectInfo& file : store_->list(storage::child(folder_, "metadata"))) {
+      if (file.isFolder) continue;
+      const std::string name = storage::nameOf(file.location);
+      if (const auto version = directoryVersionOf(name)) {
+        if (!highest || *version > highest->first) highest = {*version, file.location};
+      } else if (otherCatalogVersionOf(name)) {
+        others.push_back(file.location);
+      }
+    }
+    if (!highest && others.empty()) return std::nullopt;
+    const std::optional<Table> own = highest ? read(highest->second) : std::nullopt;
+    const std::optional<Table> other = others.empty() ? std::nullopt : newestOfOtherCatalog(others);
+    if ((highest && !own) || (!others.empty() && !other)) continue;
+    if (!own || !other) return own ? own : other;
+    // The table was registered in a second catalog, and went on there.
+    requireSameTable(*own, *other);
+    return other->metadata->lastUpdatedMillis > own->metadata->lastUpdatedMillis ? other : own;
+  }
+  fail(ErrorCode::kIo, "The newest metadata file of {} is listed but cannot be found. Try again", folder_);
+}
+
+std::optional<Table> TableFolder::newestOfOtherCatalog(const std::vector<std::string>& files) {
+  std::multimap<int64_t, std::string> byVersion;
+  for (const std::string& file : files)
+    byVersion.emplace(*otherCatalogVersionOf(storage::nameOf(file)), file);
+  const auto [highest, newestFile] = *byVersion.rbegin();
+  std::optional<Table> newest = read(newestFile);
+  if (!newest) return std::nullopt;
+
+  std::set<std::string> lineage = {storage::nameOf(newestFile)};
+  for (const MetadataLogEntry& entry : newest->metadata->metadataLog) {
+    lineage.insert(storage::nameOf(entry.metadataFile));
+  }
+  std::erase_if(byVersion, [&](const auto& file) { return lineage.contains(storage::nameOf(file.second)); });
+  // What is left is older than the log, a failed commit, or another table's. Both ends of it tell which.
+  constexpr size_t kFilesAtEachEnd = 2;
+  size_t index = 0;
+  for (const auto& [version, file] : byVersion) {
+    ++index;
+    if (index > kFilesAtEachEnd && index + kFilesAtEachEnd <= byVersion.size()) continue;
+    const std::optional<Table> stranger = read(file);
+    if (!stranger) return std::nullopt;
+    requireSameTable(*newest, *stranger);
+    if (version == highest) {
+      fail(ErrorCode::kInvalidArgument,
+           "Only its catalog knows whether {} or {} is the current version of {}. Give the path of one of "
+           "them",
+           storage::nameOf(newestFile), storage::nameOf(file), folder_);
+    }
+  }
+  return newest;
+}
+
+bool TableFolder::holdsTable() {
+  return std::ranges::any_of(store_->list(storage::child(folder_, "metadata")), [](const auto& file) {
+    const std::string name = storage::nameOf(file.location);
+    return !file.isFolder && (directoryVersionOf(name) || otherCatalogVersionOf(name));
+  });
+}
+
+Table loadTableAt(std::shared_ptr<storage::ObjectStore> store, const std::string& location) {
+  const std::string normal = storage::normalize(location);
+  if (isMetadataFileName(storage::nameOf(normal))) return loadTable(std::move(store), normal);
+  if (std::optional<Table> table = TableFolder(store, normal).load()) return std::move(*table);
+  if (normal.ends_with(".json") && store->stat(normal)) return loadTable(std::move(store), normal);
+  if (!store->folderExists(normal)) {
+    fail(ErrorCode::kNotFound, "There is no Iceberg table at {}: no such folder. Check the path", normal);
+  }
+  fail(ErrorCode::kNotFound,
+       "{} is not an Iceberg table: it has no metadata/*.metadata.json. Give a table's folder or metadata "
+       "file",
+       normal);
+}
+
+}  // namespace sandur::iceberg

@@ -1,0 +1,102 @@
+#include "iceberg/commit/conflicts.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "iceberg/commit/snapshot_draft.h"
+#include "iceberg/manifest/manifest_reader.h"
+#include "iceberg/scan/delete_index.h"
+#include "iceberg/scan/file_filter.h"
+
+namespace sandur::iceberg {
+namespace {
+
+void checkDefinitionConflicts(const Table& table, const TableMetadata& read, const SnapshotChange& change) {
+  const TableMetadata& now = *table.metadata;
+  // Deletes take another form in each version, and rows that move in version 3 take their lineage along.
+  if (now.formatVersion != read.formatVersion && !(change.removed.empty() && change.deletedFrom.empty())) {
+    failConflict(table, "changed the format version");
+  }
+  if (change.branch != kMainBranch && read.refs.contains(change.branch) &&
+      !now.refs.contains(change.branch)) {
+    failConflict(table, "dropped branch " + change.branch);
+  }
+  if (now.currentSchemaId == read.currentSchemaId) return;
+  for (const Field& field : now.schema().fields) {
+    const Field* written = read.schema().find(field.id);
+    if (field.required && (written != nullptr ? !written->required : field.initialDefault.isNull())) {
+      failConflict(table, "made column " + field.name + " NOT NULL");
+    }
+  }
+}
+
+// The snapshots after `start`, up to `head`.
+std::vector<const Snapshot*> snapshotsSince(const Table& table, const Snapshot* start, const Snapshot* head) {
+  const std::optional<int64_t> startId = start != nullptr ? std::optional(start->id) : std::nullopt;
+  std::vector<const Snapshot*> since;
+  if (head != nullptr) {
+    for (const Snapshot* snapshot : table.metadata->ancestry(head->id)) {
+      since.push_back(snapshot);
+      if (snapshot->parentId == startId) return since;
+    }
+  }
+  failConflict(table, "replaced, rolled back or expired the snapshot that was read");
+}
+
+}  // namespace
+
+void failConflict(const Table& table, std::string_view what) {
+  fail(ErrorCode::kConflict,
+       "Conflict in {}: another writer {}. Nothing was changed; run the statement again", table.folder, what);
+}
+
+void checkConflicts(const Table& table, const TableMetadata& read, const SnapshotChange& change) {
+  checkDefinitionConflicts(table, read, change);
+  const Snapshot* start = headOf(read, change.branch);
+  const Snapshot* head = headOf(*table.metadata, change.branch);
+  if (start == nullptr ? head == nullptr : head != nullptr && head->id == start->id) return;
+
+  // Position delete files add up, so two statements that only delete can share a data file.
+  const bool onlyAddsDeleteFiles = std::ranges::all_of(change.added, [](const DataFile& file) {
+    return file.content != FileContent::kData && !file.isDeletionVector();
+  });
+  std::vector<DataFile> touched = onlyAddsDeleteFiles ? std::vector<DataFile>{} : change.deletedFrom;
+  std::ranges::copy_if(change.removed, std::back_inserter(touched),
+                       [](const DataFile& file) { return file.content == FileContent::kData; });
+  std::optional<FileFilter> filter;
+  if (change.conflictFilter && change.isolation == Isolation::kSerializable) {
+    filter.emplace(*table.metadata, read.schema(), *change.conflictFilter);
+  }
+  if (touched.empty() && !filter) return;
+
+  for (const Snapshot* snapshot : snapshotsSince(table, start, head)) {
+    DeleteIndex newDeletes(table);
+    const bool addsRows = snapshot->operation() != "replace";
+    std::vector<ManifestFile> manifests = readManifestList(table, *snapshot);
+    std::erase_if(manifests, [&](const ManifestFile& manifest) {
+      if (manifest.addedSnapshotId != snapshot->id || manifest.addedFiles == 0) return true;
+      if (manifest.content == ManifestContent::kDeletes) return touched.empty();
+      return !addsRows || !filter || !filter->mayMatch(manifest);
+    });
+    for (std::vector<ManifestEntry>& entries : readManifests(table, manifests)) {
+      for (ManifestEntry& entry : entries) {
+        if (entry.status != EntryStatus::kAdded) continue;
+        if (entry.file.content == FileContent::kData) {
+          if (filter->mayMatch(entry.file))
+            failConflict(table, "added rows that may match, in " + entry.file.path);
+        } else if (entry.file.content != FileContent::kEqualityDeletes || change.operation != "replace") {
+          // Compacted files keep their sequence number, so later equality deletes still apply to them.
+          newDeletes.add(std::make_shared<ManifestEntry>(std::move(entry)));
+        }
+      }
+    }
+    if (newDeletes.empty()) continue;
+    for (const DataFile& file : touched) {
+      if (!newDeletes.deletesFor({.sequenceNumber = 0, .file = file}).empty()) {
+        failConflict(table, "deleted rows from " + file.path);
+      }
+    }
+  }
+}
+
+}  // namespace sandur::iceberg

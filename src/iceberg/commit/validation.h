@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "iceberg/model/table_metadata.h"
+
+namespace sandur::iceberg {
+
+// Throws kAnalysis unless the current schema, spec and order fit each other and the format version.
+void validateDefinition(const TableMetadata& metadata);
+
+// The field at this path of names. Throws kAnalysis when there is none.
+const Field& requireColumn(const Schema& schema, const std::vector<std::string>& path);
+
+// The dotted name of a field at any depth; empty when the schema lacks it.
+std::string columnName(const Schema& schema, int fieldId);
+
+}  // namespace sandur::iceberg

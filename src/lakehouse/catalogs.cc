@@ -1,0 +1,136 @@
+#include "lakehouse/catalogs.h"
+
+#include <set>
+
+#include "base/error.h"
+#include "iceberg/catalog/directory_catalog.h"
+#include "storage/location.h"
+
+namespace sandur::lakehouse {
+namespace {
+
+constexpr std::string_view kSessionCatalog = "spark_catalog";
+constexpr std::string_view kCatalogPrefix = "spark.sql.catalog.";
+
+std::string catalogKey(std::string_view catalogName, std::string_view option) {
+  return fmt::format("{}{}.{}", kCatalogPrefix, catalogName, option);
+}
+
+}  // namespace
+
+sql::Name NamespaceName::parts() const {
+  sql::Name parts = {catalogName};
+  parts.insert(parts.end(), space.begin(), space.end());
+  return parts;
+}
+
+std::string TableName::toString() const {
+  return NamespaceName{catalogName, catalog, id.space}.toString() + "." + sql::quoteIdentifier(id.name);
+}
+
+iceberg::Table TableName::load() const {
+  std::optional<iceberg::Table> table = catalog->findTable(id);
+  if (!table)
+    fail(ErrorCode::kNotFound, "Table {} not found. SHOW TABLES lists those that exist", toString());
+  return std::move(*table);
+}
+
+Catalogs::Catalogs(std::shared_ptr<storage::ObjectStore> store, std::string root, const Properties& settings)
+    : store_(std::move(store)), root_(std::move(root)), settings_(settings) {}
+
+std::vector<std::string> Catalogs::names() const {
+  std::set<std::string> names = {std::string(kSessionCatalog)};
+  for (const auto& [key, value] : settings_) {
+    if (key.starts_with(kCatalogPrefix)) names.insert(split(key.substr(kCatalogPrefix.size()), '.').front());
+  }
+  return {names.begin(), names.end()};
+}
+
+bool Catalogs::isCatalog(const std::string& name) const {
+  return equalsIgnoreCase(name, kSessionCatalog) || std::ranges::count(names(), name) > 0;
+}
+
+iceberg::Namespace Catalogs::defaultNamespace(const std::string& catalogName) const {
+  const std::string setting = propertyOr(settings_, catalogKey(catalogName, "default-namespace"),
+                                         propertyOr(settings_, "spark.sandur.defaultNamespace", ""));
+  if (!setting.empty()) return split(setting, '.');
+  constexpr std::string_view kSuffix = ".lakehouse";
+  std::string name = storage::nameOf(root_);
+  if (toLower(name).ends_with(kSuffix)) name.resize(name.size() - kSuffix.size());
+  // The root of a container is named "container@account".
+  if (!storage::isLocal(root_) && storage::parentOf(root_) == root_) name = split(name, '@').front();
+  return {name.empty() ? "default" : name};
+}
+
+bool Catalogs::exists(const NamespaceName& name) const {
+  return name.space == defaultNamespace(name.catalogName) || name.catalog->namespaceExists(name.space);
+}
+
+sql::Name Catalogs::current() const {
+  if (!current_.empty()) return current_;
+  const std::string catalogName = propertyOr(settings_, "spark.sql.defaultCatalog", kSessionCatalog);
+  return NamespaceName{catalogName, nullptr, defaultNamespace(catalogName)}.parts();
+}
+
+void Catalogs::use(const NamespaceName& name) {
+  if (!exists(name)) {
+    fail(ErrorCode::kNotFound, "Namespace {} not found. Make it with CREATE NAMESPACE", name.toString());
+  }
+  current_ = name.parts();
+}
+
+std::string Catalogs::warehouseOf(const std::string& catalogName) const {
+  if (!isCatalog(catalogName)) {
+    fail(ErrorCode::kNotFound, "Catalog {} not found. Define it with {}=hadoop and {}", catalogName,
+         catalogKey(catalogName, "type"), catalogKey(catalogName, "warehouse"));
+  }
+  const auto option = [&](std::string_view name, std::string_view fallback) {
+    return propertyOr(settings_, catalogKey(catalogName, name), fallback);
+  };
+  const std::string plugin = propertyOr(settings_, std::string(kCatalogPrefix) + catalogName, "");
+  const bool isIceberg = plugin.empty() || plugin.starts_with("org.apache.iceberg.spark.");
+  const bool isSession = catalogName == kSessionCatalog;
+  const std::string type = option("catalog-impl", option("type", isIceberg || isSession ? "hadoop" : plugin));
+  if (!equalsIgnoreCase(type, "hadoop") && type != "org.apache.iceberg.hadoop.HadoopCatalog") {
+    fail(ErrorCode::kUnsupported,
+         "Catalog {} is of type '{}', which is not supported. Use type hadoop, or read its tables by path: "
+         "iceberg.`folder`",
+         catalogName, type);
+  }
+  const std::string warehouse = option("warehouse", isSession ? "Files/iceberg" : "");
+  if (warehouse.empty()) {
+    fail(ErrorCode::kInvalidArgument, "Catalog {} has no warehouse. Set {}", catalogName,
+         catalogKey(catalogName, "warehouse"));
+  }
+  return storage::resolve(root_, warehouse);
+}
+
+NamespaceName Catalogs::rootOf(const std::string& catalogName) {
+  std::string name =
+      equalsIgnoreCase(catalogName, kSessionCatalog) ? std::string(kSessionCatalog) : catalogName;
+  const std::string warehouse = warehouseOf(name);
+  std::shared_ptr<iceberg::Catalog>& catalog = byWarehouse_[warehouse];
+  if (!catalog) catalog = iceberg::openDirectoryCatalog(store_, warehouse);
+  return {std::move(name), catalog, {}};
+}
+
+NamespaceName Catalogs::resolveNamespace(const sql::Name& name) {
+  const sql::Name parts = name.empty() ? current() : name;
+  const bool qualified = name.empty() || isCatalog(parts.front());
+  NamespaceName resolved = rootOf(qualified ? parts.front() : current().front());
+  resolved.space.assign(parts.begin() + (qualified ? 1 : 0), parts.end());
+  return resolved;
+}
+
+TableName Catalogs::resolveTable(const sql::Name& name, const sql::Name& home) {
+  if (name.empty()) fail(ErrorCode::kInvalidArgument, "A table's name cannot be empty");
+  sql::Name parts = home.empty() ? current() : home;
+  if (name.size() > 1) parts.resize(isCatalog(name.front()) ? 0 : 1);
+  parts.insert(parts.end(), name.begin(), name.end());
+  NamespaceName root = rootOf(parts.front());
+  return {std::move(root.catalogName),
+          std::move(root.catalog),
+          {{parts.begin() + 1, parts.end() - 1}, parts.back()}};
+}
+
+}  // namespace sandur::lakehouse

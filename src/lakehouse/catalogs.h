@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "iceberg/catalog/catalog.h"
+#include "sql/ast.h"
+
+namespace sandur::lakehouse {
+
+struct NamespaceName {
+  std::string catalogName;
+  std::shared_ptr<iceberg::Catalog> catalog;
+  iceberg::Namespace space;
+
+  sql::Name parts() const;
+  // With the catalog's name, as SQL spells it.
+  std::string toString() const { return sql::formatName(parts()); }
+};
+
+struct TableName {
+  std::string catalogName;
+  std::shared_ptr<iceberg::Catalog> catalog;
+  iceberg::TableIdentifier id;
+
+  std::string toString() const;
+  // Throws kNotFound.
+  iceberg::Table load() const;
+};
+
+// A session's catalogs, as Spark's properties define them, and its current catalog and namespace. Resolving
+// a name does no I/O. A catalog that cannot be opened is refused when a name leads to it.
+class Catalogs {
+ public:
+  // `root` is the lakehouse. `settings` must outlive this, and may change between calls.
+  Catalogs(std::shared_ptr<storage::ObjectStore> store, std::string root, const Properties& settings);
+
+  std::vector<std::string> names() const;
+  bool isCatalog(const std::string& name) const;
+  // The namespace that a catalog starts in: its `default-namespace`, else spark.sandur.defaultNamespace,
+  // else the lakehouse's name. It counts as existing before anything is written to it.
+  iceberg::Namespace defaultNamespace(const std::string& catalogName) const;
+  bool exists(const NamespaceName& name) const;
+
+  // The current catalog's name, followed by the current namespace.
+  sql::Name current() const;
+  // Throws kNotFound for a namespace that does not exist.
+  void use(const NamespaceName& name);
+
+  // As in Spark: a first part that names a catalog picks it, and a single part is a table of the current
+  // namespace. `home` stands in for current() unless it is empty.
+  TableName resolveTable(const sql::Name& name, const sql::Name& home = {});
+  // An empty name is the current namespace, and a catalog's name is that catalog's root.
+  NamespaceName resolveNamespace(const sql::Name& name);
+  // The root of the catalog with this name.
+  NamespaceName rootOf(const std::string& catalogName);
+
+ private:
+  std::string warehouseOf(const std::string& catalogName) const;
+
+  std::shared_ptr<storage::ObjectStore> store_;
+  std::string root_;
+  const Properties& settings_;
+  sql::Name current_;  // empty before the first USE
+  std::map<std::string, std::shared_ptr<iceberg::Catalog>> byWarehouse_;
+};
+
+}  // namespace sandur::lakehouse

@@ -1,0 +1,122 @@
+#include "base/error.h"
+#include "iceberg/commit/compaction.h"
+#include "iceberg/scan/iceberg_scan.h"
+#include "lakehouse/context.h"
+#include "lakehouse/ddl.h"
+#include "lakehouse/dml/exact_predicate.h"
+#include "lakehouse/procedures.h"
+#include "lakehouse/table_writer.h"
+#include "sql/parser.h"
+
+namespace sandur::lakehouse {
+namespace {
+
+// Nothing leaves the order to the table.
+std::optional<iceberg::SortOrder> compactionOrder(const Arguments& arguments,
+                                                  const iceberg::TableMetadata& metadata) {
+  const std::optional<std::string> order = arguments.text("sort_order");
+  const std::string strategy = toLower(arguments.text("strategy").value_or(order ? "sort" : "binpack"));
+  if (strategy != "sort" && (strategy != "binpack" || order)) {
+    fail(ErrorCode::kInvalidArgument,
+         "The strategy cannot be '{}'. Use 'sort', or 'binpack' without a sort_order", strategy);
+  }
+  if (order && toLower(*order).find("zorder(") != std::string::npos) {
+    fail(ErrorCode::kUnsupported, "zorder is not supported. Give sort_order a list of columns");
+  }
+  if (order) return sortOrderOf(sql::parseSortOrder(*order), metadata.schema());
+  if (strategy == "sort" && metadata.sortOrder().fields.empty()) {
+    fail(ErrorCode::kInvalidArgument, "The table has no write order to sort by. Give a sort_order");
+  }
+  return std::nullopt;
+}
+
+Predicate compactionFilter(Context& context, const Arguments& arguments,
+                           const std::shared_ptr<const TableScan>& scan) {
+  const std::optional<std::string> where = arguments.text("where");
+  if (!where) return {};
+  const sql::ExprPtr condition = sql::parseExpression(*where);
+  const dialect::Source source = dialect::sourceOf(dialect::scan(engine::tableRelation(scan)));
+  const dialect::AnalysisContext analysis = context.analysis();
+  dialect::analyzeCondition(*condition, source.columns, analysis);
+  std::optional<SplitPredicate> filter = exactPredicate(*condition, scan->schema(), source.columns, analysis);
+  if (!filter) {
+    fail(ErrorCode::kUnsupported,
+         "where => '{}' is not supported. It can compare top-level columns with constants", *where);
+  }
+  return std::move(filter->holds);
+}
+
+Rows callRewriteDataFiles(Context& context, const Arguments& arguments) {
+  const TableName name = arguments.table(context);
+  const iceberg::Table table = name.load();
+  const iceberg::TableMetadata& metadata = *table.metadata;
+  iceberg::Transaction transaction(name.catalog, name.id, table);
+  const iceberg::CompactionOptions options(metadata, arguments.properties("options"));
+  const DataWriteOptions writing{.specId = options.outputSpecId,
+                                 .sortOrder = compactionOrder(arguments, metadata),
+                                 .targetFileBytes = options.targetFileBytes};
+  const auto scan = std::make_shared<iceberg::IcebergScan>(
+      table, metadata.currentSnapshot(), metadata.schema(), context.engine.deleteReader(), name.toString());
+
+  iceberg::SnapshotChange change{.operation = "replace"};
+  std::vector<ScanFile> files;
+  int64_t bytes = 0;
+  for (const iceberg::ScanTask& task :
+       chooseFilesToCompact(scan->tasks(compactionFilter(context, arguments, scan)), options)) {
+    files.push_back(scan->fileOf(task));
+    change.removed.push_back(task.data.file);
+    bytes += task.data.file.sizeInBytes;
+  }
+  int64_t removedDeletes = 0;
+  if (!files.empty()) {
+    change.added = rewriteDataFiles(
+        context, table,
+        std::make_shared<FileListScan>(scan->name(), scan->schema(), scan->matching(), std::move(files)),
+        writing);
+    transaction.write(change);
+    const iceberg::Table committed = transaction.commit();
+    context.committed(committed);
+    removedDeletes =
+        integerProperty(committed.metadata->currentSnapshot()->summary, "removed-delete-files", 0);
+  }
+  return {{requiredField("rewritten_data_files_count", "int"), requiredField("added_data_files_count", "int"),
+           requiredField("rewritten_bytes_count", "bigint"), requiredField("failed_data_files_count", "int"),
+           requiredField("removed_delete_files_count", "int")},
+          {{Value::ofInt(std::ssize(change.removed)), Value::ofInt(std::ssize(change.added)),
+            Value::ofInt(bytes), Value::ofInt(0), Value::ofInt(removedDeletes)}}};
+}
+
+Rows callRewriteManifests(Context& context, const Arguments& arguments) {
+  const TableName name = arguments.table(context);
+  iceberg::Transaction transaction(name.catalog, name.id, name.load());
+  iceberg::ManifestRewrite rewrite;
+  transaction.apply([&](const iceberg::Table& table, std::vector<std::string>& written) {
+    const auto specId =
+        static_cast<int>(arguments.integer("spec_id").value_or(table.metadata->defaultSpecId));
+    if (table.metadata->findSpec(specId) == nullptr) {
+      fail(ErrorCode::kInvalidArgument, "The table has no partition spec {}", specId);
+    }
+    rewrite = iceberg::rewriteManifests(table, specId, written);
+    return rewrite.updates;
+  });
+  context.committed(transaction.commit());
+  return {{requiredField("rewritten_manifests_count", "int"), requiredField("added_manifests_count", "int")},
+          {{Value::ofInt(rewrite.rewritten), Value::ofInt(rewrite.added)}}};
+}
+
+}  // namespace
+
+std::vector<Procedure> rewriteProcedures() {
+  const Field table = requiredField("table", "string");
+  return {
+      {"rewrite_data_files",
+       {table, optionalField("strategy", "string"), optionalField("sort_order", "string"),
+        optionalField("options", "map<string,string>"), optionalField("where", "string")},
+       callRewriteDataFiles},
+      {"rewrite_manifests",
+       {table, optionalField("use_caching", "boolean"), optionalField("spec_id", "int")},
+       callRewriteManifests},
+  };
+}
+
+}  // namespace sandur::lakehouse

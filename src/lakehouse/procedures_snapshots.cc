@@ -1,0 +1,89 @@
+#include "base/error.h"
+#include "base/table/value_text.h"
+#include "iceberg/commit/refs.h"
+#include "iceberg/commit/transaction.h"
+#include "lakehouse/context.h"
+#include "lakehouse/procedures.h"
+
+namespace sandur::lakehouse {
+namespace {
+
+using iceberg::TableMetadata;
+using BranchMove = std::function<iceberg::Updates(const TableMetadata&)>;
+
+// Commits the move, and returns the branch's snapshot before and after.
+Value::Items commitBranchMove(Context& context, const Arguments& arguments, std::string_view branch,
+                              const BranchMove& move) {
+  const auto headIn = [&](const TableMetadata& metadata) {
+    const iceberg::Snapshot* head = metadata.snapshotOfRef(branch);
+    return head != nullptr ? Value::ofInt(head->id) : Value{};
+  };
+  const TableName name = arguments.table(context);
+  iceberg::Transaction transaction(name.catalog, name.id, name.load());
+  Value before;
+  transaction.alter([&](const TableMetadata& metadata) {
+    before = headIn(metadata);
+    return move(metadata);
+  });
+  const iceberg::Table table = transaction.commit();
+  context.committed(table);
+  return {before, headIn(*table.metadata)};
+}
+
+Rows moveMainBranch(Context& context, const Arguments& arguments, const BranchMove& move) {
+  return {{optionalField("previous_snapshot_id", "bigint"), requiredField("current_snapshot_id", "bigint")},
+          {commitBranchMove(context, arguments, iceberg::kMainBranch, move)}};
+}
+
+Rows callRollbackToSnapshot(Context& context, const Arguments& arguments) {
+  return moveMainBranch(context, arguments, [&](const TableMetadata& metadata) {
+    return iceberg::rollBackTo(metadata, *arguments.integer("snapshot_id"));
+  });
+}
+
+Rows callRollbackToTimestamp(Context& context, const Arguments& arguments) {
+  return moveMainBranch(context, arguments, [&](const TableMetadata& metadata) {
+    return iceberg::rollBackToTime(metadata, floorDiv(*arguments.integer("timestamp"), 1000));
+  });
+}
+
+Rows callSetCurrentSnapshot(Context& context, const Arguments& arguments) {
+  const std::optional<int64_t> snapshotId = arguments.integer("snapshot_id");
+  const std::optional<std::string> ref = arguments.text("ref");
+  if (snapshotId.has_value() == ref.has_value()) {
+    fail(ErrorCode::kInvalidArgument, "set_current_snapshot needs either snapshot_id or ref, and not both");
+  }
+  return moveMainBranch(context, arguments, [&](const TableMetadata& metadata) {
+    return iceberg::setCurrentSnapshot(metadata,
+                                       ref ? iceberg::requireRef(metadata, *ref).snapshotId : *snapshotId);
+  });
+}
+
+Rows callFastForward(Context& context, const Arguments& arguments) {
+  const std::string branch = *arguments.text("branch");
+  Value::Items row = commitBranchMove(context, arguments, branch, [&](const TableMetadata& metadata) {
+    return iceberg::fastForward(metadata, branch, *arguments.text("to"));
+  });
+  row.insert(row.begin(), Value::ofString(branch));
+  return {{requiredField("branch_updated", "string"), optionalField("previous_ref", "bigint"),
+           requiredField("updated_ref", "bigint")},
+          {std::move(row)}};
+}
+
+}  // namespace
+
+std::vector<Procedure> snapshotProcedures() {
+  const Field table = requiredField("table", "string");
+  return {
+      {"rollback_to_snapshot", {table, requiredField("snapshot_id", "bigint")}, callRollbackToSnapshot},
+      {"rollback_to_timestamp", {table, requiredField("timestamp", "timestamp")}, callRollbackToTimestamp},
+      {"set_current_snapshot",
+       {table, optionalField("snapshot_id", "bigint"), optionalField("ref", "string")},
+       callSetCurrentSnapshot},
+      {"fast_forward",
+       {table, requiredField("branch", "string"), requiredField("to", "string")},
+       callFastForward},
+  };
+}
+
+}  // namespace sandur::lakehouse
