@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cctype>
 
-#include "base/table/value_text.h"
 #include "storage/location.h"
 
 namespace sandur::delta {
@@ -25,16 +24,6 @@ std::string percentEncode(std::string_view path) {
   return encoded;
 }
 
-std::string percentDecode(std::string_view uri) {
-  std::string decoded;
-  for (size_t mark = uri.find('%'); mark != std::string_view::npos; mark = uri.find('%')) {
-    const std::string byte = parseHex(uri.substr(mark + 1, 2)).value_or("");
-    decoded.append(uri.substr(0, mark)).append(byte.empty() ? "%" : byte);
-    uri.remove_prefix(mark + (byte.empty() ? 1 : 3));
-  }
-  return decoded.append(uri);
-}
-
 }  // namespace
 
 std::string encodePath(std::string_view location) {
@@ -46,7 +35,8 @@ std::string encodePath(std::string_view location) {
 }
 
 std::string decodePath(std::string_view uri) {
-  return storage::isAbsolute(uri) ? storage::normalize(percentDecode(uri)) : percentDecode(uri);
+  const std::string decoded = storage::decodeUrlPath(uri);
+  return storage::isAbsolute(uri) ? storage::normalize(decoded) : decoded;
 }
 
 std::string resolvePath(std::string_view folder, std::string_view uri) {

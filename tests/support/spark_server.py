@@ -17,7 +17,7 @@ from contextlib import suppress
 from datetime import UTC
 from multiprocessing.connection import Connection, Listener
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pyspark.sql import DataFrame, SparkSession, types
 
@@ -90,7 +90,7 @@ class Session:
 
     def __init__(self, root: SparkSession):
         self._spark = root.newSession()
-        self._jvm: Any = root._jvm
+        self._jvm = cast(Any, root._jvm)
         # Iceberg and Delta look for the session of the calling thread.
         self._jvm.org.apache.spark.sql.SparkSession.setActiveSession(self._spark._jsparkSession)
 

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+#include "base/ids.h"
+#include "delta/log.h"
+#include "storage/location.h"
+
+namespace sandur::delta {
+
+// Keeps a checkpoint as lines of JSON where the engine would write Parquet.
+class JsonCheckpoints final : public CheckpointIo {
+ public:
+  explicit JsonCheckpoints(std::shared_ptr<storage::ObjectStore> store) : store_(std::move(store)) {}
+
+  void readActions(const std::string& path, const std::function<void(std::string_view)>& visit) override {
+    for (const std::string& line : split(trim(store_->get(path)), '\n')) visit(line);
+  }
+
+  void writeActions(const std::string& path, const std::vector<Field>& /*columns*/,
+                    const std::vector<std::string>& actions) override {
+    store_->put(path, join(actions, "\n"));
+  }
+
+ private:
+  std::shared_ptr<storage::ObjectStore> store_;
+};
+
+// A schemaString with fields of these names and primitive types.
+inline std::string schemaOf(const std::vector<std::pair<std::string, std::string>>& columns) {
+  std::vector<std::string> fields;
+  for (const auto& [name, type] : columns)
+    fields.push_back(fmt::format(R"({{"name":"{}","type":"{}"}})", name, type));
+  return fmt::format(R"({{"type":"struct","fields":[{}]}})", join(fields, ","));
+}
+
+inline testing::AssertionResult failsWith(ErrorCode code, std::string_view words,
+                                          const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    if (error.code() == code && std::string_view(error.what()).find(words) != std::string_view::npos) {
+      return testing::AssertionSuccess();
+    }
+    return testing::AssertionFailure() << "code " << static_cast<int>(error.code()) << ": " << error.what();
+  }
+  return testing::AssertionFailure() << "nothing was thrown";
+}
+
+class DeltaTableTest : public testing::Test {
+ protected:
+  void TearDown() override { store->removeFolder(log.table()); }
+
+  std::string inLog(std::string_view name) const { return storage::child(log.folder(), name); }
+
+  std::shared_ptr<storage::ObjectStore> store = storage::openStore({});
+  Log log{store, std::make_shared<JsonCheckpoints>(store), storage::child(testing::TempDir(), randomUuid())};
+};
+
+}  // namespace sandur::delta
