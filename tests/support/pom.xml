@@ -1,0 +1,46 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- The jars that the tests add to PySpark. `make test` copies them to .deps/jars. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>sandur</groupId>
+  <artifactId>test-jars</artifactId>
+  <version>0</version>
+  <packaging>pom</packaging>
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>2.8</version>
+        <configuration>
+          <artifactItems>
+            <artifactItem>
+              <groupId>org.apache.iceberg</groupId>
+              <artifactId>iceberg-spark-runtime-3.5_2.12</artifactId>
+              <version>1.10.1</version>
+            </artifactItem>
+            <artifactItem>
+              <groupId>io.delta</groupId>
+              <artifactId>delta-spark_2.12</artifactId>
+              <version>3.3.2</version>
+            </artifactItem>
+            <artifactItem>
+              <groupId>io.delta</groupId>
+              <artifactId>delta-storage</artifactId>
+              <version>3.3.2</version>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.hadoop</groupId>
+              <artifactId>hadoop-aws</artifactId>
+              <version>3.3.4</version>
+            </artifactItem>
+            <artifactItem>
+              <groupId>com.amazonaws</groupId>
+              <artifactId>aws-java-sdk-bundle</artifactId>
+              <version>1.12.262</version>
+            </artifactItem>
+          </artifactItems>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>
