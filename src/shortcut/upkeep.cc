@@ -3,14 +3,19 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/clock.h"
 #include "delta/deletion_vector.h"
 #include "delta/paths.h"
 #include "shortcut/file_paths.h"
 #include "shortcut/translate/shown_files.h"
 #include "storage/location.h"
+#include "storage/temporary.h"
 
 namespace sandur::shortcut {
 namespace {
+
+// A half-written copy that has not grown for an hour is one of a sync that was killed.
+constexpr int64_t kAbandonedMillis = 3'600'000;
 
 std::unordered_set<std::string> neededDerivedFiles(const delta::Log& log, int64_t latest,
                                                    const iceberg::TableMetadata& metadata) {
@@ -41,7 +46,7 @@ std::unordered_set<std::string> neededDerivedFiles(const delta::Log& log, int64_
 
 void sweep(const Services& services, const Shortcut& shortcut) {
   std::vector<storage::ObjectInfo> files =
-      services.store->list(storage::child(shortcut.folder, kCopiesFolder));
+      services.store->list(storage::child(shortcut.folder, kCopiesFolder), {.unfinished = true});
   std::ranges::move(services.store->list(storage::child(shortcut.folder, kVectorsFolder)),
                     std::back_inserter(files));
   if (files.empty()) return;
@@ -52,9 +57,10 @@ void sweep(const Services& services, const Shortcut& shortcut) {
   if (!latest) return;
   const auto needed = neededDerivedFiles(log, *latest, *shortcut.loadSource(services).metadata);
   for (const storage::ObjectInfo& file : files) {
-    const std::optional<int64_t> version = versionOfDerivedFile(storage::nameOf(file.location));
-    if (version && *version <= *latest && !needed.contains(file.location))
-      services.store->remove(file.location);
+    const std::string name = storage::nameOf(file.location);
+    const bool settled = storage::isTemporaryName(name) ? file.modifiedMillis + kAbandonedMillis < nowMillis()
+                                                        : versionOfDerivedFile(name).value_or(INT64_MAX) <= *latest;
+    if (settled && !needed.contains(file.location)) services.store->remove(file.location);
   }
 }
 

@@ -107,6 +107,11 @@ QueryPtr readFileView(Cursor& in) {
   const auto path = files.options.extract("path");
   if (!path) failAt(ErrorCode::kSyntax, relation.position, "The view's OPTIONS need a path");
   files.name = {format, path.mapped()};
+  // Spark's defaults, which csv.`path` does not share.
+  if (format == "csv") {
+    files.options.insert({{"header", "false"}, {"inferschema", "false"}});
+    if (!files.options.contains("sep")) files.options.emplace("delimiter", ",");
+  }
   return selectAll(makeRelation(std::move(relation)));
 }
 

@@ -28,6 +28,9 @@ class Spark:
 
     The default catalog is Iceberg's Hadoop catalog on the lakehouse's warehouse, and the default namespace
     has the lakehouse's name. Paths, as in delta.`Tables/t`, start at the lakehouse.
+
+    With both extensions loaded, Spark fails on any UPDATE or MERGE of a Delta table, and on a MERGE that
+    sets a struct's field.
     """
 
     def __init__(self, socket: Path, lakehouse: Path):

@@ -73,7 +73,7 @@ Bitmap decodeVectorPayload(std::string_view payload, std::string_view where) {
   payload.remove_prefix(kVectorMagic.size());
 
   // CRoaring does not check what it reads, and a malformed bitmap is unsafe to use: so each 32-bit part is
-  // checked before the whole is read.
+  // checked before the whole is read. It finds the next part by the size that it would write itself.
   std::string_view rest = payload;
   const uint32_t parts = takeWord(rest, where);
   if (takeWord(rest, where) != 0) failVector(where, "its bitmap is damaged");
@@ -88,7 +88,7 @@ Bitmap decodeVectorPayload(std::string_view payload, std::string_view where) {
     auto* part =
         size == 0 ? nullptr : roaring::api::roaring_bitmap_portable_deserialize_safe(rest.data(), size);
     const bool valid = part != nullptr && roaring::api::roaring_bitmap_internal_validate(part, nullptr) &&
-                       roaring::api::roaring_bitmap_portable_size_in_bytes(part) == size;
+                       (i + 1 == parts || roaring::api::roaring_bitmap_portable_size_in_bytes(part) == size);
     roaring::api::roaring_bitmap_free(part);
     if (!valid || key <= lastKey || key > std::numeric_limits<int32_t>::max())
       failVector(where, "its bitmap is damaged");

@@ -42,22 +42,26 @@ bool wrapsAround(const Transform& transform, const Type& source, const Value& va
   return drop < 0 || drop >= transform.parameter;
 }
 
+Value extremeOf(const Type& type, bool lowest) {
+  const int64_t highest = type.is(TypeKind::kInt) || type.is(TypeKind::kDate) ? std::numeric_limits<int32_t>::max()
+                                                                              : std::numeric_limits<int64_t>::max();
+  return Value::ofInt(lowest ? -highest - 1 : highest);
+}
+
 Predicate projectRange(const Predicate& filter, const Type& source, const PartitionField& field) {
   const Transform& transform = field.transform;
   const int step = filter.op == FilterOp::kLt ? -1 : filter.op == FilterOp::kGt ? 1 : 0;
   const Value limit = nearestInclusive(filter.values.at(0), step);
   if (transform.is(Transform::Kind::kBucket) || wrapsAround(transform, source, limit)) return {};
-  Value partition = transform.apply(source, limit);
-  if (filter.op == FilterOp::kGt || filter.op == FilterOp::kGtEq) {
-    return comparison(FilterOp::kGtEq, field.fieldId, std::move(partition));
-  }
-  Predicate below =
-      comparison(FilterOp::kLtEq, field.fieldId, latestPartition(transform, std::move(partition)));
-  if (!source.isIntegral()) return below;
-  const Value minimum = Value::ofInt(source.is(TypeKind::kLong) ? std::numeric_limits<int64_t>::min()
-                                                                : std::numeric_limits<int32_t>::min());
-  return Predicate::anyOf(
-      {std::move(below), comparison(FilterOp::kIn, field.fieldId, transform.apply(source, minimum))});
+  const bool below = filter.op == FilterOp::kLt || filter.op == FilterOp::kLtEq;
+  const Value partition = transform.apply(source, limit);
+  Predicate range = below ? comparison(FilterOp::kLtEq, field.fieldId, latestPartition(transform, partition))
+                          : comparison(FilterOp::kGtEq, field.fieldId, partition);
+  const Value extreme = extremeOf(source, below);
+  if (!wrapsAround(transform, source, extreme)) return range;
+  // The values at that end of the type lie in the partitions at the other end.
+  const FilterOp beyond = below ? FilterOp::kGtEq : FilterOp::kLtEq;
+  return Predicate::anyOf({std::move(range), comparison(beyond, field.fieldId, transform.apply(source, extreme))});
 }
 
 Predicate projectOnField(const Predicate& filter, const Type& source, const PartitionField& field) {

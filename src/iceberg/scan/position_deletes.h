@@ -2,12 +2,9 @@
 
 #include <vector>
 
-#include "base/table/type.h"
+#include "iceberg/manifest/data_file.h"
 
 namespace sandur::iceberg {
-
-inline constexpr int kDeletePathFieldId = 2147483546;
-inline constexpr int kDeletePositionFieldId = 2147483545;
 
 // The columns of a position delete file.
 inline std::vector<Field> positionDeleteColumns() {

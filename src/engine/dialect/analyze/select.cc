@@ -191,7 +191,18 @@ class SelectAnalysis {
     return needed;
   }
 
+  // One window call may become several, which must all see the same random values.
+  void computeRandomValues(ExprPtr& expr) {
+    expr = replaceNodes(expr, [&](const ExprPtr& node) -> ExprPtr {
+      if (node->deterministic) return node->kind == Expr::Kind::kLambda ? node : nullptr;
+      const Column column{newColumnId(), "", node->type};
+      plan_ = extend(plan_, {column}, {node});
+      return columnRef(column);
+    });
+  }
+
   void applyWindows() {
+    for (Call& call : windows_) forEachExpr(call, [&](ExprPtr& expr) { computeRandomValues(expr); });
     auto next = windows_.begin();
     while (next != windows_.end()) {
       Plan step{.kind = Plan::Kind::kWindow, .output = plan_->output, .inputs = {plan_}};

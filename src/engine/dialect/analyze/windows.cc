@@ -42,9 +42,6 @@ ExprPtr rangeOffset(const ExprPtr& offset, const Type& key, const FunctionContex
     return key.isIntegral() ? castTo(context, cast, Type::of(TypeKind::kLong)) : cast;
   }
   if (key.is(TypeKind::kDate) && type.isIntegral()) return castTo(context, offset, Type::of(TypeKind::kInt));
-  if (key.is(TypeKind::kDate) && type.is(TypeKind::kDayTimeInterval) && type.endUnit == IntervalUnit::kDay) {
-    return literal(Value::ofInt(offset->value.asInt() / kFrameDayMicros), Type::of(TypeKind::kInt));
-  }
   if (key.kind == type.kind) return offset;
   const bool months = type.is(TypeKind::kYearMonthInterval) && (isMoment || key.is(TypeKind::kDate));
   if (!months && !(type.is(TypeKind::kDayTimeInterval) && isMoment)) {

@@ -176,15 +176,15 @@ ExpressionLowering::Lowered ExpressionLowering::lowerCode(const Expr& expr, cons
     fail(ErrorCode::kInternal, "{} is not an aggregate or window call", expr.code);
   }
 
-  // Variables are bound by a lambda, and DuckDB takes no subquery inside one.
+  // Variables are bound by a lambda, and DuckDB takes no subquery or aggregate inside one.
   std::vector<Use> uses = code.uses;
   std::vector<Lowered> args(uses.size());
   std::vector<bool> once(uses.size());
   for (size_t i = 0; i < uses.size(); ++i) {
     if (uses[i].count == 0) continue;
-    args[i] = lowerNode(*expr.args[i], call);
+    args[i] = lowerNode(*expr.args[i], scalar ? call : nullptr);
     const bool repeated = uses[i].count > 1 || uses[i].inLambda;
-    once[i] = scalar && expr.args[i]->kind != Expr::Kind::kLambda && !call &&
+    once[i] = !call && expr.args[i]->kind != Expr::Kind::kLambda &&
               ((repeated && !args[i].deterministic) || (uses[i].inLambda && args[i].hasSubquery) ||
                (args[i].size > 1 && args[i].size * (uses[i].count - 1) > kMaxRepeatedNodes));
   }

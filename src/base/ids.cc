@@ -1,0 +1,33 @@
+#include "base/ids.h"
+
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/table/value_text.h"
+
+namespace sandur {
+namespace {
+
+void fillRandom(void* buffer, size_t size) {
+  if (getentropy(buffer, size) != 0) fail(ErrorCode::kInternal, "the system gives no random bytes");
+}
+
+}  // namespace
+
+std::string randomUuidBytes() {
+  std::string bytes(16, '\0');
+  fillRandom(bytes.data(), bytes.size());
+  bytes[6] = static_cast<char>((bytes[6] & 0x0F) | 0x40);
+  bytes[8] = static_cast<char>((bytes[8] & 0x3F) | 0x80);
+  return bytes;
+}
+
+std::string randomUuid() { return formatUuid(randomUuidBytes()); }
+
+int64_t randomId() {
+  uint64_t bits = 0;
+  fillRandom(&bits, sizeof bits);
+  return static_cast<int64_t>((bits >> 1) | 1);
+}
+
+}  // namespace sandur

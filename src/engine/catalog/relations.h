@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/table/scan.h"
+#include "engine/dialect/plan.h"
+
+// The kinds of relation that the engine can read.
+namespace sandur::engine {
+
+// The hidden columns of a ScanRelation, in order. The last two are there only with row lineage.
+inline constexpr std::string_view kFileColumn = "_file";
+inline constexpr std::string_view kPositionColumn = "_pos";
+inline constexpr std::string_view kRowIdColumn = "_row_id";
+inline constexpr std::string_view kLastUpdateColumn = "_last_updated_sequence_number";
+inline constexpr int kRowIdFieldId = 2147483540;
+inline constexpr int kLastUpdateFieldId = 2147483539;
+
+// A table's rows. `columns` pair up with the scan's fields by position, at every depth.
+struct ScanRelation final : dialect::Relation {
+  std::shared_ptr<const TableScan> scan;
+};
+
+// With the types that Spark shows: uuid as string, fixed as binary.
+dialect::RelationPtr tableRelation(std::shared_ptr<const TableScan> scan, bool rowLineage = false);
+// With the given types.
+dialect::RelationPtr tableRelation(std::shared_ptr<const TableScan> scan, std::vector<Field> columns,
+                                   bool rowLineage = false);
+Type asSparkShows(const Type& type);
+
+// The field with this id, as an expression over a plan whose columns begin with the schema's.
+dialect::ExprPtr fieldById(const Schema& schema, const dialect::Plan& plan, int fieldId);
+
+// A named parameter of DuckDB's read_csv or read_json.
+struct ReaderOption {
+  std::string name;
+  Type type;
+  Value value;
+};
+
+struct TextFiles {
+  enum class Format { kCsv, kJson };
+
+  Format format = Format::kCsv;
+  std::vector<std::string> paths;  // absolute, and taken literally
+  std::vector<ReaderOption> options;
+};
+
+// Made by Engine::readText.
+struct TextRelation final : dialect::Relation {
+  TextFiles files;
+};
+
+// Made by Engine::materialize. The rows go with the last reference.
+struct StoredRelation final : dialect::Relation {
+  std::string table;
+  std::shared_ptr<void> lease;
+};
+
+}  // namespace sandur::engine

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/dialect/functions/definition.h"
+
+// What the functions of arrays, maps and structs share.
+namespace sandur::dialect {
+
+// A kernel's result from keys and values in turn. Throws kBadValue for a key that is NULL or repeats.
+Value checkedMap(Value::Items entries, const Row& row);
+
+// All the arguments as the items of one value.
+Value argumentsAsItems(Row& row);
+
+// A map's entries as an array of struct<key, value>.
+ExprPtr entriesOf(const ExprPtr& map);
+
+// The array of `body` for each element of `array`. It is given the element and its index, from 0.
+ExprPtr mapElements(const ExprPtr& array, const std::function<ExprPtr(const ExprPtr&, const ExprPtr&)>& body);
+
+// A struct of these names and values.
+ExprPtr structOf(const std::vector<std::pair<std::string, ExprPtr>>& fields);
+
+}  // namespace sandur::dialect

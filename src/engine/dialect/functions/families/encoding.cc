@@ -1,0 +1,4 @@
+#include "engine/dialect/functions/definition.h"
+namespace sandur::dialect {
+Family encodingFamily() { return {}; }
+}

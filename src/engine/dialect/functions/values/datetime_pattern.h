@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/dialect/functions/values/time_zone.h"
+
+namespace sandur::dialect {
+
+// One of Spark's datetime patterns, such as "yyyy-MM-dd HH:mm:ss".
+class DatetimePattern {
+ public:
+  struct Part {
+    char letter = 0;  // '[' and ']' bound an optional section; 0 is literal text
+    int count = 0;
+    std::string text;
+  };
+
+  // Throws kBadValue for a pattern that Spark refuses.
+  explicit DatetimePattern(std::string_view pattern);
+
+  std::string format(int64_t instant, const TimeZone& zone) const;
+  // The instant, in `zone` unless the text names another; with `asLocal`, the local time as it is written.
+  std::optional<int64_t> parse(std::string_view text, const TimeZone& zone, bool asLocal = false) const;
+
+ private:
+  std::vector<Part> parts_;
+  bool hasEra_ = false;
+};
+
+}  // namespace sandur::dialect

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "base/table/type.h"
+#include "engine/dialect/functions/values/time_zone.h"
+
+namespace sandur::dialect {
+
+// kDisplay has binary in hexadecimal, and decimals without an exponent.
+enum class TextStyle { kCast, kDisplay };
+
+// As Spark's cast to string. A variant is held as its JSON text.
+std::string valueToText(const Value& value, const Type& type, const TimeZone& zone, TextStyle style);
+
+
+}  // namespace sandur::dialect

@@ -1,0 +1,178 @@
+#include "engine/engine.h"
+
+#include <duckdb/common/arrow/result_arrow_wrapper.hpp>
+#include <duckdb/main/stream_query_result.hpp>
+#include <duckdb/parser/parsed_data/create_table_info.hpp>
+#include <duckdb/parser/statement/create_statement.hpp>
+#include <duckdb/parser/statement/drop_statement.hpp>
+#include <duckdb/parser/statement/explain_statement.hpp>
+
+#include "base/ids.h"
+#include "engine/catalog/statement_catalog.h"
+#include "engine/database.h"
+#include "engine/duck_types.h"
+#include "engine/errors.h"
+#include "engine/services/services.h"
+#include "engine/statements.h"
+#include "engine/write/file_sink.h"
+
+namespace sandur::engine {
+namespace {
+
+// An Arrow stream that keeps alive what its query reads.
+struct OwningArrowStream {
+  std::shared_ptr<Database> database;
+  dialect::PlanPtr plan;
+  ArrowArrayStream inner;
+
+  static ArrowArrayStream* of(ArrowArrayStream* outer) {
+    return &static_cast<OwningArrowStream*>(outer->private_data)->inner;
+  }
+
+  void handTo(ArrowArrayStream* out) {
+    out->private_data = this;
+    out->get_schema = [](auto* self, ArrowSchema* schema) { return of(self)->get_schema(of(self), schema); };
+    out->get_next = [](auto* self, ArrowArray* array) { return of(self)->get_next(of(self), array); };
+    out->get_last_error = [](auto* self) { return of(self)->get_last_error(of(self)); };
+    out->release = [](auto* self) {
+      of(self)->release(of(self));
+      delete static_cast<OwningArrowStream*>(self->private_data);
+      self->release = nullptr;
+    };
+  }
+};
+
+class DuckRowStream final : public RowStream {
+ public:
+  DuckRowStream(std::shared_ptr<Database> database, dialect::PlanPtr plan)
+      : database_(std::move(database)), plan_(std::move(plan)), columns_(dialect::outputFields(*plan_)) {
+    duckdb::Connection& connection = database_->main();
+    result_ = startStatement(connection, lowerFor(connection, plan_), true);
+  }
+
+  bool next(Value::Items& row) override {
+    if (!result_) return false;
+    if (!chunk_ || position_ == chunk_->size()) {
+      database_->checkInterrupt();
+      chunk_ = fetchChunk(*result_);
+      position_ = 0;
+      if (!chunk_) result_.reset();
+      if (!chunk_) return false;
+    }
+    row.resize(columns_.size());
+    for (size_t i = 0; i < row.size(); ++i) row[i] = cell(chunk_->data[i], columns_[i].type);
+    ++position_;
+    return true;
+  }
+
+  void exportArrow(ArrowArrayStream* stream) override {
+    constexpr size_t kBatchRows = 65'536;
+    // The named types have the layout of the query's own.
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      result_->names[i] = columns_[i].name;
+      result_->types[i] = toNamedDuckType(columns_[i].type);
+    }
+    // Each of the two is deleted by its stream's release.
+    const auto* wrapper = new duckdb::ResultArrowArrayStreamWrapper(std::move(result_), kBatchRows);
+    (new OwningArrowStream{database_, plan_, wrapper->stream})->handTo(stream);
+  }
+
+ private:
+  Value cell(duckdb::Vector& column, const Type& type) const {
+    if (duckdb::FlatVector::IsNull(column, position_)) return {};
+    if (column.GetType().id() != duckdb::LogicalTypeId::VARCHAR) return fromDuckValue(column.GetValue(position_), type);
+    return Value::ofString(duckdb::FlatVector::GetData<duckdb::string_t>(column)[position_].GetString());
+  }
+
+  std::shared_ptr<Database> database_;
+  dialect::PlanPtr plan_;
+  std::vector<Field> columns_;
+  duckdb::unique_ptr<duckdb::QueryResult> result_;
+  duckdb::unique_ptr<duckdb::DataChunk> chunk_;
+  size_t position_ = 0;
+};
+
+// Drops the table when it goes.
+struct TableLease {
+  std::unique_ptr<duckdb::Connection> connection;
+  std::string table;
+
+  ~TableLease() {
+    auto drop = duckdb::make_uniq<duckdb::DropStatement>();
+    drop->info->type = duckdb::CatalogType::TABLE_ENTRY;
+    drop->info->name = table;
+    connection->Query(std::move(drop));  // a failure only leaves the rows until the session ends
+  }
+};
+
+}  // namespace
+
+Engine::Engine(std::shared_ptr<storage::ObjectStore> store, const EngineOptions& options)
+    : database_(std::make_shared<Database>(std::move(store), options)),
+      deleteReader_(makeDeleteReader(database_)),
+      checkpointIo_(makeCheckpointIo(database_)),
+      dataFiles_(makeDataFiles(database_)) {}
+
+std::unique_ptr<RowStream> Engine::run(const dialect::PlanPtr& plan) {
+  return std::make_unique<DuckRowStream>(database_, plan);
+}
+
+std::vector<Value::Items> Engine::collect(const dialect::PlanPtr& plan) {
+  std::vector<Value::Items> rows;
+  const auto stream = run(plan);
+  for (Value::Items row; stream->next(row);) rows.push_back(row);
+  return rows;
+}
+
+Value Engine::evaluate(const dialect::ExprPtr& constant) {
+  if (constant->kind == dialect::Expr::Kind::kLiteral) return constant->value;
+  return collect(dialect::project(dialect::oneRow(), {{"value", constant}})).at(0).at(0);
+}
+
+std::string Engine::explain(const dialect::PlanPtr& plan) {
+  duckdb::Connection& connection = database_->main();
+  const auto result = startStatement(connection, duckdb::make_uniq<duckdb::ExplainStatement>(lowerFor(connection, plan)));
+  return fetchChunk(*result)->GetValue(1, 0).ToString();
+}
+
+dialect::RelationPtr Engine::materialize(const dialect::PlanPtr& plan) {
+  auto relation = std::make_shared<StoredRelation>();
+  relation->columns = dialect::outputFields(*plan);
+  relation->table = fmt::format("rows{}", randomId());
+
+  duckdb::Connection& connection = database_->main();
+  auto info = duckdb::make_uniq<duckdb::CreateTableInfo>(INVALID_CATALOG, DEFAULT_SCHEMA, relation->table);
+  info->query = lowerFor(connection, plan);
+  auto create = duckdb::make_uniq<duckdb::CreateStatement>();
+  create->info = std::move(info);
+  startStatement(connection, std::move(create));
+  relation->lease = std::make_shared<TableLease>(database_->connect(), relation->table);
+  return relation;
+}
+
+dialect::RelationPtr Engine::readText(TextFiles files) {
+  auto relation = std::make_shared<TextRelation>();
+  relation->files = std::move(files);
+  const auto prepared = outsideDuck([&] {
+    return database_->main().Prepare(
+        duckSelectAll(textReader(relation->files)));
+  });
+  if (prepared->HasError()) throwFromDuck(prepared->GetErrorObject());
+  for (size_t i = 0; i < prepared->ColumnCount(); ++i) {
+    relation->columns.push_back(
+        {.name = prepared->GetNames()[i], .type = asSparkShows(fromDuckType(prepared->GetTypes()[i]))});
+  }
+  return relation;
+}
+
+std::vector<WrittenFile> Engine::write(const dialect::PlanPtr& plan, const WriteSpec& spec) {
+  duckdb::Connection& connection = database_->main();
+  return writeFiles(connection, database_->store(), lowerFor(connection, plan), spec);
+}
+
+void Engine::interrupt() noexcept { database_->interrupt(); }
+void Engine::resume() noexcept { database_->resume(); }
+void Engine::checkInterrupt() const { database_->checkInterrupt(); }
+double Engine::progress() const { return database_->progress(); }
+
+}  // namespace sandur::engine

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/table/written_file.h"
+#include "delta/checkpoint_io.h"
+#include "engine/catalog/relations.h"
+#include "engine/write/write_spec.h"
+#include "iceberg/model/transform.h"
+#include "iceberg/scan/delete_reader.h"
+#include "shortcut/data_files.h"
+#include "storage/object_store.h"
+
+struct ArrowArrayStream;
+
+namespace sandur::engine {
+
+class Database;
+
+// The rows of a running query.
+class RowStream {
+ public:
+  virtual ~RowStream() = default;
+  // False at the end.
+  virtual bool next(Value::Items& row) = 0;
+  // Instead of next(). The stream is of no further use.
+  virtual void exportArrow(ArrowArrayStream* stream) = 0;
+};
+
+struct EngineOptions {
+  int64_t threads = 0;      // 0 is one for each core
+  std::string memoryLimit;  // such as "2GB"; empty is 80% of the machine's
+  std::string spillFolder;  // on a local disk; empty is the system's temporary folder
+};
+
+// Runs plans on an embedded DuckDB, which starts when it is first needed. It runs one plan at a time:
+// starting another ends the stream of the one before. The Parquet services are free of that limit.
+class Engine {
+ public:
+  Engine(std::shared_ptr<storage::ObjectStore> store, const EngineOptions& options);
+
+  std::unique_ptr<RowStream> run(const dialect::PlanPtr& plan);
+  // For small results.
+  std::vector<Value::Items> collect(const dialect::PlanPtr& plan);
+  Value evaluate(const dialect::ExprPtr& constant);
+  std::string explain(const dialect::PlanPtr& plan);
+
+  // Runs the plan once and keeps its rows, on disk where memory does not hold them.
+  dialect::RelationPtr materialize(const dialect::PlanPtr& plan);
+  // Looks into the files for their columns.
+  dialect::RelationPtr readText(TextFiles files);
+
+  // Writes the plan's rows as Parquet files: none for no rows, and none are left after a failure.
+  std::vector<WrittenFile> write(const dialect::PlanPtr& plan, const WriteSpec& spec);
+
+  // Makes the running plan, and each one after it, fail with kCancelled until resume(). Signal-safe.
+  void interrupt() noexcept;
+  void resume() noexcept;
+  // Throws kCancelled between interrupt() and resume().
+  void checkInterrupt() const;
+  // From 0 to 1; negative when unknown. Thread-safe.
+  double progress() const;
+
+  const std::shared_ptr<iceberg::DeleteReader>& deleteReader() const { return deleteReader_; }
+  const std::shared_ptr<delta::CheckpointIo>& checkpointIo() const { return checkpointIo_; }
+  const std::shared_ptr<shortcut::DataFiles>& dataFiles() const { return dataFiles_; }
+
+ private:
+  std::shared_ptr<Database> database_;
+  std::shared_ptr<iceberg::DeleteReader> deleteReader_;
+  std::shared_ptr<delta::CheckpointIo> checkpointIo_;
+  std::shared_ptr<shortcut::DataFiles> dataFiles_;
+};
+
+// A partition or sort transform of `input`, whose type is that of the source field.
+dialect::ExprPtr applyTransform(const iceberg::Transform& transform, dialect::ExprPtr input);
+
+}  // namespace sandur::engine

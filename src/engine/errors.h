@@ -1,0 +1,33 @@
+#pragma once
+
+#include <duckdb/common/error_data.hpp>
+
+#include "base/error.h"
+
+// DuckDB keeps only the text of a foreign exception, so an Error crosses it in disguise.
+namespace sandur::engine {
+
+[[noreturn]] void throwIntoDuck(const Error& error);
+[[noreturn]] void throwFromDuck(const duckdb::ErrorData& error);
+
+// For code that DuckDB calls.
+template <typename Work>
+auto insideDuck(const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throwIntoDuck(error);
+  }
+}
+
+// For code that calls DuckDB.
+template <typename Work>
+auto outsideDuck(const Work& work) {
+  try {
+    return work();
+  } catch (const duckdb::Exception& error) {
+    throwFromDuck(duckdb::ErrorData(error));
+  }
+}
+
+}  // namespace sandur::engine

@@ -1,0 +1,111 @@
+#include <duckdb/catalog/catalog_entry/table_function_catalog_entry.hpp>
+#include <duckdb/common/multi_file/multi_file_states.hpp>
+#include <duckdb/main/extension/extension_loader.hpp>
+#include <duckdb/parser/expression/star_expression.hpp>
+#include <duckdb/parser/parser.hpp>
+#include <duckdb/parser/query_node/select_node.hpp>
+#include <duckdb/parser/tableref/subqueryref.hpp>
+#include <duckdb/parser/tableref/table_function_ref.hpp>
+
+#include "engine/database.h"
+#include "engine/duck_types.h"
+#include "engine/errors.h"
+#include "engine/scan/field_matcher.h"
+#include "engine/services/services.h"
+#include "engine/write/column_stats.h"
+#include "engine/write/file_sink.h"
+
+namespace sandur::engine {
+namespace {
+
+void addStoredIds(Field& field, const StoredColumn& column) {
+  if (!column.identifier.IsNull()) field.id = column.GetIdentifierFieldId();
+  for (size_t i = 0; i < field.type.fields.size(); ++i) addStoredIds(field.type.fields[i], storedFields(column).at(i));
+}
+
+// The rows of the scan in the types of `columns`, each followed by how often it counts on either side.
+dialect::PlanPtr weighted(std::shared_ptr<const TableScan> scan, const std::vector<Field>& columns, bool left) {
+  const auto rows = dialect::scan(tableRelation(std::move(scan), columns));
+  std::vector<dialect::ExprPtr> parts;
+  for (size_t i = 0; i < columns.size(); ++i) parts.push_back(dialect::columnRef(rows->output[i]));
+  const auto weight = [](bool counts) { return dialect::literal(Value::ofInt(counts ? 1 : 0), Type::of(TypeKind::kLong)); };
+  return dialect::project(
+      rows, {{"row", dialect::makeStruct(parts, Type::structOf(columns))}, {"left", weight(left)}, {"right", weight(!left)}});
+}
+
+class DuckDataFiles final : public shortcut::DataFiles {
+ public:
+  explicit DuckDataFiles(std::shared_ptr<Database> database) : database_(std::move(database)) {}
+
+  std::vector<Field> readColumns(const std::string& path) override { return readFooterColumns(*database_, path); }
+
+  WrittenFile copyRows(std::shared_ptr<const TableScan> scan, const std::vector<Field>& columns,
+                       const std::string& path) override {
+    const auto connection = database_->connect();
+    auto rows = lowerFor(*connection, dialect::scan(tableRelation(std::move(scan), columns)));
+    const WriteSpec spec{.columns = columns, .ordered = true, .nextPath = [&](const auto&) { return path; }};
+    return writeFiles(*connection, database_->store(), std::move(rows), spec, true).at(0);
+  }
+
+  WrittenFile measure(std::shared_ptr<const TableScan> scan) override {
+    const std::vector<Field>& columns = scan->schema().fields;
+    WrittenFile measured;
+    const auto connection = database_->connect();
+    forEachChunk(*connection, lowerFor(*connection, dialect::scan(tableRelation(scan, columns))),
+                 [&](duckdb::DataChunk& chunk) {
+                   measured.rowCount += static_cast<int64_t>(chunk.size());
+                   addChunk(measured.stats, columns, chunk);
+                 });
+    return measured;
+  }
+
+  shortcut::RowDifference compareRows(std::shared_ptr<const TableScan> left,
+                                      std::shared_ptr<const TableScan> right) override {
+    const std::vector<Field> columns = right->schema().fields;
+    const auto both = dialect::unionAll({weighted(std::move(left), columns, true), weighted(std::move(right), columns, false)});
+    duckdb::Parser parser;
+    parser.ParseQuery(
+        "SELECT coalesce(sum(l), 0), coalesce(sum(r), 0), coalesce(sum(greatest(l - r, 0)), 0), "
+        "coalesce(sum(greatest(r - l, 0)), 0) FROM (SELECT sum(c1) AS l, sum(c2) AS r FROM weighted GROUP BY c0)");
+    auto totals = duckdb::unique_ptr_cast<duckdb::SQLStatement, duckdb::SelectStatement>(std::move(parser.statements[0]));
+    auto& groups = totals->node->Cast<duckdb::SelectNode>().from_table->Cast<duckdb::SubqueryRef>();
+    const auto connection = database_->connect();
+    groups.subquery->node->Cast<duckdb::SelectNode>().from_table = duckFrom(lowerFor(*connection, both));
+    const auto row = fetchChunk(*startStatement(*connection, std::move(totals)));
+    const auto count = [&](size_t column) { return row->GetValue(column, 0).GetValue<int64_t>(); };
+    return {.leftRows = count(0), .rightRows = count(1), .onlyLeft = count(2), .onlyRight = count(3)};
+  }
+
+ private:
+  std::shared_ptr<Database> database_;
+};
+
+}  // namespace
+
+std::vector<Field> readFooterColumns(Database& database, const std::string& path) {
+  return outsideDuck([&] {
+    const auto connection = database.connect();
+    duckdb::ClientContext& context = *connection->context;
+    duckdb::TableFunction scan =
+        duckdb::ExtensionLoader(*context.db, "sandur").GetTableFunction("parquet_scan").functions.GetFunctionByOffset(0);
+    duckdb::vector<duckdb::Value> arguments{duckdb::Value(path)};
+    duckdb::named_parameter_map_t options{{"hive_partitioning", duckdb::Value::BOOLEAN(false)}};
+    duckdb::vector<duckdb::LogicalType> types;
+    duckdb::vector<std::string> names;
+    const duckdb::TableFunctionRef ref;
+    duckdb::TableFunctionBindInput input(arguments, options, types, names, nullptr, nullptr, scan, ref);
+    const auto bound = scan.bind(context, input, types, names);
+
+    std::vector<Field> columns;
+    for (const StoredColumn& column : bound->Cast<duckdb::MultiFileBindData>().initial_reader->GetColumns()) {
+      addStoredIds(columns.emplace_back(Field{.name = column.name, .type = fromDuckType(column.type)}), column);
+    }
+    return columns;
+  });
+}
+
+std::shared_ptr<shortcut::DataFiles> makeDataFiles(std::shared_ptr<Database> database) {
+  return std::make_shared<DuckDataFiles>(std::move(database));
+}
+
+}  // namespace sandur::engine

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "engine/write/parquet_file.h"
+
+namespace sandur::engine {
+
+// Spreads row groups over files: a new one starts when the last is full, or at endFile(). Thread-safe.
+class FileRoller {
+ public:
+  FileRoller(duckdb::ClientContext& context, const WriteSpec& spec) : format_(context, spec) {}
+
+  void add(duckdb::unique_ptr<duckdb::ColumnDataCollection> rows, const std::vector<Value>& partition);
+  void endFile();
+  void addEmptyFile();
+  // The files that are complete.
+  std::vector<WrittenFile>& files() { return files_; }
+
+ private:
+  struct OpenFile {
+    OpenFile(const ParquetFormat& format, const std::vector<Value>& partition) : file(format, partition) {}
+    ParquetFile file;
+    int users = 1;  // being current counts as one; the last user closes the file
+  };
+
+  void release(OpenFile& open, int uses);
+
+  ParquetFormat format_;
+  std::mutex mutex_;
+  std::shared_ptr<OpenFile> current_;
+  std::vector<WrittenFile> files_;
+};
+
+}  // namespace sandur::engine

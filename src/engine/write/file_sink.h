@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "base/table/written_file.h"
+#include "engine/statements.h"
+#include "engine/write/write_spec.h"
+#include "storage/object_store.h"
+
+namespace duckdb {
+class ExtensionLoader;
+}
+
+namespace sandur::engine {
+
+// Streams the query's rows into Parquet files, as Engine::write describes. With `evenIfEmpty`, no rows
+// give one file.
+std::vector<WrittenFile> writeFiles(duckdb::Connection& connection, storage::ObjectStore& store, DuckSelect rows,
+                                    const WriteSpec& spec, bool evenIfEmpty = false);
+
+void registerFileSink(duckdb::ExtensionLoader& loader);
+
+}  // namespace sandur::engine

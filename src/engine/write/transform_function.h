@@ -1,0 +1,12 @@
+#pragma once
+
+namespace duckdb {
+class ExtensionLoader;
+}
+
+namespace sandur::engine {
+
+// The function behind applyTransform.
+void registerTransformFunction(duckdb::ExtensionLoader& loader);
+
+}  // namespace sandur::engine

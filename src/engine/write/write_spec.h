@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/table/type.h"
+
+namespace sandur::engine {
+
+// How a plan's rows become files. The plan has one column for each of `columns`, of the same shape, and
+// then one for each partition value.
+struct WriteSpec {
+  std::vector<Field> columns;  // with the names and field ids to store
+  // The rows of a partition must arrive together: each change of values starts a new file.
+  std::vector<Type> partitionTypes;
+  bool ordered = false;  // keep the rows' order; implied by partitions
+  std::string codec = "zstd";
+  std::optional<int64_t> compressionLevel;
+  int64_t targetFileBytes = std::numeric_limits<int64_t>::max();
+  int64_t rowGroupBytes = int64_t{128} << 20;
+  // Names a new file. It is called by one thread at a time.
+  std::function<std::string(const std::vector<Value>& partition)> nextPath;
+};
+
+}  // namespace sandur::engine

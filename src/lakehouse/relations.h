@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "lakehouse/context.h"
+
+// Plain files as tables.
+namespace sandur::lakehouse {
+
+// The files at an absolute location: the file itself, those below a folder (but for names that begin with
+// '_' or '.'), or those that a last part with wildcards matches. Throws kNotFound when there are none.
+std::vector<storage::ObjectInfo> findFiles(storage::ObjectStore& store, const std::string& location);
+
+// The key=value folders between `folder` and the file, outermost first. A value is text or NULL.
+using FolderValues = std::vector<std::pair<std::string, Value>>;
+FolderValues folderValues(const std::string& folder, const std::string& file);
+
+// parquet.`location`: the first file's columns, then those of key=value folders.
+dialect::PlanPtr readParquetFiles(Context& context, const std::string& location);
+
+}  // namespace sandur::lakehouse

@@ -1,0 +1,45 @@
+#include "lakehouse/result_state.h"
+#include "sql/parser.h"
+
+namespace sandur {
+namespace {
+
+Result runStatement(const std::shared_ptr<Session::State>& session, const sql::Statement& statement) {
+  lakehouse::Context& context = session->context;
+  context.beginStatement();
+  auto state = std::make_unique<Result::State>();
+  state->session = session;
+  state->plan = lakehouse::execute(context, statement);
+  if (state->plan) state->functions = context.analysis().functions;
+  return Result(std::move(state));
+}
+
+}  // namespace
+
+Session::Session(SessionOptions options) : state_(new State{lakehouse::Context(std::move(options))}) {}
+Session::Session(Session&&) noexcept = default;
+Session& Session::operator=(Session&&) noexcept = default;
+Session::~Session() = default;
+
+Result Session::sql(std::string_view statement) { return runStatement(state_, sql::parseStatement(statement)); }
+
+void Session::script(std::string_view text, const std::function<void(Result&)>& onResult) {
+  sql::ScriptParser parser(text);
+  state_->context.engine.resume();
+  while (const auto statement = parser.next()) {
+    try {
+      state_->context.engine.checkInterrupt();
+      Result result = runStatement(state_, *statement);
+      onResult(result);
+    } catch (const Error& error) {
+      if (std::string_view(error.what()).find("(line ") != std::string_view::npos) throw;
+      sql::failAt(error.code(), statement->position, error.what());
+    }
+  }
+}
+
+void Session::interrupt() noexcept { state_->context.engine.interrupt(); }
+
+double Session::progress() const { return state_->context.engine.progress(); }
+
+}  // namespace sandur

@@ -1,0 +1,89 @@
+#include "lakehouse/session_settings.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "lakehouse/context.h"
+
+namespace sandur::lakehouse {
+namespace {
+
+constexpr std::string_view kTimeZoneKey = "spark.sql.session.timeZone";
+
+// Spark's defaults of the settings that change the answer to a query that runs either way.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 12> kFixedSettings{{
+    {"spark.sql.ansi.enabled", "false"},
+    {"spark.sql.caseSensitive", "false"},
+    {"spark.sql.decimalOperations.allowPrecisionLoss", "true"},
+    {"spark.sql.groupByOrdinal", "true"},
+    {"spark.sql.orderByOrdinal", "true"},
+    {"spark.sql.parser.escapedStringLiterals", "false"},
+    {"spark.sql.timestampType", "TIMESTAMP_LTZ"},
+    {"spark.sql.legacy.sizeOfNull", "true"},
+    {"spark.sql.legacy.interval.enabled", "false"},
+    {"spark.sql.legacy.setopsPrecedence.enabled", "false"},
+    {"spark.sql.legacy.castComplexTypesToString.enabled", "false"},
+    {"spark.sql.legacy.statisticalAggregate", "false"},
+}};
+
+bool isSecret(const std::string& key) {
+  const std::string lower = toLower(key);
+  return std::ranges::any_of(std::array{"secret", "password", "token", "credential", ".key", ".sas"},
+                             [&](const char* word) { return lower.find(word) != std::string::npos; });
+}
+
+std::string shownValue(const Properties& settings, const std::string& key) {
+  if (key == kTimeZoneKey) return timeZoneOf(settings);
+  if (settings.contains(key) && isSecret(key)) return "*********(redacted)";
+  const auto* fixed = std::ranges::find(kFixedSettings, key, [](const auto& entry) { return entry.first; });
+  return propertyOr(settings, key, fixed == kFixedSettings.end() ? "<undefined>" : fixed->second);
+}
+
+}  // namespace
+
+std::string timeZoneOf(const Properties& settings) { return propertyOr(settings, kTimeZoneKey, "UTC"); }
+
+engine::EngineOptions engineOptionsOf(const Properties& settings) {
+  return {.threads = integerProperty(settings, "spark.sandur.threads", 0),
+          .memoryLimit = propertyOr(settings, "spark.sandur.memoryLimit", ""),
+          .spillFolder = propertyOr(settings, "spark.sandur.spillFolder", "")};
+}
+
+void checkSettings(const Properties& settings) {
+  if (settings.contains(kTimeZoneKey)) dialect::checkTimeZone(timeZoneOf(settings));
+  for (const auto& [key, fixed] : kFixedSettings) {
+    const std::string value = propertyOr(settings, key, fixed);
+    if (!equalsIgnoreCase(trim(value), fixed)) {
+      fail(ErrorCode::kUnsupported, "{}={} is not supported: Sandur gives the answers of {}", key, value, fixed);
+    }
+  }
+}
+
+Rows run(Context& context, const sql::Set& statement) {
+  if (statement.value) {
+    for (const std::string_view atStart : {"spark.sandur.threads", "spark.sandur.memoryLimit", "spark.sandur.spillFolder",
+                                           "spark.sandur.storage.", "spark.hadoop.fs.", "fs."}) {
+      if (statement.key.starts_with(atStart)) {
+        fail(ErrorCode::kInvalidArgument, "{} is read when the session starts; give it with --conf", statement.key);
+      }
+    }
+    checkSettings({{statement.key, *statement.value}});
+    context.settings[statement.key] = *statement.value;
+  }
+  const Type text = Type::of(TypeKind::kString);
+  Rows rows{.columns = {{.name = "key", .type = text}, {.name = "value", .type = text}}};
+  for (const auto& [key, value] : statement.key.empty() ? context.settings : Properties{{statement.key, ""}}) {
+    rows.rows.push_back({Value::ofString(key), Value::ofString(shownValue(context.settings, key))});
+  }
+  return rows;
+}
+
+Rows run(Context& context, const sql::Reset& statement) {
+  if (statement.key.empty()) context.settings.clear();
+  context.settings.erase(statement.key);
+  for (const auto& setting : context.initialSettings) context.settings.insert(setting);
+  return {};
+}
+
+}  // namespace sandur::lakehouse

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "base/table/rows.h"
+#include "engine/engine.h"
+#include "sql/statement.h"
+
+// The settings that a session acts on, and the statements that change them.
+namespace sandur::lakehouse {
+
+class Context;
+
+std::string timeZoneOf(const Properties& settings);
+engine::EngineOptions engineOptionsOf(const Properties& settings);
+
+// Refuses a setting under which Spark would give other answers than Sandur does.
+void checkSettings(const Properties& settings);
+
+Rows run(Context& context, const sql::Set& statement);
+Rows run(Context& context, const sql::Reset& statement);
+
+}  // namespace sandur::lakehouse

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "delta/log.h"
+#include "lakehouse/context.h"
+
+// The rows of a table at the version that a FROM clause asks for.
+namespace sandur::lakehouse {
+
+// Whether `part` can follow a table's name: a metadata table, branch_NAME, tag_NAME, snapshot_id_N or
+// at_timestamp_N.
+bool isTableSelector(const std::string& part);
+
+// The branch that spark.wap.branch sends the table's reads and writes to; else main.
+std::string sessionBranch(const Context& context, const iceberg::TableMetadata& metadata);
+
+// `selector` may be empty.
+dialect::PlanPtr readIceberg(Context& context, const iceberg::Table& table, const std::string& name,
+                             const std::string& selector, const dialect::TableRequest& request);
+
+dialect::PlanPtr readDelta(Context& context, const delta::Log& log, const dialect::TableRequest& request);
+
+}  // namespace sandur::lakehouse

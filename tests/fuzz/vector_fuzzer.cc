@@ -1,0 +1,16 @@
+// Takes its input as a Puffin blob, and as the payload of one, which no checksum shields.
+#include "fuzzing.h"
+#include "iceberg/scan/deletion_vector.h"
+
+using namespace sandur;
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const std::string_view bytes = fuzz::bytesOf(data, size);
+  fuzz::mayRefuse([&] { iceberg::decodeVectorBlob(bytes, "input"); });
+  fuzz::mayRefuse([&] {
+    const Bitmap rows = iceberg::decodeVectorPayload(bytes, "input");
+    const Bitmap again = iceberg::decodeVectorBlob(iceberg::encodeVectorBlob(rows), "output");
+    fuzz::require(again.cardinality() == rows.cardinality() && again.isSubset(rows));
+  });
+  return 0;
+}

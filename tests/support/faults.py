@@ -1,0 +1,58 @@
+"""Runs the CLI while one of its calls to storage goes wrong."""
+
+import signal
+import subprocess
+from dataclasses import dataclass
+
+from .lake import BINARY
+from .relay import Forward, Request, Response, spoil
+from .stores import StoredLake
+
+_DISK_READS = ("open", "opendir", "pread")
+
+
+@dataclass
+class FaultyRun:
+    status: int
+    stderr: str
+    writes: list[bool]  # for each call that was made, whether it changes anything
+
+
+def run_with_fault(lake: StoredLake, arguments: list[str], call: int = -1, kind: str = "none") -> FaultyRun:
+    """The call with that number, from 0, fails `before` or `after` it takes effect, and is not retried.
+
+    With `lost` it takes effect, but the process gets no answer to it or to any later one: on a local disk,
+    it is killed. With `full`, a local disk has no space from that call on.
+    """
+    if lake.store == "local":
+        log = lake.path.with_name("calls")
+        log.write_text("")
+        done = _run(
+            lake,
+            arguments,
+            LD_PRELOAD=str(BINARY.with_name("libsandur_disk_faults.so")),
+            DISK_FAULT_FOLDER=str(lake.path),
+            DISK_FAULT_LOG=str(log),
+            DISK_FAULT_CALL=str(call),
+            DISK_FAULT_KIND=kind,
+        )
+        writes = [name not in _DISK_READS for name in log.read_text().split()]
+    else:
+
+        def behaviour(request: Request, forward: Forward) -> Response | None:
+            if request.number == call:
+                return spoil(kind, forward)
+            return spoil("before", forward) if kind == "lost" and request.number > call else forward()
+
+        with lake.relayed() as relay:
+            relay.behaviour = behaviour
+            done = _run(lake, arguments)
+        writes = [request.writes for request in relay.requests]
+    killed = lake.store == "local" and kind == "lost" and done.returncode == -signal.SIGKILL
+    assert done.returncode in (0, 1) or killed, f"exit status {done.returncode}\n{done.stderr}"
+    return FaultyRun(done.returncode, done.stderr, writes)
+
+
+def _run(lake: StoredLake, arguments: list[str], **variables: str) -> subprocess.CompletedProcess[str]:
+    command = lake.command(*arguments, conf={"spark.sandur.storage.attempts": "1"})
+    return subprocess.run(command, env={**lake.env, **variables}, capture_output=True, text=True, timeout=600)
