@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 3.29)
 project(sandur VERSION 0.1.0 LANGUAGES CXX)
 
 option(SANDUR_TESTS "Build the unit tests" OFF)

@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - clang-tools=22.1.0
+  - compiler-rt=22.1.0
   - gtest=1.17.0
   - rapidcheck=2023.4.13
   - openjdk=17

@@ -3,7 +3,9 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - gxx=14.4.0
+  - clangxx=22.1.0 # builds this code in less than half the time of g++ 14
+  - lld=22.1.0
+  - libstdcxx-devel_linux-64=14.4.0
   - cmake=4.4.4
   - ninja=1.13.2
   - ccache=4.14
