@@ -107,12 +107,11 @@ std::optional<std::string> shortcutsLeftByDrop(Context& context, const iceberg::
   std::vector<std::string> notices;
   for (const auto& [name, folder] : shortcutDirectory(context).indexedFor(table)) {
     if (!context.store->stat(shortcut::recordLocation(folder))) continue;
-    notices.push_back(
-        folder == table.folder
-            ? fmt::format("The in-place shortcut {} went with the table.", name)
-            : fmt::format("Shortcut {0} has lost its table and its data files. Remove it and its copies "
-                          "with `sandur shortcut drop {0}`.",
-                          name));
+    notices.push_back(folder == table.folder
+                          ? fmt::format("The in-place shortcut {} went with the table.", name)
+                          : fmt::format("Shortcut {0} has lost its table and its data files. Remove it and "
+                                        "its copies with `sandur shortcut drop {0}`.",
+                                        name));
   }
   if (notices.empty()) return std::nullopt;
   return join(notices, " ");

@@ -27,6 +27,7 @@ class DataFiles {
   virtual ~DataFiles() = default;
 
   // The columns in a file's footer, with their stored names and types. The id is 0 where there is none.
+  // INT96 is a timestamp with zone, as Spark reads it, and a type that no table has is void.
   virtual std::vector<Field> readColumns(const std::string& path) = 0;
 
   // Writes the scan's rows, in order, to one file with the names, ids and types of `columns`. The file

@@ -110,7 +110,7 @@ Synced create(const Services& services, const Directory& directory, const std::s
                      .source = directory.spelledFrom(shortcut.folder, storage::normalize(source)),
                      .tableUuid = table.metadata->uuid,
                      .options = chosen,
-                     .sweptMillis = startOfSnapshotLog(*table.metadata)};
+                     .swept = expiryMark(*table.metadata)};
   evolveShape(*table.metadata, table.metadata->schema(), chosen,
               nullptr);  // refuses before anything is written
 

@@ -13,10 +13,14 @@ std::string recordLocation(std::string_view folder) {
 
 std::string formatRecord(const Record& record) {
   const nlohmann::json json = {
-      {"format_version", kRecordFormatVersion}, {"id", record.id},
-      {"created_ms", record.createdMillis},     {"source", record.source},
-      {"table_uuid", record.tableUuid},         {"options", formatOptions(record.options)},
-      {"swept_ms", record.sweptMillis},         {"last_error", record.lastError},
+      {"format_version", kRecordFormatVersion},
+      {"id", record.id},
+      {"created_ms", record.createdMillis},
+      {"source", record.source},
+      {"table_uuid", record.tableUuid},
+      {"options", formatOptions(record.options)},
+      {"swept", record.swept},
+      {"last_error", record.lastError},
   };
   return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
@@ -25,10 +29,10 @@ Record parseRecord(std::string_view text, std::string_view file) {
   std::string damage;
   try {
     const nlohmann::json json = nlohmann::json::parse(text);
-    if (const int64_t version = json.at("format_version"); version > kRecordFormatVersion) {
+    if (const nlohmann::json& version = json.at("format_version"); version != kRecordFormatVersion) {
       fail(ErrorCode::kUnsupported,
-           "{} has format version {}, and this Sandur reads up to {}. Use a newer Sandur.", file, version,
-           kRecordFormatVersion);
+           "{} has format version {}, and this Sandur knows only {}. Use a newer Sandur.", file,
+           version.dump(), kRecordFormatVersion);
     }
     return {
         .id = json.at("id"),
@@ -36,7 +40,7 @@ Record parseRecord(std::string_view text, std::string_view file) {
         .source = json.at("source"),
         .tableUuid = json.at("table_uuid"),
         .options = parseOptions(json.at("options").get<Properties>()),
-        .sweptMillis = json.at("swept_ms"),
+        .swept = json.at("swept"),
         .lastError = json.at("last_error"),
     };
   } catch (const nlohmann::json::exception& error) {

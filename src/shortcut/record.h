@@ -21,8 +21,7 @@ struct Record {
   std::string source;
   std::string tableUuid;
   Options options;
-  // The start of the source's snapshot log when unneeded copies and vectors were last removed.
-  int64_t sweptMillis = 0;
+  std::string swept;      // the source's expiryMark when unneeded copies and vectors were last removed
   std::string lastError;  // empty after a sync that succeeded
 
   bool operator==(const Record& other) const = default;
@@ -32,7 +31,7 @@ struct Record {
 std::string recordLocation(std::string_view folder);
 
 std::string formatRecord(const Record& record);
-// Throws kCorrupt, or kUnsupported for a newer format, naming `file`.
+// Throws kCorrupt, or kUnsupported for an unknown format version, naming `file`.
 Record parseRecord(std::string_view text, std::string_view file);
 
 // Empty when the folder is no shortcut.

@@ -20,15 +20,13 @@ iceberg::Table Shortcut::loadSource(const Services& services) const {
     if (error.code() != ErrorCode::kNotFound) throw;
     fail(ErrorCode::kNotFound,
          "The source of shortcut {} was dropped or moved: there is no Iceberg table at {}. Bring it back, or "
-         "drop "
-         "the shortcut.",
+         "drop the shortcut.",
          name, source());
   }
   if (!record.tableUuid.empty() && !equalsIgnoreCase(table.metadata->uuid, record.tableUuid)) {
     fail(ErrorCode::kConflict,
          "The source of shortcut {} was dropped and recreated: the table at {} has the UUID {}, not {}. Drop "
-         "the "
-         "shortcut and create it again.",
+         "the shortcut and create it again.",
          name, source(), table.metadata->uuid, record.tableUuid);
   }
   return table;

@@ -25,8 +25,8 @@ class SyncRun {
   SyncRun(const Services& services, const Shortcut& shortcut)
       : services_(services), shortcut_(shortcut), log_(shortcut.log(services)) {}
 
-  // Returns the record's new sweptMillis.
-  int64_t run() {
+  // Returns the record's new `swept`.
+  std::string run() {
     iceberg::Table table;
     for (bool caughtUp = false; !caughtUp;) {
       // In this order, the table is no older than the one that the head was made from.
@@ -35,9 +35,9 @@ class SyncRun {
       caughtUp = catchUp(table, std::move(head));
     }
     if (checkpointDue_) writeCheckpoint();
-    const int64_t logStart = startOfSnapshotLog(*table.metadata);
-    if (logStart != shortcut_.record.sweptMillis) sweep(services_, shortcut_);
-    return logStart;
+    std::string mark = expiryMark(*table.metadata);
+    if (mark != shortcut_.record.swept) sweep(services_, shortcut_);
+    return mark;
   }
 
   void tellOfCopies() const {
@@ -186,7 +186,7 @@ SyncReport sync(const Services& services, const Shortcut& shortcut) {
   SyncRun run(services, shortcut);
   Record record = shortcut.record;
   try {
-    record.sweptMillis = run.run();
+    record.swept = run.run();
     record.lastError.clear();
   } catch (const Error& error) {
     record.lastError = error.what();

@@ -1,5 +1,8 @@
 #include "shortcut/upkeep.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -58,14 +61,18 @@ void sweep(const Services& services, const Shortcut& shortcut) {
   const auto needed = neededDerivedFiles(log, *latest, *shortcut.loadSource(services).metadata);
   for (const storage::ObjectInfo& file : files) {
     const std::string name = storage::nameOf(file.location);
-    const bool settled = storage::isTemporaryName(name) ? file.modifiedMillis + kAbandonedMillis < nowMillis()
-                                                        : versionOfDerivedFile(name).value_or(INT64_MAX) <= *latest;
+    const bool settled = storage::isTemporaryName(name)
+                             ? file.modifiedMillis + kAbandonedMillis < nowMillis()
+                             : versionOfDerivedFile(name).value_or(INT64_MAX) <= *latest;
     if (settled && !needed.contains(file.location)) services.store->remove(file.location);
   }
 }
 
-int64_t startOfSnapshotLog(const iceberg::TableMetadata& metadata) {
-  return metadata.snapshotLog.empty() ? 0 : metadata.snapshotLog.front().timestampMillis;
+// Expiry cuts the snapshot log after the newest snapshot that it removes. A tag can keep an older one.
+std::string expiryMark(const iceberg::TableMetadata& metadata) {
+  const int64_t start = metadata.snapshotLog.empty() ? 0 : metadata.snapshotLog.front().timestampMillis;
+  const auto isOlder = [&](const iceberg::Snapshot& snapshot) { return snapshot.timestampMillis < start; };
+  return fmt::format("{}+{}", start, std::ranges::count_if(metadata.snapshots, isOlder));
 }
 
 std::set<std::string> filesInUse(const Services& services, const Shortcut& shortcut,

@@ -12,8 +12,8 @@ namespace sandur::shortcut {
 // that erased rows do not live on in them. Safe beside running syncs.
 void sweep(const Services& services, const Shortcut& shortcut);
 
-// Changes whenever a snapshot of the main branch expires.
-int64_t startOfSnapshotLog(const iceberg::TableMetadata& metadata);
+// Changes whenever a snapshot of the main branch expires, and not with a commit.
+std::string expiryMark(const iceberg::TableMetadata& metadata);
 
 // The locations of the files that the latest version reads. `table` is the source.
 std::set<std::string> filesInUse(const Services& services, const Shortcut& shortcut,

@@ -7,6 +7,7 @@
 #include <duckdb/parser/tableref/subqueryref.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
 
+#include "base/error.h"
 #include "engine/database.h"
 #include "engine/duck_types.h"
 #include "engine/errors.h"
@@ -18,26 +19,93 @@
 namespace sandur::engine {
 namespace {
 
-void addStoredIds(Field& field, const StoredColumn& column) {
-  if (!column.identifier.IsNull()) field.id = column.GetIdentifierFieldId();
-  for (size_t i = 0; i < field.type.fields.size(); ++i) addStoredIds(field.type.fields[i], storedFields(column).at(i));
+// A type that no table has becomes void, which fits no column.
+Field fieldOf(const StoredColumn& column) {
+  Field field{.id = column.identifier.IsNull() ? 0 : column.GetIdentifierFieldId(), .name = column.name};
+  switch (column.type.id()) {
+    case duckdb::LogicalTypeId::STRUCT:
+      field.type = Type::of(TypeKind::kStruct);
+      for (const StoredColumn& child : column.children) field.type.fields.push_back(fieldOf(child));
+      return field;
+    case duckdb::LogicalTypeId::LIST: field.type = Type::listOf({}); break;
+    case duckdb::LogicalTypeId::MAP: field.type = Type::mapOf({}, {}); break;
+    default: try { field.type = fromDuckType(column.type);
+      } catch (const Error& error) {
+        if (error.code() != ErrorCode::kUnsupported) throw;
+      }
+  }
+  for (size_t i = 0; i < field.type.fields.size(); ++i) {
+    Field stored = fieldOf(storedFields(column).at(i));
+    field.type.fields[i].id = stored.id;
+    field.type.fields[i].type = std::move(stored.type);
+  }
+  return field;
+}
+
+void collectTimestamps(std::vector<Field>& fields, std::vector<Type*>& found) {
+  for (Field& field : fields) {
+    if (field.type.kind >= TypeKind::kTimestampNtz && field.type.kind <= TypeKind::kTimestampTzNs)
+      found.push_back(&field.type);
+    collectTimestamps(field.type.fields, found);
+  }
+}
+
+// DuckDB's types hide what Spark goes by: INT96 and the old annotations are instants, and an instant may
+// have nanoseconds.
+void correctTimestamps(Database& database, const std::string& path, std::vector<Field>& columns) {
+  std::vector<Type*> timestamps;
+  collectTimestamps(columns, timestamps);
+  if (timestamps.empty()) return;
+
+  duckdb::vector<DuckExpr> wanted;
+  for (const char* name : {"type", "converted_type", "logical_type"}) wanted.push_back(duckColumn(name));
+  std::vector<TypeKind> kinds;
+  const auto connection = database.connect();
+  forEachChunk(*connection,
+               duckSelect(std::move(wanted), duckFrom(duckCall("parquet_schema", duckConstant(path)))),
+               [&](duckdb::DataChunk& chunk) {
+                 for (duckdb::idx_t row = 0; row < chunk.size(); ++row) {
+                   const auto text = [&](size_t column) { return chunk.GetValue(column, row).ToString(); };
+                   if (text(2).starts_with("TimestampType")) {
+                     const bool instant = text(2).find("isAdjustedToUTC=1") != std::string::npos;
+                     const bool nanos = text(2).find("NanoSeconds") != std::string::npos;
+                     kinds.push_back(nanos ? (instant ? TypeKind::kTimestampTzNs : TypeKind::kTimestampNtzNs)
+                                     : instant ? TypeKind::kTimestampTz
+                                               : TypeKind::kTimestampNtz);
+                   } else if (text(0) == "INT96" || text(1).starts_with("TIMESTAMP")) {
+                     kinds.push_back(TypeKind::kTimestampTz);
+                   }
+                 }
+               });
+  // The counts differ when a variant holds some.
+  for (size_t i = 0; i < timestamps.size(); ++i) {
+    *timestamps[i] = Type::of(kinds.size() == timestamps.size() ? kinds[i] : TypeKind::kNull);
+  }
 }
 
 // The rows of the scan in the types of `columns`, each followed by how often it counts on either side.
-dialect::PlanPtr weighted(std::shared_ptr<const TableScan> scan, const std::vector<Field>& columns, bool left) {
+dialect::PlanPtr weighted(std::shared_ptr<const TableScan> scan, const std::vector<Field>& columns,
+                          bool left) {
   const auto rows = dialect::scan(tableRelation(std::move(scan), columns));
   std::vector<dialect::ExprPtr> parts;
   for (size_t i = 0; i < columns.size(); ++i) parts.push_back(dialect::columnRef(rows->output[i]));
-  const auto weight = [](bool counts) { return dialect::literal(Value::ofInt(counts ? 1 : 0), Type::of(TypeKind::kLong)); };
-  return dialect::project(
-      rows, {{"row", dialect::makeStruct(parts, Type::structOf(columns))}, {"left", weight(left)}, {"right", weight(!left)}});
+  const auto weight = [](bool counts) {
+    return dialect::literal(Value::ofInt(counts ? 1 : 0), Type::of(TypeKind::kLong));
+  };
+  return dialect::project(rows, {{"row", dialect::makeStruct(parts, Type::structOf(columns))},
+                                 {"left", weight(left)},
+                                 {"right", weight(!left)}});
 }
 
 class DuckDataFiles final : public shortcut::DataFiles {
  public:
   explicit DuckDataFiles(std::shared_ptr<Database> database) : database_(std::move(database)) {}
 
-  std::vector<Field> readColumns(const std::string& path) override { return readFooterColumns(*database_, path); }
+  std::vector<Field> readColumns(const std::string& path) override {
+    std::vector<Field> columns = readFooterColumns(*database_, path);
+    correctTimestamps(*database_, path, columns);
+    return columns;
+  }
 
   WrittenFile copyRows(std::shared_ptr<const TableScan> scan, const std::vector<Field>& columns,
                        const std::string& path) override {
@@ -62,12 +130,15 @@ class DuckDataFiles final : public shortcut::DataFiles {
   shortcut::RowDifference compareRows(std::shared_ptr<const TableScan> left,
                                       std::shared_ptr<const TableScan> right) override {
     const std::vector<Field> columns = right->schema().fields;
-    const auto both = dialect::unionAll({weighted(std::move(left), columns, true), weighted(std::move(right), columns, false)});
+    const auto both = dialect::unionAll(
+        {weighted(std::move(left), columns, true), weighted(std::move(right), columns, false)});
     duckdb::Parser parser;
     parser.ParseQuery(
         "SELECT coalesce(sum(l), 0), coalesce(sum(r), 0), coalesce(sum(greatest(l - r, 0)), 0), "
-        "coalesce(sum(greatest(r - l, 0)), 0) FROM (SELECT sum(c1) AS l, sum(c2) AS r FROM weighted GROUP BY c0)");
-    auto totals = duckdb::unique_ptr_cast<duckdb::SQLStatement, duckdb::SelectStatement>(std::move(parser.statements[0]));
+        "coalesce(sum(greatest(r - l, 0)), 0) FROM (SELECT sum(c1) AS l, sum(c2) AS r FROM weighted GROUP BY "
+        "c0)");
+    auto totals = duckdb::unique_ptr_cast<duckdb::SQLStatement, duckdb::SelectStatement>(
+        std::move(parser.statements[0]));
     auto& groups = totals->node->Cast<duckdb::SelectNode>().from_table->Cast<duckdb::SubqueryRef>();
     const auto connection = database_->connect();
     groups.subquery->node->Cast<duckdb::SelectNode>().from_table = duckFrom(lowerFor(*connection, both));
@@ -86,8 +157,9 @@ std::vector<Field> readFooterColumns(Database& database, const std::string& path
   return outsideDuck([&] {
     const auto connection = database.connect();
     duckdb::ClientContext& context = *connection->context;
-    duckdb::TableFunction scan =
-        duckdb::ExtensionLoader(*context.db, "sandur").GetTableFunction("parquet_scan").functions.GetFunctionByOffset(0);
+    duckdb::TableFunction scan = duckdb::ExtensionLoader(*context.db, "sandur")
+                                     .GetTableFunction("parquet_scan")
+                                     .functions.GetFunctionByOffset(0);
     duckdb::vector<duckdb::Value> arguments{duckdb::Value(path)};
     duckdb::named_parameter_map_t options{{"hive_partitioning", duckdb::Value::BOOLEAN(false)}};
     duckdb::vector<duckdb::LogicalType> types;
@@ -98,7 +170,7 @@ std::vector<Field> readFooterColumns(Database& database, const std::string& path
 
     std::vector<Field> columns;
     for (const StoredColumn& column : bound->Cast<duckdb::MultiFileBindData>().initial_reader->GetColumns()) {
-      addStoredIds(columns.emplace_back(Field{.name = column.name, .type = fromDuckType(column.type)}), column);
+      columns.push_back(fieldOf(column));
     }
     return columns;
   });

@@ -47,8 +47,7 @@ Cursor readCursor(const std::optional<delta::CommitInfo>& info, int64_t version,
   if (!info || !info->inCommitTimestamp || !info->extra.contains(kCursorKey)) {
     fail(ErrorCode::kCorrupt,
          "{} was written by another program, so the shortcut no longer shows its source. Drop the shortcut "
-         "and "
-         "create it again.",
+         "and create it again.",
          file);
   }
   try {
