@@ -1,5 +1,10 @@
 #include "engine/dialect/plan.h"
 
+#include <algorithm>
+
+#include "base/error.h"
+#include "engine/dialect/walk.h"
+
 namespace sandur::dialect {
 namespace {
 
@@ -9,6 +14,26 @@ void addNewColumns(Plan& plan, const std::vector<Field>& fields, bool hidden) {
 
 std::shared_ptr<Plan> passThrough(Plan::Kind kind, PlanPtr input) {
   return std::make_shared<Plan>(Plan{.kind = kind, .output = input->output, .inputs = {input}});
+}
+
+// DuckDB takes no subquery in the condition of a join that is not inner, so one side computes each.
+ExprPtr computeSubqueries(const ExprPtr& condition, PlanPtr& left, PlanPtr& right) {
+  return replaceNodes(condition, [&](const ExprPtr& node) -> ExprPtr {
+    if (!node->subquery) return nullptr;
+    const std::set<ColumnId> read = freeColumns(node);
+    const auto reads = [&](const PlanPtr& side) {
+      return std::ranges::any_of(side->output,
+                                 [&](const Column& column) { return read.contains(column.id); });
+    };
+    if (reads(left) && reads(right)) {
+      fail(ErrorCode::kUnsupported,
+           "A subquery that reads both sides of a join is supported only in an inner join's condition");
+    }
+    PlanPtr& side = reads(left) ? left : right;
+    const Column column{newColumnId(), "", node->type, true};
+    side = extend(side, {column}, {node});
+    return columnRef(column);
+  });
 }
 
 }  // namespace
@@ -85,6 +110,11 @@ PlanPtr filter(PlanPtr input, ExprPtr condition) {
 }
 
 PlanPtr joinPlans(JoinKind kind, PlanPtr left, PlanPtr right, ExprPtr condition, bool lateral) {
+  if (kind != JoinKind::kInner && condition && hasSubquery(condition)) {
+    std::vector<Column> output = joinPlans(kind, left, right, nullptr)->output;
+    condition = computeSubqueries(condition, left, right);
+    return keep(joinPlans(kind, left, right, condition, lateral), std::move(output));
+  }
   auto plan = passThrough(Plan::Kind::kJoin, std::move(left));
   if (kind != JoinKind::kSemi && kind != JoinKind::kAnti) {
     plan->output.insert(plan->output.end(), right->output.begin(), right->output.end());

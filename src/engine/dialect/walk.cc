@@ -21,12 +21,6 @@ class ColumnUse {
     });
   }
 
-  std::set<ColumnId> free() && {
-    std::erase_if(read_, [&](ColumnId id) { return defined_.contains(id); });
-    return std::move(read_);
-  }
-
- private:
   void add(const Plan& plan) {
     for (const Column& column : plan.output) defined_.insert(column.id);
     for (const PlanPtr& input : plan.inputs) add(*input);
@@ -39,6 +33,12 @@ class ColumnUse {
     add(plan.condition);
   }
 
+  std::set<ColumnId> free() && {
+    std::erase_if(read_, [&](ColumnId id) { return defined_.contains(id); });
+    return std::move(read_);
+  }
+
+ private:
   std::set<ColumnId> read_;
   std::unordered_set<ColumnId> defined_;
   std::unordered_set<const Plan*> plans_;
@@ -48,23 +48,69 @@ class ExprComparison {
  public:
   bool same(const Expr& a, const Expr& b) {
     if (a.kind != b.kind || a.args.size() != b.args.size() || a.code != b.code || a.index != b.index ||
-        a.subquery != b.subquery || a.parameters.size() != b.parameters.size() || !a.deterministic ||
-        !b.deterministic || !sameShape(a.type, b.type) || a.value != b.value) {
+        a.parameters.size() != b.parameters.size() || !a.deterministic || !b.deterministic ||
+        !sameShape(a.type, b.type) || a.value != b.value) {
       return false;
     }
-    if (a.kind == Expr::Kind::kColumn)
-      return a.column == b.column || parameters_.contains({a.column, b.column});
+    if (a.kind == Expr::Kind::kColumn) return same(a.column, b.column);
     if (equal_.contains({&a, &b})) return true;
-    for (size_t i = 0; i < a.parameters.size(); ++i) parameters_.emplace(a.parameters[i], b.parameters[i]);
-    for (size_t i = 0; i < a.args.size(); ++i) {
-      if (!same(*a.args[i], *b.args[i])) return false;
-    }
+    for (size_t i = 0; i < a.parameters.size(); ++i) paired_.emplace(a.parameters[i], b.parameters[i]);
+    const bool swapped = commutes(a) && same(a.args[0], b.args[1]) && same(a.args[1], b.args[0]);
+    if (!(swapped || same(a.args, b.args)) || !same(a.subquery, b.subquery)) return false;
     equal_.emplace(&a, &b);
     return true;
   }
 
  private:
-  std::set<std::pair<ColumnId, ColumnId>> parameters_;
+  static bool commutes(const Expr& expr) {
+    return expr.code == "$1 + $2" || expr.code == "$1 * $2" || expr.code == "$1 = $2";
+  }
+
+  bool same(ColumnId a, ColumnId b) const { return a == b || paired_.contains({a, b}); }
+
+  template <typename Node>
+  bool same(const std::shared_ptr<const Node>& a, const std::shared_ptr<const Node>& b) {
+    return a && b ? same(*a, *b) : a == b;
+  }
+
+  template <typename Item>
+  bool same(const std::vector<Item>& a, const std::vector<Item>& b) {
+    return std::ranges::equal(a, b, [this](const Item& x, const Item& y) { return this->same(x, y); });
+  }
+
+  bool same(const SortKey& a, const SortKey& b) {
+    return a.descending == b.descending && a.nullsFirst == b.nullsFirst && same(a.expr, b.expr);
+  }
+
+  bool same(const FrameBound& a, const FrameBound& b) { return a.kind == b.kind && same(a.offset, b.offset); }
+
+  bool same(const Window& a, const Window& b) {
+    return a.rows == b.rows && same(a.partition, b.partition) && same(a.order, b.order) &&
+           same(a.start, b.start) && same(a.end, b.end);
+  }
+
+  bool same(const Call& a, const Call& b) {
+    return a.distinct == b.distinct && same(a.expr, b.expr) && same(a.filter, b.filter) &&
+           (a.window && b.window ? same(*a.window, *b.window) : !a.window && !b.window);
+  }
+
+  bool same(const Plan& a, const Plan& b) {
+    const auto options = [](const Plan& plan) {
+      return std::tie(plan.kind, plan.relation, plan.join, plan.groupingSets, plan.limit, plan.offset,
+                      plan.set, plan.all);
+    };
+    if (options(a) != options(b) || a.output.size() != b.output.size()) return false;
+    if (a.kind == Plan::Kind::kWith) paired_.emplace(a.cte, b.cte);
+    if (!same(a.cte, b.cte) || !same(a.inputs, b.inputs) || !same(a.rows, b.rows) ||
+        !same(a.exprs, b.exprs) || !same(a.condition, b.condition) || !same(a.keys, b.keys) ||
+        !same(a.calls, b.calls) || !same(a.order, b.order)) {
+      return false;
+    }
+    for (size_t i = 0; i < a.output.size(); ++i) paired_.emplace(a.output[i].id, b.output[i].id);
+    return true;
+  }
+
+  std::set<std::pair<ColumnId, ColumnId>> paired_;  // what each side defines in the same place
   std::set<std::pair<const Expr*, const Expr*>> equal_;
 };
 
@@ -95,6 +141,12 @@ bool isDeterministic(const ExprPtr& expr) {
 std::set<ColumnId> freeColumns(const ExprPtr& expr) {
   ColumnUse use;
   use.add(expr);
+  return std::move(use).free();
+}
+
+std::set<ColumnId> freeColumns(const Plan& plan) {
+  ColumnUse use;
+  use.add(plan);
   return std::move(use).free();
 }
 

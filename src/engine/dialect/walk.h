@@ -14,6 +14,7 @@ bool isDeterministic(const ExprPtr& expr);
 
 // The columns that `expr` reads from around it, those that its subqueries read included.
 std::set<ColumnId> freeColumns(const ExprPtr& expr);
+std::set<ColumnId> freeColumns(const Plan& plan);
 
 // Whether both are deterministic and compute the same in the same way.
 bool sameExpr(const ExprPtr& a, const ExprPtr& b);

@@ -1,6 +1,7 @@
 #include "engine/dialect/analyze/aggregation.h"
 
 #include "base/error.h"
+#include "engine/dialect/keys.h"
 #include "engine/dialect/walk.h"
 
 namespace sandur::dialect {
@@ -96,10 +97,11 @@ Call Aggregation::groupingCall(const Grouping& grouping) const {
   return {.id = grouping.id, .expr = native(code, std::move(keys), groupingType(grouping.isId))};
 }
 
-PlanPtr Aggregation::apply(PlanPtr input) {
-  // Spark has no row for the empty grouping set of an empty input, and a query without any call is not
-  // an aggregation to DuckDB.
-  const ExprPtr rows = !sets_.empty() || (keys_.empty() && calls_.empty()) ? addCall(countRows()) : nullptr;
+PlanPtr Aggregation::apply(PlanPtr input, bool needsRows) {
+  // Spark has no row for the empty grouping set of an empty input.
+  const bool dropsEmpty = !sets_.empty() || (needsRows && keys_.empty());
+  // A query without any key or call is not an aggregation to DuckDB.
+  const ExprPtr rows = dropsEmpty || (keys_.empty() && calls_.empty()) ? addCall(countRows()) : nullptr;
   Plan plan{.kind = Plan::Kind::kAggregate, .groupingSets = sets_, .calls = calls_};
   std::vector<Column> computed;
   std::vector<ExprPtr> exprs;
@@ -113,8 +115,8 @@ PlanPtr Aggregation::apply(PlanPtr input) {
   for (const Grouping& grouping : groupings_) plan.calls.push_back(groupingCall(grouping));
   for (const Call& call : plan.calls) plan.output.push_back({call.id, "", call.expr->type});
   plan.inputs = {extend(std::move(input), computed, exprs)};
-  PlanPtr result = std::make_shared<const Plan>(std::move(plan));
-  return sets_.empty() ? result : filter(result, native("$1 > 0", {rows}, Type::of(TypeKind::kBoolean)));
+  PlanPtr result = withoutNegativeZeros(std::make_shared<const Plan>(std::move(plan)), keys_.size());
+  return dropsEmpty ? filter(result, native("$1 > 0", {rows}, Type::of(TypeKind::kBoolean))) : result;
 }
 
 }  // namespace sandur::dialect

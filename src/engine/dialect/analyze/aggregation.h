@@ -27,7 +27,8 @@ class Aggregation {
 
   // Throws when `expr` reads a column that is neither grouped by nor aggregated.
   ExprPtr rewrite(const ExprPtr& expr, sql::Position position) const;
-  PlanPtr apply(PlanPtr input);
+  // With `needsRows`, an empty input gives no row even without keys.
+  PlanPtr apply(PlanPtr input, bool needsRows = false);
 
  private:
   struct Key {

@@ -13,6 +13,18 @@
 // Resolves names and types as Spark 3.5 does. Errors give the line and column.
 namespace sandur::dialect {
 
+// A column as expressions can name it.
+struct ScopeColumn : Column {
+  sql::Name qualifier;
+  bool joinKey = false;  // hidden by USING, but still a part of `table.*`
+};
+
+// The rows of a FROM clause, and the columns that can be named over them, hidden ones included.
+struct Source {
+  PlanPtr plan;
+  std::vector<ScopeColumn> columns;
+};
+
 // A name in a FROM clause that is not a CTE's.
 struct TableRequest {
   const sql::TableRef& ref;
@@ -23,7 +35,8 @@ struct TableRequest {
 
 struct ResolvedTable {
   // A plan is made anew for each request. A query is a view's, and sees no CTE or column around it.
-  std::variant<RelationPtr, PlanPtr, sql::QueryPtr> rows;
+  // A source brings its own qualifiers.
+  std::variant<RelationPtr, PlanPtr, sql::QueryPtr, Source> rows;
   // The full name. Its last parts, one or more, qualify the columns.
   sql::Name qualifier;
   // Replace the columns' own names, if there are any.
@@ -46,18 +59,6 @@ struct AnalysisContext {
 
 // The plan's output has no hidden columns, and its ids are distinct.
 PlanPtr analyze(const sql::Query& query, const AnalysisContext& context);
-
-// A column as expressions can name it.
-struct ScopeColumn : Column {
-  sql::Name qualifier;
-  bool joinKey = false;  // hidden by USING, but still a part of `table.*`
-};
-
-// The rows of a FROM clause, and the columns that can be named over them, hidden ones included.
-struct Source {
-  PlanPtr plan;
-  std::vector<ScopeColumn> columns;
-};
 
 Source analyzeRelation(const sql::Relation& relation, const AnalysisContext& context);
 // The whole output of `plan`, under one qualifier.

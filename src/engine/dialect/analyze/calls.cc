@@ -31,13 +31,41 @@ Argument lambdaArgument(const sql::Expr& lambda, const Scope& scope) {
     Scope inside = scope;
     for (size_t i = 0; i < lambda.name.size(); ++i)
       inside.lambdaParameters.push_back({lambda.name[i], parameters.at(i)});
-    ExprPtr result = resolveExpr(*lambda.args[0], inside);
-    if (hasSubquery(result)) {
-      sql::failAt(ErrorCode::kUnsupported, lambda.position, "A subquery inside a lambda is not supported");
-    }
-    return result;
+    return resolveExpr(*lambda.args[0], inside);
   };
   return {.parameterCount = lambda.name.size(), .body = body};
+}
+
+// DuckDB takes no subquery inside a lambda, so each is computed around the call and named by a parameter.
+ExprPtr liftSubqueries(const ExprPtr& call) {
+  std::set<ColumnId> parameters;
+  anyNode(call, [&](const Expr& node) {
+    parameters.insert(node.parameters.begin(), node.parameters.end());
+    return false;
+  });
+  const ColumnId variable = newColumnId();
+  std::vector<ExprPtr> subqueries;
+  std::vector<Field> fields;
+  const ExprPtr body = replaceNodes(call, [&](const ExprPtr& node) -> ExprPtr {
+    if (!node->subquery) return nullptr;
+    if (std::ranges::any_of(freeColumns(node), [&](ColumnId id) { return parameters.contains(id); })) {
+      fail(ErrorCode::kUnsupported, "A subquery that reads a lambda's parameter is not supported");
+    }
+    subqueries.push_back(node);
+    fields.push_back({.type = node->type});
+    return structField(columnRef(variable, Type::structOf(fields)), fields.size() - 1);
+  });
+  if (subqueries.empty()) return call;
+  return native("list_transform(list_value($1), $2)[1]",
+                {makeStruct(std::move(subqueries), Type::structOf(fields)), lambda({variable}, body)},
+                call->type);
+}
+
+// Iceberg's functions are system.bucket and the like, with or without a catalog in front.
+std::string functionName(const sql::Expr& call) {
+  const sql::Name& name = call.name;
+  if (name.size() == 1) return name[0];
+  return toLower(join({name.end() - (name.size() == 3 ? 2 : std::ssize(name)), name.end()}, "."));
 }
 
 ExprPtr applyFunction(const sql::Expr& call, const Scope& scope) {
@@ -53,8 +81,11 @@ ExprPtr applyFunction(const sql::Expr& call, const Scope& scope) {
   }
   ExprPtr result;
   withPosition(call.position, [&] {
-    result = resolveFunction(scope.functions(), call.name[0], std::move(arguments),
+    const bool hasLambda =
+        std::ranges::any_of(arguments, [](const Argument& argument) { return !argument.value; });
+    result = resolveFunction(scope.functions(), functionName(call), std::move(arguments),
                              {call.distinct, call.ignoreNulls, call.window != nullptr});
+    if (hasLambda) result = liftSubqueries(result);
   });
   return result;
 }
@@ -131,13 +162,13 @@ std::vector<Argument> resolveArguments(const sql::Expr& call, const Scope& scope
 }
 
 ExprPtr resolveCall(const sql::Expr& call, const Scope& scope) {
-  if (call.name.size() > 1) {
+  const std::string name = functionName(call);
+  if (name == "grouping" || name == "grouping_id") return resolveGroupingCall(call, scope);
+  const std::optional<FunctionKind> kind = functionKind(name);
+  if (!kind) {
     sql::failAt(ErrorCode::kUnsupported, call.position,
-                fmt::format("The function {} is not supported", sql::formatName(call.name)));
+                fmt::format("The function `{}` is not supported; SHOW FUNCTIONS lists those that are", name));
   }
-  if (call.name[0] == "grouping" || call.name[0] == "grouping_id") return resolveGroupingCall(call, scope);
-  const std::optional<FunctionKind> kind = functionKind(call.name[0]);
-  if (!kind) withPosition(call.position, [&] { resolveFunction(scope.functions(), call.name[0], {}); });
   if (kind == FunctionKind::kGenerator) {
     refuseCall(call, "gives rows. It can be a whole select item, or stand in FROM or LATERAL VIEW");
   }

@@ -74,6 +74,7 @@ class NameWriter {
       case kCall: return call(expr) + clauses(expr);
       case kCast:
       case kTryCast:
+        if (expr.type.isNested()) return text(*expr.args[0]);
         return fmt::format("{}({} AS {})", expr.kind == kCast ? "CAST" : "TRY_CAST", text(*expr.args[0]),
                            typeText(expr.type));
       case kCase: return caseText(texts(expr.args));
@@ -173,7 +174,7 @@ class NameWriter {
   }
 
   std::string call(const sql::Expr& expr) const {
-    const std::string& name = expr.name[0];
+    const std::string& name = expr.name.back();
     Texts args = texts(expr.args);
     const std::string first = args.empty() ? "" : args[0];
     if (args.size() == 2 && isAmong(name, "+ -")) {
@@ -198,7 +199,7 @@ class NameWriter {
                                            : "TRAILING",
                          first, args[1]);
     }
-    if (isAmong(name, kCastFunctions)) return fmt::format("CAST({} AS {})", first, typeText(typeOf(expr)));
+    if (isAmong(name, kCastFunctions)) return first;
     if (isAmong(name, "first last first_value last_value any_value approx_count_distinct ilike")) {
       args.resize(name == "ilike" ? 2 : 1);
     }

@@ -14,6 +14,17 @@ bool isConnective(const sql::Expr& expr) {
          (expr.name[0] == "and" || expr.name[0] == "or" || expr.name[0] == "not");
 }
 
+// The constant of `a = true` or `a = false`, which Spark reads as `a` and `NOT a`.
+std::optional<bool> comparedTruth(const sql::Expr& expr) {
+  if (expr.kind != SqlKind::kCall || expr.name != sql::Name{"="}) return std::nullopt;
+  for (const sql::ExprPtr& arg : expr.args) {
+    if (arg->kind == SqlKind::kLiteral && arg->type.is(TypeKind::kBoolean) && !arg->value.isNull()) {
+      return arg->value.asBool();
+    }
+  }
+  return std::nullopt;
+}
+
 ExprPtr parameterValue(const sql::Expr& parameter, const AnalysisContext& context) {
   if (parameter.name.empty()) {
     const auto index = static_cast<size_t>(parameter.value.asInt());
@@ -82,6 +93,8 @@ ExprPtr resolveNode(const sql::Expr& expr, const Scope& around, Polarity polarit
   }
   if (isConnective(expr)) {
     polarity.negated ^= expr.name[0] == "not";
+  } else if (const std::optional<bool> truth = comparedTruth(expr)) {
+    polarity.negated ^= !*truth;
   } else if (expr.kind == SqlKind::kCall) {
     return resolveCall(expr, scope);
   } else {

@@ -104,8 +104,10 @@ Source resolveJoin(const sql::Join& join, sql::Position position, const Environm
   ExprPtr condition = conditionOver(columns);
   // DuckDB takes only comparisons as the condition of a lateral left join.
   if (join.lateral && condition) right.plan = filter(right.plan, std::exchange(condition, nullptr));
-  return {joinPlans(kind, left.plan, right.plan, condition, join.lateral),
-          keepsRight(kind) ? std::move(columns) : std::move(left.columns)};
+  Source result{.columns = keepsRight(kind) ? std::move(columns) : std::move(left.columns)};
+  withPosition(position,
+               [&] { result.plan = joinPlans(kind, left.plan, right.plan, condition, join.lateral); });
+  return result;
 }
 
 }  // namespace sandur::dialect

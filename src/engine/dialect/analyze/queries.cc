@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "engine/dialect/analyze/expressions.h"
 #include "engine/dialect/functions/casts.h"
+#include "engine/dialect/keys.h"
 
 namespace sandur::dialect {
 namespace {
@@ -81,15 +82,17 @@ std::vector<Type> widerColumns(const Plan& left, const Plan& right, sql::Positio
 PlanPtr resolveSetOperation(const sql::SetOperation& operation, const Environment& environment) {
   std::vector<const sql::Query*> operands;
   collectOperands(operation, operands);
+  const bool compares = operation.kind != sql::SetOperation::Kind::kUnion || !operation.all;
   const auto combine = [&](std::vector<PlanPtr> inputs) {
     if (inputs.size() == 1) return inputs[0];
-    return setOperation(static_cast<SetKind>(operation.kind), operation.all, std::move(inputs));
+    const PlanPtr rows = setOperation(static_cast<SetKind>(operation.kind), operation.all, std::move(inputs));
+    return withoutNegativeZeros(rows, compares ? rows->output.size() : 0);
   };
   std::vector<PlanPtr> inputs{resolveQuery(*operands[0], environment)};
   for (const sql::Query* operand : std::span(operands).subspan(1)) {
     const PlanPtr next = resolveQuery(*operand, environment);
     const std::vector<Type> types = widerColumns(*inputs[0], *next, operand->position);
-    if (operation.kind != sql::SetOperation::Kind::kUnion || !operation.all) {
+    if (compares) {
       for (const Type& type : types)
         requireComparable(type, "compared in a set operation", operand->position);
     }
@@ -127,6 +130,25 @@ int64_t rowCount(const sql::Expr& expr, std::string_view clause, const Environme
   }
   return count->value.asInt();
 }
+
+// Gives one relation for one name, so that two subqueries that are written alike are found to be equal.
+class RememberedTables final : public TableResolver {
+ public:
+  explicit RememberedTables(TableResolver* tables) : tables_(tables) {}
+
+  ResolvedTable resolve(const TableRequest& request) override {
+    const sql::TableRef& ref = request.ref;
+    const bool plain = !ref.version && !ref.timestamp && ref.options.empty();
+    if (plain && known_.contains(ref.name)) return known_.at(ref.name);
+    ResolvedTable table = tables_->resolve(request);
+    if (plain && std::holds_alternative<RelationPtr>(table.rows)) known_.emplace(ref.name, table);
+    return table;
+  }
+
+ private:
+  TableResolver* tables_;
+  std::map<sql::Name, ResolvedTable> known_;
+};
 
 }  // namespace
 
@@ -212,7 +234,10 @@ PlanPtr resolveQuery(const sql::Query& query, const Environment& around) {
 }
 
 PlanPtr analyze(const sql::Query& query, const AnalysisContext& context) {
-  return resolveQuery(query, {context});
+  RememberedTables tables(context.tables);
+  AnalysisContext remembering = context;
+  if (context.tables) remembering.tables = &tables;
+  return resolveQuery(query, {remembering});
 }
 
 }  // namespace sandur::dialect

@@ -45,6 +45,7 @@ Source resolveTable(const sql::TableRef& ref, sql::Position position, const Envi
   if (ref.timestamp) request.timestampMicros = travelTime(*ref.timestamp, environment);
   ResolvedTable table;
   withPosition(position, [&] { table = environment.context.tables->resolve(request); });
+  if (auto* ready = std::get_if<Source>(&table.rows)) return std::move(*ready);
   PlanPtr plan;
   if (const auto* relation = std::get_if<RelationPtr>(&table.rows)) {
     plan = scan(*relation);

@@ -146,7 +146,7 @@ Environment Environment::deeper(sql::Position position) const {
   if (depth >= kMaxAnalysisDepth) {
     sql::failAt(ErrorCode::kLimit, position, "The query is nested too deeply, or a view refers to itself");
   }
-  return {context, commonTables, outer, depth + 1};
+  return {context, commonTables, outer, depth + 1, inPredicate};
 }
 
 bool Scope::hasColumn(ColumnId id) const {

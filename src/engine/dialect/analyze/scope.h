@@ -25,6 +25,7 @@ struct Environment {
   const CommonTable* commonTables = nullptr;  // the innermost
   const Scope* outer = nullptr;
   int depth = 0;
+  bool inPredicate = false;  // the innermost subquery is that of an EXISTS or IN
 
   const FunctionContext& functions() const { return context.functions; }
   // One level further in. Views make statements deeper than the parser has seen them.

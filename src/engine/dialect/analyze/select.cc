@@ -2,6 +2,7 @@
 #include "engine/dialect/analyze/aggregation.h"
 #include "engine/dialect/analyze/expressions.h"
 #include "engine/dialect/analyze/queries.h"
+#include "engine/dialect/keys.h"
 #include "engine/dialect/walk.h"
 
 namespace sandur::dialect {
@@ -166,7 +167,8 @@ class SelectAnalysis {
     for (Call& call : windows_) forEachExpr(call, rewrite);
     for (Generator& generator : generators_) rewrite(generator.rows);
     for (SortKey& key : order_) key.expr = aggregation_.rewrite(key.expr, query_.orderBy[0].expr->position);
-    plan_ = aggregation_.apply(plan_);
+    // Spark groups by the correlated columns of an EXISTS or IN subquery, so no match gives no row.
+    plan_ = aggregation_.apply(plan_, environment_.inPredicate && !freeColumns(*plan_).empty());
     if (!having_) return;
     having_ = aggregation_.rewrite(having_, select_.having->position);
     if (std::ranges::any_of(computeItemsOf({having_}), [&](ColumnId id) { return isLate(id); })) {
@@ -244,7 +246,8 @@ class SelectAnalysis {
     std::vector<Column> columns = output;
     for (const SelectItem& extra : extras) columns.push_back(extra.column);
     plan_ = project(plan_, std::move(columns), std::move(exprs));
-    plan_ = sort(select_.distinct ? distinct(plan_) : plan_, order_);
+    if (select_.distinct) plan_ = withoutNegativeZeros(distinct(plan_), output.size());
+    plan_ = sort(plan_, order_);
     return extras.empty() ? plan_ : keep(plan_, std::move(output));
   }
 

@@ -13,11 +13,11 @@ ExprPtr subqueryExpr(Expr::Kind kind, PlanPtr plan, std::vector<ExprPtr> args = 
       Expr{.kind = kind, .type = std::move(type), .args = std::move(args), .subquery = std::move(plan)});
 }
 
-// Whether a row of `plan` is equal to `values` wherever neither is NULL.
-ExprPtr mayMatch(PlanPtr plan, const std::vector<ExprPtr>& values) {
+// Whether a row of `plan` is equal to `values`; with `nullMatches`, wherever neither is NULL.
+ExprPtr hasMatch(PlanPtr plan, const std::vector<ExprPtr>& values, bool nullMatches) {
   for (size_t i = 0; i < values.size(); ++i) {
-    plan = filter(plan, native("coalesce($1 = $2, true)", {values[i], columnRef(plan->output[i])},
-                               Type::of(TypeKind::kBoolean)));
+    plan = filter(plan, native(nullMatches ? "coalesce($1 = $2, true)" : "$1 = $2",
+                               {values[i], columnRef(plan->output[i])}, Type::of(TypeKind::kBoolean)));
   }
   return subqueryExpr(Expr::Kind::kExists, std::move(plan));
 }
@@ -38,7 +38,10 @@ ExprPtr resolveIn(const sql::Expr& expr, PlanPtr plan, const Scope& scope, Polar
     types.push_back(*type);
   }
   plan = castColumns(std::move(plan), types, scope.functions());
-  if (values.size() > 1 && polarity.negated) return mayMatch(std::move(plan), values);
+  // DuckDB's IN of several columns gets NULLs wrong, and cannot be correlated.
+  if (values.size() > 1 && (polarity.negated || !freeColumns(*plan).empty())) {
+    return hasMatch(std::move(plan), values, polarity.negated);
+  }
   const bool isNull =
       values.size() == 1 && values[0]->kind == Expr::Kind::kLiteral && values[0]->value.isNull();
   if (isNull) return literal({}, Type::of(TypeKind::kBoolean));
@@ -51,7 +54,7 @@ ExprPtr resolveIn(const sql::Expr& expr, PlanPtr plan, const Scope& scope, Polar
 // The outer columns that a subquery reads are a part of its column name.
 std::string outerColumnNames(const PlanPtr& plan, const Scope& scope) {
   std::vector<std::string> names;
-  for (const ColumnId id : freeColumns(subqueryExpr(Expr::Kind::kExists, plan))) {
+  for (const ColumnId id : freeColumns(*plan)) {
     const auto column = std::ranges::find(scope.columns, id, &Column::id);
     if (column != scope.columns.end()) names.push_back(column->name);
   }
@@ -61,7 +64,9 @@ std::string outerColumnNames(const PlanPtr& plan, const Scope& scope) {
 }  // namespace
 
 ExprPtr resolveSubquery(const sql::Expr& expr, const Scope& scope, Polarity polarity) {
-  PlanPtr plan = resolveQuery(*expr.query, scope.inner());
+  Environment environment = scope.inner();
+  environment.inPredicate = expr.kind != sql::Expr::Kind::kScalarSubquery;
+  PlanPtr plan = resolveQuery(*expr.query, environment);
   if (scope.notes) (*scope.notes)[&expr].text = outerColumnNames(plan, scope);
   if (expr.kind == sql::Expr::Kind::kExists) return subqueryExpr(Expr::Kind::kExists, std::move(plan));
   const size_t wanted = std::max<size_t>(expr.args.size(), 1);

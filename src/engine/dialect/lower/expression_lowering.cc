@@ -16,6 +16,7 @@
 
 #include "base/error.h"
 #include "base/strings.h"
+#include "engine/dialect/keys.h"
 #include "engine/duck_types.h"
 
 namespace sandur::dialect {
@@ -44,6 +45,10 @@ void substitute(DuckExpr& tree, const std::function<DuckExpr(size_t)>& argument)
     tree->SetAlias(std::move(name));
   } else {
     forEachChild(tree, [&](DuckExpr& child) { substitute(child, argument); });
+    if (tree->GetExpressionClass() != ExpressionClass::CONJUNCTION) return;
+    // This flattens the chain. Only then does DuckDB find a join key that all branches of an OR share.
+    auto& chain = tree->Cast<duckdb::ConjunctionExpression>();
+    for (DuckExpr& operand : std::exchange(chain.children, {})) chain.AddExpression(std::move(operand));
   }
 }
 
@@ -73,6 +78,11 @@ duckdb::WindowBoundary duckBoundary(FrameBound::Kind kind, bool rows) {
     case FrameBound::Kind::kFollowing: return rows ? EXPR_FOLLOWING_ROWS : EXPR_FOLLOWING_RANGE;
     default: return UNBOUNDED_FOLLOWING;
   }
+}
+
+bool dependsOnOrder(const duckdb::FunctionExpression& aggregate) {
+  const std::string& name = aggregate.function_name;
+  return !aggregate.distinct && (name == "list" || name == "first" || name == "last");
 }
 
 DuckExpr asWindowCall(duckdb::FunctionExpression& aggregate) {
@@ -114,9 +124,12 @@ ExpressionLowering::ExpressionLowering(Surroundings surroundings, duckdb::Databa
 
 DuckExpr ExpressionLowering::lower(const ExprPtr& expr) { return lowerNode(*expr, nullptr).tree; }
 
-DuckExpr ExpressionLowering::lower(const Call& call) { return lowerNode(*call.expr, &call).tree; }
+DuckExpr ExpressionLowering::lower(const Call& call, const std::vector<SortKey>& inputOrder) {
+  const Clauses clauses{call, inputOrder};
+  return lowerNode(*call.expr, &clauses).tree;
+}
 
-ExpressionLowering::Lowered ExpressionLowering::lowerNode(const Expr& expr, const Call* call) {
+ExpressionLowering::Lowered ExpressionLowering::lowerNode(const Expr& expr, const Clauses* call) {
   if (!expr.code.empty()) return lowerCode(expr, call);
   spend(1);
   for (const ColumnId parameter : expr.parameters) parameters_[parameter] = fmt::format("#p{}", parameter);
@@ -166,7 +179,7 @@ DuckExpr ExpressionLowering::assemble(const Expr& expr, duckdb::vector<DuckExpr>
   return subquery;
 }
 
-ExpressionLowering::Lowered ExpressionLowering::lowerCode(const Expr& expr, const Call* call) {
+ExpressionLowering::Lowered ExpressionLowering::lowerCode(const Expr& expr, const Clauses* call) {
   const Template& code = templateOf(expr.code);
   if (code.uses.size() > expr.args.size()) fail(ErrorCode::kInternal, "Too few arguments for {}", expr.code);
   spend(code.size);
@@ -235,13 +248,19 @@ const ExpressionLowering::Template& ExpressionLowering::templateOf(const std::st
   return parsed;
 }
 
-size_t ExpressionLowering::applyClauses(DuckExpr& tree, const Call& call) {
+size_t ExpressionLowering::applyClauses(DuckExpr& tree, const Clauses& clauses) {
+  const Call& call = clauses.call;
   if (tree->GetExpressionClass() == ExpressionClass::FUNCTION) {
     auto& function = tree->Cast<duckdb::FunctionExpression>();
     if (isAggregate(function.function_name)) {
       function.distinct |= call.distinct;
       if (call.filter) function.filter = duckAnd(std::move(function.filter), lower(call.filter));
-      if (!call.window) return 1;
+      if (!call.window) {
+        if (!dependsOnOrder(function)) return 1;
+        for (const SortKey& key : clauses.inputOrder)
+          function.order_bys->orders.push_back(duckOrder(key, lower(key.expr)));
+        return 1;
+      }
       tree = asWindowCall(function);
     }
   }
@@ -250,14 +269,15 @@ size_t ExpressionLowering::applyClauses(DuckExpr& tree, const Call& call) {
     return 1;
   }
   size_t count = 0;
-  forEachChild(tree, [&](DuckExpr& child) { count += applyClauses(child, call); });
+  forEachChild(tree, [&](DuckExpr& child) { count += applyClauses(child, clauses); });
   return count;
 }
 
 void ExpressionLowering::applyWindow(DuckExpr& tree, const Window& window) {
   auto& call = tree->Cast<duckdb::WindowExpression>();
-  for (const ExprPtr& key : window.partition) call.partitions.push_back(lower(key));
-  for (const SortKey& key : window.order) call.orders.push_back(duckOrder(key, lower(key.expr)));
+  for (const ExprPtr& key : window.partition) call.partitions.push_back(lower(sortableValue(key)));
+  for (const SortKey& key : window.order)
+    call.orders.push_back(duckOrder(key, lower(sortableValue(key.expr))));
   call.start = duckBoundary(window.start.kind, window.rows);
   call.end = duckBoundary(window.end.kind, window.rows);
   if (window.start.offset) call.start_expr = lower(window.start.offset);

@@ -35,7 +35,8 @@ class ExpressionLowering {
   ExpressionLowering(Surroundings surroundings, duckdb::DatabaseInstance& database);
 
   DuckExpr lower(const ExprPtr& expr);
-  DuckExpr lower(const Call& call);
+  // first(), collect_list() and their like take the rows in `inputOrder`.
+  DuckExpr lower(const Call& call, const std::vector<SortKey>& inputOrder);
 
  private:
   struct Lowered {
@@ -43,6 +44,10 @@ class ExpressionLowering {
     size_t size = 1;
     bool deterministic = true;
     bool hasSubquery = false;
+  };
+  struct Clauses {
+    const Call& call;
+    const std::vector<SortKey>& inputOrder;
   };
   struct Use {
     size_t count = 0;
@@ -54,12 +59,12 @@ class ExpressionLowering {
     std::vector<Use> uses;  // of $1, $2...
   };
 
-  Lowered lowerNode(const Expr& expr, const Call* call);
-  Lowered lowerCode(const Expr& expr, const Call* call);
+  Lowered lowerNode(const Expr& expr, const Clauses* call);
+  Lowered lowerCode(const Expr& expr, const Clauses* call);
   DuckExpr assemble(const Expr& expr, duckdb::vector<DuckExpr> args);
   const Template& templateOf(const std::string& code);
   // Gives the call's clauses to the aggregate and window calls in `tree`, and counts them.
-  size_t applyClauses(DuckExpr& tree, const Call& call);
+  size_t applyClauses(DuckExpr& tree, const Clauses& clauses);
   void applyWindow(DuckExpr& tree, const Window& window);
   bool isAggregate(const std::string& function);
   void spend(size_t nodes);

@@ -14,6 +14,7 @@
 #include <unordered_set>
 
 #include "base/error.h"
+#include "engine/dialect/keys.h"
 #include "engine/dialect/lower/expression_lowering.h"
 #include "engine/dialect/walk.h"
 #include "engine/duck_types.h"
@@ -255,11 +256,14 @@ class PlanLowering {
     return {.from = std::move(table)};
   }
 
-  // first(), collect_list() and their like see the rows in the order of the input.
   OpenSelect openCalls(const Plan& plan) {
-    OpenSelect input = inOrder(open(*plan.inputs[0]), *plan.inputs[0]);
+    OpenSelect input = open(*plan.inputs[0]);
+    // An aggregation takes its rows from several threads, so the calls that need the order sort for
+    // themselves.
+    input.sorted |= plan.kind == Plan::Kind::kAggregate;
+    input = inOrder(std::move(input), *plan.inputs[0]);
     Computed computed;
-    for (const Call& call : plan.calls) computed[call.id] = expressions_.lower(call);
+    for (const Call& call : plan.calls) computed[call.id] = expressions_.lower(call, input.order);
     if (plan.kind == Plan::Kind::kUnnest) {
       computed[plan.output.back().id] = duckCall("unnest", expressions_.lower(plan.exprs[0]));
     }
@@ -287,6 +291,7 @@ class PlanLowering {
     std::vector<SortKey> order = plan.order;
     Computed computed;
     for (SortKey& key : order) {
+      key.expr = sortableValue(key.expr);
       if (key.expr->kind == Expr::Kind::kColumn && std::ranges::find(ids, key.expr->column) != ids.end())
         continue;
       ids.push_back(newColumnId());
