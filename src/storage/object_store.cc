@@ -96,7 +96,7 @@ class RoutingStore final : public ObjectStore {
   }
 
   std::unique_ptr<Bucket> openBucket(const std::string& root) const {
-    const CloudSettings settings(settings_, processEnvironment);
+    const CloudSettings settings(withCatalogKeys(settings_, root), processEnvironment);
     const std::chrono::seconds timeout = policyOf(settings_).timeout;
     return root.starts_with("s3://") ? openS3Bucket(s3AccessTo(root, settings), timeout)
                                      : openAzureBucket(azureAccessTo(root, settings), timeout);

@@ -4,12 +4,26 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <functional>
 #include <system_error>
 
 #include "base/error.h"
 #include "storage/location.h"
 
 namespace sandur::storage {
+namespace {
+
+// Makes `folder` for a system call that adds to it, and again when another writer prunes it in between.
+int callWithin(const std::string& folder, const std::function<int()>& call) {
+  constexpr int kAttempts = 10;
+  for (int attempt = 1;; ++attempt) {
+    makeFolders(folder);
+    const int result = call();
+    if (result >= 0 || errno != ENOENT || attempt == kAttempts) return result;
+  }
+}
+
+}  // namespace
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
@@ -41,6 +55,7 @@ ObjectInfo describeFile(std::string path, const struct stat& status) {
 
 void syncFolder(const std::string& folder) {
   const Descriptor handle(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (handle.number() < 0 && errno == ENOENT) return;
   if (handle.number() < 0 || ::fsync(handle.number()) != 0) failWithErrno(errno, "flush the folder", folder);
 }
 
@@ -52,9 +67,16 @@ void makeFolders(const std::string& folder) {
   }
   if (errno != ENOENT) failWithErrno(errno, "make the folder", folder);
   const std::string parent = parentOf(folder);
-  makeFolders(parent);
-  if (::mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) failWithErrno(errno, "make the folder", folder);
+  const auto make = [&] { return ::mkdir(folder.c_str(), 0777); };
+  if (callWithin(parent, make) != 0 && errno != EEXIST) failWithErrno(errno, "make the folder", folder);
   syncFolder(parent);
+}
+
+int createFile(const std::string& path, const std::string& shownAs) {
+  const auto create = [&] { return ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666); };
+  const int number = callWithin(parentOf(path), create);
+  if (number < 0) failWithErrno(errno, "write", shownAs);
+  return number;
 }
 
 void removeFile(const std::string& path) {

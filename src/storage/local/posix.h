@@ -34,8 +34,11 @@ ObjectInfo describeFile(std::string path, const struct stat& status);
 // Makes the folder's entries durable.
 void syncFolder(const std::string& folder);
 
-// Makes the folder and those above it, durably.
+// Makes the folder and those above it, durably. Another process may remove them again while they are empty.
 void makeFolders(const std::string& folder);
+
+// Creates a file, and the folders above it, for writing. Errors name `shownAs`.
+int createFile(const std::string& path, const std::string& shownAs);
 
 // Removes a file or a link, if it is there.
 void removeFile(const std::string& path);

@@ -15,17 +15,23 @@ namespace {
 
 constexpr size_t kWriteBufferBytes = 64 << 10;
 
-int createTemporary(const std::string& temporary, const std::string& path) {
-  makeFolders(parentOf(path));
-  const int number = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (number < 0) failWithErrno(errno, "write", path);
-  return number;
+// Gives the file a name unless that is taken, and returns zero or the errno value.
+int nameIfFree(const std::string& temporary, const std::string& path) {
+  if (::link(temporary.c_str(), path.c_str()) == 0) return 0;
+  const int error = errno;
+  // NFS can report a failure for a link that it made.
+  struct stat status{};
+  if (::stat(temporary.c_str(), &status) == 0 && status.st_nlink == 2) return 0;
+  if (error != EPERM && error != EOPNOTSUPP) return error;
+  // FAT and some network shares have no hard links.
+  if (::renameat2(AT_FDCWD, temporary.c_str(), AT_FDCWD, path.c_str(), RENAME_NOREPLACE) == 0) return 0;
+  return errno == EINVAL ? EOPNOTSUPP : errno;
 }
 
 }  // namespace
 
 StagedFile::StagedFile(std::string path)
-    : path_(std::move(path)), temporary_(temporaryBeside(path_)), file_(createTemporary(temporary_, path_)) {}
+    : path_(std::move(path)), temporary_(temporaryBeside(path_)), file_(createFile(temporary_, path_)) {}
 
 StagedFile::~StagedFile() { ::unlink(temporary_.c_str()); }
 
@@ -48,15 +54,9 @@ void StagedFile::finish() {
 
 PutOutcome StagedFile::finishIfAbsent(std::optional<int64_t> modifiedMillis) {
   flushToDisk(modifiedMillis);
-  if (::link(temporary_.c_str(), path_.c_str()) != 0) {
-    const int error = errno;
-    // NFS can report a failure for a link that it made.
-    struct stat status{};
-    if (::stat(temporary_.c_str(), &status) != 0 || status.st_nlink != 2) {
-      if (error == EEXIST) return PutOutcome::kExists;
-      failWithErrno(error, "write", path_);
-    }
-  }
+  const int error = nameIfFree(temporary_, path_);
+  if (error == EEXIST) return PutOutcome::kExists;
+  if (error != 0) failWithErrno(error, "write", path_);
   try {
     removeChecksumOf(path_);
     syncFolder(parentOf(path_));

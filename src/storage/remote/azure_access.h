@@ -11,6 +11,7 @@ namespace sandur::storage {
 struct AzureAccess {
   std::string endpoint;  // of the Blob service
   std::string container;
+  std::string certificateFile;  // the authorities to trust, in place of the default ones
 
   std::string account;
   std::string accountKey;

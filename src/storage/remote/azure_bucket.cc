@@ -67,11 +67,23 @@ bool saysExpired(const Azure::Storage::StorageException& error) {
   return text.find("expired") != std::string::npos;
 }
 
+// Of Entra's explanation only the code, such as AADSTS7000215, is passed on.
+RequestFailure failedSignIn(std::string_view explanation) {
+  constexpr std::string_view kCodePrefix = "AADSTS";
+  std::string code = "no token was issued";
+  if (const size_t start = explanation.find(kCodePrefix); start != std::string_view::npos) {
+    const size_t end = explanation.find_first_not_of("0123456789", start + kCodePrefix.size());
+    code += fmt::format(": {}", explanation.substr(start, end - start));
+  }
+  return {RequestFailure::kNotSigned, code, explanation.find("expired") != std::string_view::npos};
+}
+
 blobs::BlobContainerClient connectToContainer(const AzureAccess& access, std::chrono::seconds timeout) {
   blobs::BlobClientOptions options;
   options.ApiVersion = kAzureApiVersion;
   options.Retry.MaxRetries = 0;
-  options.Transport.Transport = azureTransport(std::min(timeout, std::chrono::seconds(10)));
+  options.Transport.Transport =
+      azureTransport(std::min(timeout, std::chrono::seconds(10)), access.certificateFile);
 
   const std::string url = access.endpoint + "/" + Azure::Core::Url::Encode(access.container);
   if (!access.sasToken.empty()) return blobs::BlobContainerClient(url + "?" + access.sasToken, options);
@@ -80,11 +92,12 @@ blobs::BlobContainerClient connectToContainer(const AzureAccess& access, std::ch
         url, std::make_shared<Azure::Storage::StorageSharedKeyCredential>(access.account, access.accountKey),
         options);
   }
-  if (access.clientSecret.empty()) {
-    return blobs::BlobContainerClient(url, std::make_shared<Azure::Identity::DefaultAzureCredential>(),
-                                      options);
-  }
   Azure::Identity::ClientSecretCredentialOptions identity;
+  identity.Transport = options.Transport;
+  if (access.clientSecret.empty()) {
+    return blobs::BlobContainerClient(
+        url, std::make_shared<Azure::Identity::DefaultAzureCredential>(identity), options);
+  }
   identity.AuthorityHost = access.authority;
   return blobs::BlobContainerClient(url,
                                     std::make_shared<Azure::Identity::ClientSecretCredential>(
@@ -116,7 +129,8 @@ class AzureBucket final : public Bucket {
       blobs::DownloadBlobOptions options;
       options.Range = http::HttpRange{offset, size};
       if (!etag.empty()) options.AccessConditions.IfMatch = Azure::ETag(etag);
-      const auto result = blob(key).Download(options, context).Value;
+      const blobs::BlockBlobClient client = blob(key);  // the body resumes through it after a break
+      const auto result = client.Download(options, context).Value;
       std::string bytes(std::clamp<int64_t>(result.BlobSize - offset, 0, size), '\0');
       bytes.resize(
           result.BodyStream->ReadToCount(reinterpret_cast<uint8_t*>(bytes.data()), bytes.size(), context));
@@ -202,8 +216,8 @@ class AzureBucket final : public Bucket {
       throw RequestFailure(RequestFailure::kNoAnswer, error.what());
     } catch (const Azure::Core::OperationCancelledException&) {
       throw RequestFailure(RequestFailure::kNoAnswer, "timed out");
-    } catch (const Azure::Core::Credentials::AuthenticationException&) {
-      throw RequestFailure(RequestFailure::kNotSigned, "no token was issued");
+    } catch (const Azure::Core::Credentials::AuthenticationException& error) {
+      throw failedSignIn(error.what());
     } catch (const std::exception&) {
       throw RequestFailure(RequestFailure::kNoAnswer, "the answer was not understood");
     }

@@ -42,15 +42,20 @@ class RewindingTransport final : public http::CurlTransport {
     } restorer{request, request};
     request = http::Request(request.GetMethod(), request.GetUrl(), &body, request.ShouldBufferResponse());
     for (const auto& [name, value] : restorer.original.GetHeaders()) request.SetHeader(name, value);
-    return CurlTransport::Send(request, context);
+    std::unique_ptr<http::RawResponse> response = CurlTransport::Send(request, context);
+    // The SDK parses the body that a refusal announces, and an answer to HEAD never has one.
+    if (request.GetMethod() == http::HttpMethod::Head) response->SetHeader("content-type", "text/plain");
+    return response;
   }
 };
 
 }  // namespace
 
-std::shared_ptr<http::HttpTransport> azureTransport(std::chrono::seconds connectTimeout) {
+std::shared_ptr<http::HttpTransport> azureTransport(std::chrono::seconds connectTimeout,
+                                                    const std::string& certificateFile) {
   http::CurlTransportOptions options;
   options.ConnectionTimeout = connectTimeout;
+  options.CAInfo = certificateFile;
   options.NoSignal = true;
   return std::make_shared<RewindingTransport>(options);
 }

@@ -3,10 +3,12 @@
 #include <azure/core/http/transport.hpp>
 #include <chrono>
 #include <memory>
+#include <string>
 
 namespace sandur::storage {
 
-// The Azure SDK's own HTTP transport, mended so that a lost response does not stall it.
-std::shared_ptr<Azure::Core::Http::HttpTransport> azureTransport(std::chrono::seconds connectTimeout);
+// The Azure SDK's own HTTP transport, mended for lost responses and for refusals of HEAD.
+std::shared_ptr<Azure::Core::Http::HttpTransport> azureTransport(std::chrono::seconds connectTimeout,
+                                                                 const std::string& certificateFile);
 
 }  // namespace sandur::storage

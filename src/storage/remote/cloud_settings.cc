@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "storage/location.h"
 
 namespace sandur::storage {
 
@@ -27,6 +28,20 @@ Setting CloudSettings::variable(std::initializer_list<std::string> names) const 
     if (Setting found{name, environment_(name)}) return found;
   }
   return {};
+}
+
+Properties withCatalogKeys(const Properties& settings, const std::string& root) {
+  constexpr std::string_view kWarehouse = "warehouse";
+  Properties merged = settings;
+  for (const auto& [name, warehouse] : settings) {
+    if (!name.starts_with("spark.sql.catalog.") || !name.ends_with(kWarehouse)) continue;
+    if (!isWithin(root, normalize(warehouse))) continue;
+    const std::string prefix = name.substr(0, name.size() - kWarehouse.size()) + "hadoop.";
+    for (const auto& [key, value] : settings) {
+      if (key.starts_with(prefix)) merged["spark.hadoop." + key.substr(prefix.size())] = value;
+    }
+  }
+  return merged;
 }
 
 bool isHostName(std::string_view name) {

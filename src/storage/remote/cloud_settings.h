@@ -36,6 +36,10 @@ class CloudSettings {
   Environment environment_;
 };
 
+// The settings, with the Hadoop keys of each catalog whose warehouse lies in the bucket or container `root`
+// ("spark.sql.catalog.NAME.hadoop.KEY") in place of the session's.
+Properties withCatalogKeys(const Properties& settings, const std::string& root);
+
 // Whether `name` can stand in a URL's host without changing which server is meant.
 bool isHostName(std::string_view name);
 

@@ -1,8 +1,11 @@
 #include "storage/remote/folders.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <ranges>
+#include <set>
+#include <tuple>
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -56,7 +59,7 @@ std::map<std::string, Blob> entriesBelow(Client& client, const std::string& fold
 }
 
 struct FolderContents {
-  std::vector<Blob> files;           // oldest first
+  std::vector<Blob> files;
   std::vector<std::string> folders;  // each before those within it
 };
 
@@ -69,15 +72,31 @@ FolderContents contentsOf(Client& client, const std::string& folder) {
       contents.files.push_back(std::move(blob));
     }
   }
-  std::ranges::stable_sort(contents.files, {}, &Blob::modifiedMillis);
   return contents;
 }
 
-// The newest files go last, so that an interruption does not bring back an old version of a table.
+// A table's state is the newest JSON file of a folder. Those go last, so that an interruption leaves a table
+// that fails to read, and never an old version of it.
+void removeFiles(Client& client, std::vector<Blob> files) {
+  // Times come in whole seconds, and "v10" is newer than "v9".
+  const auto age = [](const Blob& file) {
+    return std::tuple(file.modifiedMillis, file.key.size(), file.key);
+  };
+  std::ranges::sort(files, std::ranges::greater(), age);
+  std::set<std::string> foldersWithJson;
+  std::array<std::vector<std::string>, 2> rounds;
+  for (Blob& file : files) {
+    const bool last = file.key.ends_with(".json") && foldersWithJson.insert(parentOf(file.key)).second;
+    rounds[last ? 1 : 0].push_back(std::move(file.key));
+  }
+  for (const std::vector<std::string>& keys : rounds) {
+    parallelFor(keys.size(), [&](size_t i) { client.remove(keys[i]); }, kParallelRequests);
+  }
+}
+
 void removeContents(Client& client, const std::string& folder, const FolderContents& contents) {
   makeRemoteFolder(client, parentOf(folder));  // or it would vanish with its last key
-  parallelFor(
-      contents.files.size(), [&](size_t i) { client.remove(contents.files[i].key); }, kParallelRequests);
+  removeFiles(client, contents.files);
   for (const std::string& inner : contents.folders | std::views::reverse) {
     client.remove(client.bucket().markerOf(inner));
   }

@@ -12,6 +12,7 @@ struct S3Access {
   std::string endpoint;
   std::string region;
   bool pathStyle = false;
+  std::string certificateFile;  // the authorities to trust
 
   bool anonymous = false;
   std::string accessKey;

@@ -58,6 +58,7 @@ Aws::S3::S3ClientConfiguration awsConfiguration(const S3Access& access, std::chr
       Aws::Client::ClientConfigurationInitValues{.shouldDisableIMDS = !needsDefaultChain(access)});
   if (!access.region.empty()) configuration.region = access.region;
   configuration.endpointOverride = access.endpoint;
+  configuration.caFile = access.certificateFile;
   configuration.useVirtualAddressing = !access.pathStyle;
   configuration.retryStrategy = std::make_shared<Aws::Client::DefaultRetryStrategy>(0);
   configuration.connectTimeoutMs = std::min<long>(timeout.count(), 10'000);

@@ -74,6 +74,17 @@ TEST(S3Access, TheBucketsOwnKeysComeFirstAndNeverMixWithOthers) {
   EXPECT_FALSE(other.pathStyle);
 }
 
+TEST(S3Access, ACatalogsKeysServeOnlyTheBucketOfItsWarehouse) {
+  const Properties settings = {{"spark.hadoop.fs.s3a.endpoint.region", "session"},
+                               {"spark.sql.catalog.prod.warehouse", "s3a://b/warehouse"},
+                               {"spark.sql.catalog.prod.hadoop.fs.s3a.endpoint.region", "own"}};
+  const auto regionOf = [&](const std::string& root) {
+    return s3AccessTo(root, given({}, withCatalogKeys(settings, root))).region;
+  };
+  EXPECT_EQ(regionOf("s3://b"), "own");
+  EXPECT_EQ(regionOf("s3://b2"), "session");
+}
+
 TEST(S3Access, RefusesHalfAKeyAndAnEndpointWithAPassword) {
   EXPECT_THAT([] { s3AccessTo("s3://b", given({{"AWS_ACCESS_KEY_ID", "id"}})); },
               failsWith(ErrorCode::kInvalidArgument, "AWS_ACCESS_KEY_ID"));

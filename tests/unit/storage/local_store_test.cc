@@ -1,5 +1,6 @@
 #include <sys/stat.h>
 
+#include "base/parallel.h"
 #include "storage/store_fixture.h"
 
 namespace sandur::storage {
@@ -27,6 +28,18 @@ TEST_F(LocalDisk, ShowsUnfinishedFilesOnlyOnRequest) {
   const auto writer = store->create(at("data.parquet"));
   EXPECT_THAT(names(""), testing::IsEmpty());
   EXPECT_THAT(names("", {.unfinished = true}), ElementsAre(testing::StartsWith(".")));
+}
+
+TEST_F(LocalDisk, WritesIntoFoldersThatAnotherWriterPrunes) {
+  for (int round = 0; round < 30; ++round) {
+    const std::string table = at(std::to_string(round));
+    const auto writeOrPrune = [&](size_t i) {
+      if (i == 0) store->put(table + "/data/p=1/file", "rows");
+      for (int n = 0; n < 5; ++n) store->pruneFolder(table);
+    };
+    parallelFor(2, writeOrPrune, 2);
+    EXPECT_EQ(store->get(table + "/data/p=1/file"), "rows");
+  }
 }
 
 TEST_F(LocalDisk, LinksSurviveAMoveAndAreNeverFollowedToRemove) {
