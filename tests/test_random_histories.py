@@ -3,29 +3,19 @@
 Run it longer with, for example, --seeds 0:50 --steps 30. A failure shows the statements that led to it.
 """
 
-import json
-
 from support import same_rows
 from support.readers import duckdb_delta_rows
+from support.shortcuts import snapshot_ids
 from support.truth import Truth
 from support.workload import Workload
-
-
-def snapshot_of(commit_file):
-    info = json.loads(commit_file.read_text().split("\n")[0])["commitInfo"]
-    return int(info["icebergSnapshotId"]) if "icebergSnapshotId" in info else None
 
 
 def test_every_version_holds_sparks_rows(lake, spark, random_seed, pytestconfig):
     workload = Workload(random_seed)
     choose = workload.random.choice
-    shortcut = lake.shortcut_path("t")
-    options = [
-        "--layout",
-        choose(["linked", "absolute"]),
-        "--deletes",
-        choose(["vectors", "vectors", "rewrite"]),
-    ]
+    layout = choose(["linked", "in-place"])  # DuckDB cannot follow absolute paths
+    shortcut = lake.shortcut_path("t") if layout == "linked" else lake.table_path("t")
+    options = ["--layout", layout, "--deletes", choose(["vectors", "vectors", "rewrite"])]
     options += choose([[], [], ["--column-mapping", "none"], ["--column-mapping", "id"]])
     truths = []
 
@@ -35,7 +25,7 @@ def test_every_version_holds_sparks_rows(lake, spark, random_seed, pytestconfig)
         spark.sql(statement)
 
     def sync():
-        arguments = ["sync"] if shortcut.exists() else ["create", "lake.t", *options]
+        arguments = ["sync"] if (shortcut / "_delta_log").exists() else ["create", "lake.t", *options]
         print("-- sandur shortcut", *arguments)
         lake.run("shortcut", *arguments)
         truths[-1].check_delta_kernel(shortcut)
@@ -49,14 +39,14 @@ def test_every_version_holds_sparks_rows(lake, spark, random_seed, pytestconfig)
         if workload.random.random() < 0.3:
             sync()
     sync()
-    truths[-1].check_spark(spark, "delta.`Tables/t`")
+    truths[-1].check_spark(spark, f"delta.`{shortcut}`")
 
     # A snapshot is read with the schema that it was written in, which is the first that it was seen with.
     for snapshot, truth in {truth.snapshot: truth for truth in reversed(truths)}.items():
         truth.check_sandur(lake, [f"t VERSION AS OF {snapshot}"])
 
     # A Delta version may show its snapshot in any schema that the table had while that one was current.
-    published = [snapshot_of(file) for file in sorted(shortcut.glob("_delta_log/" + "[0-9]" * 20 + ".json"))]
+    published = snapshot_ids(shortcut)
     for version, snapshot in enumerate(published):
         rows = duckdb_delta_rows(shortcut, version=version)
         fitting = [

@@ -153,20 +153,22 @@ def test_a_recreated_table_never_mixes_with_the_old_one(lake):
     assert len(commit_files(lake.shortcut_path("t"))) == 1
 
 
-def test_without_the_guard_a_foreign_commit_is_noticed(lake):
+def test_without_the_guard_a_foreign_commit_is_noticed(lake, spark):
     lake.sql(CREATE, FILL, "CALL system.create_shortcut('t', write_guard => false)")
     folder = lake.shortcut_path("t")
     assert "sandurReadOnly" not in DeltaTable(folder).protocol().writer_features
-    (folder / f"_delta_log/{1:020}.json").write_text('{"commitInfo":{"operation":"WRITE"}}\n')
+    spark.sql("INSERT INTO delta.`Tables/t` VALUES (4)")
     assert "another program" in lake.run("shortcut", "sync", status=1).stderr
 
 
-def test_a_newer_record_is_refused_and_a_damaged_one_can_be_dropped(lake):
+def test_an_unknown_record_is_refused_and_a_damaged_one_can_be_dropped(lake):
     lake.sql(CREATE, SHORTCUT)
     record = lake.shortcut_path("t") / "_delta_log/_sandur.json"
-    record.write_text(json.dumps({**json.loads(record.read_text()), "format_version": 2}))
-    for command in ("sync", "verify", "drop"):
-        assert "newer Sandur" in lake.run("shortcut", command, "t", status=1).stderr
+    written = json.loads(record.read_text())
+    assert written["format_version"] == 1
+    for command, version in [("sync", 2), ("verify", 0), ("drop", 2)]:
+        record.write_text(json.dumps({**written, "format_version": version}))
+        assert f"has format version {version}" in lake.run("shortcut", command, "t", status=1).stderr
     record.write_text("{")
     assert "damaged" in listed(lake)["t"]["last_error"]
     lake.run("shortcut", "drop", "t")
@@ -180,13 +182,15 @@ def test_a_lakehouse_can_be_copied_and_moved(lake, tmp_path):
     for other in (Lake(tmp_path / "copy"), Lake(tmp_path / "moved here")):
         assert ids(deltalake_rows(other.shortcut_path("t"))) == [1, 2, 3]
         assert other.listing("shortcut", "sync").column("new_versions") == [1, 0]
-        assert ids(duckdb_delta_rows(other.shortcut_path("far"))) == [1, 2, 3]
+        assert ids(deltalake_query(other.shortcut_path("far"))) == [1, 2, 3]
         other.run("shortcut", "verify")
 
 
 def test_imported_files_outside_the_table(lake, spark):
     raw = lake.path / "Files/raw"
-    spark.python("spark.range(4).selectExpr('id', 'id % 2 AS p').write.partitionBy('p').parquet(raw)", raw=f"{raw}/a")
+    spark.python(
+        "spark.range(4).selectExpr('id', 'id % 2 AS p').write.partitionBy('p').parquet(raw)", raw=f"{raw}/a"
+    )
     spark.python("spark.range(4, 6).coalesce(1).write.parquet(raw)", raw=f"{raw}/b")
     lake.sql(
         "CREATE TABLE hive (id bigint, p bigint) USING iceberg PARTITIONED BY (p)",
@@ -204,7 +208,9 @@ def test_imported_files_outside_the_table(lake, spark):
 
 
 def test_verify_finds_a_wrong_row_and_a_missing_file(lake):
-    lake.sql(CREATE, FILL, "CALL system.create_shortcut('t', deletes => 'rewrite')", "DELETE FROM t WHERE id = 1")
+    lake.sql(
+        CREATE, FILL, "CALL system.create_shortcut('t', deletes => 'rewrite')", "DELETE FROM t WHERE id = 1"
+    )
     checked = lake.listing("shortcut", "verify", "--all-versions")
     assert (checked.column("rows"), checked.column("result")) == ([3, 2], ["equal", "equal"])
 
@@ -221,10 +227,14 @@ def test_verify_finds_a_wrong_row_and_a_missing_file(lake):
 
 
 def test_watch_follows_spark_past_a_broken_shortcut(lake, spark):
-    lake.sql(CREATE, SHORTCUT, "CREATE TABLE gone (id int) USING iceberg", "CALL system.create_shortcut('gone')")
+    lake.sql(
+        CREATE, SHORTCUT, "CREATE TABLE gone (id int) USING iceberg", "CALL system.create_shortcut('gone')"
+    )
     shutil.rmtree(lake.table_path("gone"))
     command = lake.command("shortcut", "sync", "--watch", "--format=jsonl")
-    with subprocess.Popen(command, env=lake.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as watch:
+    with subprocess.Popen(
+        command, env=lake.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as watch:
         try:
             for version in (1, 2):
                 spark.sql(f"INSERT INTO t VALUES ({version})")

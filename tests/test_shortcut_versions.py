@@ -57,18 +57,18 @@ def test_the_whole_history_is_there_and_each_commit_follows(lake, spark):
 
 
 def test_delta_writers_are_refused_and_change_no_file(lake, spark):
-    lake.sql(CREATE, insert(1), "INSERT OVERWRITE t VALUES (2, 'n2')", SHORTCUT)
+    lake.sql(CREATE, insert(1), "INSERT OVERWRITE t VALUES (2, 'n2')", insert(4), SHORTCUT)
     lake.run("shortcut", "create", "t", "--name=inside", "--layout=in-place")
+    (lake.shortcut_path("t") / "stray.parquet").write_text("something for a VACUUM to delete")
     before = lake.fingerprint()
 
     spark.configure({"spark.databricks.delta.retentionDurationCheck.enabled": "false"})
-    inside = f"delta.`{lake.table_path('t')}`"
     statements = [
         "INSERT INTO delta.`Tables/t` VALUES (3, 'n3')",
         "DELETE FROM delta.`Tables/t`",
         f"VACUUM '{lake.shortcut_path('t')}' RETAIN 0 HOURS",
         f"VACUUM '{lake.table_path('t')}' RETAIN 0 HOURS",
-        f"UPDATE {inside} SET name = 'x'",
+        f"OPTIMIZE '{lake.table_path('t')}'",
     ]
     for outcome in spark.attempt(statements):
         assert "sandurReadOnly" in outcome.message
@@ -89,9 +89,11 @@ def test_an_ordinary_spark_table_needs_no_copy(lake, spark):
     )
     created = lake.run("shortcut", "create", "t")
     assert "deletion vectors" in created.stderr
-    spark.sql("UPDATE t SET name = 'changed' WHERE id IN (5, 6)", "ALTER TABLE t DROP PARTITION FIELD hours(at)")
+    spark.sql(
+        "UPDATE t SET name = 'changed' WHERE id IN (5, 6)", "ALTER TABLE t DROP PARTITION FIELD hours(at)"
+    )
     lake.run("shortcut", "sync")
-    spark.sql("CALL system.rewrite_data_files('lake.t', options => map('rewrite-all', 'true'))")
+    spark.sql("CALL system.rewrite_data_files(table => 'lake.t', options => map('rewrite-all', 'true'))")
     lake.run("shortcut", "sync")
 
     folder = lake.shortcut_path("t")
@@ -103,7 +105,9 @@ def test_an_ordinary_spark_table_needs_no_copy(lake, spark):
     assert_same_rows(deltalake_rows(folder, version=0), expected[0])
     assert vectors(folder)
     assert not copies(folder)
-    assert {action["dataChange"] for kind in ("add", "remove") for action in actions(folder, 3, kind)} == {False}
+    assert {action["dataChange"] for kind in ("add", "remove") for action in actions(folder, 3, kind)} == {
+        False
+    }
 
 
 def test_a_month_old_snapshot_is_reached_by_version_and_by_timestamp(lake, spark):
@@ -158,15 +162,15 @@ def test_a_branch_shows_only_once_main_is_fast_forwarded(lake):
     assert every_version(folder) == [rows(1), rows(1, 2), rows(1, 2, 3)]
 
 
-def test_a_replaced_table_goes_on_in_the_same_log(lake):
-    lake.sql(
-        CREATE,
-        insert(1),
-        SHORTCUT,
+@pytest.mark.parametrize("replacing", ["lake", "spark"])
+def test_a_replaced_table_goes_on_in_the_same_log(lake, replacing, request):
+    lake.sql(CREATE, insert(1), SHORTCUT)
+    request.getfixturevalue(replacing).sql(
         "CREATE OR REPLACE TABLE t USING iceberg AS SELECT 'text' AS id, 2.5D AS area",
         "CREATE OR REPLACE TABLE t (other int) USING iceberg",
     )
-    assert every_version(lake.shortcut_path("t")) == [rows(1), [("text", 2.5)], []]
+    lake.run("shortcut", "sync")
+    assert every_version(lake.shortcut_path("t"), duckdb_delta_rows) == [rows(1), [("text", 2.5)], []]
 
 
 def test_snapshots_that_expire_before_the_sync_are_passed_over(lake, spark):
@@ -216,8 +220,27 @@ def test_readers_and_later_syncs_start_from_a_checkpoint(lake, spark):
     assert sorted(spark.sql("SELECT * FROM delta.`Tables/t`")) == rows(*range(9), 102)
 
 
+def test_another_programs_checkpoint_and_log_cleanup_do_no_harm(lake):
+    lake.sql(
+        f"{CREATE} {MERGE_ON_READ}", insert(1, 2, 3), "CALL system.create_shortcut('t', deletes => 'rewrite')"
+    )
+    lake.sql("DELETE FROM t WHERE id = 1")
+    folder = lake.shortcut_path("t")
+    for file in commit_files(folder):
+        os.utime(file, (1e9, 1e9))
+    DeltaTable(folder).create_checkpoint()
+    DeltaTable(folder).cleanup_metadata()
+    assert (folder / f"_delta_log/{1:020}.checkpoint.parquet").exists()
+    lake.sql("DELETE FROM t WHERE id = 2")
+    assert every_version(folder) == [rows(1, 2, 3), rows(2, 3), rows(3)]
+
+
 def test_racing_syncs_publish_each_version_once_and_leave_no_stray_copy(lake):
-    lake.sql(f"{CREATE} {MERGE_ON_READ}", insert(*range(9)), "CALL system.create_shortcut('t', deletes => 'rewrite')")
+    lake.sql(
+        f"{CREATE} {MERGE_ON_READ}",
+        insert(*range(9)),
+        "CALL system.create_shortcut('t', deletes => 'rewrite')",
+    )
     folder = lake.shortcut_path("t")
     hidden = folder.with_name(".hidden")
     folder.rename(hidden)

@@ -111,8 +111,8 @@ Synced create(const Services& services, const Directory& directory, const std::s
                      .tableUuid = table.metadata->uuid,
                      .options = chosen,
                      .swept = expiryMark(*table.metadata)};
-  evolveShape(*table.metadata, table.metadata->schema(), chosen,
-              nullptr);  // refuses before anything is written
+  // Refuses a schema before anything is written.
+  evolveShape(*table.metadata, table.metadata->schema(), chosen, nullptr);
 
   const bool isNew = establish(*services.store, directory, shortcut, table);
   SyncReport report;
@@ -130,7 +130,7 @@ Synced create(const Services& services, const Directory& directory, const std::s
     }
     throw;
   }
-  for (const std::string& limit : readerLimits(chosen, report.head.shape)) {
+  for (const std::string& limit : readerLimits(chosen, report.head.shape, table.metadata->schema())) {
     services.notice(fmt::format("Shortcut {} needs {}.", shortcut.name, limit));
   }
   return {std::move(shortcut), std::move(report)};

@@ -1,5 +1,7 @@
 #include "shortcut/readers.h"
 
+#include <fmt/format.h>
+
 namespace sandur::shortcut {
 
 std::string readersLostTo(std::string_view feature, const Shape& shape) {
@@ -23,13 +25,24 @@ std::string readersLostTo(std::string_view feature, const Shape& shape) {
          "read; a shortcut created without --type-widening copies files instead";
 }
 
-std::vector<std::string> readerLimits(const Options& options, const Shape& shape) {
+std::vector<std::string> readerLimits(const Options& options, const Shape& shape, const Schema& schema) {
   std::vector<std::string> limits;
   for (const std::string& feature : shape.features) limits.push_back(readersLostTo(feature, shape));
   if (options.layout == Layout::kAbsolute) {
     limits.emplace_back(
-        "absolute paths, which deltalake's PyArrow reader cannot read and Direct Lake may not; --layout "
+        "absolute paths, which deltalake's PyArrow reader and DuckDB cannot read and Direct Lake may not; "
+        "--layout "
         "in-place suits every reader");
+  }
+  std::vector<std::string> names;
+  for (const Field& column : schema.fields) {
+    const Type& type = column.type;
+    if (type.isNested() || type.is(TypeKind::kBinary) || type.is(TypeKind::kFixed))
+      names.push_back(column.name);
+  }
+  if (!names.empty()) {
+    limits.push_back(fmt::format(
+        "nested or binary types, which Direct Lake cannot read; leave {} out of a model", join(names, ", ")));
   }
   return limits;
 }

@@ -12,7 +12,7 @@ namespace sandur::shortcut {
 // Which readers a reader feature shuts out, and how to do without it.
 std::string readersLostTo(std::string_view feature, const Shape& shape);
 
-// The same for all that a shortcut uses, its layout included. Empty when every reader can read it.
-std::vector<std::string> readerLimits(const Options& options, const Shape& shape);
+// The same for all that a shortcut uses, its layout and types included. Empty when every reader can read it.
+std::vector<std::string> readerLimits(const Options& options, const Shape& shape, const Schema& schema);
 
 }  // namespace sandur::shortcut

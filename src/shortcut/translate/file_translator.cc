@@ -1,6 +1,7 @@
 #include "shortcut/translate/file_translator.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -91,12 +92,20 @@ std::vector<Candidate> FileTranslator::locate(std::vector<iceberg::ScanTask>& ta
 
 std::vector<delta::AddFile> FileTranslator::translate(const std::vector<Candidate>& files) {
   std::vector<delta::AddFile> adds(files.size());
-  if (files.empty()) return adds;
-  // The first footer is always read, in case the table's writer has habits that its history does not show.
-  adds[0] = translate(files[0], true);
-  parallelFor(
-      files.size() - 1, [&](size_t i) { adds[i + 1] = translate(files[i + 1], false); },
-      storage::isLocal(source_.table.folder) ? 0 : kRequestsInFlight);
+  // One footer of each commit is always read, in case its writer has habits that the history does not show.
+  std::set<int64_t> commits;
+  std::vector<size_t> probes;
+  std::vector<size_t> others;
+  for (size_t i = 0; i < files.size(); ++i) {
+    (commits.insert(files[i].task.data.snapshotId).second ? probes : others).push_back(i);
+  }
+  const auto translateAll = [&](const std::vector<size_t>& chosen, bool probe) {
+    parallelFor(
+        chosen.size(), [&](size_t i) { adds[chosen[i]] = translate(files[chosen[i]], probe); },
+        storage::isLocal(source_.table.folder) ? 0 : kRequestsInFlight);
+  };
+  translateAll(probes, true);
+  translateAll(others, false);
   return adds;
 }
 
@@ -114,9 +123,12 @@ delta::AddFile FileTranslator::translate(const Candidate& candidate, bool probe)
   if (data.sizeInBytes != candidate.found.size) file.rowCount.reset();
   file.sizeInBytes = candidate.found.size;
 
-  const bool trusted = quiet_ && !draft_.cursor.wary && file.rowCount && storesPartitionColumns(file, data);
-  const Inspection inspection = inspect(file, probe || !trusted);
-  if (probe && trusted && inspection.misfit) draft_.cursor.wary = true;
+  const bool trusted = quiet_ && file.rowCount && storesPartitionColumns(file, data);
+  const Inspection inspection = inspect(file, probe || !trusted || draft_.cursor.wary);
+  if (probe && trusted && inspection.misfit) {
+    const std::lock_guard lock(mutex_);
+    draft_.cursor.wary = true;
+  }
 
   Bitmap deleted = candidate.task.deletes.empty() ? Bitmap() : source_.deletes.deletedRows(candidate.task);
   const std::string deletedDigest = deleted.isEmpty() ? "" : digestOf(iceberg::encodeVectorPayload(deleted));

@@ -13,6 +13,8 @@ namespace {
 
 // Log cleanup is not stopped by the write guard, and newer readers refuse to travel back past retention.
 constexpr const char* kForever = "interval 36500 days";
+// No writer knows a feature of this name, so each of them refuses the table.
+constexpr const char* kGuard = "sandurReadOnly";
 
 Type deltaTypeOf(const Field& field) {
   switch (field.type.kind) {
@@ -179,12 +181,13 @@ delta::Protocol protocolOf(const Shape& shape, const Options& options) {
   // Spark takes a NOT NULL column for an invariant, and refuses a table that uses a feature unlisted.
   protocol.writerFeatures = {"inCommitTimestamp", "invariants"};
   protocol.writerFeatures.insert(protocol.writerFeatures.end(), shape.features.begin(), shape.features.end());
-  // No writer knows this feature, so each of them refuses the table.
-  if (options.writeGuard) protocol.writerFeatures.emplace_back("sandurReadOnly");
+  if (options.writeGuard)
+    protocol.writerFeatures.insert(protocol.writerFeatures.end(), {"checkConstraints", kGuard});
   return protocol;
 }
 
-delta::Metadata metadataOf(const Shape& shape, const iceberg::TableMetadata& metadata, const Schema& schema) {
+delta::Metadata metadataOf(const Shape& shape, const Options& options, const iceberg::TableMetadata& metadata,
+                           const Schema& schema) {
   delta::TableSchema shown{.schema = {.fields = inDeltaTypes(schema.fields)}, .mapping = shape.mapping};
   const bool widening = shape.features.contains(kTypeWideningFeature);
   forEachNamedField(schema.fields, [&](int /*parentId*/, const Field& field) {
@@ -200,6 +203,9 @@ delta::Metadata metadataOf(const Shape& shape, const iceberg::TableMetadata& met
   settings["delta.enableInCommitTimestamps"] = "true";
   settings["delta.logRetentionDuration"] = kForever;
   settings["delta.deletedFileRetentionDuration"] = kForever;
+  // Spark looks at the features only after it has written its data files, and leaves them behind. A
+  // constraint that it cannot resolve stops it before the first.
+  if (options.writeGuard) settings["delta.constraints.read_only"] = std::string(kGuard) + "()";
   if (shape.statsIds.empty()) {
     settings["delta.dataSkippingNumIndexedCols"] = "0";
   } else {

@@ -53,6 +53,7 @@ bool widens(const Type& from, const Type& to);
 
 delta::Protocol protocolOf(const Shape& shape, const Options& options);
 // Leaves the table's id and creation time empty.
-delta::Metadata metadataOf(const Shape& shape, const iceberg::TableMetadata& metadata, const Schema& schema);
+delta::Metadata metadataOf(const Shape& shape, const Options& options, const iceberg::TableMetadata& metadata,
+                           const Schema& schema);
 
 }  // namespace sandur::shortcut

@@ -234,7 +234,7 @@ void Translator::describe(const Step& step, const Schema& schema, Draft& draft) 
   const Shape& shape = draft.cursor.shape;
   if (!head_ || head_->shape.features != shape.features) commit.protocol = protocolOf(shape, record.options);
   if (!head_ || head_->shape != shape) {
-    commit.metadata = metadataOf(shape, metadata_, schema);
+    commit.metadata = metadataOf(shape, record.options, metadata_, schema);
     commit.metadata->id = record.id;
     commit.metadata->createdTime = record.createdMillis;
   }
