@@ -6,7 +6,7 @@
 #include "engine/dialect/functions/kernel.h"
 #include "engine/dialect/functions/types.h"
 #include "engine/duck_types.h"
-#include "sandur/error.h"
+#include "engine/errors.h"
 
 namespace sandur::dialect {
 namespace {
@@ -26,8 +26,8 @@ class VectorReader {
     if (type.is(TypeKind::kMap)) items.Flatten(count);
     children_.reserve(type.fields.size());
     for (size_t i = 0; i < type.fields.size(); ++i) {
-      children_.emplace_back(type.is(TypeKind::kList) ? items : *duckdb::StructVector::GetEntries(items)[i], count,
-                             type.fields[i].type);
+      children_.emplace_back(type.is(TypeKind::kList) ? items : *duckdb::StructVector::GetEntries(items)[i],
+                             count, type.fields[i].type);
     }
   }
 
@@ -77,7 +77,8 @@ class VectorReader {
   }
 
   Value::Items items(idx_t row) const {
-    const auto range = type_.is(TypeKind::kStruct) ? duckdb::list_entry_t(row, 1) : at<duckdb::list_entry_t>(row);
+    const auto range =
+        type_.is(TypeKind::kStruct) ? duckdb::list_entry_t(row, 1) : at<duckdb::list_entry_t>(row);
     Value::Items result;
     result.reserve(range.length * children_.size());
     for (idx_t i = range.offset; i < range.offset + range.length; ++i) {
@@ -111,8 +112,8 @@ void writeItems(duckdb::Vector& vector, idx_t row, const Value::Items& items, co
   }
   duckdb::Vector& target = type.is(TypeKind::kStruct) ? vector : duckdb::ListVector::GetEntry(vector);
   for (size_t i = 0; i < items.size(); ++i) {
-    writeValue(type.is(TypeKind::kList) ? target : *duckdb::StructVector::GetEntries(target)[i % width], row + i / width,
-               items[i], itemType(type, i));
+    writeValue(type.is(TypeKind::kList) ? target : *duckdb::StructVector::GetEntries(target)[i % width],
+               row + i / width, items[i], itemType(type, i));
   }
 }
 
@@ -136,7 +137,7 @@ void writeValue(duckdb::Vector& vector, idx_t row, const Value& value, const Typ
   }
 }
 
-class VectorRow final : public Row, public duckdb::FunctionLocalState {
+class VectorRow final : public duckdb::FunctionLocalState, public Row {
  public:
   using Row::Row;
 
@@ -164,8 +165,12 @@ class VectorRow final : public Row, public duckdb::FunctionLocalState {
 
 struct KernelBinding final : duckdb::FunctionData {
   explicit KernelBinding(std::string text) : signature(std::move(text)) {}
-  duckdb::unique_ptr<FunctionData> Copy() const override { return duckdb::make_uniq<KernelBinding>(signature); }
-  bool Equals(const FunctionData& other) const override { return signature == other.Cast<KernelBinding>().signature; }
+  duckdb::unique_ptr<FunctionData> Copy() const override {
+    return duckdb::make_uniq<KernelBinding>(signature);
+  }
+  bool Equals(const FunctionData& other) const override {
+    return signature == other.Cast<KernelBinding>().signature;
+  }
 
   std::string signature;
 };
@@ -176,14 +181,16 @@ duckdb::LogicalType kernelInputType(const Type& type) {
   if (!holdsKind(type, TypeKind::kVariant)) return engine::toDuckType(type);
   if (type.is(TypeKind::kVariant)) return LogicalType::JSON();
   if (type.is(TypeKind::kList)) return LogicalType::LIST(kernelInputType(type.element()));
-  if (type.is(TypeKind::kMap)) return LogicalType::MAP(kernelInputType(type.key()), kernelInputType(type.value()));
+  if (type.is(TypeKind::kMap))
+    return LogicalType::MAP(kernelInputType(type.key()), kernelInputType(type.value()));
   auto fields = duckdb::StructType::GetChildTypes(engine::toDuckType(type));
   for (size_t i = 0; i < fields.size(); ++i) fields[i].second = kernelInputType(type.fields[i].type);
   return LogicalType::STRUCT(std::move(fields));
 }
 
-duckdb::unique_ptr<duckdb::FunctionData> bindKernel(duckdb::ClientContext& context, duckdb::ScalarFunction& function,
-                                                    duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& arguments) {
+duckdb::unique_ptr<duckdb::FunctionData> bindKernel(
+    duckdb::ClientContext& context, duckdb::ScalarFunction& function,
+    duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& arguments) {
   std::string text = duckdb::ExpressionExecutor::EvaluateScalar(context, *arguments[0]).ToString();
   const KernelSignature signature = KernelSignature::decode(text);
   function.arguments.resize(1);
@@ -192,7 +199,8 @@ duckdb::unique_ptr<duckdb::FunctionData> bindKernel(duckdb::ClientContext& conte
   return duckdb::make_uniq<KernelBinding>(std::move(text));
 }
 
-duckdb::unique_ptr<duckdb::FunctionLocalState> startKernel(duckdb::ExpressionState&, const duckdb::BoundFunctionExpression&,
+duckdb::unique_ptr<duckdb::FunctionLocalState> startKernel(duckdb::ExpressionState&,
+                                                           const duckdb::BoundFunctionExpression&,
                                                            duckdb::FunctionData* binding) {
   return duckdb::make_uniq<VectorRow>(KernelSignature::decode(binding->Cast<KernelBinding>().signature));
 }
@@ -201,16 +209,17 @@ void runKernel(duckdb::DataChunk& chunk, duckdb::ExpressionState& state, duckdb:
   try {
     duckdb::ExecuteFunctionState::GetFunctionState(state)->Cast<VectorRow>().compute(chunk, result);
   } catch (const Error& error) {
-    const bool unsupported = error.code() == ErrorCode::kUnsupported;
-    throw duckdb::Exception(unsupported ? duckdb::ExceptionType::NOT_IMPLEMENTED : duckdb::ExceptionType::INVALID_INPUT,
-                            error.what());
+    // Only this kind of exception becomes NULL under TRY().
+    if (error.code() == ErrorCode::kBadValue) throw duckdb::InvalidInputException(error.what());
+    engine::throwIntoDuck(error);
   }
 }
 
 }  // namespace
 
 duckdb::ScalarFunction kernelFunction() {
-  duckdb::ScalarFunction function("sandur_call", {duckdb::LogicalType::VARCHAR}, duckdb::LogicalType::ANY, runKernel, bindKernel);
+  duckdb::ScalarFunction function("sandur_call", {duckdb::LogicalType::VARCHAR}, duckdb::LogicalType::ANY,
+                                  runKernel, bindKernel);
   function.varargs = duckdb::LogicalType::ANY;
   function.SetInitStateCallback(startKernel);
   function.SetNullHandling(duckdb::FunctionNullHandling::SPECIAL_HANDLING);

@@ -5,8 +5,10 @@
 #include "engine/dialect/functions/values/decimal.h"
 #include "engine/dialect/functions/values/moments.h"
 #include "engine/dialect/native/kernel_function.h"
+#include "engine/dialect/native/quantile_function.h"
 
-// Beside the kernels' function, these are the few that are too hot for a call for each row, and the aggregates.
+// Beside the kernels' function, these are the few that are too hot for a call for each row, and the
+// aggregates.
 namespace sandur::dialect {
 namespace {
 
@@ -17,10 +19,32 @@ using BoundArguments = duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>;
 // NULL for a divisor of zero.
 void divideDoubles(duckdb::DataChunk& chunk, duckdb::ExpressionState&, duckdb::Vector& result) {
   duckdb::BinaryExecutor::ExecuteWithNulls<double, double, double>(
-      chunk.data[0], chunk.data[1], result, chunk.size(), [](double a, double b, duckdb::ValidityMask& valid, idx_t row) {
+      chunk.data[0], chunk.data[1], result, chunk.size(),
+      [](double a, double b, duckdb::ValidityMask& valid, idx_t row) {
         if (b == 0) valid.SetInvalid(row);
         return a / b;
       });
+}
+
+// Integers wrap around in Spark, where DuckDB's own operators fail.
+template <typename T, typename Operator>
+void wrapAround(duckdb::DataChunk& chunk, duckdb::ExpressionState&, duckdb::Vector& result) {
+  duckdb::BinaryExecutor::Execute<T, T, T>(chunk.data[0], chunk.data[1], result, chunk.size(), [](T a, T b) {
+    return static_cast<T>(Operator()(static_cast<uint64_t>(a), static_cast<uint64_t>(b)));
+  });
+}
+
+template <typename Operator>
+duckdb::ScalarFunctionSet wrappingOperator(const char* name) {
+  duckdb::ScalarFunctionSet set(name);
+  const auto add = [&](const LogicalType& type, duckdb::scalar_function_t function) {
+    set.AddFunction(duckdb::ScalarFunction({type, type}, type, std::move(function)));
+  };
+  add(LogicalType::TINYINT, wrapAround<int8_t, Operator>);
+  add(LogicalType::SMALLINT, wrapAround<int16_t, Operator>);
+  add(LogicalType::INTEGER, wrapAround<int32_t, Operator>);
+  add(LogicalType::BIGINT, wrapAround<int64_t, Operator>);
+  return set;
 }
 
 Int128 widened(int64_t value) { return value; }
@@ -31,9 +55,11 @@ template <typename Left, typename Right>
 void multiplyWide(duckdb::DataChunk& chunk, duckdb::ExpressionState&, duckdb::Vector& result) {
   const Int128 limit = tenToThe(kMaxDecimalDigits);
   duckdb::BinaryExecutor::ExecuteWithNulls<Left, Right, duckdb::hugeint_t>(
-      chunk.data[0], chunk.data[1], result, chunk.size(), [limit](Left a, Right b, duckdb::ValidityMask& valid, idx_t row) {
+      chunk.data[0], chunk.data[1], result, chunk.size(),
+      [limit](Left a, Right b, duckdb::ValidityMask& valid, idx_t row) {
         Int128 product = 0;
-        if (__builtin_mul_overflow(widened(a), widened(b), &product) || product >= limit || product <= -limit) {
+        if (__builtin_mul_overflow(widened(a), widened(b), &product) || product >= limit ||
+            product <= -limit) {
           valid.SetInvalid(row);
         }
         return duckdb::hugeint_t(product >> 64, product);
@@ -41,13 +67,17 @@ void multiplyWide(duckdb::DataChunk& chunk, duckdb::ExpressionState&, duckdb::Ve
 }
 
 // The third argument gives only the result's type.
-duckdb::unique_ptr<duckdb::FunctionData> bindMultiply(duckdb::ClientContext&, duckdb::ScalarFunction& function,
+duckdb::unique_ptr<duckdb::FunctionData> bindMultiply(duckdb::ClientContext&,
+                                                      duckdb::ScalarFunction& function,
                                                       BoundArguments& arguments) {
   using duckdb::hugeint_t;
-  const auto wide = [&](size_t i) { return arguments[i]->return_type.InternalType() == duckdb::PhysicalType::INT128; };
+  const auto wide = [&](size_t i) {
+    return arguments[i]->return_type.InternalType() == duckdb::PhysicalType::INT128;
+  };
   function.return_type = arguments[2]->return_type;
-  function.function = wide(0) ? (wide(1) ? multiplyWide<hugeint_t, hugeint_t> : multiplyWide<hugeint_t, int64_t>)
-                              : (wide(1) ? multiplyWide<int64_t, hugeint_t> : multiplyWide<int64_t, int64_t>);
+  function.function = wide(0)
+                          ? (wide(1) ? multiplyWide<hugeint_t, hugeint_t> : multiplyWide<hugeint_t, int64_t>)
+                          : (wide(1) ? multiplyWide<int64_t, hugeint_t> : multiplyWide<int64_t, int64_t>);
   return nullptr;
 }
 
@@ -89,7 +119,8 @@ struct MomentsOperation {
   // The result is the state's bytes, which a kernel finishes.
   template <typename Result, typename State>
   static void Finalize(State& state, Result& result, duckdb::AggregateFinalizeData& output) {
-    result = duckdb::StringVector::AddStringOrBlob(output.result, reinterpret_cast<const char*>(&state), sizeof state);
+    result = duckdb::StringVector::AddStringOrBlob(output.result, reinterpret_cast<const char*>(&state),
+                                                   sizeof state);
   }
   static bool IgnoreNull() { return true; }
 };
@@ -103,9 +134,14 @@ void registerNativeFunctions(duckdb::DatabaseInstance& database) {
   const LogicalType real = LogicalType::DOUBLE;
   duckdb::ExtensionLoader loader(database, "sandur");
   loader.RegisterFunction(kernelFunction());
+  loader.RegisterFunction(quantileFunction());
+  loader.RegisterFunction(wrappingOperator<std::plus<>>("sandur_plus"));
+  loader.RegisterFunction(wrappingOperator<std::minus<>>("sandur_minus"));
+  loader.RegisterFunction(wrappingOperator<std::multiplies<>>("sandur_times"));
   loader.RegisterFunction(ScalarFunction("sandur_divide", {real, real}, real, divideDoubles));
 
-  ScalarFunction multiply("sandur_multiply", {any, any, any}, any, multiplyWide<int64_t, int64_t>, bindMultiply);
+  ScalarFunction multiply("sandur_multiply", {any, any, any}, any, multiplyWide<int64_t, int64_t>,
+                          bindMultiply);
   multiply.SetNullHandling(duckdb::FunctionNullHandling::SPECIAL_HANDLING);
   loader.RegisterFunction(std::move(multiply));
 
@@ -114,11 +150,13 @@ void registerNativeFunctions(duckdb::DatabaseInstance& database) {
   require.SetFallible();
   loader.RegisterFunction(std::move(require));
 
-  auto single = AggregateFunction::UnaryAggregate<Moments, double, duckdb::string_t, MomentsOperation>(real, LogicalType::BLOB);
+  auto single = AggregateFunction::UnaryAggregate<Moments, double, duckdb::string_t, MomentsOperation>(
+      real, LogicalType::BLOB);
   single.name = "sandur_moments";
   loader.RegisterFunction(std::move(single));
-  auto pair = AggregateFunction::BinaryAggregate<PairMoments, double, double, duckdb::string_t, MomentsOperation>(
-      real, real, LogicalType::BLOB);
+  auto pair =
+      AggregateFunction::BinaryAggregate<PairMoments, double, double, duckdb::string_t, MomentsOperation>(
+          real, real, LogicalType::BLOB);
   pair.name = "sandur_pair_moments";
   loader.RegisterFunction(std::move(pair));
 }

@@ -13,7 +13,8 @@ namespace {
 using enum TypeKind;
 
 Type operandDecimal(const Expr& operand) {
-  if (!isWrittenLiteral(operand) || operand.value.isNull() || !operand.type.isIntegral() || operand.type.is(kByte)) {
+  if (!isWrittenLiteral(operand) || operand.value.isNull() || !operand.type.isIntegral() ||
+      operand.type.is(kByte)) {
     return decimalTypeFor(operand.type);
   }
   const int64_t value = operand.value.asInt();
@@ -26,7 +27,8 @@ Type coerceOperands(FunctionCall& call) {
     if (call.type(i).is(kString)) call.cast(i, Type::of(kDouble));
   }
   for (size_t i = 0; i < 2; ++i) {
-    if (call.type(i).is(kNull)) call.cast(i, call.type(1 - i).is(kNull) ? Type::of(kDouble) : call.type(1 - i));
+    if (call.type(i).is(kNull))
+      call.cast(i, call.type(1 - i).is(kNull) ? Type::of(kDouble) : call.type(1 - i));
     if (!call.type(i).isNumeric()) call.mismatch("it takes numbers, or dates, timestamps and intervals");
   }
   const Type wider = widerType({call.type(0), call.type(1)}).value();
@@ -37,17 +39,19 @@ Type coerceOperands(FunctionCall& call) {
 // Past 38 digits, Spark gives up fraction digits, down to six.
 Type adjustedDecimal(int precision, int scale) {
   if (precision <= kMaxDecimalDigits) return Type::decimal(precision, scale);
-  return Type::decimal(kMaxDecimalDigits, std::max(kMaxDecimalDigits - (precision - scale), std::min(scale, 6)));
+  return Type::decimal(kMaxDecimalDigits,
+                       std::max(kMaxDecimalDigits - (precision - scale), std::min(scale, 6)));
 }
 
 int wholeDigits(const Type& type) { return type.precision - type.scale; }
 Decimal decimalAt(const Row& row, size_t index) { return {row.unscaled(index), row.type(index).scale}; }
 
 bool isTemporal(const FunctionCall& call) {
-  return std::ranges::any_of(call.args, [](const ExprPtr& arg) { return isDatetime(arg->type) || isInterval(arg->type); });
+  return std::ranges::any_of(
+      call.args, [](const ExprPtr& arg) { return isDatetime(arg->type) || isInterval(arg->type); });
 }
 
-// DuckDB's own operators fail on overflow, which the try_ functions must not.
+// The try_ functions give NULL where the operators wrap around or fail.
 bool isTry(const FunctionCall& call) { return call.name.starts_with("try_"); }
 bool foldsNow(const FunctionCall& call) { return std::ranges::all_of(call.args, isLiteral); }
 
@@ -56,17 +60,23 @@ ExprPtr temporalCall(const FunctionCall& call, std::string_view name) {
   return isTry(call) && !isLiteral(result) ? native("TRY($1)", {result}, result->type) : result;
 }
 
+ExprPtr integerOperation(const FunctionCall& call, std::string_view wrapping) {
+  return isTry(call) ? call.kernel(call.type(0))
+                     : call.code(fmt::format("{}($1, $2)", wrapping), call.type(0));
+}
+
 ExprPtr resolveSum(FunctionCall& call) {
   const bool adds = call.name == "+" || call.name == "try_add";
   if (isTemporal(call)) return temporalCall(call, adds ? "_add_times" : "_subtract_times");
   const Type a = coerceOperands(call);
   const Type b = call.type(1);
   const char* code = adds ? "$1 + $2" : "$1 - $2";
-  if (!a.is(kDecimal)) return isTry(call) ? call.kernel(a) : call.code(code, a);
+  if (a.isIntegral()) return integerOperation(call, adds ? "sandur_plus" : "sandur_minus");
+  if (a.isFloating()) return call.code(code, a);
   const int scale = std::max(a.scale, b.scale);
   const int precision = std::max(wholeDigits(a), wholeDigits(b)) + scale + 1;
   const Type type = adjustedDecimal(precision, scale);
-  if (isTry(call) || foldsNow(call) || type.scale != scale || precision > kMaxDecimalDigits + 1) return call.kernel(type);
+  if (foldsNow(call) || precision > kMaxDecimalDigits) return call.kernel(type);
   // DuckDB keeps a sum of 64-bit decimals in 64 bits.
   if (precision > 18 && a.precision <= 18 && b.precision <= 18) call.cast(0, type);
   return call.code(code, type);
@@ -76,7 +86,8 @@ ExprPtr resolveProduct(FunctionCall& call) {
   if (isTemporal(call)) return temporalCall(call, "_multiply_interval");
   const Type a = coerceOperands(call);
   const Type b = call.type(1);
-  if (!a.is(kDecimal)) return isTry(call) ? call.kernel(a) : call.code("$1 * $2", a);
+  if (a.isIntegral()) return integerOperation(call, "sandur_times");
+  if (a.isFloating()) return call.code("$1 * $2", a);
   const Type type = adjustedDecimal(a.precision + b.precision + 1, a.scale + b.scale);
   if (foldsNow(call) || type.scale != a.scale + b.scale) return call.kernel(type);
   if (type.precision <= 18) return call.code("$1 * $2", type);
@@ -107,7 +118,8 @@ ExprPtr resolveRemainder(FunctionCall& call) {
     const int scale = std::max(a.scale, b.scale);
     return call.kernel(adjustedDecimal(std::min(wholeDigits(a), wholeDigits(b)) + scale, scale));
   }
-  const bool plain = a.isIntegral() && call.name != "pmod" && isLiteral(call.args[1]) && call.args[1]->value > valueOf(0);
+  const bool plain =
+      a.isIntegral() && call.name != "pmod" && isLiteral(call.args[1]) && call.args[1]->value > valueOf(0);
   return plain ? call.code("$1 % $2", a) : call.kernel(a);
 }
 
@@ -117,7 +129,9 @@ ExprPtr resolveWholeQuotient(FunctionCall& call) {
   return call.kernel(call.result);
 }
 
-Value roundedAs(double value, const Type& type) { return valueOf(type.is(kFloat) ? double{static_cast<float>(value)} : value); }
+Value roundedAs(double value, const Type& type) {
+  return valueOf(type.is(kFloat) ? double{static_cast<float>(value)} : value);
+}
 Value unlessOverflown(Int128 value, const Type& type) {
   return wrapInteger(value, type.kind) == value ? valueOf(static_cast<int64_t>(value)) : Value{};
 }
@@ -126,14 +140,12 @@ template <int kSign>
 Value sumKernel(Row& r) {
   const Type& type = r.resultType();
   if (type.isIntegral()) return unlessOverflown(r.integer(0) + Int128{r.integer(1)} * kSign, type);
-  if (type.isFloating()) return roundedAs(r.real(0) + r.real(1) * kSign, type);
   return valueOf(addDecimals(decimalAt(r, 0), {r.unscaled(1) * kSign, r.type(1).scale}, type));
 }
 
 Value productKernel(Row& r) {
   const Type& type = r.resultType();
   if (type.isIntegral()) return unlessOverflown(Int128{r.integer(0)} * r.integer(1), type);
-  if (type.isFloating()) return roundedAs(r.real(0) * r.real(1), type);
   return valueOf(multiplyDecimals(decimalAt(r, 0), decimalAt(r, 1), type));
 }
 
@@ -144,7 +156,8 @@ Value remainderKernel(Row& r) {
     const double divisor = r.real(1);
     if (divisor == 0) return {};
     const double rest = std::fmod(r.real(0), divisor);
-    return valueOf(kPositive && rest < 0 ? std::fmod(roundedAs(rest + divisor, type).asDouble(), divisor) : rest);
+    return valueOf(kPositive && rest < 0 ? std::fmod(roundedAs(rest + divisor, type).asDouble(), divisor)
+                                         : rest);
   }
   if (type.isIntegral()) {
     const int64_t divisor = r.integer(1);
@@ -155,18 +168,30 @@ Value remainderKernel(Row& r) {
   }
   const Type wide = Type::decimal(kMaxDecimalDigits, std::max(r.type(0).scale, r.type(1).scale));
   auto rest = decimalRemainder(decimalAt(r, 0), decimalAt(r, 1), wide);
-  if (kPositive && rest && *rest < 0 && r.unscaled(1) > 0) rest = addDecimals({*rest, wide.scale}, decimalAt(r, 1), wide);
+  if (kPositive && rest && *rest < 0 && r.unscaled(1) > 0)
+    rest = addDecimals({*rest, wide.scale}, decimalAt(r, 1), wide);
   return rest ? valueOf(fitDecimal({*rest, wide.scale}, type)) : Value{};
 }
 
 Value wholeQuotientKernel(Row& r) {
   if (r.type(0).is(kDecimal)) {
-    const auto whole = divideDecimals(decimalAt(r, 0), decimalAt(r, 1), Type::decimal(kMaxDecimalDigits, 0), Rounding::kDown);
+    const auto whole = divideDecimals(decimalAt(r, 0), decimalAt(r, 1), Type::decimal(kMaxDecimalDigits, 0),
+                                      Rounding::kDown);
     return whole ? valueOf(static_cast<int64_t>(*whole)) : Value{};
   }
   const int64_t divisor = r.integer(1);
   if (divisor == 0) return {};
   return valueOf(divisor == -1 ? -static_cast<uint64_t>(r.integer(0)) : r.integer(0) / divisor);
+}
+
+ExprPtr resolveNegation(FunctionCall& call) {
+  if (!call.result.isIntegral()) return call.code("-($1)", call.result);
+  return call.call("-", {computedLiteral(valueOf(0), call.result), call.args[0]});
+}
+
+ExprPtr resolveAbsolute(FunctionCall& call) {
+  if (!call.result.isIntegral()) return call.code("abs($1)", call.result);
+  return call.call("greatest", {call.args[0], call.call("-", call.args)});
 }
 
 ExprPtr resolveBitwise(FunctionCall& call) {
@@ -186,8 +211,8 @@ constexpr Definition kArithmetic[] = {
     {"pmod", "any, any", resolveRemainder, remainderKernel<true>},
     {"div", "any, any -> bigint", resolveWholeQuotient, wholeQuotientKernel},
     {"+ positive", "numeric|ym|dt|calendar -> $1", "$1"},
-    {"- negative", "numeric|ym|dt|calendar -> $1", "-($1)"},
-    {"abs", "numeric|ym|dt -> $1", "abs($1)"},
+    {"- negative", "numeric|ym|dt|calendar -> $1", resolveNegation},
+    {"abs", "numeric|ym|dt -> $1", resolveAbsolute},
     {"& | ^", "any, any", resolveBitwise},
     {"~", "integral -> $1", "~($1)"},
     {"shiftleft", "int|bigint, int -> $1",
@@ -195,7 +220,8 @@ constexpr Definition kArithmetic[] = {
     {"shiftright", "int|bigint, int -> $1", [](Row& r) { return valueOf(r.integer(0) >> shiftCount(r)); }},
     {"shiftrightunsigned", "int|bigint, int -> $1",
      [](Row& r) {
-       const uint64_t bits = r.type(0).is(kInt) ? static_cast<uint32_t>(r.integer(0)) : static_cast<uint64_t>(r.integer(0));
+       const uint64_t bits =
+           r.type(0).is(kInt) ? static_cast<uint32_t>(r.integer(0)) : static_cast<uint64_t>(r.integer(0));
        return valueOf(wrapInteger(bits >> shiftCount(r), r.type(0).kind));
      }},
     {"bit_count", "integral|boolean -> int", "bit_count(CAST($1 AS BIGINT))"},

@@ -22,15 +22,17 @@ std::optional<Type> comparisonType(const Type& a, const Type& b) {
 // Whether the cast keeps different values apart, and with `ordered`, in their order.
 bool castKeepsApart(const Type& from, const Type& to, bool ordered) {
   if (to.is(kString)) return from.is(kUuid) || (!ordered && (from.isIntegral() || from.is(kDate)));
-  if (to.is(kDouble)) return from.is(kFloat) || (from.isIntegral() && !from.is(kLong)) || (from.is(kDecimal) && from.precision <= 15);
+  if (to.is(kDouble))
+    return from.is(kFloat) || (from.isIntegral() && !from.is(kLong)) ||
+           (from.is(kDecimal) && from.precision <= 15);
   if (to.isIntegral() || to.is(kDecimal)) return from.isIntegral() || from.is(kDecimal);
   return (from.is(kDate) && isTimestamp(to)) || (from.is(kFixed) && to.is(kBinary));
 }
 
 // Casts `value` and `others` to `common`. Where literals can take the value's own type instead, they do: a
 // filter on a column that is not cast reaches the scan.
-void castForComparison(const FunctionContext& context, ExprPtr& value, std::span<ExprPtr> others, const Type& common,
-                       bool ordered) {
+void castForComparison(const FunctionContext& context, ExprPtr& value, std::span<ExprPtr> others,
+                       const Type& common, bool ordered) {
   for (ExprPtr& other : others) other = castTo(context, other, common);
   std::vector<ExprPtr> narrowed;
   if (!sameShape(value->type, common) && castKeepsApart(value->type, common, ordered)) {
@@ -56,11 +58,14 @@ ExprPtr resolveComparison(FunctionCall& call) {
     if (call.type(i).is(kBoolean) && call.type(1 - i).isNumeric()) call.cast(i, call.type(1 - i));
   }
   coerceForComparison(call.context, call.args[0], call.args[1]);
-  if (!equality) call.args = {orderingKey(call.context, call.args[0]), orderingKey(call.context, call.args[1])};
+  if (!equality)
+    call.args = {orderingKey(call.context, call.args[0]), orderingKey(call.context, call.args[1])};
   return call.code(fmt::format("$1 {} $2", nullSafe ? "IS NOT DISTINCT FROM" : name), call.result);
 }
 
-bool sameButForNames(const Type& a, const Type& b) { return a.isNested() && duckTypeText(a) == duckTypeText(b); }
+bool sameButForNames(const Type& a, const Type& b) {
+  return a.isNested() && duckTypeText(a) == duckTypeText(b);
+}
 
 ExprPtr resolveIn(FunctionCall& call) {
   std::vector<Type> types;
@@ -112,14 +117,18 @@ ExprPtr resolveExtreme(FunctionCall& call) {
   if (!widerType(types, false)) call.mismatch("they have no common type");
   const Type type = call.widen();
   checkOrderable(type, call.name);
-  if (type.isNested()) return call.call(call.name == "least" ? "array_min" : "array_max", {call.call("array", call.args)});
+  if (type.isNested())
+    return call.call(call.name == "least" ? "array_min" : "array_max", {call.call("array", call.args)});
+  // Among floats, DuckDB would drop the sign of a zero.
+  for (size_t i = 0; type.is(kFloat) && i < call.size(); ++i) call.cast(i, Type::of(kDouble));
   return call.code(fmt::format("{}({})", call.name, placeholders(1, call.size())), type);
 }
 
 // decode(value, search, result, search, result... [default])
 ExprPtr resolveDecode(FunctionCall& call) {
   std::vector<ExprPtr> branches(call.args.begin() + 1, call.args.end());
-  for (size_t i = 0; i + 1 < branches.size(); i += 2) branches[i] = call.call("<=>", {call.args[0], branches[i]});
+  for (size_t i = 0; i + 1 < branches.size(); i += 2)
+    branches[i] = call.call("<=>", {call.args[0], branches[i]});
   return call.call("when", std::move(branches));
 }
 
@@ -138,7 +147,8 @@ void appendOrderingBytes(std::string& out, const Value& value) {
     appendNumber(*real < 0 ? -size : size, 64);
   }
   if (const auto* text = std::get_if<std::string>(&value.data)) {
-    for (const char c : *text) out.append(c == '\0' ? std::string_view("\0\xff", 2) : std::string_view(&c, 1));
+    for (const char c : *text)
+      out.append(c == '\0' ? std::string_view("\0\xff", 2) : std::string_view(&c, 1));
     out.append(2, '\0');
   }
   if (const auto* items = std::get_if<Value::Items>(&value.data)) {
@@ -177,8 +187,11 @@ constexpr Definition kLogic[] = {
 Family logicFamily() { return kLogic; }
 
 void coerceForComparison(const FunctionContext& context, ExprPtr& left, ExprPtr& right) {
-  const auto common = sameButForNames(left->type, right->type) ? left->type : comparisonType(left->type, right->type);
-  if (!common) fail(ErrorCode::kAnalysis, "cannot compare {} with {}", sqlTypeName(left->type), sqlTypeName(right->type));
+  const auto common =
+      sameButForNames(left->type, right->type) ? left->type : comparisonType(left->type, right->type);
+  if (!common)
+    fail(ErrorCode::kAnalysis, "cannot compare {} with {}", sqlTypeName(left->type),
+         sqlTypeName(right->type));
   checkOrderable(*common, "a comparison");
   const bool swapped = isLiteral(left);
   castForComparison(context, swapped ? right : left, {swapped ? &left : &right, 1}, *common, true);

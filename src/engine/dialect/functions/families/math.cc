@@ -38,14 +38,15 @@ Value roundKernel(Row& r) {
     return valueOf(digits.digits.empty() ? 0.0 : digits.toReal(type.is(kFloat)));
   }
   const int dropped = std::max(0, type.scale - scale);
-  const Decimal rounded{dropDigits(type.is(kDecimal) ? r.unscaled(0) : r.integer(0), dropped, kRounding), type.scale - dropped};
+  const Decimal rounded{dropDigits(type.is(kDecimal) ? r.unscaled(0) : r.integer(0), dropped, kRounding),
+                        type.scale - dropped};
   if (type.is(kDecimal)) return valueOf(fitDecimal(rounded, r.resultType()));
-  return valueOf(wrapInteger(fitDecimal(rounded, Type::decimal(kMaxDecimalDigits, 0)).value_or(0), type.kind));
+  return valueOf(
+      wrapInteger(fitDecimal(rounded, Type::decimal(kMaxDecimalDigits, 0)).value_or(0), type.kind));
 }
 
 // ceil and floor
 ExprPtr resolveToWhole(FunctionCall& call) {
-
   if (call.size() == 1 && call.type(0).is(kDecimal) && call.type(0).scale == 0) return call.args[0];
   if (call.type(0).is(kDecimal)) return resolveRounding(call);
   return call.type(0).is(kLong) ? call.args[0] : call.kernel(Type::of(kLong));
@@ -65,7 +66,8 @@ Value convertRadix(Row& r) {
   if (text.empty() || from < 2 || from > 36 || to < 2 || to > 36) return {};
   bool negative = text[0] == '-';
   uint64_t value = 0;
-  const auto parsed = std::from_chars(text.data() + (negative ? 1 : 0), text.data() + text.size(), value, static_cast<int>(from));
+  const auto parsed = std::from_chars(text.data() + (negative ? 1 : 0), text.data() + text.size(), value,
+                                      static_cast<int>(from));
   if (parsed.ec == std::errc::result_out_of_range) value = UINT64_MAX;
   const bool high = static_cast<int64_t>(value) < 0;
   if (r.integer(2) > 0) return valueOf(inRadix(!negative ? value : high ? UINT64_MAX : -value, to));
@@ -74,12 +76,16 @@ Value convertRadix(Row& r) {
 }
 
 Value widthBucket(Row& r) {
-  const auto number = [&](size_t i) { return r.type(i).is(kDouble) ? r.real(i) : static_cast<double>(r.integer(i)); };
+  const auto number = [&](size_t i) {
+    return r.type(i).is(kDouble) ? r.real(i) : static_cast<double>(r.integer(i));
+  };
   const double value = number(0);
   const double first = number(1);
   const double last = number(2);
   const int64_t count = r.integer(3);
-  if (count <= 0 || count == INT64_MAX || std::isnan(value) || first == last || !std::isfinite(first) || !std::isfinite(last)) return {};
+  if (count <= 0 || count == INT64_MAX || std::isnan(value) || first == last || !std::isfinite(first) ||
+      !std::isfinite(last))
+    return {};
   if (first < last ? value < first : value > first) return valueOf(0);
   if (first < last ? value >= last : value <= last) return valueOf(count + 1);
   return valueOf(saturateToLong(static_cast<double>(count) * (value - first) / (last - first)) + 1);
@@ -90,10 +96,9 @@ Value signOf(Row& r) {
   return valueOf(x > 0 ? 1 : x < 0 ? -1 : x);
 }
 
-Value powerOf(Row& r) {
-  const double base = r.real(0);
-  const double exponent = r.real(1);
-  return valueOf(std::abs(base) == 1 && !std::isfinite(exponent) ? std::nan("") : std::pow(base, exponent));
+template <double (*kFunction)(double)>
+Value ofReal(Row& r) {
+  return valueOf(kFunction(r.real(0)));
 }
 
 Value inverseSinh(Row& r) {
@@ -105,33 +110,42 @@ constexpr Definition kMath[] = {
     {"e", "-> double", [](Row&) { return valueOf(std::numbers::e); }},
     {"pi", "-> double", [](Row&) { return valueOf(std::numbers::pi); }},
     {"sqrt", "double -> double", [](Row& r) { return valueOf(std::sqrt(r.real(0))); }},
-    {"cbrt", "double -> double", [](Row& r) { return valueOf(static_cast<double>(std::cbrt(static_cast<long double>(r.real(0))))); }},
-    {"pow power", "double, double -> double", powerOf},
-    {"hypot", "double, double -> double", [](Row& r) { return valueOf(std::hypot(r.real(0), r.real(1))); }},
-    {"exp", "double -> double", [](Row& r) { return valueOf(strictExp(r.real(0))); }},
-    {"expm1", "double -> double", [](Row& r) { return valueOf(std::expm1(r.real(0))); }},
+    {"cbrt", "double -> double", ofReal<strictCbrt>},
+    {"pow power", "double, double -> double",
+     [](Row& r) { return valueOf(strictPow(r.real(0), r.real(1))); }},
+    {"hypot", "double, double -> double", [](Row& r) { return valueOf(strictHypot(r.real(0), r.real(1))); }},
+    {"exp", "double -> double", ofReal<strictExp>},
+    {"expm1", "double -> double", ofReal<strictExpm1>},
     {"ln log", "double -> double", [](Row& r) { return logarithm(r.real(0), strictLog); }},
     {"log", "double, double -> double",
-     [](Row& r) { return r.real(0) <= 0 || r.real(1) <= 0 ? Value{} : valueOf(strictLog(r.real(1)) / strictLog(r.real(0))); }},
-    {"log2", "double -> double", [](Row& r) { return logarithm(r.real(0), [](double x) { return strictLog(x) / std::numbers::ln2; }); }},
+     [](Row& r) {
+       return r.real(0) <= 0 || r.real(1) <= 0 ? Value{}
+                                               : valueOf(strictLog(r.real(1)) / strictLog(r.real(0)));
+     }},
+    {"log2", "double -> double",
+     [](Row& r) { return logarithm(r.real(0), [](double x) { return strictLog(x) / std::numbers::ln2; }); }},
     {"log10", "double -> double", [](Row& r) { return logarithm(r.real(0), strictLog10); }},
-    {"log1p", "double -> double", [](Row& r) { return r.real(0) <= -1 ? Value{} : valueOf(std::log1p(r.real(0))); }},
+    {"log1p", "double -> double",
+     [](Row& r) { return r.real(0) <= -1 ? Value{} : valueOf(strictLog1p(r.real(0))); }},
     {"sin", "double -> double", [](Row& r) { return valueOf(std::sin(r.real(0))); }},
     {"cos", "double -> double", [](Row& r) { return valueOf(std::cos(r.real(0))); }},
     {"tan", "double -> double", [](Row& r) { return valueOf(std::tan(r.real(0))); }},
     {"csc", "double -> double", [](Row& r) { return valueOf(1 / std::sin(r.real(0))); }},
     {"sec", "double -> double", [](Row& r) { return valueOf(1 / std::cos(r.real(0))); }},
     {"cot", "double -> double", [](Row& r) { return valueOf(1 / std::tan(r.real(0))); }},
-    {"asin", "double -> double", [](Row& r) { return valueOf(std::asin(r.real(0))); }},
-    {"acos", "double -> double", [](Row& r) { return valueOf(std::acos(r.real(0))); }},
-    {"atan", "double -> double", [](Row& r) { return valueOf(std::atan(r.real(0))); }},
-    {"atan2", "double, double -> double", [](Row& r) { return valueOf(std::atan2(r.real(0) + 0.0, r.real(1) + 0.0)); }},
-    {"sinh", "double -> double", [](Row& r) { return valueOf(std::sinh(r.real(0))); }},
-    {"cosh", "double -> double", [](Row& r) { return valueOf(std::cosh(r.real(0))); }},
-    {"tanh", "double -> double", [](Row& r) { return valueOf(std::tanh(r.real(0))); }},
+    {"asin", "double -> double", ofReal<strictAsin>},
+    {"acos", "double -> double", ofReal<strictAcos>},
+    {"atan", "double -> double", ofReal<strictAtan>},
+    {"atan2", "double, double -> double",
+     [](Row& r) { return valueOf(strictAtan2(r.real(0) + 0.0, r.real(1) + 0.0)); }},
+    {"sinh", "double -> double", ofReal<strictSinh>},
+    {"cosh", "double -> double", ofReal<strictCosh>},
+    {"tanh", "double -> double", ofReal<strictTanh>},
     {"asinh", "double -> double", inverseSinh},
-    {"acosh", "double -> double", [](Row& r) { return valueOf(strictLog(r.real(0) + std::sqrt(r.real(0) * r.real(0) - 1))); }},
-    {"atanh", "double -> double", [](Row& r) { return valueOf(0.5 * (std::log1p(r.real(0)) - std::log1p(-r.real(0)))); }},
+    {"acosh", "double -> double",
+     [](Row& r) { return valueOf(strictLog(r.real(0) + std::sqrt(r.real(0) * r.real(0) - 1))); }},
+    {"atanh", "double -> double",
+     [](Row& r) { return valueOf(0.5 * (strictLog1p(r.real(0)) - strictLog1p(-r.real(0)))); }},
     {"degrees", "double -> double", [](Row& r) { return valueOf(r.real(0) * (180 / std::numbers::pi)); }},
     {"radians", "double -> double", [](Row& r) { return valueOf(r.real(0) * (std::numbers::pi / 180)); }},
     {"sign signum", "double|ym|dt -> double", signOf},
@@ -139,10 +153,16 @@ constexpr Definition kMath[] = {
     {"round", "numeric, int?", resolveRounding, roundKernel<Rounding::kHalfUp>},
     {"bround", "numeric, int?", resolveRounding, roundKernel<Rounding::kHalfEven>},
     {"ceil ceiling", "double|decimal|bigint", resolveToWhole,
-     [](Row& r) { return r.size() == 2 ? roundKernel<Rounding::kCeiling>(r) : valueOf(saturateToLong(std::ceil(r.real(0)))); }},
+     [](Row& r) {
+       return r.size() == 2 ? roundKernel<Rounding::kCeiling>(r)
+                            : valueOf(saturateToLong(std::ceil(r.real(0))));
+     }},
     {"ceil ceiling", "decimal, int", resolveToWhole, roundKernel<Rounding::kCeiling>},
     {"floor", "double|decimal|bigint", resolveToWhole,
-     [](Row& r) { return r.size() == 2 ? roundKernel<Rounding::kFloor>(r) : valueOf(saturateToLong(std::floor(r.real(0)))); }},
+     [](Row& r) {
+       return r.size() == 2 ? roundKernel<Rounding::kFloor>(r)
+                            : valueOf(saturateToLong(std::floor(r.real(0))));
+     }},
     {"floor", "decimal, int", resolveToWhole, roundKernel<Rounding::kFloor>},
     {"isnan", "double|float -> boolean", "coalesce(isnan($1), false)"},
     {"nanvl", "double|float, double|float",
@@ -154,7 +174,9 @@ constexpr Definition kMath[] = {
     {"width_bucket", "double|ym|dt, double|ym|dt, double|ym|dt, bigint -> bigint", widthBucket},
     {"bin", "bigint -> string", [](Row& r) { return valueOf(inRadix(r.integer(0), 2)); }},
     {"hex", "bigint|binary|string -> string",
-     [](Row& r) { return valueOf(r.type(0).is(kLong) ? inRadix(r.integer(0), 16) : toUpper(formatHex(r.text(0)))); }},
+     [](Row& r) {
+       return valueOf(r.type(0).is(kLong) ? inRadix(r.integer(0), 16) : toUpper(formatHex(r.text(0))));
+     }},
     {"conv", "string, int, int -> string", convertRadix},
 };
 

@@ -18,7 +18,8 @@ class JavaRegex {
 
   // `text` must last for as long as the search does.
   void search(std::string_view text);
-  // Goes to the next match. Throws kLimit when matching backtracks without end.
+  // Goes to the next match. Throws kLimit when matching backtracks without end, and kUnsupported where Java
+  // would match between the two halves of a character.
   bool next();
   // Part of the text searched; empty when the group took no part in the match. Throws for no such group.
   std::optional<std::string_view> group(int64_t index) const;
@@ -29,11 +30,14 @@ class JavaRegex {
   std::vector<std::string_view> split(std::string_view text, int64_t limit);
 
  private:
+  bool find();
   void appendReplacement(std::string& out, std::string_view replacement) const;
 
   struct Matcher;
   std::unique_ptr<Matcher> matcher_;
   std::string_view text_;
+  bool matchesNothing_ = false;  // the empty string, at any place
+  bool insidePair_ = false;      // whether Java's next match would be
 };
 
 }  // namespace sandur::dialect

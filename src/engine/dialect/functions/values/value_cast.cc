@@ -40,16 +40,20 @@ Value exactAs(Decimal value, const Type& to, CastMode mode) {
   if (to.is(kBoolean)) return valueOf(value.unscaled != 0);
   if (to.is(kDecimal)) return valueOf(fitDecimal(value, to));
   if (to.isFloating()) return valueOf(decimalToReal(value, to.is(kFloat)));
-  if (to.isIntegral()) return integerAs(dropDigits(value.unscaled, value.scale, Rounding::kDown), to.kind, mode);
+  if (to.isIntegral())
+    return integerAs(dropDigits(value.unscaled, value.scale, Rounding::kDown), to.kind, mode);
   const Type whole = Type::decimal(kMaxDecimalDigits, 0);
   if (to.is(kTimestampTz)) {
     const auto micros = divideDecimals(value, {1, 6}, whole, Rounding::kDown);
-    if (micros && value.scale == 0) return valueOf(static_cast<int64_t>(std::clamp<Int128>(*micros, INT64_MIN, INT64_MAX)));
+    if (micros && value.scale == 0)
+      return valueOf(static_cast<int64_t>(std::clamp<Int128>(*micros, INT64_MIN, INT64_MAX)));
     return micros ? integerAs(*micros, kLong, mode) : Value{};
   }
   const auto amount = multiplyDecimals(value, {unitSize(to.endUnit), 0}, whole);
-  Value result = amount ? integerAs(*amount, to.is(kYearMonthInterval) ? kInt : kLong, CastMode::kChecked) : Value{};
-  if (result.isNull() && mode == CastMode::kWrapping) fail(ErrorCode::kBadValue, "overflow in a cast to an interval");
+  Value result =
+      amount ? integerAs(*amount, to.is(kYearMonthInterval) ? kInt : kLong, CastMode::kChecked) : Value{};
+  if (result.isNull() && mode == CastMode::kWrapping)
+    fail(ErrorCode::kBadValue, "overflow in a cast to an interval");
   return result;
 }
 
@@ -58,12 +62,16 @@ Value intervalAs(int64_t amount, const Type& from, const Type& to, CastMode mode
     return valueOf(to.endUnit == IntervalUnit::kSecond ? amount : amount - amount % unitSize(to.endUnit));
   }
   const bool seconds = from.endUnit == IntervalUnit::kSecond;
-  Value result = exactAs(seconds ? Decimal{amount, 6} : Decimal{amount / unitSize(from.endUnit), 0}, to, CastMode::kChecked);
-  if (result.isNull() && mode == CastMode::kWrapping) fail(ErrorCode::kBadValue, "overflow in a cast of an interval");
+  Value result = exactAs(seconds ? Decimal{amount, 6} : Decimal{amount / unitSize(from.endUnit), 0}, to,
+                         CastMode::kChecked);
+  if (result.isNull() && mode == CastMode::kWrapping)
+    fail(ErrorCode::kBadValue, "overflow in a cast of an interval");
   return result;
 }
 
-bool isInstant(const Type& type) { return type.is(TypeKind::kTimestampTz) || type.is(TypeKind::kTimestampTzNs); }
+bool isInstant(const Type& type) {
+  return type.is(TypeKind::kTimestampTz) || type.is(TypeKind::kTimestampTzNs);
+}
 
 Value withNanos(int64_t micros, int64_t nanos, const Type& to) {
   if (!isNanoTimestamp(to)) return valueOf(micros);
@@ -79,7 +87,8 @@ Value datetimeAs(int64_t ticks, const Type& from, const Type& to, const TimeZone
     return realAs(static_cast<double>(ticks) / kSecondMicros, to, mode);
   }
   int64_t micros = from.is(kDate) ? midnightOf(ticks) : isNanoTimestamp(from) ? floorDiv(ticks, 1000) : ticks;
-  if (isInstant(from) != isInstant(to)) micros = isInstant(from) ? zone.toLocal(micros) : zone.toInstant(micros);
+  if (isInstant(from) != isInstant(to))
+    micros = isInstant(from) ? zone.toLocal(micros) : zone.toInstant(micros);
   if (to.is(kDate)) return valueOf(dayOf(micros));
   if (to.is(kTime)) return valueOf(timeOf(micros));
   return withNanos(micros, isNanoTimestamp(from) ? floorMod(ticks, 1000) : 0, to);
@@ -137,7 +146,8 @@ Value castText(std::string_view text, const Type& to, const TimeZone& zone, Cast
     case kYearMonthInterval:
     case kDayTimeInterval: {
       const auto amount = intervalFromText(text, to);
-      if (!amount && mode == CastMode::kWrapping) fail(ErrorCode::kBadValue, "'{}' is not an {}", text, sqlTypeName(to));
+      if (!amount && mode == CastMode::kWrapping)
+        fail(ErrorCode::kBadValue, "'{}' is not an {}", text, sqlTypeName(to));
       return valueOf(amount);
     }
     default: return valueOf(text);
@@ -147,7 +157,10 @@ Value castText(std::string_view text, const Type& to, const TimeZone& zone, Cast
 Value castValue(const Value& value, const Type& from, const Type& to, const TimeZone& zone, CastMode mode) {
   using enum TypeKind;
   if (value.isNull()) return {};
-  if (to.is(kString)) return valueOf(valueToText(value, from, zone, TextStyle::kCast));
+  if (to.is(kString)) {
+    return valueOf(valueToText(value, from, zone,
+                               mode == CastMode::kChecked ? TextStyle::kCheckedCast : TextStyle::kCast));
+  }
   if (from.isNested()) {
     Value::Items items;
     items.reserve(value.items().size());
@@ -159,16 +172,19 @@ Value castValue(const Value& value, const Type& from, const Type& to, const Time
     return valueOf(std::move(items));
   }
   if (sameShape(from, to)) return value;
-  if (from.is(kString) || from.is(kBinary) || from.is(kFixed)) return castText(value.asString(), to, zone, mode);
+  if (from.is(kString) || from.is(kBinary) || from.is(kFixed))
+    return castText(value.asString(), to, zone, mode);
   if (from.is(kUuid)) return castText(formatUuid(value.asString()), to, zone, mode);
   if (from.isFloating()) return realAs(value.asDouble(), to, mode);
   if (from.is(kDecimal)) return exactAs({value.asDecimal(), from.scale}, to, mode);
-  if (from.is(kBoolean)) return to.is(kTimestampTz) ? valueOf(value.asBool() ? 1 : 0) : exactAs({value.asBool(), 0}, to, mode);
+  if (from.is(kBoolean))
+    return to.is(kTimestampTz) ? valueOf(value.asBool() ? 1 : 0) : exactAs({value.asBool(), 0}, to, mode);
   if (isAnsiInterval(from)) return intervalAs(value.asInt(), from, to, mode);
   if (!from.isIntegral()) return datetimeAs(value.asInt(), from, to, zone, mode);
   if (!to.is(kBinary)) return exactAs({value.asInt(), 0}, to, mode);
   std::string bytes;
-  for (int shift = integerBits(from) - 8; shift >= 0; shift -= 8) bytes += static_cast<char>(value.asInt() >> shift);
+  for (int shift = integerBits(from) - 8; shift >= 0; shift -= 8)
+    bytes += static_cast<char>(value.asInt() >> shift);
   return valueOf(std::move(bytes));
 }
 

@@ -29,15 +29,16 @@ std::string valueToText(const Value& value, const Type& type, const TimeZone& zo
     case kFloat:
     case kDouble: return formatReal(value.asDouble(), type.is(kFloat));
     case kDecimal:
-      return style == TextStyle::kDisplay ? formatDecimal(value.asDecimal(), type.scale)
-                                        : formatScientific({value.asDecimal(), type.scale});
+      return style != TextStyle::kCast ? formatDecimal(value.asDecimal(), type.scale)
+                                       : formatScientific({value.asDecimal(), type.scale});
     case kDate: return formatDate(value.asInt());
     case kTime: return timeToText(value.asInt());
     case kTimestampNtz: return timestampToText(value.asInt());
     case kTimestampTz: return timestampToText(zone.toLocal(value.asInt()));
     case kTimestampNtzNs: return timestampToText(value.asInt(), 9);
     case kTimestampTzNs:
-      return timestampToText(checkedAdd(value.asInt(), zone.offsetAt(floorDiv(value.asInt(), 1000)) * 1000), 9);
+      return timestampToText(checkedAdd(value.asInt(), zone.offsetAt(floorDiv(value.asInt(), 1000)) * 1000),
+                             9);
     case kString:
     case kVariant: return value.asString();
     case kUuid: return formatUuid(value.asString());
@@ -45,7 +46,8 @@ std::string valueToText(const Value& value, const Type& type, const TimeZone& zo
     case kBinary:
       if (style == TextStyle::kDisplay) return formatHex(value.asString());
       if (!isValidUtf8(value.asString())) {
-        fail(ErrorCode::kUnsupported, "a string of bytes that are not UTF-8 is not supported; use hex() or decode()");
+        fail(ErrorCode::kUnsupported,
+             "a string of bytes that are not UTF-8 is not supported; use hex() or decode()");
       }
       return value.asString();
     case kYearMonthInterval:

@@ -7,11 +7,13 @@
 
 namespace sandur::dialect {
 
-// kDisplay has binary in hexadecimal, and decimals without an exponent.
-enum class TextStyle { kCast, kDisplay };
+enum class TextStyle {
+  kCast,
+  kCheckedCast,  // decimals have no exponent
+  kDisplay,      // nor here, and binary is in hexadecimal
+};
 
 // As Spark's cast to string. A variant is held as its JSON text.
 std::string valueToText(const Value& value, const Type& type, const TimeZone& zone, TextStyle style);
-
 
 }  // namespace sandur::dialect
