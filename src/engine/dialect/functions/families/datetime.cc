@@ -53,10 +53,13 @@ ExprPtr resolveExtract(FunctionCall& call) {
   }
   if (!isInterval(source)) return call.call(field->function, {call.args[1]});
   const bool leading = field->unit == IntervalUnit::kYear || field->unit == IntervalUnit::kDay;
-  const Type type = field->unit == IntervalUnit::kSecond ? Type::decimal(8, 6) : Type::of(leading ? kInt : kByte);
-  const ExprPtr amount = isAnsiInterval(source) ? call.args[1]
-                                                : kernelCall(call.context, "_interval_part",
-                                                             {call.args[1], boolLiteral(field->unit <= IntervalUnit::kMonth)}, Type::of(kLong));
+  const Type type =
+      field->unit == IntervalUnit::kSecond ? Type::decimal(8, 6) : Type::of(leading ? kInt : kByte);
+  const ExprPtr amount =
+      isAnsiInterval(source)
+          ? call.args[1]
+          : kernelCall(call.context, "_interval_part",
+                       {call.args[1], intLiteral(static_cast<int>(field->unit))}, Type::of(kLong));
   return native(std::string(field->ofInterval), {amount}, type);
 }
 
@@ -64,10 +67,14 @@ ExprPtr resolveExtract(FunctionCall& call) {
 struct Truncation {
   explicit Truncation(std::string_view written) {
     const std::string name = toLower(written);
-    months = listsWord("year yyyy yy", name) ? 12 : name == "quarter" ? 3 : listsWord("month mm mon", name) ? 1 : 0;
+    months = listsWord("year yyyy yy", name)   ? 12
+             : name == "quarter"               ? 3
+             : listsWord("month mm mon", name) ? 1
+                                               : 0;
     week = name == "week";
-    constexpr std::pair<std::string_view, int64_t> kUnits[] = {{"day dd", kDayMicros},    {"hour", kHourMicros}, {"minute", kMinuteMicros},
-                                                               {"second", kSecondMicros}, {"millisecond", 1000}, {"microsecond", 1}};
+    constexpr std::pair<std::string_view, int64_t> kUnits[] = {
+        {"day dd", kDayMicros},    {"hour", kHourMicros}, {"minute", kMinuteMicros},
+        {"second", kSecondMicros}, {"millisecond", 1000}, {"microsecond", 1}};
     for (const auto& [names, size] : kUnits) {
       if (listsWord(names, name)) micros = size;
     }
@@ -95,20 +102,42 @@ struct Truncation {
 // to_date, to_timestamp and their like
 ExprPtr resolveToDatetime(FunctionCall& call) {
   const Type instant = Type::of(call.result.is(kTimestampNtz) ? kTimestampNtz : kTimestampTz);
-  if (call.size() == 2 && !isDatetime(call.type(0))) {
-    call.cast(0, Type::of(kString));
-    return castTo(call.context, kernelCall(call.context, "_parse_timestamp", call.args, instant), call.result);
+  if (call.size() == 1) return castTo(call.context, call.args[0], call.result);
+  if (!isTimestamp(call.type(0))) call.cast(0, Type::of(call.type(0).is(kDate) ? kTimestampTz : kString));
+  // Spark ignores the pattern for a timestamp, and keeps its microseconds even if the result is of the other
+  // kind.
+  if (isTimestamp(call.type(0))) {
+    const std::string code =
+        fmt::format("make_timestamp{}(epoch_us($1))", instant.is(kTimestampTz) ? "tz" : "");
+    return castTo(call.context, call.code(code, instant), call.result);
   }
-  return castTo(call.context, call.args[0], call.result);
+  call.args.push_back(boolLiteral(instant.is(kTimestampTz)));
+  return castTo(call.context, kernelCall(call.context, "_parse_timestamp", call.args, instant), call.result);
+}
+
+// The third argument tells whether text that only Spark 2 would read is an error, as it is in Spark 3 by
+// default.
+Value parseByPattern(Row& r) {
+  const DatetimePattern& pattern = r.prepared<DatetimePattern>(1);
+  const auto instant = pattern.parse(r.text(0), r.zone(), r.resultType().is(kTimestampNtz));
+  if (!instant && r.flag(2) && pattern.fitsLoosely(r.text(0))) {
+    fail(ErrorCode::kBadValue,
+         "'{}' does not exactly fit the pattern '{}'; correct the pattern, or set "
+         "spark.sql.legacy.timeParserPolicy=CORRECTED to get NULL",
+         r.text(0), r.text(1));
+  }
+  return valueOf(instant);
 }
 
 ExprPtr withDefaultPattern(const FunctionCall& call, std::string_view function, ExprPtr first) {
-  return call.call(function, {std::move(first), call.size() > 1 ? call.args[1] : stringLiteral("yyyy-MM-dd HH:mm:ss")});
+  return call.call(function,
+                   {std::move(first), call.size() > 1 ? call.args[1] : stringLiteral("yyyy-MM-dd HH:mm:ss")});
 }
 
 ExprPtr resolveUnixTimestamp(FunctionCall& call) {
   if (call.size() == 0) call.args = {call.call("now", {})};
-  const ExprPtr instant = call.type(0).is(kTimestampNtz) ? call.args[0] : withDefaultPattern(call, "to_timestamp", call.args[0]);
+  const ExprPtr instant =
+      call.type(0).is(kTimestampNtz) ? call.args[0] : withDefaultPattern(call, "to_timestamp", call.args[0]);
   return native("epoch_us($1) // 1000000", {instant}, call.result);
 }
 
@@ -117,14 +146,17 @@ ExprPtr withSecondsArgument(FunctionCall& call, size_t index, int precision) {
   return call.kernel(call.result);
 }
 
-int64_t microsArgument(const Row& r, size_t index) { return index < r.size() ? static_cast<int64_t>(r.unscaled(index)) : 0; }
+int64_t microsArgument(const Row& r, size_t index) {
+  return index < r.size() ? static_cast<int64_t>(r.unscaled(index)) : 0;
+}
 
 Value makeTimestamp(Row& r) {
   const auto days = makeDate(r.integer(0), r.integer(1), r.integer(2));
   const int64_t hour = r.integer(3);
   const int64_t minute = r.integer(4);
   const int64_t micros = microsArgument(r, 5);
-  if (!days || hour < 0 || hour > 23 || minute < 0 || minute > 59 || micros < 0 || micros > kMinuteMicros) return {};
+  if (!days || hour < 0 || hour > 23 || minute < 0 || minute > 59 || micros < 0 || micros > kMinuteMicros)
+    return {};
   const int64_t local = checkedAdd(midnightOf(*days), hour * kHourMicros + minute * kMinuteMicros + micros);
   if (r.resultType().is(kTimestampNtz)) return valueOf(local);
   return valueOf((r.size() > 6 ? r.prepared<TimeZone>(6) : r.zone()).toInstant(local));
@@ -132,7 +164,9 @@ Value makeTimestamp(Row& r) {
 
 // Hours, minutes and seconds, from the argument `first` on.
 int64_t clockMicros(const Row& r, size_t first) {
-  return checkedAdd(checkedAdd(r.integerOr(first, 0) * kHourMicros, r.integerOr(first + 1, 0) * kMinuteMicros), microsArgument(r, first + 2));
+  return checkedAdd(
+      checkedAdd(r.integerOr(first, 0) * kHourMicros, r.integerOr(first + 1, 0) * kMinuteMicros),
+      microsArgument(r, first + 2));
 }
 
 Value fittingInt(int64_t value) { return value == static_cast<int32_t>(value) ? valueOf(value) : Value{}; }
@@ -143,7 +177,8 @@ Value secondsToTimestamp(Row& r) {
 }
 
 Value nextDay(Row& r) {
-  constexpr std::string_view kDays[] = {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
+  constexpr std::string_view kDays[] = {"monday", "tuesday",  "wednesday", "thursday",
+                                        "friday", "saturday", "sunday"};
   const std::string name = toLower(r.text(1));
   for (int day = 0; day < 7; ++day) {
     if (name == kDays[day] || ((name.size() == 2 || name.size() == 3) && kDays[day].starts_with(name))) {
@@ -167,37 +202,46 @@ constexpr Definition kDatetime[] = {
     {"hour", "local -> int", "hour($1)"},
     {"minute", "local -> int", "minute($1)"},
     {"second", "local -> int", "second($1)"},
-    {"_exact_second", "local", [](FunctionCall& c) { return c.code("microsecond($1) * 0.000001", Type::decimal(8, 6)); }},
+    {"_exact_second", "local",
+     [](FunctionCall& c) { return c.code("microsecond($1) * 0.000001", Type::decimal(8, 6)); }},
     {"extract date_part datepart", "string, any", resolveExtract},
     {"_interval_part", "",
      [](Row& r) {
        const Value::Items parts = r.items(0);
-       return r.flag(1) ? parts[0] : valueOf(checkedAdd(midnightOf(parts[1].asInt()), parts[2].asInt()));
+       const auto unit = static_cast<IntervalUnit>(r.integer(1));
+       if (unit != IntervalUnit::kDay) return parts[unit < IntervalUnit::kDay ? 0 : 2];
+       return valueOf(midnightOf(parts[1].asInt() + parts[2].asInt() / kDayMicros));
      }},
     {"last_day", "date -> date", "last_day($1)"},
     {"next_day", "date, string -> date", nextDay},
-    {"trunc", "date, string -> date", [](Row& r) { return valueOf(r.prepared<Truncation>(1).ofDate(r.integer(0))); }},
+    {"trunc", "date, string -> date",
+     [](Row& r) { return valueOf(r.prepared<Truncation>(1).ofDate(r.integer(0))); }},
     {"date_trunc", "string, timestamp -> timestamp",
      [](Row& r) { return valueOf(r.prepared<Truncation>(0).ofInstant(r.integer(1), r.zone())); }},
 
     {"date_format", "timestamp, string -> string",
      [](Row& r) { return valueOf(r.prepared<DatetimePattern>(1).format(r.integer(0), r.zone())); }},
-    {"_parse_timestamp", "",
-     [](Row& r) { return valueOf(r.prepared<DatetimePattern>(1).parse(r.text(0), r.zone(), r.resultType().is(kTimestampNtz))); }},
+    {"_parse_timestamp", "", parseByPattern},
     {"to_date", "string|date|timestamp|ntz, string? -> date", resolveToDatetime},
-    {"to_timestamp to_timestamp_ltz try_to_timestamp", "string|date|timestamp|ntz|numeric, string? -> timestamp", resolveToDatetime},
+    {"to_timestamp to_timestamp_ltz try_to_timestamp",
+     "string|date|timestamp|ntz|numeric, string? -> timestamp", resolveToDatetime},
     {"to_timestamp_ntz", "string|date|timestamp|ntz, string? -> ntz", resolveToDatetime},
-    {"unix_timestamp to_unix_timestamp", "string|date|timestamp|ntz?, string? -> bigint", resolveUnixTimestamp},
+    {"unix_timestamp to_unix_timestamp", "string|date|timestamp|ntz?, string? -> bigint",
+     resolveUnixTimestamp},
     {"from_unixtime", "bigint, string?",
-     [](FunctionCall& c) { return withDefaultPattern(c, "date_format", c.call("timestamp_seconds", {c.args[0]})); }},
+     [](FunctionCall& c) {
+       return withDefaultPattern(c, "date_format", c.call("timestamp_seconds", {c.args[0]}));
+     }},
 
     {"unix_date", "date -> int", [](Row& r) { return valueOf(r.integer(0)); }},
-    {"unix_seconds", "timestamp -> bigint", [](Row& r) { return valueOf(floorDiv(r.integer(0), kSecondMicros)); }},
+    {"unix_seconds", "timestamp -> bigint",
+     [](Row& r) { return valueOf(floorDiv(r.integer(0), kSecondMicros)); }},
     {"unix_millis", "timestamp -> bigint", [](Row& r) { return valueOf(floorDiv(r.integer(0), 1000)); }},
     {"unix_micros", "timestamp -> bigint", "epoch_us($1)"},
     {"date_from_unix_date", "int -> date", "DATE '1970-01-01' + $1"},
     {"timestamp_seconds", "numeric -> timestamp", secondsToTimestamp},
-    {"timestamp_millis", "integral -> timestamp", [](Row& r) { return valueOf(checkedMultiply(r.integer(0), 1000)); }},
+    {"timestamp_millis", "integral -> timestamp",
+     [](Row& r) { return valueOf(checkedMultiply(r.integer(0), 1000)); }},
     {"timestamp_micros", "integral -> timestamp", [](Row& r) { return valueOf(r.integer(0)); }},
 
     {"from_utc_timestamp", "timestamp, string -> timestamp",
@@ -207,22 +251,28 @@ constexpr Definition kDatetime[] = {
     {"convert_timezone", "string, ntz -> ntz",
      [](Row& r) { return valueOf(r.prepared<TimeZone>(0).toLocal(r.zone().toInstant(r.integer(1)))); }},
     {"convert_timezone", "string, string, ntz -> ntz",
-     [](Row& r) { return valueOf(r.prepared<TimeZone>(1).toLocal(r.prepared<TimeZone>(0).toInstant(r.integer(2)))); }},
+     [](Row& r) {
+       return valueOf(r.prepared<TimeZone>(1).toLocal(r.prepared<TimeZone>(0).toInstant(r.integer(2))));
+     }},
 
-    {"make_date", "int, int, int -> date", [](Row& r) { return valueOf(makeDate(r.integer(0), r.integer(1), r.integer(2))); }},
+    {"make_date", "int, int, int -> date",
+     [](Row& r) { return valueOf(makeDate(r.integer(0), r.integer(1), r.integer(2))); }},
     {"make_timestamp make_timestamp_ltz", "int, int, int, int, int, decimal, string? -> timestamp",
      [](FunctionCall& c) { return withSecondsArgument(c, 5, 16); }, makeTimestamp},
-    {"make_timestamp_ntz", "int, int, int, int, int, decimal -> ntz", [](FunctionCall& c) { return withSecondsArgument(c, 5, 16); },
-     makeTimestamp},
-    {"make_ym_interval", "int?, int? -> ym", [](Row& r) { return fittingInt(r.integerOr(0, 0) * 12 + r.integerOr(1, 0)); }},
-    {"make_dt_interval", "int?, int?, int?, decimal? -> dt", [](FunctionCall& c) { return withSecondsArgument(c, 3, 18); },
+    {"make_timestamp_ntz", "int, int, int, int, int, decimal -> ntz",
+     [](FunctionCall& c) { return withSecondsArgument(c, 5, 16); }, makeTimestamp},
+    {"make_ym_interval", "int?, int? -> ym",
+     [](Row& r) { return fittingInt(r.integerOr(0, 0) * 12 + r.integerOr(1, 0)); }},
+    {"make_dt_interval", "int?, int?, int?, decimal? -> dt",
+     [](FunctionCall& c) { return withSecondsArgument(c, 3, 18); },
      [](Row& r) { return valueOf(checkedAdd(midnightOf(r.integerOr(0, 0)), clockMicros(r, 1))); }},
     {"make_interval", "int?, int?, int?, int?, int?, int?, decimal? -> calendar",
      [](FunctionCall& c) { return withSecondsArgument(c, 6, 18); },
      [](Row& r) {
        const Value months = fittingInt(r.integerOr(0, 0) * 12 + r.integerOr(1, 0));
        const Value days = fittingInt(r.integerOr(2, 0) * 7 + r.integerOr(3, 0));
-       return months.isNull() || days.isNull() ? Value{} : Value::ofItems({months, days, valueOf(clockMicros(r, 4))});
+       return months.isNull() || days.isNull() ? Value{}
+                                               : Value::ofItems({months, days, valueOf(clockMicros(r, 4))});
      }},
 };
 

@@ -26,6 +26,9 @@ class DatetimePattern {
   // The instant, in `zone` unless the text names another; with `asLocal`, the local time as it is written.
   std::optional<int64_t> parse(std::string_view text, const TimeZone& zone, bool asLocal = false) const;
 
+  // Whether Spark 2 would have read the text: "2024-1-5" and "2024-01-05 10:00" both fit yyyy-MM-dd loosely.
+  bool fitsLoosely(std::string_view text) const;
+
  private:
   std::vector<Part> parts_;
   bool hasEra_ = false;

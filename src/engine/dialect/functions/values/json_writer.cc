@@ -1,12 +1,12 @@
 #include "engine/dialect/functions/values/json_writer.h"
 
 #include <fmt/format.h>
-#include <openssl/evp.h>
 
 #include <cmath>
 
 #include "base/table/value_text.h"
 #include "engine/dialect/functions/types.h"
+#include "engine/dialect/functions/values/base64.h"
 #include "engine/dialect/functions/values/value_format.h"
 
 namespace sandur::dialect {
@@ -18,12 +18,20 @@ std::string isoText(int64_t ticks, const Type& type, const TimeZone& zone) {
   const int64_t perMicro = isNanoTimestamp(type) ? 1000 : 1;
   const bool instant = type.is(kTimestampTz) || type.is(kTimestampTzNs);
   const int64_t offset = instant ? zone.offsetAt(floorDiv(ticks, perMicro)) : 0;
-  std::string text = type.is(kTime) ? formatTime(ticks, 6)
-                                    : formatTimestamp(checkedAdd(ticks, offset * perMicro), perMicro == 1 ? 6 : 9);
+  std::string text = type.is(kTime)
+                         ? formatTime(ticks, 6)
+                         : formatTimestamp(checkedAdd(ticks, offset * perMicro), perMicro == 1 ? 6 : 9);
   while (text.ends_with("000") && text[text.size() - 4] != '.') text.resize(text.size() - 3);
   if (!instant) return text;
   if (offset == 0) return text + 'Z';
-  return text + (offset < 0 ? '-' : '+') + formatTime(std::abs(offset), 6).substr(0, offset % kMinuteMicros == 0 ? 5 : 8);
+  return text + (offset < 0 ? '-' : '+') +
+         formatTime(std::abs(offset), 6).substr(0, offset % kMinuteMicros == 0 ? 5 : 8);
+}
+
+std::string keyText(const Value& key, const Type& type, const JsonStyle& style) {
+  if (!style.datetime) return valueToText(key, type, style.zone, TextStyle::kDisplay);
+  if (isDatetime(type) || isAnsiInterval(type)) return std::to_string(key.asInt());
+  return valueToText(key, type, style.zone, TextStyle::kCast);
 }
 
 void appendJsonItems(std::string& out, const Value::Items& items, const Type& type, const JsonStyle& style) {
@@ -34,7 +42,7 @@ void appendJsonItems(std::string& out, const Value::Items& items, const Type& ty
     if (type.is(kStruct) && items[i].isNull() && !style.keepNullFields) continue;
     if (out.size() > start) out += ',';
     if (type.is(kStruct)) appendJsonString(out, type.fields[i].name);
-    if (type.is(kMap)) appendJsonString(out, valueToText(items[i++], type.key(), style.zone, TextStyle::kDisplay));
+    if (type.is(kMap)) appendJsonString(out, keyText(items[i++], type.key(), style));
     if (!type.is(kList)) out += ':';
     appendJson(out, items[i], itemType(type, i), style);
   }
@@ -77,13 +85,6 @@ void appendJson(std::string& out, const Value& value, const Type& type, const Js
   } else {
     appendJsonString(out, valueToText(value, type, style.zone, TextStyle::kCast));
   }
-}
-
-std::string encodeBase64(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4, '\0');
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), reinterpret_cast<const unsigned char*>(bytes.data()),
-                  static_cast<int>(bytes.size()));
-  return text;
 }
 
 }  // namespace sandur::dialect
