@@ -8,9 +8,13 @@ from itertools import count
 
 import pytest
 
+from support import Failure
 from support.faults import run_with_fault
-from support.stores import STORES, StoredLake
+from support.readers import deltalake_query, pyiceberg_rows
+from support.relay import refusal
+from support.stores import CLOUDS, STORES, StoredLake
 
+WORKERS = 2
 OLD = [(1, 0), (2, 0), (3, 0)]
 SETUP = [
     "CREATE TABLE t (id int, n int) USING iceberg",
@@ -41,7 +45,8 @@ def prepare(store, operation, folder):
             "sql",
             f"--lakehouse={folder}/elsewhere",
             "-e",
-            "ALTER TABLE lake.t SET TBLPROPERTIES ('write.delete.mode' = 'merge-on-read'); DELETE FROM lake.t WHERE id = 2",
+            "ALTER TABLE lake.t SET TBLPROPERTIES ('write.delete.mode' = 'merge-on-read');"
+            "DELETE FROM lake.t WHERE id = 2",
             conf={"spark.sql.catalog.spark_catalog.warehouse": f"{lake.location}/Files/iceberg"},
         )
     return lake
@@ -56,31 +61,42 @@ def look_and_go_on(lake, marker):
     return table, shortcut
 
 
-def check_fault(store, operation, folder, call, kind):
-    arguments, new = OPERATIONS[operation]
-    lake = prepare(store, operation, folder / f"{call}-{kind}")
-    run = run_with_fault(lake, arguments, call, kind)
-    context = f"call {call}, {kind}: exit status {run.status}\n{run.stderr}"
-    try:
-        table, shortcut = look_and_go_on(lake, (99, 0))
-    except AssertionError as error:
-        raise AssertionError(context) from error
-
+def check_outcome(lake, operation, run):
+    new = OPERATIONS[operation][1]
+    table, shortcut = look_and_go_on(lake, (99, 0))
     if operation == "sync":
-        assert table == new, context
-        assert shortcut in ([new] if run.status == 0 else [OLD, new]), context
+        assert table == new
+        assert shortcut in ([new] if run.status == 0 else [OLD, new])
     elif run.status == 0:
-        assert table == new, context
-        assert shortcut == new or (shortcut == OLD and "shortcut" in run.stderr.lower()), context
+        assert table == new
+        assert shortcut == new or (shortcut == OLD and "shortcut" in run.stderr.lower())
     elif run.status < 0 or "may or may not" in run.stderr:
-        assert (table, shortcut) in [(OLD, OLD), (new, OLD), (new, new)], context
+        assert (table, shortcut) in [(OLD, OLD), (new, OLD), (new, new)]
     else:
-        assert table == shortcut == OLD, context
-    return run
+        assert table == shortcut == OLD
+
+
+def check_faults(store, operation, folder, faults):
+    """Runs the operation with each fault, always from the same files."""
+    lake = prepare(store, operation, folder)
+    untouched, restore = lake.fingerprint(), lake.save()
+    runs = []
+    for call, kind in faults:
+        run = run_with_fault(lake, OPERATIONS[operation][0], call, kind)
+        runs.append(run)
+        if run.status != 0 and lake.fingerprint() == untouched:
+            continue
+        try:
+            check_outcome(lake, operation, run)
+        except AssertionError as error:
+            error.add_note(f"call {call}, {kind}: exit status {run.status}\n{run.stderr}")
+            raise
+        restore()
+    return runs
 
 
 def calls_of(store, operation, folder):
-    run = check_fault(store, operation, folder, -1, "none")
+    (run,) = check_faults(store, operation, folder / "sound", [(-1, "none")])
     assert run.status == 0, run.stderr
     assert any(run.writes)
     return run.writes
@@ -95,16 +111,40 @@ def test_a_fault_at_every_call(store, operation, tmp_path):
         for call, writes in enumerate(calls_of(store, operation, tmp_path))
         for kind in (("before", "after", "lost") if writes else ("before",))
     ]
-    with ThreadPoolExecutor(3) as pool:
-        runs = list(pool.map(lambda fault: check_fault(store, operation, tmp_path, *fault), faults))
-    assert any(run.status == 1 for run in runs)
+    with ThreadPoolExecutor(WORKERS) as pool:
+        shares = pool.map(
+            lambda n: check_faults(store, operation, tmp_path / str(n), faults[n::WORKERS]), range(WORKERS)
+        )
+    assert {run.status for runs in shares for run in runs} >= {0, 1}
 
 
 def test_a_full_disk_is_a_clear_error(tmp_path):
     calls = [call for call, writes in enumerate(calls_of("local", "insert", tmp_path)) if writes]
-    runs = [check_fault("local", "insert", tmp_path, call, "full") for call in calls]
+    runs = check_faults("local", "insert", tmp_path, [(call, "full") for call in calls])
     assert {run.status for run in runs} == {0, 1}
     assert all("the disk is full" in run.stderr for run in runs if run.status == 1)
+
+
+def test_a_disk_without_hard_links(tmp_path):
+    (run,) = check_faults("local", "insert", tmp_path, [(-1, "no-links")])
+    assert (run.status, run.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("drop", ["DROP TABLE t", "DROP TABLE t PURGE"])
+@pytest.mark.parametrize("store", CLOUDS)
+def test_an_interrupted_drop_brings_back_no_old_version(store, drop, tmp_path):
+    lake = prepare(store, "insert", tmp_path)
+
+    def keep_the_empty_version(request, forward):
+        kept = request.method == "DELETE" and request.path.endswith("/v1.metadata.json")
+        return refusal(403, "Denied") if kept else forward()
+
+    with lake.relayed() as relay:
+        relay.behaviour = keep_the_empty_version
+        assert "v1.metadata.json" in lake.fails(drop)
+    (outcome,) = lake.attempt(["SELECT * FROM t ORDER BY id"])
+    assert isinstance(outcome, Failure) or outcome == OLD
+    assert lake.sql(drop, "SHOW TABLES") == []
 
 
 def steps_from(rows, numbers):
@@ -126,12 +166,12 @@ def steps_from(rows, numbers):
 def test_kill_9_at_random_moments(store, kills, tmp_path):
     lake = prepare(store, "insert", tmp_path)
     chance, numbers, rows = random.Random(store), count(100), OLD
-    for _ in range(kills):
+    while kills:
         statements, states = zip(*steps_from(rows, numbers), strict=True)
         script = "".join(f"SELECT 1 AS begun; {statement};" for statement in statements)
         command = lake.command("sql", "--format=jsonl", "-e", script)
         with subprocess.Popen(command, env=lake.env, stdout=subprocess.PIPE, text=True) as process:
-            # The kill comes within about three statements of the second one's start, on a machine of any speed.
+            # The first statement's time sets the pace, so the kill falls among the next few on any machine.
             output = process.stdout.readline()
             start = time.monotonic()
             output += process.stdout.readline()
@@ -139,9 +179,16 @@ def test_kill_9_at_random_moments(store, kills, tmp_path):
             process.kill()
             output += process.stdout.read()
         assert process.returncode in (0, -9)
+        kills -= process.returncode == -9
         begun = output.count("begun")
         marker = (next(numbers), 0)
         table, shortcut = look_and_go_on(lake, marker)
         old, new = states[begun - 2], states[begun - 1]
         assert (table, shortcut) in [(old, old), (new, old), (new, new)]
         rows = [*table, marker]
+    if store == "local":
+        assert (
+            sorted(pyiceberg_rows(lake.table_path("t")))
+            == sorted(deltalake_query(lake.shortcut_path("t")))
+            == sorted(rows)
+        )

@@ -1,4 +1,4 @@
-"""Input past a limit in docs/storage.md is refused by name, within 2 GB of memory and 10 s of processor time."""
+"""Input past a limit in docs/storage.md is refused by name, within 2 GB and 10 s of processor time."""
 
 import json
 import resource
@@ -16,7 +16,9 @@ def refusal(lake, script):
         resource.setrlimit(resource.RLIMIT_DATA, (2000 * MIB,) * 2)
         resource.setrlimit(resource.RLIMIT_CPU, (10,) * 2)
 
-    done = subprocess.run(lake.command("sql"), input=script, env=lake.env, capture_output=True, text=True, preexec_fn=cap)
+    done = subprocess.run(
+        lake.command("sql"), input=script, env=lake.env, capture_output=True, text=True, preexec_fn=cap
+    )
     assert done.returncode == 1, done.stderr[:2000]
     assert len(done.stderr) < 5000
     assert "limit" in done.stderr.lower(), done.stderr
@@ -31,7 +33,9 @@ SQL = {
     "joins": lambda: "SELECT 1 FROM range(1)" + " CROSS JOIN range(1)" * 50_000,
     "types": lambda: "SELECT CAST(NULL AS " + "array<" * 100_000 + "int" + " >" * 100_000 + ")",
     "repeated operands": lambda: "SELECT " + "(" * 60 + "true" + " BETWEEN false AND true)" * 60,
-    "grouping sets": lambda: "SELECT 1 FROM range(1) GROUP BY CUBE (" + ", ".join(f"id + {n}" for n in range(40)) + ")",
+    "grouping sets": lambda: (
+        "SELECT 1 FROM range(1) GROUP BY CUBE (" + ", ".join(f"id + {n}" for n in range(40)) + ")"
+    ),
     "tokens": lambda: "SELECT 1 IN (" + "1," * 1_100_000 + "1)",
     "bytes": lambda: "SELECT '" + "x" * 65 * MIB + "'",
 }
@@ -86,7 +90,9 @@ def avro_file(schema, records=1, block=b"\0", codec=b"null"):
     return b"Obj\x01" + long(2) + header + long(0) + bytes(16) + long(records) + sized(block) + bytes(16)
 
 
-RECORD = json.dumps({"type": "record", "name": "r", "fields": [{"name": "path", "type": "string", "field-id": 500}]})
+RECORD = json.dumps(
+    {"type": "record", "name": "r", "fields": [{"name": "path", "type": "string", "field-id": 500}]}
+)
 AVRO = {
     "schema nesting": lambda: avro_file('{"type": "array", "items": ' * 20_000 + '"int"' + "}" * 20_000),
     "schema size": lambda: avro_file(RECORD + " " * 2 * MIB),
@@ -106,17 +112,18 @@ def test_avro(lake, kind):
 
 def test_a_puffin_blob(lake):
     lake.sql(
-        "CREATE TABLE t USING iceberg TBLPROPERTIES ('format-version' = '3', 'write.delete.mode' = 'merge-on-read', "
-        "'write.avro.compression-codec' = 'uncompressed') AS SELECT * FROM range(100)",
+        "CREATE TABLE t USING iceberg TBLPROPERTIES ('write.avro.compression-codec' = 'uncompressed', "
+        "'format-version' = '3', 'write.delete.mode' = 'merge-on-read') AS SELECT * FROM range(100)",
         "DELETE FROM t WHERE id = 1",
     )
     (puffin,) = lake.table_path("t").rglob("*.puffin")
     size = struct.unpack_from(">I", puffin.read_bytes(), 4)[0] + 8
     with puffin.open("r+b") as file:
         file.truncate(3000 * MIB)
-    # The vector's entry ends with the blob's offset and size. A larger size takes four more bytes, which the
-    # name of an unused key in the header gives up, so that the manifest keeps its length.
-    (manifest,) = [file for file in lake.table_path("t").glob("metadata/*.avro") if b".puffin" in file.read_bytes()]
+    # The vector's entry ends with the blob's offset and size.
+    (manifest,) = [
+        file for file in lake.table_path("t").glob("metadata/*.avro") if b".puffin" in file.read_bytes()
+    ]
     data = manifest.read_bytes()
     marker = data[-16:]
     header, block, _ = data.split(marker)
@@ -124,7 +131,6 @@ def test_a_puffin_blob(lake):
     assert block == long(1) + sized(entry)
     assert entry.endswith(long(size))
     entry = entry.removesuffix(long(size)) + long(2500 * MIB)
-    header = header.replace(sized(b"format-version"), sized(b"ten-letter"))
     manifest.write_bytes(header + marker + long(1) + sized(entry) + marker)
     assert puffin.name in refusal(lake, "SELECT * FROM t")
 

@@ -21,7 +21,9 @@ SHORTCUT = "CALL system.create_shortcut('survey.glaciers')"
 
 
 def walk_through(lake):
-    snapshots = lake.sql(*CREATE_GLACIERS, "SELECT snapshot_id FROM survey.glaciers.snapshots ORDER BY committed_at")
+    snapshots = lake.sql(
+        *CREATE_GLACIERS, "SELECT snapshot_id FROM survey.glaciers.snapshots ORDER BY committed_at"
+    )
     first, by_path, _, version_0, version_1 = lake.queries(
         [
             f"SELECT * FROM survey.glaciers FOR SYSTEM_VERSION AS OF {snapshots[0][0]}",
@@ -37,7 +39,9 @@ def walk_through(lake):
     folder = f"{lake.location}/Files/iceberg/survey/glaciers".replace("s3://", "s3a://")
     metadata = json.loads(lake.read("Files/iceberg/survey/glaciers/metadata/v3.metadata.json"))
     assert metadata["location"] == folder
-    files = lake.sql("SELECT file_path FROM survey.glaciers.files UNION ALL SELECT path FROM survey.glaciers.manifests")
+    files = lake.sql(
+        "SELECT file_path FROM survey.glaciers.files UNION ALL SELECT path FROM survey.glaciers.manifests"
+    )
     for path in [*files.column(0), *(snapshot["manifest-list"] for snapshot in metadata["snapshots"])]:
         assert path.startswith(f"{folder}/")
 
@@ -76,7 +80,10 @@ def test_deltalake_reads_an_in_place_shortcut_from_azurite(tmp_path):
     options = {"account_key": azurite().key, "endpoint": azurite().endpoint(), "allow_http": "true"}
     for version in (0, 1):
         table = DeltaTable(f"{lake.location}/Tables/survey/glaciers", version, storage_options=options)
-        assert sorted(tuple(row.values()) for row in table.to_pyarrow_table().to_pylist()) == GLACIERS[: 3 + version]
+        assert (
+            sorted(tuple(row.values()) for row in table.to_pyarrow_table().to_pylist())
+            == GLACIERS[: 3 + version]
+        )
 
 
 def test_deltalake_reads_the_default_shortcut_from_minio(tmp_path):
@@ -84,7 +91,9 @@ def test_deltalake_reads_the_default_shortcut_from_minio(tmp_path):
     lake.sql(*CREATE_GLACIERS, SHORTCUT)
     options = {**minio().environment(), "allow_http": "true"}
     for version in (0, 1):
-        table = DeltaTable(f"{lake.location}/Tables/glaciers".replace("s3:", "s3a:"), version, storage_options=options)
+        table = DeltaTable(
+            f"{lake.location}/Tables/glaciers".replace("s3:", "s3a:"), version, storage_options=options
+        )
         rows = pa.table(QueryBuilder().register("t", table).execute("SELECT * FROM t").read_all()).to_pylist()
         assert sorted(tuple(row.values()) for row in rows) == GLACIERS[: 3 + version]
 
@@ -106,7 +115,10 @@ def test_spark_shares_a_table_and_reads_its_shortcut_on_minio(tmp_path, spark):
 
     lake.sql(*CREATE_GLACIERS[:3], SHORTCUT)
     spark.sql(CREATE_GLACIERS[3])
-    assert sorted(lake.sql("DELETE FROM survey.glaciers WHERE id = 1", "SELECT * FROM survey.glaciers")) == GLACIERS[1:]
+    assert (
+        sorted(lake.sql("DELETE FROM survey.glaciers WHERE id = 1", "SELECT * FROM survey.glaciers"))
+        == GLACIERS[1:]
+    )
     assert sorted(spark.sql("SELECT * FROM survey.glaciers")) == GLACIERS[1:]
     for version in (0, 1):
         rows = spark.sql(f"SELECT * FROM delta.`{address}/Tables/glaciers` VERSION AS OF {version}")
@@ -131,7 +143,9 @@ def test_large_files_are_streamed_and_reading_never_writes(store, tmp_path):
     rows = "SELECT id, sha2(string(id), 256) AS digest FROM range(300000)"
     total = "SELECT count(*), sum(id), max(digest) FROM "
     with lake.relayed() as relay:
-        expected = lake.sql(f"CREATE TABLE t USING iceberg AS {rows}", "CALL system.create_shortcut('t')", f"{total}({rows})")
+        expected = lake.sql(
+            f"CREATE TABLE t USING iceberg AS {rows}", "CALL system.create_shortcut('t')", f"{total}({rows})"
+        )
         assert sum("blockid" in r.query or "partNumber" in r.query for r in relay.requests) > 1
         relay.reset()
         sources = ["t", "delta.t", "parquet.`Files/iceberg/lake/t/data`"]
@@ -198,5 +212,7 @@ def test_an_insert_needs_no_more_requests_after_500_commits(tmp_path):
     lake.sql("CREATE TABLE t (id int) USING iceberg", "CALL system.create_shortcut('t')", *[insert] * 5)
     early = requests_of_an_insert()
     lake.sql(*[insert] * 492)
-    assert requests_of_an_insert() <= early
+    late = requests_of_an_insert()
+    print(f"requests: {early} after 5 commits, {late} after 500")
+    assert late <= early
     assert lake.sql("SELECT count(*) FROM delta.t") == [(503,)]

@@ -44,11 +44,19 @@ def test_a_malformed_key_is_not_shown(tmp_path):
     assert "hunter2" not in message
 
 
+def test_set_shows_no_secret(lake):
+    keys = ["fs.azure.account.key", "fs.azure.sas.fixed.token", "fs.azure.account.oauth2.client.secret"]
+    keys += ["fs.s3a.secret.key", "fs.s3a.bucket.b.session.token"]
+    shown = lake.sql("SET", conf={f"spark.hadoop.{key}": "hunter2" for key in keys})
+    assert len(shown) > len(keys)
+    assert "hunter2" not in str(shown)
+
+
 def test_sas_tokens(tmp_path):
     lake = StoredLake("azure", tmp_path)
     signature = use_sas(lake, "racwdl", hours=1)
     lake.sql(CREATE, "CALL system.create_shortcut('t')")
-    assert not any(signature.encode() in lake.read(file) for file in lake.files())
+    assert not any(signature.encode() in lake.read(file) for file in lake.fingerprint())
 
     signature = use_sas(lake, "rl", hours=1)
     message = lake.fails("SELECT * FROM t JOIN delta.t USING (id)", "INSERT INTO t VALUES (2)")
@@ -76,6 +84,17 @@ def test_an_expired_token(store, answer, tmp_path):
         message = lake.fails("SELECT * FROM t")
     assert "expired" in message
     assert "hunter2" not in message
+
+
+def test_a_refusal_without_a_body_keeps_its_meaning(tmp_path):
+    lake = StoredLake("azure", tmp_path)
+    lake.sql(CREATE)
+    with lake.relayed() as relay:
+        relay.behaviour = lambda request, forward: (
+            refusal(403, "Denied") if request.method == "HEAD" else forward()
+        )
+        (line,) = lake.fails("SELECT * FROM t").splitlines()
+    assert "not allowed" in line
 
 
 @pytest.mark.parametrize("store", CLOUDS)
@@ -135,7 +154,12 @@ def test_statements_succeed_once_on_a_network_that_drops_every_fourth_request(st
 
     with lake.relayed() as relay:
         relay.behaviour = flaky
-        lake.sql(CREATE, "CALL system.create_shortcut('t')", "INSERT INTO t VALUES (2)", "UPDATE t SET id = id + 10")
+        lake.sql(
+            CREATE,
+            "CALL system.create_shortcut('t')",
+            "INSERT INTO t VALUES (2)",
+            "UPDATE t SET id = id + 10",
+        )
         rows = lake.sql("SELECT id FROM t UNION ALL SELECT id FROM delta.t ORDER BY id")
     assert rows.column(0) == [11, 11, 12, 12]
 
@@ -143,7 +167,7 @@ def test_statements_succeed_once_on_a_network_that_drops_every_fourth_request(st
 def test_no_commit_goes_to_a_store_that_ignores_conditions(tmp_path):
     lake = StoredLake("s3", tmp_path)
     lake.sql(CREATE)
-    before = lake.files()
+    before = lake.fingerprint()
 
     def accept_anything(_, forward):
         response = forward()
@@ -152,4 +176,4 @@ def test_no_commit_goes_to_a_store_that_ignores_conditions(tmp_path):
     with lake.relayed() as relay:
         relay.behaviour = accept_anything
         assert "conditional puts" in lake.fails("SELECT * FROM t", "INSERT INTO t VALUES (2)")
-    assert lake.files() == before
+    assert lake.fingerprint() == before

@@ -3,7 +3,9 @@
 //   DISK_FAULT_LOG     a file that gets the name of each such call, one to a line
 //   DISK_FAULT_CALL    the number of the call to spoil, from 0
 //   DISK_FAULT_KIND    before: it fails; after: it is done, but fails; lost: it is done, and the process is
-//                      killed; full: from then on, whatever needs space fails
+//                      killed; full: from then on, whatever needs space fails;
+//                      no-links: the disk has no hard links; paused: the process stops once, with SIGSTOP,
+//                      before its first metadata file gets its name
 #undef _FORTIFY_SOURCE
 #include <dirent.h>
 #include <dlfcn.h>
@@ -23,6 +25,7 @@
 namespace {
 
 std::atomic<long> calls = 0;
+std::atomic<bool> hasPaused = false;
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
@@ -31,7 +34,8 @@ std::string variable(const char* name) {
 
 std::string pathOf(int descriptor) {
   std::string path(4096, '\0');
-  const ssize_t size = readlink(("/proc/self/fd/" + std::to_string(descriptor)).c_str(), path.data(), path.size());
+  const ssize_t size =
+      readlink(("/proc/self/fd/" + std::to_string(descriptor)).c_str(), path.data(), path.size());
   return path.substr(0, size < 0 ? 0 : size);
 }
 
@@ -49,6 +53,13 @@ Result intercept(const std::string& name, const std::string& path, Result failur
 
   const long distance = calls++ - std::strtol(variable("DISK_FAULT_CALL").c_str(), nullptr, 10);
   const std::string kind = variable("DISK_FAULT_KIND");
+  if (kind == "paused" && name == "link" && path.ends_with(".metadata.json") && !hasPaused.exchange(true)) {
+    raise(SIGSTOP);
+  }
+  if (kind == "no-links" && name == "link") {
+    errno = EPERM;
+    return failure;
+  }
   const bool needsSpace = name == "write" || name == "link" || name == "mkdir" || name == "symlink";
   if (kind == "full" ? distance < 0 || !needsSpace : distance != 0) return real(arguments...);
   if (kind == "after" || kind == "lost") real(arguments...);
@@ -79,6 +90,7 @@ ssize_t write(int file, const void* buffer, size_t size) {
   return intercept<ssize_t>("write", pathOf(file), -1, file, buffer, size);
 }
 
+int stat(const char* path, struct stat* status) noexcept { return intercept("stat", path, -1, path, status); }
 int fsync(int file) { return intercept("fsync", pathOf(file), -1, file); }
 int link(const char* from, const char* to) noexcept { return intercept("link", to, -1, from, to); }
 int symlink(const char* from, const char* to) noexcept { return intercept("symlink", to, -1, from, to); }

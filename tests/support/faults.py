@@ -8,7 +8,7 @@ from .lake import BINARY
 from .relay import Forward, Request, Response, spoil
 from .stores import StoredLake
 
-_DISK_READS = ("open", "opendir", "pread")
+_DISK_READS = ("open", "opendir", "pread", "stat")
 
 
 @dataclass
@@ -22,7 +22,8 @@ def run_with_fault(lake: StoredLake, arguments: list[str], call: int = -1, kind:
     """The call with that number, from 0, fails `before` or `after` it takes effect, and is not retried.
 
     With `lost` it takes effect, but the process gets no answer to it or to any later one: on a local disk,
-    it is killed. With `full`, a local disk has no space from that call on.
+    it is killed. With `full`, a local disk has no space from that call on. With `no-links`, it has no hard
+    links at all.
     """
     if lake.store == "local":
         log = lake.path.with_name("calls")

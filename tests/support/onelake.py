@@ -1,4 +1,4 @@
-"""What OneLake does and Azurite does not, by Microsoft's manuals and users' reports, as a relay's behaviour."""
+"""What OneLake does and Azurite does not, by its manuals and users' reports, as a relay's behaviour."""
 
 from pathlib import PurePosixPath
 from xml.etree import ElementTree

@@ -1,6 +1,8 @@
 """An HTTP relay on loopback, in front of a test server. It counts requests and spoils chosen ones."""
 
 import socket
+import ssl
+import subprocess
 import threading
 import time
 from collections.abc import Callable
@@ -8,8 +10,11 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import Self
 from urllib.parse import parse_qsl, unquote, urlsplit
+
+from .servers import BIN
 
 
 @dataclass
@@ -80,6 +85,20 @@ class Relay(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
+    def use_tls(self, folder: Path) -> Path:
+        """Call it before the relay starts. Gives the certificate, which nobody trusts unless told to."""
+        certificate, key = folder / "certificate.pem", folder / "key.pem"
+        subject = ["-subj", "/CN=relay", "-addext", "subjectAltName=IP:127.0.0.1"]
+        subprocess.run(
+            [BIN / "openssl", "req", "-x509", "-noenc", *subject, "-keyout", key, "-out", certificate],
+            check=True,
+            capture_output=True,
+        )
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(certificate, key)
+        self.socket = context.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
+        return certificate
+
     def reset(self, behaviour: Behaviour | None = None) -> None:
         """Counts from zero again."""
         self.requests = []
@@ -92,9 +111,8 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def handle(self) -> None:
-        with closing(HTTPConnection("127.0.0.1", self.server.upstream)) as self._upstream:  # noqa: SIM117
-            with suppress(ConnectionError):
-                super().handle()
+        with suppress(ConnectionError, ssl.SSLError):
+            super().handle()
 
     def log_message(self, format: str, *args: object) -> None:
         pass
@@ -120,11 +138,13 @@ class _Handler(BaseHTTPRequestHandler):
     do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = relay
 
     def _forward(self, request: Request) -> Response:
-        self._upstream.request(request.method, request.target, request.body or None, request.headers)
-        reply = self._upstream.getresponse()
-        return Response(
-            reply.status, {name.lower(): value for name, value in reply.getheaders()}, reply.read()
-        )
+        # A connection each time: MinIO closes one after a refusal, which would spoil the next request.
+        with closing(HTTPConnection("127.0.0.1", self.server.upstream)) as upstream:
+            upstream.request(request.method, request.target, request.body or None, request.headers)
+            reply = upstream.getresponse()
+            return Response(
+                reply.status, {name.lower(): value for name, value in reply.getheaders()}, reply.read()
+            )
 
     def _answer(self, response: Response) -> None:
         headers = dict(response.headers)

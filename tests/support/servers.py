@@ -32,11 +32,26 @@ class Azurite:
         fields = f"AccountName={ACCOUNT};AccountKey={self.key};BlobEndpoint={self.endpoint(port)}"
         return {"AZURE_STORAGE_CONNECTION_STRING": fields}
 
+    @functools.cached_property
     def container(self) -> Any:
         from azure.storage.blob import ContainerClient
 
         credential = {"account_name": ACCOUNT, "account_key": self.key}
         return ContainerClient(self.endpoint(), BUCKET, credential, api_version="2025-11-05")
+
+    def digests(self, prefix: str) -> dict[str, str]:
+        """Of the objects that are not empty, as those that stand for folders are."""
+        blobs = self.container.list_blobs(prefix)
+        return {blob.name: blob.content_settings.content_md5.hex() for blob in blobs if blob.size}
+
+    def read(self, key: str) -> bytes:
+        return bytes(self.container.download_blob(key).readall())
+
+    def write(self, key: str, data: bytes | None) -> None:
+        if data is None:
+            self.container.delete_blob(key)
+        else:
+            self.container.upload_blob(key, data, overwrite=True)
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,7 @@ class Minio:
             "AWS_REGION": "us-east-1",
         }
 
+    @functools.cached_property
     def client(self) -> Any:
         import boto3
 
@@ -66,6 +82,21 @@ class Minio:
             region_name="us-east-1",
         )
 
+    def digests(self, prefix: str) -> dict[str, str]:
+        pages = self.client.get_paginator("list_objects_v2").paginate(Bucket=BUCKET, Prefix=prefix)
+        return {
+            item["Key"]: item["ETag"] for page in pages for item in page.get("Contents", []) if item["Size"]
+        }
+
+    def read(self, key: str) -> bytes:
+        return bytes(self.client.get_object(Bucket=BUCKET, Key=key)["Body"].read())
+
+    def write(self, key: str, data: bytes | None) -> None:
+        if data is None:
+            self.client.delete_object(Bucket=BUCKET, Key=key)
+        else:
+            self.client.put_object(Bucket=BUCKET, Key=key, Body=data)
+
 
 @functools.cache
 def azurite() -> Azurite:
@@ -74,7 +105,7 @@ def azurite() -> Azurite:
     options = ["--inMemoryPersistence", "--disableTelemetry", "--silent"]
     address = ["--blobHost", "127.0.0.1", "--blobPort", server.port]
     _start([*program, *options, *address], {"AZURITE_ACCOUNTS": f"{ACCOUNT}:{server.key}"}, server.port)
-    server.container().create_container()
+    server.container.create_container()
     return server
 
 
@@ -91,7 +122,7 @@ def minio() -> Minio:
     _start(
         [BIN / "minio", "server", "data", "--address", f"127.0.0.1:{server.port}"], environment, server.port
     )
-    server.client().create_bucket(Bucket=BUCKET)
+    server.client.create_bucket(Bucket=BUCKET)
     return server
 
 

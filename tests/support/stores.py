@@ -1,12 +1,12 @@
 """An empty lakehouse on any kind of store: local, azure, s3 or onelake."""
 
-import os
+import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .lake import Lake
+from .lake import Lake, fingerprint
 from .onelake import OneLakeHabits
 from .relay import Relay
 from .servers import ACCOUNT, BUCKET, Azurite, Minio, azurite, minio
@@ -24,9 +24,7 @@ class StoredLake(Lake):
         if store == "onelake":
             self.prefix = f"lake{uuid.uuid4().hex}.Lakehouse"
             for managed in ("", "/Files", "/Tables"):
-                azurite().container().upload_blob(
-                    self.prefix + managed, b"", metadata={"hdi_isfolder": "true"}
-                )
+                azurite().container.upload_blob(self.prefix + managed, b"", metadata={"hdi_isfolder": "true"})
         self.location = {
             "local": str(folder / "lake"),
             "azure": f"abfss://{BUCKET}@{ACCOUNT}.dfs.core.windows.net/{self.prefix}",
@@ -34,15 +32,7 @@ class StoredLake(Lake):
             "s3": f"s3://{BUCKET}/{self.prefix}",
         }[store]
         super().__init__(folder / "lake", self.location)
-        self.env = {
-            name: value for name, value in self.env.items() if not name.startswith(("AWS_", "AZURE_"))
-        }
-        self.env.update(
-            AWS_EC2_METADATA_DISABLED="true",
-            AWS_CONFIG_FILE=os.devnull,
-            AWS_SHARED_CREDENTIALS_FILE=os.devnull,
-            no_proxy="127.0.0.1",
-        )
+        self.env["no_proxy"] = "127.0.0.1"
         if store != "local":
             self.env.update(self.server.environment())
 
@@ -59,23 +49,40 @@ class StoredLake(Lake):
             yield relay
         self.env.update(self.server.environment())
 
-    def files(self, folder: str = "") -> list[str]:
-        """The files below a folder of the lakehouse, relative to it, as the store's own client sees them."""
+    def fingerprint(self) -> dict[str, str]:
+        """The digest of every file, as the store's own client sees them."""
         if self.store == "local":
-            start = self.path / folder
-            return sorted(str(path.relative_to(start)) for path in start.rglob("*") if path.is_file())
-        prefix = f"{self.prefix}/{folder}".rstrip("/") + "/"
-        if self.store == "s3":
-            pages = minio().client().get_paginator("list_objects_v2").paginate(Bucket=BUCKET, Prefix=prefix)
-            keys = [item["Key"] for page in pages for item in page.get("Contents", []) if item["Size"]]
-        else:
-            keys = [blob.name for blob in azurite().container().list_blobs(prefix) if blob.size]
-        return sorted(key.removeprefix(prefix) for key in keys)
+            return fingerprint(self.path)
+        return {
+            key.removeprefix(f"{self.prefix}/"): md5
+            for key, md5 in self.server.digests(f"{self.prefix}/").items()
+        }
 
     def read(self, file: str) -> bytes:
         if self.store == "local":
             return (self.path / file).read_bytes()
-        key = f"{self.prefix}/{file}"
-        if self.store == "s3":
-            return bytes(minio().client().get_object(Bucket=BUCKET, Key=key)["Body"].read())
-        return bytes(azurite().container().download_blob(key).readall())
+        return self.server.read(f"{self.prefix}/{file}")
+
+    def write(self, file: str, data: bytes | None) -> None:
+        """Replaces a file on an object store, or with None removes it."""
+        self.server.write(f"{self.prefix}/{file}", data)
+
+    def save(self) -> Callable[[], None]:
+        """Gives a function that puts the lakehouse back as it is now. Table metadata pins it to its place."""
+        if self.store == "local":
+            copy = shutil.copytree(self.path, self.path.with_name("saved"), symlinks=True)
+
+            def copy_back() -> None:
+                shutil.rmtree(self.path)
+                shutil.copytree(copy, self.path, symlinks=True)
+
+            return copy_back
+
+        digests = self.fingerprint()
+        contents = {file: self.read(file) for file in digests}
+
+        def write_back() -> None:
+            for file in {file for file, _ in self.fingerprint().items() ^ digests.items()}:
+                self.write(file, contents.get(file))
+
+        return write_back
