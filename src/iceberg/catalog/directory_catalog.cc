@@ -102,7 +102,8 @@ class DirectoryCatalog final : public Catalog {
     // Dropping the table, or cleaning its folder, would take these with it.
     for (const storage::ObjectInfo& entry : store_->list(folder)) {
       const std::string name = storage::nameOf(entry.location);
-      if (name == "data" || name == "metadata" || name.starts_with('.')) continue;
+      const bool isLeftover = (name == "data" || name == "metadata") && !holdsAnyTable(entry.location);
+      if (isLeftover || name.starts_with('.')) continue;
       fail(ErrorCode::kAnalysis, "Cannot create table {}: its folder {} already holds {}. Use another name",
            id.toString(), folder, name);
     }
@@ -166,9 +167,8 @@ class DirectoryCatalog final : public Catalog {
     for (const std::string& level : levels) {
       if (!isFolderName(level)) {
         fail(ErrorCode::kInvalidArgument,
-             "'{}' cannot name a namespace or a table. A name is a folder's: 1 to 200 bytes without '/', "
-             "'\\', "
-             "':' or control characters, and not '.', '..' or '{}'",
+             "'{}' cannot name a namespace or a table. A name is a folder's: 1 to 200 bytes without "
+             "'/', '\\', ':' or control characters, and not '.', '..' or '{}'",
              level, kDroppedFolder);
       }
       folder = storage::child(folder, level);
@@ -189,6 +189,13 @@ class DirectoryCatalog final : public Catalog {
       if (recent_.size() > kOpenFolders) recent_.pop_back();
     }
     return recent_.front();
+  }
+
+  // Whether the folder, or one below it, is a table's.
+  bool holdsAnyTable(const std::string& folder) {
+    return std::ranges::any_of(store_->list(folder, {.recursive = true}), [&](const auto& file) {
+      return isMetadataFileName(storage::nameOf(file.location)) && storage::parentOf(file.location) != folder;
+    });
   }
 
   // The table that `levels` names or lies in.

@@ -1,6 +1,7 @@
 #include "iceberg/catalog/directory_commit.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "avro/codec.h"
 #include "base/error.h"
@@ -12,6 +13,10 @@ namespace sandur::iceberg {
 namespace {
 
 using Outcome = CommitResult::Outcome;
+
+int64_t versionOf(const Table& table) {
+  return directoryVersionOf(storage::nameOf(table.metadataLocation)).value_or(0);
+}
 
 // Adds `base` to the log, and returns the entries that no longer fit.
 std::vector<MetadataLogEntry> extendMetadataLog(TableMetadata& next, const Table& base) {
@@ -54,25 +59,40 @@ Outcome judgeByAncestry(const Table* base, const Table& ours, const TableMetadat
   return logReachesBack && written.currentSnapshotId() == added.id ? Outcome::kConflict : Outcome::kUnknown;
 }
 
-// A writer that was paused can create a version whose first holder has been deleted since.
+// A writer that was paused can create a version whose first holder has been deleted since, or one in a
+// folder whose table was dropped.
 Outcome confirmVersion(TableFolder& folder, const Table* base, const Table& ours) {
-  // Old versions go oldest first, so the name is fresh while its predecessor is there.
-  if (base != nullptr && !deletesOldMetadata(*base->metadata) && ours.store->stat(base->metadataLocation)) {
+  const int64_t version = versionOf(ours);
+  const std::optional<Table> predecessor =
+      base != nullptr ? folder.read(base->metadataLocation) : std::nullopt;
+  const bool follows = predecessor && predecessor->metadata->uuid == base->metadata->uuid;
+  // Orphans go oldest first, so the name is fresh while its predecessor is there. Deleting after a commit
+  // skips what had left the log before it was switched on, but then the hint has moved past this version.
+  if (follows && !deletesOldMetadata(*base->metadata) && folder.readHint().value_or(version) < version) {
     return Outcome::kSuccess;
   }
   const std::optional<Table> newest = folder.loadByListing();
   if (!newest) return Outcome::kUnknown;
-  if (newest->metadataLocation == ours.metadataLocation) return Outcome::kSuccess;
+  if (newest->metadataLocation == ours.metadataLocation) {
+    // Nothing deletes the version before the newest.
+    return follows || base == nullptr ? Outcome::kSuccess : Outcome::kConflict;
+  }
   return judgeByAncestry(base, ours, *newest->metadata);
 }
 
-// Some readers trust the hint blindly, and ours may have replaced that of a later commit.
-void writeVersionHint(storage::ObjectStore& store, const TableFolder& folder, int64_t version, bool gzip) {
+// Some readers trust the hint blindly, and ours may have replaced that of a later commit. Where old versions
+// are deleted, ours may be gone by now, and a hint that names a missing version is fatal to Java.
+void writeVersionHint(TableFolder& folder, const Table& ours, bool gzip) {
+  const auto newestSince = [&](int64_t version) {
+    if (deletesOldMetadata(*ours.metadata)) return versionOf(folder.loadByListing().value_or(ours));
+    while (ours.store->stat(folder.versionLocation(version + 1, gzip))) ++version;
+    return version;
+  };
   constexpr int kRounds = 4;
+  int64_t version = deletesOldMetadata(*ours.metadata) ? newestSince(0) : versionOf(ours);
   for (int round = 0; round < kRounds; ++round) {
-    store.put(folder.hintLocation(), std::to_string(version));
-    const int64_t written = version;
-    while (store.stat(folder.versionLocation(version + 1, gzip))) ++version;
+    ours.store->put(folder.hintLocation(), std::to_string(version));
+    const int64_t written = std::exchange(version, newestSince(version));
     if (version == written) return;
   }
 }
@@ -81,8 +101,7 @@ void writeVersionHint(storage::ObjectStore& store, const TableFolder& folder, in
 
 CommitResult commitVersion(const std::shared_ptr<storage::ObjectStore>& store, TableFolder& folder,
                            const Table* base, TableMetadata next) {
-  const int64_t version =
-      base != nullptr ? *directoryVersionOf(storage::nameOf(base->metadataLocation)) + 1 : 1;
+  const int64_t version = base != nullptr ? versionOf(*base) + 1 : 1;
   // Racing writers must agree on the file's name, so the codec is that of the version they share.
   const bool gzip = base != nullptr && compressesMetadata(*base->metadata);
   const std::string location = folder.versionLocation(version, gzip);
@@ -107,7 +126,6 @@ CommitResult commitVersion(const std::shared_ptr<storage::ObjectStore>& store, T
   if (put == storage::PutOutcome::kUnknown) {
     return {Outcome::kUnknown, {}, fmt::format("the store did not say whether it wrote {}", location)};
   }
-  folder.remember(std::move(bytes), ours);
 
   Outcome outcome = Outcome::kUnknown;
   std::string doubt = "later versions no longer tell";
@@ -127,15 +145,17 @@ CommitResult commitVersion(const std::shared_ptr<storage::ObjectStore>& store, T
   try {
     if (outcome == Outcome::kConflict) {
       store->remove(location);
+      if (!folder.holdsTable()) store->pruneFolder(folder.folder());
     } else {
-      writeVersionHint(*store, folder, version, gzip);
+      folder.remember(std::move(bytes), ours);
+      writeVersionHint(folder, ours, gzip);
       for (const MetadataLogEntry& entry : dropped) {
         const std::string file = ours.resolvePath(entry.metadataFile);
         if (storage::isWithin(ours.folder, file)) store->remove(file);
       }
     }
-  } catch (
-      const Error&) {  // NOLINT(bugprone-empty-catch): the outcome stands, and no reader depends on these
+    // NOLINTNEXTLINE(bugprone-empty-catch): the outcome stands, and no reader depends on these
+  } catch (const Error&) {
   }
   return outcome == Outcome::kConflict ? lost : CommitResult{outcome, std::move(ours), {}};
 }

@@ -35,6 +35,8 @@ class TableFolder {
   std::optional<Table> load();
   // The same without trust in the hint.
   std::optional<Table> loadByListing();
+  // One metadata file; nothing when it is missing.
+  std::optional<Table> read(const std::string& location);
   bool holdsTable();
   // Nothing when it is missing or not a number.
   std::optional<int64_t> readHint();
@@ -45,7 +47,6 @@ class TableFolder {
   // The file of this version, in whichever spelling.
   std::optional<std::string> findVersion(int64_t version);
   std::optional<Table> loadByHint();
-  std::optional<Table> read(const std::string& location);
   std::optional<Table> newestOfOtherCatalog(const std::vector<std::string>& files);
 
   std::shared_ptr<storage::ObjectStore> store_;
