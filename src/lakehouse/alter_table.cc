@@ -97,9 +97,8 @@ class Alteration {
 
   void operator()(const sql::RenameTable& /*change*/) {
     fail(ErrorCode::kUnsupported,
-         "Renaming a table is not supported in a directory catalog, where its name is its folder. Copy it "
-         "with "
-         "CREATE TABLE AS");
+         "Renaming a table is not supported in a directory catalog, where its name is its folder. "
+         "Copy it with CREATE TABLE AS");
   }
 
   Updates finish() && {

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "iceberg/commit/schema_change.h"
 #include "iceberg/commit/transaction.h"
 #include "iceberg/commit/validation.h"
 #include "iceberg/model/metadata_json.h"
@@ -12,9 +13,6 @@
 #include "storage/location.h"
 
 namespace sandur::lakehouse {
-using FolderValues = std::vector<std::pair<std::string, Value>>;
-FolderValues folderValues(const std::string& folder, const std::string& file);
-
 namespace {
 
 std::string sourceFolderOf(Context& context, const Arguments& arguments) {
@@ -59,6 +57,23 @@ const iceberg::PartitionSpec& specOfFolders(const iceberg::TableMetadata& metada
   return *found;
 }
 
+// Other engines convert nothing but Iceberg's promotions. Types that Parquet stores alike count as one.
+bool isReadableAs(const Type& stored, const Type& wanted) {
+  const auto physical = [](const Type& type) {
+    switch (type.kind) {
+      case TypeKind::kByte:
+      case TypeKind::kShort: return Type::of(TypeKind::kInt);
+      case TypeKind::kTimestampTz: return Type::of(TypeKind::kTimestampNtz);
+      case TypeKind::kTimestampTzNs: return Type::of(TypeKind::kTimestampNtzNs);
+      case TypeKind::kString:
+      case TypeKind::kUuid:
+      case TypeKind::kFixed: return Type::of(TypeKind::kBinary);
+      default: return type;
+    }
+  };
+  return wanted.isNested() ? stored.is(wanted.kind) : iceberg::canWiden(physical(stored), physical(wanted));
+}
+
 // Readers go by a file's field ids if it has any, and else by its exact names.
 void requireSameColumns(const std::vector<Field>& stored, const std::vector<Field>& fields,
                         const std::string& file) {
@@ -72,7 +87,13 @@ void requireSameColumns(const std::vector<Field>& stored, const std::vector<Fiel
            "INSERT ... SELECT instead",
            column.name, file);
     }
-    if (field != nullptr) requireSameColumns(column.type.fields, field->type.fields, file);
+    if (field == nullptr) continue;
+    if (!isReadableAs(column.type, field->type)) {
+      fail(ErrorCode::kAnalysis,
+           "Column {} of {} is of type {}, and the table's of type {}. Use INSERT ... SELECT instead",
+           column.name, file, sqlTypeName(column.type), sqlTypeName(field->type));
+    }
+    requireSameColumns(column.type.fields, field->type.fields, file);
   }
 }
 

@@ -1,9 +1,11 @@
 #include "base/error.h"
 #include "iceberg/commit/compaction.h"
+#include "iceberg/scan/deletion_vector.h"
 #include "iceberg/scan/iceberg_scan.h"
 #include "lakehouse/context.h"
 #include "lakehouse/ddl.h"
 #include "lakehouse/dml/exact_predicate.h"
+#include "lakehouse/dml/position_delete_writer.h"
 #include "lakehouse/procedures.h"
 #include "lakehouse/table_writer.h"
 #include "sql/parser.h"
@@ -46,6 +48,12 @@ Predicate compactionFilter(Context& context, const Arguments& arguments,
   return std::move(filter->holds);
 }
 
+Value bytesOf(const std::vector<iceberg::DataFile>& files) {
+  int64_t bytes = 0;
+  for (const iceberg::DataFile& file : files) bytes += file.contentSize.value_or(file.sizeInBytes);
+  return Value::ofInt(bytes);
+}
+
 Rows callRewriteDataFiles(Context& context, const Arguments& arguments) {
   const TableName name = arguments.table(context);
   const iceberg::Table table = name.load();
@@ -60,12 +68,10 @@ Rows callRewriteDataFiles(Context& context, const Arguments& arguments) {
 
   iceberg::SnapshotChange change{.operation = "replace"};
   std::vector<ScanFile> files;
-  int64_t bytes = 0;
   for (const iceberg::ScanTask& task :
        chooseFilesToCompact(scan->tasks(compactionFilter(context, arguments, scan)), options)) {
     files.push_back(scan->fileOf(task));
     change.removed.push_back(task.data.file);
-    bytes += task.data.file.sizeInBytes;
   }
   int64_t removedDeletes = 0;
   if (!files.empty()) {
@@ -83,7 +89,63 @@ Rows callRewriteDataFiles(Context& context, const Arguments& arguments) {
            requiredField("rewritten_bytes_count", "bigint"), requiredField("failed_data_files_count", "int"),
            requiredField("removed_delete_files_count", "int")},
           {{Value::ofInt(std::ssize(change.removed)), Value::ofInt(std::ssize(change.added)),
-            Value::ofInt(bytes), Value::ofInt(0), Value::ofInt(removedDeletes)}}};
+            bytesOf(change.removed), Value::ofInt(0), Value::ofInt(removedDeletes)}}};
+}
+
+// One vector, or before version 3 one file, for each task: with all that is deleted from it by position.
+std::vector<iceberg::DataFile> joinedDeletes(Context& context, const iceberg::IcebergScan& scan,
+                                             const std::vector<iceberg::ScanTask>& tasks) {
+  const iceberg::TableMetadata& metadata = *scan.table().metadata;
+  std::vector<iceberg::NewVector> vectors;
+  std::vector<iceberg::DataFile> dataFiles;
+  std::vector<ScanFile> deletedRowsAlone;
+  for (const iceberg::ScanTask& task : tasks) {
+    context.engine.checkInterrupt();
+    Bitmap deleted = scan.deleteLoader().deletedByPosition(task);
+    if (deleted.isEmpty()) continue;
+    Bitmap live = deleted;
+    live.flip(0, task.data.file.recordCount);
+    deletedRowsAlone.emplace_back(scan.fileOf(task)).deletedRows = [live = std::move(live)] { return live; };
+    dataFiles.push_back(task.data.file);
+    vectors.push_back({&task.data.file, std::move(deleted)});
+  }
+  if (vectors.empty()) return {};
+  if (metadata.formatVersion >= 3) {
+    return iceberg::writeDeletionVectors(
+        *context.store, newDataPath(metadata, metadata.defaultSpecId, {}, "-deletes.puffin"), vectors);
+  }
+  const auto rows = dialect::scan(engine::tableRelation(std::make_shared<FileListScan>(
+      scan.name(), scan.schema(), scan.matching(), std::move(deletedRowsAlone))));
+  const size_t file = scan.schema().fields.size();
+  const auto positions = dialect::project(rows, {{"file", dialect::columnRef(rows->output[file])},
+                                                 {"position", dialect::columnRef(rows->output[file + 1])}});
+  return writePositionDeletes(context, scan.table(), dataFiles, positions);
+}
+
+Rows callRewritePositionDeletes(Context& context, const Arguments& arguments) {
+  const TableName name = arguments.table(context);
+  const iceberg::Table table = name.load();
+  const iceberg::TableMetadata& metadata = *table.metadata;
+  iceberg::Transaction transaction(name.catalog, name.id, table);
+  const iceberg::CompactionOptions options(metadata, arguments.properties("options"));
+  const auto scan = std::make_shared<iceberg::IcebergScan>(
+      table, metadata.currentSnapshot(), metadata.schema(), context.engine.deleteReader(), name.toString());
+  const iceberg::DeleteRewrite rewrite =
+      chooseDeletesToCompact(table, scan->tasks(), compactionFilter(context, arguments, scan), options);
+
+  iceberg::SnapshotChange change{.added = joinedDeletes(context, *scan, rewrite.tasks),
+                                 .removed = rewrite.deleteFiles,
+                                 .operation = "replace"};
+  for (const iceberg::ScanTask& task : rewrite.tasks) change.deletedFrom.push_back(task.data.file);
+  if (!change.removed.empty()) {
+    transaction.write(change);
+    context.committed(transaction.commit());
+  }
+  return {
+      {requiredField("rewritten_delete_files_count", "int"), requiredField("added_delete_files_count", "int"),
+       requiredField("rewritten_bytes_count", "bigint"), requiredField("added_bytes_count", "bigint")},
+      {{Value::ofInt(std::ssize(change.removed)), Value::ofInt(std::ssize(change.added)),
+        bytesOf(change.removed), bytesOf(change.added)}}};
 }
 
 Rows callRewriteManifests(Context& context, const Arguments& arguments) {
@@ -113,6 +175,9 @@ std::vector<Procedure> rewriteProcedures() {
        {table, optionalField("strategy", "string"), optionalField("sort_order", "string"),
         optionalField("options", "map<string,string>"), optionalField("where", "string")},
        callRewriteDataFiles},
+      {"rewrite_position_delete_files",
+       {table, optionalField("options", "map<string,string>"), optionalField("where", "string")},
+       callRewritePositionDeletes},
       {"rewrite_manifests",
        {table, optionalField("use_caching", "boolean"), optionalField("spec_id", "int")},
        callRewriteManifests},

@@ -70,6 +70,31 @@ Rows callFastForward(Context& context, const Arguments& arguments) {
           {std::move(row)}};
 }
 
+Rows callCherrypickSnapshot(Context& context, const Arguments& arguments) {
+  const int64_t source = *arguments.integer("snapshot_id");
+  const TableName name = arguments.table(context);
+  iceberg::Transaction transaction(name.catalog, name.id, name.load());
+  transaction.apply([&](const iceberg::Table& table, std::vector<std::string>& written) {
+    return iceberg::cherryPick(table, source, written);
+  });
+  const iceberg::Table table = transaction.commit();
+  context.committed(table);
+  return {{requiredField("source_snapshot_id", "bigint"), requiredField("current_snapshot_id", "bigint")},
+          {{Value::ofInt(source), Value::ofInt(table.metadata->currentSnapshot()->id)}}};
+}
+
+Rows callAncestorsOf(Context& context, const Arguments& arguments) {
+  const std::shared_ptr<const TableMetadata> metadata = arguments.table(context).load().metadata;
+  Rows result{{optionalField("snapshot_id", "bigint"), optionalField("timestamp", "bigint")}};
+  std::optional<int64_t> start = arguments.integer("snapshot_id");
+  if (!start) start = metadata->currentSnapshotId();
+  if (!start) return result;
+  for (const iceberg::Snapshot* each : metadata->ancestry(iceberg::requireSnapshot(*metadata, *start).id)) {
+    result.rows.push_back({Value::ofInt(each->id), Value::ofInt(each->timestampMillis)});
+  }
+  return result;
+}
+
 }  // namespace
 
 std::vector<Procedure> snapshotProcedures() {
@@ -83,6 +108,8 @@ std::vector<Procedure> snapshotProcedures() {
       {"fast_forward",
        {table, requiredField("branch", "string"), requiredField("to", "string")},
        callFastForward},
+      {"cherrypick_snapshot", {table, requiredField("snapshot_id", "bigint")}, callCherrypickSnapshot},
+      {"ancestors_of", {table, optionalField("snapshot_id", "bigint")}, callAncestorsOf},
   };
 }
 

@@ -1,15 +1,16 @@
 #include "iceberg/commit/cleanup.h"
 
 #include <algorithm>
-#include <limits>
 #include <mutex>
 #include <set>
+#include <unordered_set>
 
 #include "base/error.h"
 #include "base/parallel.h"
 #include "iceberg/catalog/table_folder.h"
 #include "iceberg/manifest/manifest_reader.h"
 #include "storage/location.h"
+#include "storage/temporary.h"
 
 namespace sandur::iceberg {
 namespace {
@@ -78,48 +79,39 @@ class FileCensus {
 
 bool anySnapshot(int64_t /*id*/) { return true; }
 
-// A partition's folder is not hidden, whatever its field is called.
+// A partition's folder is not hidden, whatever its field is called, nor is what a killed writer left.
 bool isHiddenPath(std::string_view relative) {
   const std::vector<std::string> parts = split(relative, '/');
   return std::ranges::any_of(parts, [&](const std::string& part) {
-    const bool isPartition = &part != &parts.back() && part.find('=') != std::string::npos;
-    return !isPartition && (part.starts_with('_') || part.starts_with('.'));
+    const bool isShown =
+        &part == &parts.back() ? storage::isTemporaryName(part) : part.find('=') != std::string::npos;
+    return !isShown && (part.starts_with('_') || part.starts_with('.'));
   });
 }
 
-void requireTablesFolder(const Table& table, const std::string& folder) {
+// The table's folder or its write.data.path, whichever holds `folder`.
+std::string rootHolding(const Table& table, const std::string& folder) {
   const std::string dataPath = propertyOr(table.metadata->properties, "write.data.path", table.folder);
-  if (storage::isWithin(table.folder, folder) || storage::isWithin(storage::normalize(dataPath), folder))
-    return;
+  for (const std::string& root : {table.folder, storage::normalize(dataPath)}) {
+    if (storage::isWithin(root, folder)) return root;
+  }
   fail(ErrorCode::kInvalidArgument,
        "{} is outside the table's folder {} and its write.data.path, so its files may be another table's",
        folder, table.folder);
 }
 
-// The files below `folder` that are old enough, and neither hidden nor in a folder of another table.
-std::vector<std::string> orphanCandidates(const Table& table, const std::string& folder,
-                                          int64_t olderThanMillis) {
-  const std::vector<storage::ObjectInfo> listing = table.store->list(folder, {.recursive = true});
-  std::set<std::string> otherTables;
+// The folders of other tables, Iceberg's or Delta's, that these files show.
+std::set<std::string> otherTablesIn(const std::vector<storage::ObjectInfo>& listing, const Table& table) {
+  std::set<std::string> folders;
   for (const storage::ObjectInfo& file : listing) {
     const std::string parent = storage::parentOf(file.location);
-    if (isMetadataFileName(storage::nameOf(file.location)) && storage::nameOf(parent) == "metadata") {
-      otherTables.insert(storage::parentOf(parent));
+    if (storage::nameOf(parent) == "_delta_log" ||
+        (storage::nameOf(parent) == "metadata" && isMetadataFileName(storage::nameOf(file.location)))) {
+      folders.insert(storage::parentOf(parent));
     }
   }
-  otherTables.erase(table.folder);
-  const size_t rootLength = storage::isWithin(table.folder, folder) ? table.folder.size() : folder.size();
-  std::vector<std::string> candidates;
-  for (const storage::ObjectInfo& file : listing) {
-    const auto holdsFile = [&](const std::string& other) { return storage::isWithin(other, file.location); };
-    if (file.modifiedMillis >= olderThanMillis ||
-        isHiddenPath(std::string_view(file.location).substr(rootLength)) ||
-        std::ranges::any_of(otherTables, holdsFile)) {
-      continue;
-    }
-    candidates.push_back(file.location);
-  }
-  return candidates;
+  folders.erase(table.folder);
+  return folders;
 }
 
 }  // namespace
@@ -139,8 +131,20 @@ FileRoles filesLeftByExpiry(const Table& before, const Table& after) {
 
 std::vector<std::string> findOrphanFiles(const Table& table, const std::string& folder,
                                          int64_t olderThanMillis) {
-  requireTablesFolder(table, folder);
-  std::vector<std::string> orphans = orphanCandidates(table, folder, olderThanMillis);
+  const std::string root = rootHolding(table, folder);
+  const auto listing = table.store->list(root, {.recursive = true, .unfinished = true});
+  const std::set<std::string> otherTables = otherTablesIn(listing, table);
+  std::unordered_set<std::string_view> listed;
+  std::vector<std::string> orphans;
+  for (const storage::ObjectInfo& file : listing) {
+    listed.insert(file.location);
+    const auto holdsFile = [&](const std::string& other) { return storage::isWithin(other, file.location); };
+    if (holdsFile(folder) && file.modifiedMillis < olderThanMillis &&
+        !isHiddenPath(std::string_view(file.location).substr(root.size())) &&
+        std::ranges::none_of(otherTables, holdsFile)) {
+      orphans.push_back(file.location);
+    }
+  }
   // Loaded after the listing, so that it knows every committed file there.
   TableFolder versions(table.store, table.folder);
   const std::optional<Table> newest = versions.loadByListing();
@@ -159,7 +163,7 @@ std::vector<std::string> findOrphanFiles(const Table& table, const std::string& 
   std::set<std::string> namesElsewhere;
   for (const auto& [location, role] : census.files) {
     needed.insert(location);
-    if (!storage::isWithin(folder, location)) namesElsewhere.insert(storage::nameOf(location));
+    if (!listed.contains(location)) namesElsewhere.insert(storage::nameOf(location));
   }
   // Java starts at the hint and probes forward, so those versions must all stay.
   const int64_t firstVersionKept = std::min(*newestVersion, versions.readHint().value_or(*newestVersion));

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <set>
 
 #include "base/error.h"
 #include "iceberg/commit/snapshot_draft.h"
 #include "iceberg/commit/summary.h"
 #include "iceberg/manifest/manifest_reader.h"
+#include "iceberg/scan/file_filter.h"
 
 namespace sandur::iceberg {
 namespace {
@@ -36,7 +38,7 @@ constexpr std::string_view kCompactionOptions[] = {"target-file-size-bytes",
                                                    "shuffle-partitions-per-file"};
 
 void requireOption(bool holds, std::string_view rule) {
-  if (!holds) fail(ErrorCode::kInvalidArgument, "In the options of rewrite_data_files, {}", rule);
+  if (!holds) fail(ErrorCode::kInvalidArgument, "In the options, {}", rule);
 }
 
 bool hasManyDeletes(const ScanTask& task, const CompactionOptions& options) {
@@ -111,6 +113,42 @@ std::vector<ScanTask> chooseFilesToCompact(std::vector<ScanTask> tasks, const Co
   }
   if (std::ssize(chosen) > options.maxFiles) chosen.resize(options.maxFiles);
   return chosen;
+}
+
+DeleteRewrite chooseDeletesToCompact(const Table& table, std::vector<ScanTask> tasks, const Predicate& filter,
+                                     const CompactionOptions& options) {
+  const TableMetadata& metadata = *table.metadata;
+  if (metadata.currentSnapshot() == nullptr) return {};
+  std::vector<ManifestFile> manifests = readManifestList(table, *metadata.currentSnapshot());
+  std::erase_if(manifests, [](const ManifestFile& each) { return each.content == ManifestContent::kData; });
+  const FileFilter partitions(metadata, metadata.schema(), filter);
+  std::map<std::string, std::vector<DataFile>> groups;
+  for (std::vector<ManifestEntry>& entries : readManifests(table, manifests)) {
+    for (ManifestEntry& entry : entries) {
+      DataFile& file = entry.file;
+      if (!entry.isLive() || file.content != FileContent::kPositionDeletes) continue;
+      if (!partitions.partitionMayMatch(file)) continue;
+      groups[partitionKey(file.specId, file.partition)].push_back(std::move(file));
+    }
+  }
+
+  DeleteRewrite rewrite;
+  std::set<std::string> chosen;
+  for (auto& [partition, files] : groups) {
+    // A data file has one vector at most, so there is nothing to join.
+    const bool isWorthIt = std::ssize(files) >= std::max<int64_t>(options.minInputFiles, 2) &&
+                           !std::ranges::all_of(files, &DataFile::isDeletionVector);
+    if (!options.rewriteAll && !isWorthIt) continue;
+    for (DataFile& file : files) {
+      chosen.insert(file.identity());
+      rewrite.deleteFiles.push_back(std::move(file));
+    }
+  }
+  const auto isChosen = [&](const DeleteFile& deletes) { return chosen.contains(deletes->file.identity()); };
+  for (ScanTask& task : tasks) {
+    if (std::ranges::any_of(task.deletes, isChosen)) rewrite.tasks.push_back(std::move(task));
+  }
+  return rewrite;
 }
 
 ManifestRewrite rewriteManifests(const Table& table, int specId, std::vector<std::string>& written) {

@@ -5,12 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "base/table/predicate.h"
 #include "iceberg/commit/update.h"
 #include "iceberg/scan/scan_task.h"
 
 namespace sandur::iceberg {
 
-// The options of rewrite_data_files that decide what is rewritten, and into what.
+// The options of rewrite_data_files and rewrite_position_delete_files that decide what is rewritten, and into
+// what.
 struct CompactionOptions {
   // Throws kInvalidArgument for an option that Spark lacks, or a value that it refuses.
   CompactionOptions(const TableMetadata& metadata, const Properties& options);
@@ -29,6 +31,16 @@ struct CompactionOptions {
 // The files that are worth rewriting, by Spark's rules: those of a poor size or with many deletes, where a
 // partition has enough of them.
 std::vector<ScanTask> chooseFilesToCompact(std::vector<ScanTask> tasks, const CompactionOptions& options);
+
+struct DeleteRewrite {
+  std::vector<DataFile> deleteFiles;
+  std::vector<ScanTask> tasks;  // every data file that one of those applies to
+};
+
+// The position delete files and vectors of the partitions that have enough of them and may meet `filter`.
+// `tasks` must be all those of the current snapshot.
+DeleteRewrite chooseDeletesToCompact(const Table& table, std::vector<ScanTask> tasks, const Predicate& filter,
+                                     const CompactionOptions& options);
 
 struct ManifestRewrite {
   int64_t rewritten = 0;

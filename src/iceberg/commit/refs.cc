@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "iceberg/commit/snapshot_producer.h"
+#include "iceberg/manifest/manifest_reader.h"
 
 namespace sandur::iceberg {
 namespace {
@@ -45,7 +46,30 @@ void setRetention(std::optional<T>& limit, std::optional<int64_t> wanted) {
   limit = static_cast<T>(*wanted);
 }
 
+std::vector<DataFile> filesAddedBy(const Table& table, const Snapshot& snapshot) {
+  std::vector<ManifestFile> manifests = readManifestList(table, snapshot);
+  std::erase_if(manifests, [&](const ManifestFile& each) { return each.addedSnapshotId != snapshot.id; });
+  std::vector<DataFile> files;
+  for (std::vector<ManifestEntry>& entries : readManifests(table, manifests)) {
+    for (ManifestEntry& entry : entries) {
+      if (entry.status != EntryStatus::kAdded || entry.snapshotId != snapshot.id) continue;
+      entry.file.firstRowId.reset();
+      files.push_back(std::move(entry.file));
+    }
+  }
+  return files;
+}
+
 }  // namespace
+
+const Snapshot& requireSnapshot(const TableMetadata& metadata, int64_t snapshotId) {
+  const Snapshot* snapshot = metadata.findSnapshot(snapshotId);
+  if (snapshot == nullptr) {
+    fail(ErrorCode::kNotFound, "The table has no snapshot {}. Its metadata table `snapshots` lists them",
+         snapshotId);
+  }
+  return *snapshot;
+}
 
 const SnapshotRef& requireRef(const TableMetadata& metadata, const std::string& name) {
   const auto found = metadata.refs.find(name);
@@ -94,8 +118,7 @@ Updates setCurrentSnapshot(const TableMetadata& metadata, int64_t snapshotId) {
 }
 
 Updates rollBackTo(const TableMetadata& metadata, int64_t snapshotId) {
-  if (metadata.findSnapshot(snapshotId) != nullptr &&
-      !descendsFrom(metadata, metadata.currentSnapshotId(), snapshotId)) {
+  if (!descendsFrom(metadata, metadata.currentSnapshotId(), requireSnapshot(metadata, snapshotId).id)) {
     fail(ErrorCode::kAnalysis,
          "Snapshot {} is not an ancestor of the current one. Use system.set_current_snapshot", snapshotId);
   }
@@ -120,6 +143,31 @@ Updates fastForward(const TableMetadata& metadata, const std::string& branch, co
     fail(ErrorCode::kAnalysis, "Cannot fast-forward: {} is not an ancestor of {}", branch, to);
   }
   return moveBranch(metadata, branch, target);
+}
+
+Updates cherryPick(const Table& table, int64_t snapshotId, std::vector<std::string>& written) {
+  constexpr const char* kSourceKey = "source-snapshot-id";
+  const TableMetadata& metadata = *table.metadata;
+  const Snapshot& picked = requireSnapshot(metadata, snapshotId);
+  const std::optional<int64_t> current = metadata.currentSnapshotId();
+  if (picked.parentId == current) return setCurrentSnapshot(metadata, snapshotId);
+  if (picked.operation() != "append") {
+    fail(ErrorCode::kUnsupported,
+         "Picking snapshot {} is not supported: it is no append, and does not follow the current one",
+         snapshotId);
+  }
+  const std::string source = std::to_string(snapshotId);
+  for (const Snapshot* ancestor : current ? metadata.ancestry(*current) : std::vector<const Snapshot*>{}) {
+    if (ancestor->id == snapshotId || propertyOr(ancestor->summary, kSourceKey, "") == source) {
+      fail(ErrorCode::kAnalysis, "Snapshot {} is in the main branch already, as {}", snapshotId,
+           ancestor->id);
+    }
+  }
+  Updates updates = produceSnapshot(table, metadata, {.added = filesAddedBy(table, picked)}, written);
+  Properties& summary = std::get<update::AddSnapshot>(updates.front()).snapshot.summary;
+  summary[kSourceKey] = source;
+  if (picked.summary.contains("wap.id")) summary["published-wap-id"] = picked.summary.at("wap.id");
+  return updates;
 }
 
 }  // namespace sandur::iceberg

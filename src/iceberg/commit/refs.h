@@ -29,6 +29,9 @@ Updates dropRef(const TableMetadata& metadata, const std::string& name, bool isB
 // Throws when there is no such ref.
 const SnapshotRef& requireRef(const TableMetadata& metadata, const std::string& name);
 
+// Throws when there is no such snapshot.
+const Snapshot& requireSnapshot(const TableMetadata& metadata, int64_t snapshotId);
+
 // To any snapshot.
 Updates setCurrentSnapshot(const TableMetadata& metadata, int64_t snapshotId);
 // To an ancestor of the current snapshot.
@@ -37,5 +40,8 @@ Updates rollBackTo(const TableMetadata& metadata, int64_t snapshotId);
 Updates rollBackToTime(const TableMetadata& metadata, int64_t millis);
 // Moves or creates `branch`, which must have nothing that the ref `to` lacks.
 Updates fastForward(const TableMetadata& metadata, const std::string& branch, const std::string& to);
+// Brings another branch's snapshot to main: the snapshot itself if it follows the current one, else a new
+// one with the files that it appended. The files that this writes are added to `written`.
+Updates cherryPick(const Table& table, int64_t snapshotId, std::vector<std::string>& written);
 
 }  // namespace sandur::iceberg

@@ -14,15 +14,6 @@ constexpr std::string_view kColumnPropertyPrefixes[] = {
     "write.metadata.metrics.column.", "write.parquet.bloom-filter-enabled.column.",
     "write.parquet.bloom-filter-fpp.column.", "write.parquet.stats-enabled.column."};
 
-// The promotions that every format version and every reader has.
-bool canWiden(const Type& from, const Type& to) {
-  if (from.is(TypeKind::kDecimal) && to.is(TypeKind::kDecimal)) {
-    return from.scale == to.scale && from.precision <= to.precision;
-  }
-  return (from.is(TypeKind::kInt) && to.is(TypeKind::kLong)) ||
-         (from.is(TypeKind::kFloat) && to.is(TypeKind::kDouble)) || sameShape(from, to);
-}
-
 const Field* compatibleNamesake(const Field& field, const std::vector<Field>& earlier) {
   const auto found = std::ranges::find(earlier, field.name, &Field::name);
   if (found == earlier.end()) return nullptr;
@@ -56,6 +47,14 @@ void requireFreeName(const std::vector<Field>& siblings, const std::string& name
 }
 
 }  // namespace
+
+bool canWiden(const Type& from, const Type& to) {
+  if (from.is(TypeKind::kDecimal) && to.is(TypeKind::kDecimal)) {
+    return from.scale == to.scale && from.precision <= to.precision;
+  }
+  return (from.is(TypeKind::kInt) && to.is(TypeKind::kLong)) ||
+         (from.is(TypeKind::kFloat) && to.is(TypeKind::kDouble)) || sameShape(from, to);
+}
 
 void assignFieldIds(std::vector<Field>& fields, int& lastId, const std::vector<Field>& earlier) {
   std::set<std::string> names;

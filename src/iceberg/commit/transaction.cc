@@ -147,8 +147,7 @@ Transaction Transaction::replace(std::shared_ptr<Catalog> catalog, TableIdentifi
     if (metadata.schemas != read->schemas || metadata.currentSchemaId != read->currentSchemaId ||
         metadata.specs != read->specs || metadata.defaultSpecId != read->defaultSpecId) {
       fail(ErrorCode::kConflict,
-           "Conflict: another writer redefined {}. Nothing was changed; run the statement "
-           "again",
+           "Conflict: another writer redefined {}. Nothing was changed; run the statement again",
            metadata.location);
     }
     return replaceTable(metadata, definition);
@@ -213,8 +212,7 @@ Table Transaction::commit() {
     if (!backoff.wait()) {
       fail(ErrorCode::kConflict,
            "Conflict: gave up committing to {} after {} attempts, as {}. Nothing was changed; run the "
-           "statement "
-           "again, or raise commit.retry.num-retries",
+           "statement again, or raise commit.retry.num-retries",
            state.id.toString(), backoff.attempts(), result.reason);
     }
     state.startOverFromNewest();

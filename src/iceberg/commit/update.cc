@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "iceberg/commit/properties.h"
+#include "iceberg/commit/refs.h"
 #include "iceberg/commit/validation.h"
 
 namespace sandur::iceberg {
@@ -131,10 +132,7 @@ class MetadataBuilder {
   }
 
   void operator()(const update::SetRef& update) {
-    if (next_.findSnapshot(update.ref.snapshotId) == nullptr) {
-      fail(ErrorCode::kNotFound, "The table has no snapshot {}. Its metadata table `snapshots` lists them",
-           update.ref.snapshotId);
-    }
+    requireSnapshot(next_, update.ref.snapshotId);
     if (update.name == kMainBranch && !update.ref.isBranch) {
       fail(ErrorCode::kAnalysis, "'main' is a branch, and cannot be a tag");
     }
