@@ -9,6 +9,18 @@ pytest.register_assert_rewrite("support")
 
 from support import ROOT, Lake, Spark  # noqa: E402
 from support.spark import private_server  # noqa: E402
+from support.twins import twins  # noqa: E402, F401
+
+
+# No SDK in any test may find the machine's own credentials, or ask a metadata service for them.
+for name in [name for name in os.environ if name.startswith(("AWS_", "AZURE_"))]:
+    del os.environ[name]
+os.environ.update(
+    AWS_EC2_METADATA_DISABLED="true",
+    AWS_CONFIG_FILE=os.devnull,
+    AWS_SHARED_CREDENTIALS_FILE=os.devnull,
+    AZURE_TOKEN_CREDENTIALS="EnvironmentCredential",
+)
 
 
 def pytest_addoption(parser):
