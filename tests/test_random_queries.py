@@ -1,7 +1,7 @@
 """Random queries on Iceberg tables, in the part of SQL where SQLite's answers are Spark's.
 
-SQLite answers hundreds of queries in the time that Spark takes for one. The tables have several files each, so
-that filters and join keys prune them.
+SQLite is quick enough for many queries, and its optimizer has nothing in common with DuckDB's. The tables
+have several files each, so that filters and join keys prune them.
 """
 
 import random
@@ -62,7 +62,10 @@ class QueryWriter:
     def condition(self, names, depth):
         value, negation = self.value(names), self.pick(["", "NOT "])
         if depth > 0 and self.chance(0.3):
-            return f"({self.condition(names, depth - 1)} {self.pick(['AND', 'OR'])} {self.condition(names, depth - 1)})"
+            a, b, c = (self.condition(names, level) for level in (0, 0, depth - 1))
+            return self.pick(
+                [f"({a} AND {c})", f"({a} OR {c})", f"NOT ({a} AND {b})", f"({a} AND {b} OR {a} AND {c})"]
+            )
         if depth > 0 and self.chance(0.4):
             rows, own = self.correlated(names, depth - 1)
             return self.pick(
@@ -128,8 +131,8 @@ class QueryWriter:
             right, added = self.relation(depth)
             condition = self.link(names, added)
             names = names + added
-            if self.chance(0.3):
-                condition += f" AND {self.condition(names, 0)}"
+            if self.chance(0.5):
+                condition += f" AND {self.pick([self.condition(names, 0), f'({self.link(names, added)})'])}"
             text += f" {self.pick(['INNER', 'INNER', 'LEFT', 'RIGHT', 'FULL'])} JOIN {right} ON {condition}"
         where = f" WHERE {self.condition(names, depth)}" if self.chance(0.5) else ""
         return f"FROM {text}{where}", names
@@ -163,7 +166,8 @@ class QueryWriter:
                 numbered = (
                     f"SELECT *, row_number() OVER (PARTITION BY a ORDER BY {order}) AS n FROM ({select})"
                 )
-                return f"SELECT a, {order[0]} AS b, n AS c FROM ({numbered}) WHERE n {self.pick(['= 1', '<= 2'])}"
+                first = self.pick(["n = 1", "n <= 2"])
+                return f"SELECT a, {order[0]} AS b, n AS c FROM ({numbered}) WHERE {first}"
         return select
 
     def statement(self):
@@ -191,7 +195,7 @@ def test_random_queries_give_sqlites_answers(lake, random_seed):
     with closing(sqlite3.connect(":memory:")) as judge:
         judge.executescript(";".join(creations + inserts))
         answers = [judge.execute(query).fetchall() for query in queries]
-    assert sum(map(bool, answers)) > QUERIES / 2
+    assert sum(map(bool, answers)) > QUERIES / 3
     differences = [
         f"{query}\nSandur: {str(ours)[:300]}\nSQLite: {str(theirs)[:300]}"
         for query, ours, theirs in zip(queries, lake.attempt(queries), answers, strict=True)

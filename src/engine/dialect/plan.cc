@@ -104,6 +104,17 @@ PlanPtr keep(PlanPtr input, std::vector<Column> columns) {
 }
 
 PlanPtr filter(PlanPtr input, ExprPtr condition) {
+  // DuckDB would move a random test below a join, where it keeps or drops many rows at once. It moves no
+  // column.
+  if (!isDeterministic(condition)) {
+    const std::vector<Column> output = input->output;
+    for (const ExprPtr& part : conjunctsOf(condition)) {
+      const Column drawn{newColumnId(), "", part->type, true};
+      input = isDeterministic(part) ? filter(input, part)
+                                    : filter(extend(input, {drawn}, {part}), columnRef(drawn));
+    }
+    return keep(input, output);
+  }
   auto plan = passThrough(Plan::Kind::kFilter, std::move(input));
   plan->condition = std::move(condition);
   return plan;

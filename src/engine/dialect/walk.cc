@@ -55,17 +55,12 @@ class ExprComparison {
     if (a.kind == Expr::Kind::kColumn) return same(a.column, b.column);
     if (equal_.contains({&a, &b})) return true;
     for (size_t i = 0; i < a.parameters.size(); ++i) paired_.emplace(a.parameters[i], b.parameters[i]);
-    const bool swapped = commutes(a) && same(a.args[0], b.args[1]) && same(a.args[1], b.args[0]);
-    if (!(swapped || same(a.args, b.args)) || !same(a.subquery, b.subquery)) return false;
+    if (!same(a.args, b.args) || !same(a.subquery, b.subquery)) return false;
     equal_.emplace(&a, &b);
     return true;
   }
 
  private:
-  static bool commutes(const Expr& expr) {
-    return expr.code == "$1 + $2" || expr.code == "$1 * $2" || expr.code == "$1 = $2";
-  }
-
   bool same(ColumnId a, ColumnId b) const { return a == b || paired_.contains({a, b}); }
 
   template <typename Node>
@@ -148,6 +143,14 @@ std::set<ColumnId> freeColumns(const Plan& plan) {
   ColumnUse use;
   use.add(plan);
   return std::move(use).free();
+}
+
+std::vector<ExprPtr> conjunctsOf(const ExprPtr& condition) {
+  if (!condition->code.starts_with("$1 and $2")) return {condition};
+  std::vector<ExprPtr> conjuncts;
+  for (const ExprPtr& operand : condition->args)
+    std::ranges::copy(conjunctsOf(operand), std::back_inserter(conjuncts));
+  return conjuncts;
 }
 
 bool sameExpr(const ExprPtr& a, const ExprPtr& b) { return ExprComparison().same(*a, *b); }

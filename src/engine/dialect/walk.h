@@ -16,6 +16,9 @@ bool isDeterministic(const ExprPtr& expr);
 std::set<ColumnId> freeColumns(const ExprPtr& expr);
 std::set<ColumnId> freeColumns(const Plan& plan);
 
+// The operands of a chain of ANDs; any other expression is its own only one.
+std::vector<ExprPtr> conjunctsOf(const ExprPtr& condition);
+
 // Whether both are deterministic and compute the same in the same way.
 bool sameExpr(const ExprPtr& a, const ExprPtr& b);
 

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "engine/dialect/analyze/aggregation.h"
 #include "engine/dialect/analyze/expressions.h"
+#include "engine/dialect/analyze/time_windows.h"
 #include "engine/dialect/walk.h"
 
 namespace sandur::dialect {
@@ -129,6 +130,17 @@ ExprPtr resolveWindowCall(const sql::Expr& call, const Scope& scope, FunctionKin
   return columnRef(result.id, result.expr->type);
 }
 
+// As in Spark with one partition.
+ExprPtr resolveIncreasingId(const sql::Expr& call, const Scope& scope) {
+  if (!call.args.empty()) refuseCall(call, "takes no arguments");
+  if (!scope.windows) refuseCall(call, fmt::format("is not supported in {}", scope.clause));
+  const Expr id{
+      .kind = Expr::Kind::kWindow, .type = Type::of(TypeKind::kLong), .code = "row_number() OVER () - 1"};
+  scope.windows->push_back(
+      {.id = newColumnId(), .expr = std::make_shared<const Expr>(id), .window = Window{}});
+  return columnRef(scope.windows->back().id, id.type);
+}
+
 ExprPtr resolveGroupingCall(const sql::Expr& call, const Scope& scope) {
   if (!scope.aggregation) refuseCall(call, fmt::format("is not allowed in {}", scope.clause));
   std::vector<ExprPtr> keys;
@@ -164,6 +176,8 @@ std::vector<Argument> resolveArguments(const sql::Expr& call, const Scope& scope
 ExprPtr resolveCall(const sql::Expr& call, const Scope& scope) {
   const std::string name = functionName(call);
   if (name == "grouping" || name == "grouping_id") return resolveGroupingCall(call, scope);
+  if (name == "window") return resolveTimeWindow(call, scope);
+  if (name == "monotonically_increasing_id") return resolveIncreasingId(call, scope);
   const std::optional<FunctionKind> kind = functionKind(name);
   if (!kind) {
     sql::failAt(ErrorCode::kUnsupported, call.position,

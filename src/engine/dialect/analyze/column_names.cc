@@ -51,6 +51,7 @@ void addDefaults(const std::string& function, Texts& args) {
       {"percentile", 2, {"1"}},
       {"percentile_approx approx_percentile", 2, {"10000"}},
       {"ntile", 0, {"1"}},
+      {"aggregate reduce", 3, {"lambdafunction(namedlambdavariable(), namedlambdavariable())"}},
   };
   for (const Defaults& entry : kDefaults) {
     if (!isAmong(function, entry.functions) || args.size() < entry.required) continue;
@@ -203,6 +204,9 @@ class NameWriter {
     if (isAmong(name, "first last first_value last_value any_value approx_count_distinct ilike")) {
       args.resize(name == "ilike" ? 2 : 1);
     }
+    if (name == "window") return name;
+    if (isAmong(name, "ceil floor") && args.size() == 2) return fmt::format("{}({})", name, join(args, ", "));
+    if (name == "log" && args.size() == 1) args.insert(args.begin(), "E()");
     addDefaults(name, args);
     return fmt::format("{}({}{})", shownName(name), expr.distinct ? "DISTINCT " : "", join(args, ", "));
   }

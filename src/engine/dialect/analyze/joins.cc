@@ -32,11 +32,12 @@ Source joinUsing(JoinKind kind, const Source& left, const Source& right,
   std::vector<ExprPtr> equalities;
   std::vector<Column> merged;
   std::vector<ExprPtr> mergedExprs;
-  std::set<ColumnId> keys;
+  std::vector<ScopeColumn> keys;
   for (const std::string& name : names) {
     const ScopeColumn leftKey = requireColumn(left.columns, {name}, position);
     const ScopeColumn rightKey = requireColumn(right.columns, {name}, position);
-    keys.insert({leftKey.id, rightKey.id});
+    keys.push_back(leftKey);
+    if (keepsRight(kind)) keys.push_back(rightKey);
     withPosition(position, [&] {
       equalities.push_back(callFunction(context, "=", {columnRef(leftKey), columnRef(rightKey)}));
       if (kind != JoinKind::kFull) return;
@@ -47,11 +48,13 @@ Source joinUsing(JoinKind kind, const Source& left, const Source& right,
                              : kind == JoinKind::kRight ? rightKey
                                                         : leftKey);
   }
-  const std::vector<ScopeColumn> shown = result.columns;
+  for (ScopeColumn key : keys) {
+    key.hidden = key.joinKey = true;
+    if (std::ranges::count(result.columns, key.id, &Column::id) == 0)
+      result.columns.push_back(std::move(key));
+  }
   for (ScopeColumn column : keepsRight(kind) ? bothSides(left, right) : left.columns) {
-    if (std::ranges::count(shown, column.id, &Column::id) > 0) continue;
-    if (keys.contains(column.id)) column.hidden = column.joinKey = true;
-    result.columns.push_back(std::move(column));
+    if (std::ranges::count(keys, column.id, &Column::id) == 0) result.columns.push_back(std::move(column));
   }
   ExprPtr condition;
   if (!equalities.empty())

@@ -10,6 +10,8 @@
 namespace sandur::dialect {
 namespace {
 
+constexpr size_t kLongestUnbalancedUnion = 64;  // the parser's
+
 std::vector<Type> columnTypes(const Plan& plan) {
   std::vector<Type> types;
   for (const Column& column : plan.output) types.push_back(column.type);
@@ -46,17 +48,26 @@ PlanPtr resolveValues(const sql::Values& written, sql::Position position, const 
   return values(columns, std::move(rows));
 }
 
-void collectOperands(const sql::SetOperation& operation, std::vector<const sql::Query*>& operands) {
+// The parser balances a long chain of UNIONs. Only in that is a union on the right one that was not written
+// in parentheses, which widen their types first.
+void collectOperands(const sql::SetOperation& operation, std::vector<const sql::Query*>& operands,
+                     bool balanced) {
   for (const sql::Query* side : {operation.left.get(), operation.right.get()}) {
     const auto* inner = std::get_if<sql::SetOperation>(&side->body);
     const bool bare = side->with.empty() && side->orderBy.empty() && !side->limit && !side->offset;
     if (inner && bare && operation.kind == sql::SetOperation::Kind::kUnion && inner->kind == operation.kind &&
-        inner->all == operation.all) {
-      collectOperands(*inner, operands);
+        inner->all == operation.all && (balanced || side == operation.left.get())) {
+      collectOperands(*inner, operands, balanced);
     } else {
       operands.push_back(side);
     }
   }
+}
+
+bool sameButForNames(const Type& a, const Type& b) {
+  if (!a.isNested()) return sameShape(a, b);
+  return a.kind == b.kind &&
+         std::ranges::equal(a.fields, b.fields, sameButForNames, &Field::type, &Field::type);
 }
 
 std::vector<Type> widerColumns(const Plan& left, const Plan& right, sql::Position position) {
@@ -67,6 +78,7 @@ std::vector<Type> widerColumns(const Plan& left, const Plan& right, sql::Positio
   }
   std::vector<Type> types = columnTypes(left);
   for (size_t i = 0; i < types.size(); ++i) {
+    if (sameButForNames(types[i], right.output[i].type)) continue;
     const std::optional<Type> type = widerType({types[i], right.output[i].type});
     if (!type) {
       sql::failAt(ErrorCode::kAnalysis, position,
@@ -81,7 +93,11 @@ std::vector<Type> widerColumns(const Plan& left, const Plan& right, sql::Positio
 // Types widen from left to right, so 1 UNION 2.5 UNION 'a' has '1.0'.
 PlanPtr resolveSetOperation(const sql::SetOperation& operation, const Environment& environment) {
   std::vector<const sql::Query*> operands;
-  collectOperands(operation, operands);
+  collectOperands(operation, operands, true);
+  if (operands.size() <= kLongestUnbalancedUnion) {
+    operands.clear();
+    collectOperands(operation, operands, false);
+  }
   const bool compares = operation.kind != sql::SetOperation::Kind::kUnion || !operation.all;
   const auto combine = [&](std::vector<PlanPtr> inputs) {
     if (inputs.size() == 1) return inputs[0];

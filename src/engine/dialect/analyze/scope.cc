@@ -67,6 +67,7 @@ NameMatch matchItem(const sql::Expr& name, const Scope& scope) {
     if ((lateral && !item.aliased) || !equalsIgnoreCase(item.column.name, name.name[0])) continue;
     if (scope.itemRule == Scope::ItemRule::kGroupBy) return {item.expr};
     if (found && !sameExpr(found->expr, item.expr)) {
+      if (scope.itemRule == Scope::ItemRule::kOrderBy && matchColumn(name, scope).value) return {};
       sql::failAt(ErrorCode::kAnalysis, name.position,
                   fmt::format("The name {} is ambiguous: the select list has it twice", item.column.name));
     }
@@ -82,17 +83,22 @@ NameMatch matchInScope(const sql::Expr& name, const Scope& scope, bool fromSubqu
   if (!scope.items || (fromSubquery && scope.itemRule == Scope::ItemRule::kLateral)) {
     return matchColumn(name, scope);
   }
-  if (scope.itemRule == Scope::ItemRule::kOrderBy) {
-    // A table's name comes before an item's, unless the item has fields.
-    const NameMatch item = matchItem(name, scope);
-    if (item.value && (name.name.size() == 1 || item.value->type.isNested())) return item;
+  // A table's name comes before a key's or an item's, unless that has fields.
+  const auto fits = [&](const NameMatch& match) {
+    return match.value && (match.parts == name.name.size() || match.value->type.isNested());
+  };
+  if (scope.itemRule == Scope::ItemRule::kHaving) {
+    std::vector<ScopeColumn> grouped;
+    std::ranges::copy_if(scope.columns, std::back_inserter(grouped), [&](const ScopeColumn& column) {
+      return equalsIgnoreCase(column.name, name.name[0]) && scope.aggregation->groupsBy(columnRef(column));
+    });
+    if (NameMatch key = matchColumn(name, {scope.environment, grouped}); fits(key)) return key;
+  }
+  if (scope.itemRule == Scope::ItemRule::kHaving || scope.itemRule == Scope::ItemRule::kOrderBy) {
+    if (NameMatch item = matchItem(name, scope); fits(item)) return item;
   }
   const NameMatch column = matchColumn(name, scope);
-  const bool yields = column.value && column.parts == 1 && scope.itemRule == Scope::ItemRule::kHaving &&
-                      !scope.aggregation->groupsBy(column.value);
-  if (column.value && !yields) return column;
-  const NameMatch item = matchItem(name, scope);
-  return item.value ? item : column;
+  return column.value ? column : matchItem(name, scope);
 }
 
 size_t editDistance(std::string_view a, std::string_view b) {

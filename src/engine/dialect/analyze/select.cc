@@ -2,6 +2,7 @@
 #include "engine/dialect/analyze/aggregation.h"
 #include "engine/dialect/analyze/expressions.h"
 #include "engine/dialect/analyze/queries.h"
+#include "engine/dialect/analyze/time_windows.h"
 #include "engine/dialect/keys.h"
 #include "engine/dialect/walk.h"
 
@@ -18,7 +19,8 @@ class SelectAnalysis {
       : select_(select),
         query_(query),
         environment_(environment),
-        source_(select.from ? resolveRelation(*select.from, environment) : Source{oneRow()}),
+        source_(withTimeWindow(select.from ? resolveRelation(*select.from, environment) : Source{oneRow()},
+                               select, environment)),
         plan_(source_.plan),
         aggregation_(source_.columns) {}
 

@@ -39,6 +39,11 @@ ExprPtr rangeOffset(const ExprPtr& offset, const Type& key, const FunctionContex
   const bool isMoment = key.is(TypeKind::kTimestampTz) || key.is(TypeKind::kTimestampNtz);
   if (key.isNumeric() && type.isNumeric()) {
     const ExprPtr cast = castTo(context, offset, key);
+    if (constantValue(context, cast).value_or(Value{}).isNull()) {
+      fail(ErrorCode::kUnsupported,
+           "The bound of this RANGE frame does not fit {}. Cast the ORDER BY expression to a wider type",
+           sqlTypeName(key));
+    }
     return key.isIntegral() ? castTo(context, cast, Type::of(TypeKind::kLong)) : cast;
   }
   if (key.is(TypeKind::kDate) && type.isIntegral()) return castTo(context, offset, Type::of(TypeKind::kInt));

@@ -16,6 +16,7 @@
 #include "base/error.h"
 #include "engine/dialect/keys.h"
 #include "engine/dialect/lower/expression_lowering.h"
+#include "engine/dialect/lower/hash_joins.h"
 #include "engine/dialect/walk.h"
 #include "engine/duck_types.h"
 
@@ -242,6 +243,7 @@ class PlanLowering {
   }
 
   OpenSelect openJoin(const Plan& plan) {
+    if (const PlanPtr faster = asHashJoin(plan)) return open(*faster);
     const bool cross = plan.join == JoinKind::kInner && !plan.condition;
     auto table =
         make_uniq<duckdb::JoinRef>(cross ? duckdb::JoinRefType::CROSS : duckdb::JoinRefType::REGULAR);

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace duckdb {
+struct DBConfig;
+}
+
+namespace sandur::dialect {
+
+// Keeps DuckDB 1.5.1's optimizer from the rewrites that are known to change answers. Call it on the
+// configuration of a started database.
+void guardOptimizer(duckdb::DBConfig& config);
+
+}  // namespace sandur::dialect
