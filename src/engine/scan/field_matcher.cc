@@ -26,7 +26,8 @@ const std::vector<MappedField>& mappingBelow(const std::vector<MappedField>& map
 // A value of the table's type as one of the type that is shown.
 Value showValue(const Value& value, const Type& type, const Type& shown) {
   if (value.isNull()) return value;
-  if (type.is(TypeKind::kUuid) && shown.is(TypeKind::kString)) return Value::ofString(formatUuid(value.asString()));
+  if (type.is(TypeKind::kUuid) && shown.is(TypeKind::kString))
+    return Value::ofString(formatUuid(value.asString()));
   if (!type.isNested()) return value;
   Value::Items items = value.items();
   for (size_t i = 0; i < items.size(); ++i) {
@@ -50,7 +51,8 @@ const duckdb::vector<StoredColumn>& storedFields(const StoredColumn& column) {
   return column.type.id() == LogicalTypeId::MAP ? column.children.at(0).children : column.children;
 }
 
-Shape FieldMatcher::match(const Field& field, const Type& shown, const duckdb::vector<StoredColumn>& columns) const {
+Shape FieldMatcher::match(const Field& field, const Type& shown,
+                          const duckdb::vector<StoredColumn>& columns) const {
   return matchField(field, shown, columns, matching_.mapping);
 }
 
@@ -74,14 +76,15 @@ std::optional<size_t> FieldMatcher::find(const Field& field, const duckdb::vecto
   if (mapped == nullptr) return std::nullopt;
   for (const std::string& name : mapped->names) {
     auto found = position([&](const StoredColumn& c) { return c.name == name; });
-    if (!found && matching_.byName) found = position([&](const StoredColumn& c) { return equalsIgnoreCase(c.name, name); });
+    if (!found && matching_.byName)
+      found = position([&](const StoredColumn& c) { return equalsIgnoreCase(c.name, name); });
     if (found) return found;
   }
   return std::nullopt;
 }
 
-Shape FieldMatcher::matchField(const Field& field, const Type& shown, const duckdb::vector<StoredColumn>& columns,
-                               const Mapping& mapping) const {
+Shape FieldMatcher::matchField(const Field& field, const Type& shown,
+                               const duckdb::vector<StoredColumn>& columns, const Mapping& mapping) const {
   const auto constant = file_.constants.find(field.id);
   if (constant != file_.constants.end()) return constantShape(constant->second, field.type, shown);
   const auto source = field.type.is(TypeKind::kNull) ? std::nullopt : find(field, columns, mapping);
@@ -91,9 +94,21 @@ Shape FieldMatcher::matchField(const Field& field, const Type& shown, const duck
     }
     return constantShape(field.initialDefault, field.type, shown);
   }
+  if (columns[*source].type.id() == LogicalTypeId::SQLNULL) return constantShape({}, field.type, shown);
   Shape shape = matchType(field, shown, columns[*source], mappingBelow(mapping, field.id));
   shape.source = source;
   return shape;
+}
+
+// Spark rebases such values when it reads Delta or plain Parquet, but not in a file imported into Iceberg.
+bool FieldMatcher::isJulian(const Type& type, const StoredColumn& column) const {
+  if (!matching_.byName && column.identifier.IsNull()) return false;
+  switch (column.type.id()) {
+    case LogicalTypeId::DATE: return julian_.dates;
+    case LogicalTypeId::TIMESTAMP_TZ: return julian_.dates && type.is(TypeKind::kTimestampTz);
+    case LogicalTypeId::TIMESTAMP: return julian_.int96 && type.is(TypeKind::kTimestampTz);
+    default: return false;
+  }
 }
 
 Shape FieldMatcher::matchType(const Field& field, const Type& shown, const StoredColumn& column,
@@ -107,6 +122,7 @@ Shape FieldMatcher::matchType(const Field& field, const Type& shown, const Store
   Shape shape{.type = toDuckType(shown)};
   if (!type.isNested()) {
     if (own != column.type && own != shape.type) shape.via = own;
+    if (isJulian(type, column)) shape.julian = JulianColumn{.file = file_.path, .inUtc = julian_.inUtc};
     return shape;
   }
   const auto& stored = storedFields(column);
@@ -115,7 +131,8 @@ Shape FieldMatcher::matchType(const Field& field, const Type& shown, const Store
     if (type.is(TypeKind::kStruct)) {
       shape.children.push_back(matchField(part, shown.fields[i].type, stored, mapping));
     } else {
-      shape.children.push_back(matchType(part, shown.fields[i].type, stored.at(i), mappingBelow(mapping, part.id)));
+      shape.children.push_back(
+          matchType(part, shown.fields[i].type, stored.at(i), mappingBelow(mapping, part.id)));
       shape.children.back().source = i;
     }
   }

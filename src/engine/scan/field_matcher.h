@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/table/scan.h"
+#include "engine/scan/footer.h"
 #include "engine/scan/reshape.h"
 
 namespace sandur::engine {
@@ -16,7 +17,8 @@ const duckdb::vector<StoredColumn>& storedFields(const StoredColumn& column);
 // Finds a table's fields among the columns of one Parquet file.
 class FieldMatcher {
  public:
-  FieldMatcher(const ColumnMatching& matching, const ScanFile& file) : matching_(matching), file_(file) {}
+  FieldMatcher(const ColumnMatching& matching, const ScanFile& file, JulianValues julian)
+      : matching_(matching), file_(file), julian_(julian) {}
 
   // How to get a top-level field, as a value of type `shown`.
   Shape match(const Field& field, const Type& shown, const duckdb::vector<StoredColumn>& columns) const;
@@ -26,12 +28,15 @@ class FieldMatcher {
 
   Shape matchField(const Field& field, const Type& shown, const duckdb::vector<StoredColumn>& columns,
                    const Mapping& mapping) const;
-  Shape matchType(const Field& field, const Type& shown, const StoredColumn& column, const Mapping& mapping) const;
+  Shape matchType(const Field& field, const Type& shown, const StoredColumn& column,
+                  const Mapping& mapping) const;
+  bool isJulian(const Type& type, const StoredColumn& column) const;
   std::optional<size_t> find(const Field& field, const duckdb::vector<StoredColumn>& columns,
                              const Mapping& mapping) const;
 
   const ColumnMatching& matching_;
   const ScanFile& file_;
+  JulianValues julian_;
 };
 
 }  // namespace sandur::engine

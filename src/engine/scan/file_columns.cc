@@ -43,7 +43,8 @@ Shape extraColumn(ExtraColumn column, const ScanFile& file, duckdb::BaseFileRead
   const auto storedLong = [&](int fieldId) {
     for (size_t i = 0; i < reader.columns.size(); ++i) {
       const duckdb::Value& id = reader.columns[i].identifier;
-      if (!id.IsNull() && id.GetValue<int32_t>() == fieldId) return Shape{.type = LogicalTypeId::BIGINT, .source = i};
+      if (!id.IsNull() && id.GetValue<int32_t>() == fieldId)
+        return Shape{.type = LogicalTypeId::BIGINT, .source = i};
     }
     return constantOf(duckdb::Value(duckdb::LogicalType(LogicalTypeId::BIGINT)));
   };
@@ -89,20 +90,23 @@ bool passes(duckdb::ClientContext& context, const duckdb::TableFilter& filter, c
 
 // Adds a stored column to what the reader reads, and gives the expression of its value.
 duckdb::unique_ptr<duckdb::Expression> readColumn(duckdb::BaseFileReader& reader, Shape shape,
-                                                  const ColumnIndex& wanted, const duckdb::TableFilter* filter) {
+                                                  const ColumnIndex& wanted,
+                                                  const duckdb::TableFilter* filter) {
   const size_t source = *shape.source;
   const idx_t slot = reader.column_ids.size();
   const duckdb::LogicalType stored = reader.columns[source].type;
   const duckdb::LogicalType type = shape.type;
-  const bool direct = shape.children.empty() && !shape.via && stored == type;
+  const bool direct = shape.children.empty() && !shape.via && !shape.julian && stored == type;
   reader.column_ids.emplace_back(source);
   reader.column_indexes.push_back(narrow(shape, wanted));
 
   const auto reference = [](const duckdb::LogicalType& of, idx_t index) {
     return duckdb::make_uniq<duckdb::BoundReferenceExpression>(of, index);
   };
-  if (!direct && filter != nullptr && filter->filter_type == duckdb::TableFilterType::OPTIONAL_FILTER) filter = nullptr;
-  if (filter == nullptr) return direct ? reference(type, slot) : reshaped(reference(stored, slot), std::move(shape));
+  if (!direct && filter != nullptr && filter->filter_type == duckdb::TableFilterType::OPTIONAL_FILTER)
+    filter = nullptr;
+  if (filter == nullptr)
+    return direct ? reference(type, slot) : reshaped(reference(stored, slot), std::move(shape));
 
   if (!reader.filters) reader.filters = duckdb::make_uniq<duckdb::TableFilterSet>();
   if (direct) {
@@ -110,7 +114,8 @@ duckdb::unique_ptr<duckdb::Expression> readColumn(duckdb::BaseFileReader& reader
   } else {
     // The filter speaks of the table's type, so the reader converts the column before it filters.
     reader.expression_map[source] = reshaped(reference(stored, 0), std::move(shape));
-    reader.filters->filters[slot] = duckdb::make_uniq<duckdb::ExpressionFilter>(filter->ToExpression(*reference(type, 0)));
+    reader.filters->filters[slot] =
+        duckdb::make_uniq<duckdb::ExpressionFilter>(filter->ToExpression(*reference(type, 0)));
   }
   return reference(type, slot);
 }
@@ -118,11 +123,12 @@ duckdb::unique_ptr<duckdb::Expression> readColumn(duckdb::BaseFileReader& reader
 }  // namespace
 
 bool prepareFile(duckdb::ClientContext& context, const ScanRelation& relation, const ScanFile& file,
-                 const duckdb::vector<ColumnIndex>& wanted, duckdb::optional_ptr<duckdb::TableFilterSet> filters,
-                 duckdb::MultiFileReaderData& data) {
+                 const duckdb::vector<ColumnIndex>& wanted,
+                 duckdb::optional_ptr<duckdb::TableFilterSet> filters, duckdb::MultiFileReaderData& data) {
+  correctFooter(context, relation.scan->schema(), data);
   duckdb::BaseFileReader& reader = *data.reader;
   const std::vector<Field>& fields = relation.scan->schema().fields;
-  const FieldMatcher matcher(relation.scan->matching(), file);
+  const FieldMatcher matcher(relation.scan->matching(), file, julianValuesOf(reader));
   for (size_t i = 0; i < wanted.size(); ++i) {
     const idx_t column = wanted[i].GetPrimaryIndex();
     // The one virtual column stands in when the query needs none, as for count(*).

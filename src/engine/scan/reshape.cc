@@ -43,7 +43,8 @@ bool sharesBytes(const LogicalType& from, const LogicalType& to) {
 void requireUtf8(Vector& bytes, idx_t count) {
   const auto* values = FlatVector::GetData<duckdb::string_t>(bytes);
   for (idx_t row = 0; row < count; ++row) {
-    if (!FlatVector::IsNull(bytes, row) && !duckdb::Value::StringIsValid(values[row].GetData(), values[row].GetSize())) {
+    if (!FlatVector::IsNull(bytes, row) &&
+        !duckdb::Value::StringIsValid(values[row].GetData(), values[row].GetSize())) {
       throw duckdb::ConversionException("a string column holds bytes that are not UTF-8");
     }
   }
@@ -94,6 +95,11 @@ void applyToStruct(const Shape& shape, Vector& input, Vector& output, idx_t coun
 
 void applyShape(const Shape& shape, Vector& input, Vector& output, idx_t count) {
   if (count == 0) return;
+  if (shape.julian) {
+    Vector rebased(input.GetType(), count);
+    shape.julian->rebase(input, rebased, count);
+    return convertPrimitive(rebased, output, count);
+  }
   if (shape.children.empty()) {
     if (!shape.via) return convertPrimitive(input, output, count);
     Vector between(*shape.via, count);
@@ -105,7 +111,8 @@ void applyShape(const Shape& shape, Vector& input, Vector& output, idx_t count) 
   if (shape.type.id() == LogicalTypeId::STRUCT) {
     applyToStruct(shape, input, built, count);
   } else {
-    std::copy_n(FlatVector::GetData<duckdb::list_entry_t>(input), count, FlatVector::GetData<duckdb::list_entry_t>(built));
+    std::copy_n(FlatVector::GetData<duckdb::list_entry_t>(input), count,
+                FlatVector::GetData<duckdb::list_entry_t>(built));
     FlatVector::SetValidity(built, FlatVector::Validity(input));
     const idx_t size = ListVector::GetListSize(input);
     ListVector::Reserve(built, size);
@@ -140,7 +147,8 @@ duckdb::ScalarFunction reshapeFunction() {
   duckdb::ScalarFunction function(
       kReshapeFunction, {LogicalTypeId::ANY, LogicalTypeId::ANY}, LogicalTypeId::ANY,
       [](duckdb::DataChunk& arguments, duckdb::ExpressionState& state, Vector& result) {
-        const Shape& shape = state.expr.Cast<duckdb::BoundFunctionExpression>().bind_info->Cast<ShapeData>().shape;
+        const Shape& shape =
+            state.expr.Cast<duckdb::BoundFunctionExpression>().bind_info->Cast<ShapeData>().shape;
         const bool constant = arguments.data[0].GetVectorType() == duckdb::VectorType::CONSTANT_VECTOR;
         applyShape(shape, arguments.data[0], result, arguments.size());
         if (constant) result.SetVectorType(duckdb::VectorType::CONSTANT_VECTOR);
@@ -158,8 +166,8 @@ duckdb::ScalarFunction reshapeFunction() {
 }  // namespace
 
 bool Shape::operator==(const Shape& other) const {
-  return type == other.type && source == other.source && via == other.via && children == other.children &&
-         (source || duckdb::Value::NotDistinctFrom(constant, other.constant));
+  return type == other.type && source == other.source && via == other.via && julian == other.julian &&
+         children == other.children && (source || duckdb::Value::NotDistinctFrom(constant, other.constant));
 }
 
 bool canReadAs(const LogicalType& stored, const LogicalType& wanted) {

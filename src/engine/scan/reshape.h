@@ -5,6 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "engine/scan/julian.h"
+
 namespace duckdb {
 class ExtensionLoader;
 }
@@ -22,6 +24,7 @@ struct Shape {
   std::vector<Shape> children;
   // For a primitive: the type that it has on the way, as when 16 bytes become a uuid and then text.
   std::optional<duckdb::LogicalType> via;
+  std::optional<JulianColumn> julian;
 
   bool operator==(const Shape& other) const;
 };

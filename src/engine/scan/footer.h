@@ -1,0 +1,21 @@
+#pragma once
+
+#include <duckdb/common/multi_file/multi_file_reader.hpp>
+
+#include "base/table/type.h"
+
+// What an opened Parquet file's footer says that DuckDB misreads or passes over.
+namespace sandur::engine {
+
+// Corrects the footer for a table of this schema. That may replace the reader.
+void correctFooter(duckdb::ClientContext& context, const Schema& schema, duckdb::MultiFileReaderData& data);
+
+// Spark before 3.0, and in its legacy mode since, counts old days in the Julian calendar.
+struct JulianValues {
+  bool dates = false;  // and timestamps stored as INT64
+  bool int96 = false;
+  bool inUtc = false;  // whether that was the writer's time zone
+};
+JulianValues julianValuesOf(const duckdb::BaseFileReader& reader);
+
+}  // namespace sandur::engine
