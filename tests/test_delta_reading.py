@@ -11,6 +11,7 @@ import pytest
 from deltalake import DeltaTable, write_deltalake
 
 from support import assert_same_rows
+from support.agreement import assert_agree, assert_filters_lose_no_row
 from support.readers import arrow_rows, deltalake_rows
 
 
@@ -24,22 +25,6 @@ def append_versions(lake, count):
     for number in range(count):
         write_deltalake(table, pa.table({"id": [number]}), mode="append")
     return table
-
-
-def assert_agree(lake, spark, queries, conf=None):
-    for query, ours, theirs in zip(queries, lake.queries(queries, conf), spark.queries(queries), strict=True):
-        assert_same_rows(ours, theirs, query)
-
-
-def assert_filters_lose_no_row(lake, table, conditions):
-    """Evaluated in the select list, a condition skips no file."""
-    flagged, *filtered = lake.queries(
-        [f"SELECT id, {', '.join(conditions)} FROM {table}"]
-        + [f"SELECT id FROM {table} WHERE {condition}" for condition in conditions]
-    )
-    for index, (condition, rows) in enumerate(zip(conditions, filtered, strict=True), start=1):
-        assert rows, condition
-        assert_same_rows(rows, [row[:1] for row in flagged if row[index]], condition)
 
 
 @pytest.mark.parametrize(("mapping", "checkpoints"), [("name", "classic"), ("id", "v2")])
@@ -209,8 +194,8 @@ def test_a_folder_that_is_no_table_is_refused(lake):
     assert "nothing is not a Delta table" in lake.fails("SELECT * FROM delta.nothing")
 
 
-def cut_in_half(path):
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:-20])
 
 
 def empty(path):
@@ -226,9 +211,9 @@ def flip_last_byte(path):
     ("pattern", "damage"),
     [
         ("*2.json", os.remove),
-        ("*2.json", cut_in_half),
+        ("*2.json", cut_short),
         ("*3.json", empty),
-        ("*1.checkpoint.parquet", cut_in_half),
+        ("*1.checkpoint.parquet", cut_short),
     ],
 )
 def test_damage_to_the_log_is_named(lake, pattern, damage):
@@ -243,7 +228,7 @@ def test_damage_to_the_log_is_named(lake, pattern, damage):
     ("name", "pattern", "damage"),
     [
         ("dv_same_file_repeatedly", "deletion_vector_*", os.remove),
-        ("dv_same_file_repeatedly", "deletion_vector_*", cut_in_half),
+        ("dv_same_file_repeatedly", "deletion_vector_*", cut_short),
         ("dv_same_file_repeatedly", "deletion_vector_*", flip_last_byte),
         ("checkpoint_v2_parquet", "_delta_log/_sidecars/0*", os.remove),
     ],

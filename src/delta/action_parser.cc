@@ -96,6 +96,9 @@ CommitInfo readCommitInfo(const JsonValue& json) {
       info.operation = std::move(text);
     } else if (key == "operationParameters" && isObject) {
       info.operationParameters = member.properties();
+      for (const JsonValue& parameter : member.members()) {
+        if (!parameter) info.nullParameters.emplace_back(parameter.key());
+      }
     } else if (key == "operationMetrics" && isObject) {
       info.operationMetrics = member.properties();
     } else {

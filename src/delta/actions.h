@@ -82,7 +82,8 @@ struct CommitInfo {
   Properties operationMetrics;
   std::optional<int64_t> readVersion;
   std::optional<bool> isBlindAppend;
-  Properties extra;  // every other key, such as engineInfo; written as strings
+  Properties extra;                         // every other key, such as engineInfo; written as strings
+  std::vector<std::string> nullParameters;  // read only; these are empty in operationParameters
 
   bool operator==(const CommitInfo& other) const = default;
 };

@@ -34,11 +34,11 @@ Value extraStruct(const CommitInfo& info, std::string_view key, const std::vecto
   return Value::ofItems(std::move(items));
 }
 
-Value mapOfStrings(const Properties& properties) {
+Value mapOfStrings(const Properties& properties, const std::vector<std::string>& nullKeys = {}) {
   Value::Items items;
   for (const auto& [key, value] : properties) {
     items.push_back(Value::ofString(key));
-    items.push_back(Value::ofString(value));
+    items.push_back(std::ranges::count(nullKeys, key) > 0 ? Value{} : Value::ofString(value));
   }
   return Value::ofItems(std::move(items));
 }
@@ -68,7 +68,7 @@ Rows describeHistory(const std::vector<HistoryEntry>& history) {
         {Value::ofInt(version), Value::ofInt(std::clamp(millis, INT64_MIN / 1000, INT64_MAX / 1000) * 1000),
          extraString(info, "userId"), extraString(info, "userName"),
          info.operation.empty() ? Value{} : Value::ofString(info.operation),
-         mapOfStrings(info.operationParameters), extraStruct(info, "job", kJobFields),
+         mapOfStrings(info.operationParameters, info.nullParameters), extraStruct(info, "job", kJobFields),
          extraStruct(info, "notebook", kNotebookFields), extraString(info, "clusterId"),
          info.readVersion ? Value::ofInt(*info.readVersion) : Value{}, extraString(info, "isolationLevel"),
          info.isBlindAppend ? Value::ofBool(*info.isBlindAppend) : Value{},

@@ -9,9 +9,17 @@
 namespace sandur::delta {
 namespace {
 
-constexpr std::array<std::string_view, 9> kReaderFeatures = {
-    "columnMapping", "deletionVectors",     "timestampNtz", "typeWidening",       "typeWidening-preview",
-    "v2Checkpoint",  "vacuumProtocolCheck", "variantType",  "variantType-preview"};
+constexpr std::array<std::string_view, 11> kReaderFeatures = {"columnMapping",
+                                                              "deletionVectors",
+                                                              "timestampNtz",
+                                                              "typeWidening",
+                                                              "typeWidening-preview",
+                                                              "v2Checkpoint",
+                                                              "vacuumProtocolCheck",
+                                                              "variantType",
+                                                              "variantType-preview",
+                                                              "variantShredding",
+                                                              "variantShredding-preview"};
 
 // A logical file is a path together with where its vector is kept.
 bool sameVector(const std::optional<DeletionVector>& a, const std::optional<DeletionVector>& b) {
@@ -21,8 +29,10 @@ bool sameVector(const std::optional<DeletionVector>& a, const std::optional<Dele
 
 ColumnMapping mappingInForce(const Protocol& protocol, const Metadata& metadata, std::string_view table) {
   const std::string mode = toLower(propertyOr(metadata.configuration, "delta.columnMapping.mode", "none"));
-  const bool supported =
-      protocol.minReaderVersion == 2 || std::ranges::count(protocol.readerFeatures, "columnMapping") > 0;
+  // Some writers map columns without raising the protocol, and by their display names all would be NULL.
+  const bool supported = protocol.minReaderVersion == 2 ||
+                         std::ranges::count(protocol.readerFeatures, "columnMapping") > 0 ||
+                         metadata.schemaString.find("delta.columnMapping.physicalName") != std::string::npos;
   if (mode == "none" || !supported) return ColumnMapping::kNone;
   if (mode == "name") return ColumnMapping::kName;
   if (mode == "id") return ColumnMapping::kId;
@@ -63,6 +73,8 @@ void Snapshot::apply(Commit actions, int64_t version) {
   for (AddFile& file : actions.adds) {
     std::string key = decodePath(file.path);
     forget(key, file.deletionVector);
+    // A data file is live once, with its newest vector, even where no action removed the older one.
+    if (const auto older = live_.extract(key)) files_.erase(older.mapped());
     live_.emplace(std::move(key), files_.insert(files_.end(), std::move(file)));
   }
   version_ = version;

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/ids.h"
 #include "delta/log.h"
+#include "failures.h"
 #include "storage/location.h"
 
 namespace sandur::delta {
@@ -38,19 +39,6 @@ inline std::string schemaOf(const std::vector<std::pair<std::string, std::string
   for (const auto& [name, type] : columns)
     fields.push_back(fmt::format(R"({{"name":"{}","type":"{}"}})", name, type));
   return fmt::format(R"({{"type":"struct","fields":[{}]}})", join(fields, ","));
-}
-
-inline testing::AssertionResult failsWith(ErrorCode code, std::string_view words,
-                                          const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    if (error.code() == code && std::string_view(error.what()).find(words) != std::string_view::npos) {
-      return testing::AssertionSuccess();
-    }
-    return testing::AssertionFailure() << "code " << static_cast<int>(error.code()) << ": " << error.what();
-  }
-  return testing::AssertionFailure() << "nothing was thrown";
 }
 
 class DeltaTableTest : public testing::Test {

@@ -49,6 +49,10 @@ TEST(DeltaSnapshot, KnowsAFileByItsPathAndVector) {
   EXPECT_EQ(snapshot.files().size(), 2);
   EXPECT_EQ(snapshot.tombstones().size(), 1);
   EXPECT_EQ(snapshot.version(), 4);
+
+  snapshot.apply({.adds = {plain}});
+  EXPECT_TRUE(*snapshot.find("a b") == plain);
+  EXPECT_EQ(snapshot.files().size(), 2);
 }
 
 TEST_F(DeltaLog, PublishesEachVersionOnce) {
