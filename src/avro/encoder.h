@@ -35,12 +35,14 @@ class Encoder {
     if (writePresence(value.has_value())) writeBytes(*value);
   }
 
-  // An array or null, which stands for an empty one. `writeItems` writes `count` of them.
+  // An array or null. `writeItems` writes `count` of them.
   template <typename WriteItems>
-  void writeOptionalArray(size_t count, WriteItems writeItems) {
-    if (!writePresence(count > 0)) return;
-    writeLong(static_cast<int64_t>(count));
-    writeItems();
+  void writeOptionalArray(size_t count, bool nullIfEmpty, WriteItems writeItems) {
+    if (!writePresence(count > 0 || !nullIfEmpty)) return;
+    if (count > 0) {
+      writeLong(static_cast<int64_t>(count));
+      writeItems();
+    }
     writeLong(0);
   }
 

@@ -13,6 +13,11 @@ std::string_view formatName(FileFormat format) {
   return kNames.at(static_cast<size_t>(format));
 }
 
+bool DataFile::hasValueCounts() const {
+  return std::ranges::any_of(metrics,
+                             [](const ColumnMetrics& column) { return column.valueCount.has_value(); });
+}
+
 const ColumnMetrics* DataFile::metricsOf(int fieldId) const {
   const auto found = std::ranges::lower_bound(metrics, fieldId, {}, &ColumnMetrics::fieldId);
   return found != metrics.end() && found->fieldId == fieldId ? &*found : nullptr;

@@ -54,6 +54,8 @@ struct DataFile {
   std::optional<int64_t> contentSize;
 
   bool isDeletionVector() const { return format == FileFormat::kPuffin; }
+  // Where it has them, Java records a metric that no column has as an empty map, and otherwise as null.
+  bool hasValueCounts() const;
   // Null when the column has none, or they were not read.
   const ColumnMetrics* metricsOf(int fieldId) const;
   // The metrics as values of the field's type, which may have been promoted since. Bounds that writers

@@ -65,7 +65,7 @@ void writePartitionValue(avro::Encoder& out, const Field& field, const Value& va
 template <typename T>
 void writeMetricsMap(avro::Encoder& out, const DataFile& file, std::optional<T> ColumnMetrics::* metric) {
   const auto isKnown = [&](const ColumnMetrics& column) { return (column.*metric).has_value(); };
-  out.writeOptionalArray(std::ranges::count_if(file.metrics, isKnown), [&] {
+  out.writeOptionalArray(std::ranges::count_if(file.metrics, isKnown), !file.hasValueCounts(), [&] {
     for (const ColumnMetrics& column : file.metrics) {
       if (!isKnown(column)) continue;
       out.writeLong(column.fieldId);
@@ -80,7 +80,7 @@ void writeMetricsMap(avro::Encoder& out, const DataFile& file, std::optional<T> 
 
 template <typename T>
 void writeNumbers(avro::Encoder& out, const std::vector<T>& numbers) {
-  out.writeOptionalArray(numbers.size(), [&] {
+  out.writeOptionalArray(numbers.size(), /*nullIfEmpty=*/true, [&] {
     for (const T number : numbers) out.writeLong(number);
   });
 }
@@ -172,7 +172,21 @@ std::vector<PartitionSummary> summarizeAll(std::span<const ManifestEntry> entrie
   return summaries;
 }
 
-void writeManifestFile(avro::Encoder& out, int version, const ManifestFile& manifest) {
+void writeSummaries(avro::Encoder& out, const PartitionSpec& spec,
+                    const std::vector<PartitionSummary>& summaries) {
+  // Null stands for unknown, and Spark's `manifests` table fails on it.
+  out.writeOptionalArray(summaries.size(), /*nullIfEmpty=*/!spec.fields.empty(), [&] {
+    for (const PartitionSummary& summary : summaries) {
+      out.writeBoolean(summary.containsNull);
+      if (out.writePresence(summary.containsNan.has_value())) out.writeBoolean(*summary.containsNan);
+      out.writeOptional(summary.lowerBound);
+      out.writeOptional(summary.upperBound);
+    }
+  });
+}
+
+void writeManifestFile(avro::Encoder& out, const TableMetadata& metadata, const ManifestFile& manifest) {
+  const int version = metadata.formatVersion;
   out.writeBytes(manifest.path);
   out.writeLong(manifest.length);
   out.writeLong(manifest.specId);
@@ -188,14 +202,7 @@ void writeManifestFile(avro::Encoder& out, int version, const ManifestFile& mani
     if (version == 1) out.writePresence(true);
     out.writeLong(*count);
   }
-  out.writeOptionalArray(manifest.partitions.size(), [&] {
-    for (const PartitionSummary& summary : manifest.partitions) {
-      out.writeBoolean(summary.containsNull);
-      if (out.writePresence(summary.containsNan.has_value())) out.writeBoolean(*summary.containsNan);
-      out.writeOptional(summary.lowerBound);
-      out.writeOptional(summary.upperBound);
-    }
-  });
+  writeSummaries(out, metadata.spec(manifest.specId), manifest.partitions);
   out.writeOptional(manifest.keyMetadata);
   if (version > 2) out.writeOptional(manifest.firstRowId);
 }
@@ -266,7 +273,7 @@ void writeManifestList(storage::ObjectStore& store, const TableMetadata& metadat
       manifest.firstRowId = nextRowId;
       nextRowId += manifest.addedRows.value_or(0) + manifest.existingRows.value_or(0);
     }
-    writeManifestFile(file.next(), version, manifest);
+    writeManifestFile(file.next(), metadata, manifest);
   }
   store.put(snapshot.manifestList, std::move(file).finish());
   if (version > 2) {

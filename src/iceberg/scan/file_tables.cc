@@ -19,7 +19,8 @@ class CommonPartition {
     for (const auto& [id, spec] : specs) {
       const std::vector<Field> typed = metadata.partitionFields(*spec);
       for (size_t i = 0; i < typed.size(); ++i) {
-        if (metadata.schema().find(spec->fields[i].sourceId) == nullptr || typed[i].type.is(TypeKind::kNull)) continue;
+        if (metadata.schema().find(spec->fields[i].sourceId) == nullptr || typed[i].type.is(TypeKind::kNull))
+          continue;
         Field& field = fields_.try_emplace(typed[i].id, columnOf("", typed[i].type)).first->second;
         field.name = typed[i].name;
         if (!spec->fields[i].transform.is(Transform::Kind::kVoid)) field.type = typed[i].type;
@@ -42,9 +43,17 @@ class CommonPartition {
     for (const auto& [id, field] : fields_) {
       // Version 1 may use one id for fields of different types.
       const auto found = std::ranges::find(own, id, &Field::id);
-      values.push_back(found != own.end() && found->type == field.type ? file.partition[found - own.begin()] : Value{});
+      values.push_back(found != own.end() && found->type == field.type ? file.partition[found - own.begin()]
+                                                                       : Value{});
     }
     return values;
+  }
+
+  // Spark keeps a NULL apart from a field that the file's spec lacks, by the number of fields that it has.
+  std::string keyOf(const DataFile& file) const {
+    const auto isShown = [&](const Field& field) { return fields_.contains(field.id); };
+    return partitionKey(static_cast<int>(std::ranges::count_if(typesBySpec_.at(file.specId), isShown)),
+                        valuesOf(file));
   }
 
  private:
@@ -55,12 +64,10 @@ class CommonPartition {
 template <typename T>
 Value metricsCell(const DataFile& file, std::optional<T> ColumnMetrics::* metric) {
   Value::Items pairs;
-  bool hasCounts = false;
   for (const ColumnMetrics& column : file.metrics) {
-    hasCounts = hasCounts || column.valueCount;
     if (column.*metric) pairs.insert(pairs.end(), {Value::ofInt(column.fieldId), cellOf(column.*metric)});
   }
-  return pairs.empty() && !hasCounts ? Value{} : Value::ofItems(std::move(pairs));
+  return pairs.empty() && !file.hasValueCounts() ? Value{} : Value::ofItems(std::move(pairs));
 }
 
 template <typename T>
@@ -78,9 +85,10 @@ std::vector<Field> fileColumns(const CommonPartition& partition) {
                                 columnOf("file_format", kString), columnOf("spec_id", kInt)};
   if (!partition.empty()) columns.push_back(partition.column());
   columns.insert(columns.end(),
-                 {columnOf("record_count", kLong), columnOf("file_size_in_bytes", kLong), columnOf("column_sizes", counts),
-                  columnOf("value_counts", counts), columnOf("null_value_counts", counts),
-                  columnOf("nan_value_counts", counts), columnOf("lower_bounds", bounds), columnOf("upper_bounds", bounds),
+                 {columnOf("record_count", kLong), columnOf("file_size_in_bytes", kLong),
+                  columnOf("column_sizes", counts), columnOf("value_counts", counts),
+                  columnOf("null_value_counts", counts), columnOf("nan_value_counts", counts),
+                  columnOf("lower_bounds", bounds), columnOf("upper_bounds", bounds),
                   columnOf("key_metadata", kBinary), columnOf("split_offsets", Type::listOf(Type::of(kLong))),
                   columnOf("equality_ids", Type::listOf(Type::of(kInt))), columnOf("sort_order_id", kInt),
                   columnOf("first_row_id", kLong), columnOf("referenced_data_file", kString),
@@ -113,9 +121,10 @@ class ReadableMetrics {
     std::vector<Field> columns;
     for (const auto& [name, field] : fields_) {
       columns.push_back(columnOf(
-          name, Type::structOf({columnOf("column_size", kLong), columnOf("value_count", kLong),
-                                columnOf("null_value_count", kLong), columnOf("nan_value_count", kLong),
-                                columnOf("lower_bound", field->type), columnOf("upper_bound", field->type)})));
+          name,
+          Type::structOf({columnOf("column_size", kLong), columnOf("value_count", kLong),
+                          columnOf("null_value_count", kLong), columnOf("nan_value_count", kLong),
+                          columnOf("lower_bound", field->type), columnOf("upper_bound", field->type)})));
     }
     return columnOf("readable_metrics", Type::structOf(std::move(columns)));
   }
@@ -128,8 +137,9 @@ class ReadableMetrics {
       const ColumnMetrics& metrics = found == nullptr ? unknown : *found;
       const Type& type = field->type;
       const auto bound = [&](const auto& bytes) { return bytes ? valueFromBytes(type, *bytes) : Value{}; };
-      cells.push_back(Value::ofItems({cellOf(metrics.sizeInBytes), cellOf(metrics.valueCount), cellOf(metrics.nullCount),
-                                      cellOf(metrics.nanCount), bound(metrics.lowerBound), bound(metrics.upperBound)}));
+      cells.push_back(
+          Value::ofItems({cellOf(metrics.sizeInBytes), cellOf(metrics.valueCount), cellOf(metrics.nullCount),
+                          cellOf(metrics.nanCount), bound(metrics.lowerBound), bound(metrics.upperBound)}));
     }
     return Value::ofItems(std::move(cells));
   }
@@ -157,7 +167,8 @@ struct PartitionTotals {
     rows.at(static_cast<size_t>(file.content)) += file.recordCount;
     ++files.at(static_cast<size_t>(file.content));
     if (file.content == FileContent::kData) dataBytes += file.sizeInBytes;
-    if (snapshot != nullptr && (lastUpdate == nullptr || snapshot->timestampMillis > lastUpdate->timestampMillis)) {
+    if (snapshot != nullptr &&
+        (lastUpdate == nullptr || snapshot->timestampMillis > lastUpdate->timestampMillis)) {
       lastUpdate = snapshot;
       specId = file.specId;
     }
@@ -166,9 +177,17 @@ struct PartitionTotals {
   Value::Items cells() const {
     const auto number = [](Int128 total) { return Value::ofInt(static_cast<int64_t>(total)); };
     const bool dated = lastUpdate != nullptr;
-    return {Value::ofItems(values), number(specId), number(rows[0]), number(files[0]), number(dataBytes), number(rows[1]),
-            number(files[1]), number(rows[2]), number(files[2]),
-            dated ? timestampCell(lastUpdate->timestampMillis) : Value{}, dated ? number(lastUpdate->id) : Value{}};
+    return {Value::ofItems(values),
+            number(specId),
+            number(rows[0]),
+            number(files[0]),
+            number(dataBytes),
+            number(rows[1]),
+            number(files[1]),
+            number(rows[2]),
+            number(files[2]),
+            dated ? timestampCell(lastUpdate->timestampMillis) : Value{},
+            dated ? number(lastUpdate->id) : Value{}};
   }
 };
 
@@ -178,8 +197,8 @@ Rows entriesTable(const TableMetadata& metadata, const std::vector<ManifestEntry
   using enum TypeKind;
   const CommonPartition partition(metadata);
   const ReadableMetrics metrics(metadata.schema());
-  Rows table{.columns = {columnOf("status", kInt), columnOf("snapshot_id", kLong), columnOf("sequence_number", kLong),
-                         columnOf("file_sequence_number", kLong),
+  Rows table{.columns = {columnOf("status", kInt), columnOf("snapshot_id", kLong),
+                         columnOf("sequence_number", kLong), columnOf("file_sequence_number", kLong),
                          columnOf("data_file", Type::structOf(fileColumns(partition))), metrics.column()}};
   for (const ManifestEntry& entry : entries) {
     table.rows.push_back({Value::ofInt(static_cast<int>(entry.status)), Value::ofInt(entry.snapshotId),
@@ -195,7 +214,8 @@ Rows filesTable(const TableMetadata& metadata, const std::vector<ManifestEntry>&
   Rows table{.columns = fileColumns(partition)};
   table.columns.push_back(metrics.column());
   for (const ManifestEntry& entry : entries) {
-    if (entry.isLive()) table.rows.emplace_back(fileCells(partition, entry.file)).push_back(metrics.cell(entry.file));
+    if (entry.isLive())
+      table.rows.emplace_back(fileCells(partition, entry.file)).push_back(metrics.cell(entry.file));
   }
   return table;
 }
@@ -208,17 +228,18 @@ Rows partitionsTable(const TableMetadata& metadata, const std::vector<ManifestEn
   std::map<std::string, PartitionTotals> totals;
   for (const ManifestEntry& entry : entries) {
     if (!entry.isLive()) continue;
-    Value::Items values = partition.valuesOf(entry.file);
-    PartitionTotals& total = totals[partitionKey(0, values)];
-    total.values = std::move(values);
+    PartitionTotals& total = totals[partition.keyOf(entry.file)];
+    total.values = partition.valuesOf(entry.file);
     total.add(entry.file, snapshots[entry.snapshotId]);
   }
 
-  Rows table{.columns = {partition.column(), columnOf("spec_id", kInt), columnOf("record_count", kLong),
-                         columnOf("file_count", kInt), columnOf("total_data_file_size_in_bytes", kLong),
-                         columnOf("position_delete_record_count", kLong), columnOf("position_delete_file_count", kInt),
-                         columnOf("equality_delete_record_count", kLong), columnOf("equality_delete_file_count", kInt),
-                         columnOf("last_updated_at", kTimestampTz), columnOf("last_updated_snapshot_id", kLong)}};
+  Rows table{
+      .columns = {
+          partition.column(), columnOf("spec_id", kInt), columnOf("record_count", kLong),
+          columnOf("file_count", kInt), columnOf("total_data_file_size_in_bytes", kLong),
+          columnOf("position_delete_record_count", kLong), columnOf("position_delete_file_count", kInt),
+          columnOf("equality_delete_record_count", kLong), columnOf("equality_delete_file_count", kInt),
+          columnOf("last_updated_at", kTimestampTz), columnOf("last_updated_snapshot_id", kLong)}};
   for (const auto& [key, total] : totals) table.rows.push_back(total.cells());
   std::ranges::sort(table.rows);
   if (partition.empty()) {
