@@ -137,7 +137,9 @@ std::string_view Cursor::takeRest() {
   const char* begin = peek().text.data();
   index_ = tokens_.size() - 1;
   const std::string_view last = tokens_[index_ - 1].text;
-  return {begin, last.data() + last.size()};
+  // In SET a = x--y, the dashes begin no comment.
+  const std::string_view gap(last.data() + last.size(), tokens_[index_].text.data());
+  return {begin, gap.data() + std::min(gap.find_first_of(" \t\r\n"), gap.size())};
 }
 
 void Cursor::expected(std::string_view what) const {

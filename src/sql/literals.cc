@@ -126,11 +126,12 @@ ExprPtr tryTypedLiteral(Cursor& in) {
 std::string readString(Cursor& in) {
   if (!in.atString()) in.expected("a 'string'");
   const Token& token = in.take();
-  // Spark replaces these before it parses, even in quotes.
+  // Spark would put nothing in its place.
   if (const size_t open = token.text.find("${");
       open != std::string_view::npos && token.text.find('}', open) < token.text.find(' ', open)) {
-    failAt(ErrorCode::kUnsupported, token.position,
-           R"(Variable substitution with ${...} is not supported; for that text itself, write $\{...})");
+    failAt(
+        ErrorCode::kAnalysis, token.position,
+        R"(The variable in this string is not set; give it with SET or --conf, or write $\{ for that text itself)");
   }
   if (isLetter(token.text[0])) return std::string(token.text.substr(2, token.text.size() - 3));
   const std::string_view body = token.text.substr(1, token.text.size() - 2);

@@ -68,7 +68,7 @@ ExprPtr chainOf(const char* function, const std::vector<ExprPtr>& conditions) {
 }
 
 ExprPtr readIs(Cursor& in, const ExprPtr& left, Position position) {
-  const bool negated = in.accept("NOT");
+  const bool negated = in.acceptAny({"NOT", "!"});
   if (in.acceptAny({"NULL", "UNKNOWN"})) return makeCall(negated ? "isnotnull" : "isnull", {left}, position);
   if (in.atAny({"TRUE", "FALSE"}))
     return negateIf(negated, makeCall("<=>", {left, tryConstant(in)}, position));
@@ -114,10 +114,10 @@ ExprPtr readLike(Cursor& in, const ExprPtr& left, size_t leftWeight, bool negate
 
 // Null where no predicate follows `left`.
 ExprPtr tryPredicate(Cursor& in, const ExprPtr& left, size_t leftWeight) {
-  if (in.peek().kind != Token::Kind::kWord) return nullptr;
+  if (in.peek().kind != Token::Kind::kWord && !in.at("!")) return nullptr;
   const Position position = in.position();
   if (in.accept("IS")) return readIs(in, left, position);
-  const bool negated = in.accept("NOT");
+  const bool negated = in.acceptAny({"NOT", "!"});
   if (in.accept("IN")) return negateIf(negated, readIn(in, left, position));
   if (in.atAny({"LIKE", "ILIKE"})) return readLike(in, left, leftWeight, negated);
   if (in.acceptAny({"RLIKE", "REGEXP"})) {

@@ -24,8 +24,8 @@ class ScriptParser {
  public:
   explicit ScriptParser(std::string_view text);
 
-  // Empty at the end.
-  std::optional<Statement> next();
+  // Empty at the end. As in Spark, ${key} and ${hivevar:key} stand for a setting's value, in quotes too.
+  std::optional<Statement> next(const Properties& settings = {});
 
  private:
   std::string_view rest_;
@@ -33,7 +33,7 @@ class ScriptParser {
 };
 
 // Exactly one statement, with or without a closing semicolon.
-Statement parseStatement(std::string_view text);
+Statement parseStatement(std::string_view text, const Properties& settings = {});
 
 // Whether a shell should run the text: no quote, comment or statement is left open at its end.
 bool isComplete(std::string_view text);

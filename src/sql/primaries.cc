@@ -77,7 +77,8 @@ ExprPtr readOperand(Cursor& in) {
   if (in.at("(")) return readParentheses(in);
   if (in.accept("*")) return makeStar({}, position);
   if (in.atAny({"?", ":"})) return readParameter(in);
-  if (in.at("$ {")) in.refuse("Variable substitution with ${...}");
+  if (in.at("$ {"))
+    failAt(ErrorCode::kAnalysis, position, "This variable is not set; give it with SET or --conf");
   if (in.at("CASE") && !in.atAny({",", ")", ".", "=", "FROM"}, 1)) return readCase(in);
   if (in.atAny({"CAST (", "TRY_CAST ("})) return readCast(in);
   if (in.at("EXISTS (") && in.atQuery(1)) {

@@ -38,14 +38,24 @@ void readTimeTravel(Cursor& in, TableRef& table) {
 }
 
 std::shared_ptr<Relation> readSample(Cursor& in, const RelationPtr& input) {
-  if (!in.at("ROWS", in.peek(1).span)) {
-    in.refuse("TABLESAMPLE by percent, bytes or bucket",
-              "use TABLESAMPLE (n ROWS), or WHERE rand() < fraction");
+  const Position position = in.position();
+  const bool rows = in.at("ROWS", in.peek(1).span);
+  if (!rows && (!in.at("PERCENT", 3) || in.at("REPEATABLE (", 5))) {
+    in.refuse("TABLESAMPLE by bytes or bucket, or with Spark's seeded choice of rows",
+              "use (n ROWS), or (n PERCENT) without REPEATABLE");
   }
   in.expect("TABLESAMPLE (");
   Query query = *selectAll(input);
-  query.limit = readExpression(in);
-  in.expect("ROWS )");
+  if (rows) {
+    query.limit = readExpression(in);
+  } else {
+    const double percent = parseNumber<double>(in.peek().text).value_or(-1);
+    if (!(percent >= 0 && percent <= 100)) in.expected("a percentage from 0 to 100");
+    in.take();
+    const ExprPtr share = makeLiteral(Value::ofDouble(percent / 100), Type::of(TypeKind::kDouble), position);
+    std::get<Select>(query.body).where = makeCall("<", {makeCall("rand", {}, position), share}, position);
+  }
+  in.expect(rows ? "ROWS )" : "PERCENT )");
   if (in.accept("REPEATABLE (")) {
     in.integer();
     in.expect(")");

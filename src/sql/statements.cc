@@ -140,12 +140,18 @@ StatementNode readSet(Cursor& in) {
   if (in.accept("- V") || in.atEnd()) return Set{};
   const Position position = in.position();
   const std::string_view text = in.takeRest();
+  if (const size_t open = text.find("${");
+      open != std::string_view::npos && text.find('}', open) != std::string_view::npos) {
+    failAt(ErrorCode::kAnalysis, position,
+           "The variable in this value is not set; give it with SET or --conf");
+  }
   const size_t equals = text.find('=');
   Set set{unquotedSetting(text.substr(0, equals)), std::nullopt};
   if (set.key.empty() ||
       (!text.starts_with('`') && set.key.find_first_of(" \t\r\n'\"") != std::string::npos)) {
     failAt(ErrorCode::kSyntax, position, "Syntax error: expected SET key = value");
   }
+  if (set.key.starts_with("hivevar:")) set.key.erase(0, set.key.find(':') + 1);
   if (equals != std::string_view::npos) set.value = unquotedSetting(text.substr(equals + 1));
   return set;
 }
