@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <chrono>
 #include <filesystem>
 #include <future>
@@ -13,15 +14,13 @@
 namespace sandur::cli {
 namespace {
 
-void showProgress(const Session& session, const std::future<void>& job) {
+void showProgress(const Session& session, const std::future<void>& job, const std::atomic<bool>& checked) {
   namespace option = indicators::option;
-  indicators::ProgressBar bar(option::BarWidth{40}, option::PrefixText{"Importing "},
-                              option::ShowPercentage{true}, option::Stream{std::cerr});
-  size_t percent = 0;
+  indicators::ProgressBar bar(option::BarWidth{40}, option::ShowPercentage{true}, option::Stream{std::cerr});
   do {
+    bar.set_option(option::PrefixText{checked ? "Loading  " : "Checking "});
     // The commit comes after the last row, so the bar never fills before the job ends.
-    percent = std::max(percent, static_cast<size_t>(std::clamp(session.progress() * 100, 0.0, 99.0)));
-    bar.set_progress(percent);
+    bar.set_progress(static_cast<size_t>(std::clamp(session.progress() * 100, 0.0, 99.0)));
   } while (job.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready);
   std::cerr << "\r\x1B[K";
 }
@@ -34,9 +33,11 @@ int runImport(Session& session, lakehouse::Import request) {
   }
   const Interrupts interrupts(session);
   const bool terminal = isatty(STDERR_FILENO) != 0;
-  auto job = std::async(terminal ? std::launch::async : std::launch::deferred,
-                        [&] { lakehouse::importFiles(session.state().context, request); });
-  if (terminal) showProgress(session, job);
+  std::atomic<bool> checked = false;
+  auto job = std::async(terminal ? std::launch::async : std::launch::deferred, [&] {
+    lakehouse::importFiles(session.state().context, request, [&] { checked = true; });
+  });
+  if (terminal) showProgress(session, job, checked);
   job.get();
   return 0;
 }

@@ -1,12 +1,12 @@
 #include "cli/input.h"
 
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
 #include <system_error>
 
 #include "base/error.h"
+#include "engine/filesystem/text_decoder.h"
 
 namespace sandur::cli {
 namespace {
@@ -24,15 +24,17 @@ std::string readTextFile(const std::string& path) {
                                                      std::fclose);
   FILE* file = path == "-" ? stdin : opened.get();
   if (file == nullptr) failToRead(path);
-  std::string text;
-  std::array<char, size_t{1} << 16> buffer{};
-  while (std::feof(file) == 0) {
-    const size_t count = std::fread(buffer.data(), 1, buffer.size(), file);
+  const auto readSome = [&] {
+    std::string bytes(size_t{1} << 16, '\0');
+    bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file));
     if (std::ferror(file) != 0) failToRead(path);
-    for (const char c : std::string_view(buffer.data(), count)) {
-      if (c == '\n' && text.ends_with('\r')) text.pop_back();
-      text += c;
-    }
+    return bytes;
+  };
+  engine::TextDecoder decoder(readSome, "utf-8", path == "-" ? "the standard input" : path,
+                              "save it as UTF-8");
+  std::string text;
+  for (std::string piece = decoder.next(); !piece.empty(); piece = decoder.next()) {
+    text += piece;
     if (text.size() > kMaxTextBytes) {
       fail(ErrorCode::kLimit, "{} is past the limit of {} MiB; split it", path, kMaxTextBytes >> 20);
     }

@@ -4,7 +4,7 @@
 
 namespace sandur::cli {
 
-// A script or a properties file, with Windows line ends made plain. The path "-" is standard input.
+// A script or a properties file, as TextDecoder gives it. The path "-" is standard input.
 std::string readTextFile(const std::string& path);
 
 }  // namespace sandur::cli

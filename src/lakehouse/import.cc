@@ -1,11 +1,10 @@
 #include "lakehouse/import.h"
 
-#include <algorithm>
-
 #include "base/error.h"
 #include "lakehouse/catalogs.h"
 #include "lakehouse/relations.h"
 #include "lakehouse/text_files.h"
+#include "lakehouse/text_readers.h"
 #include "sql/parser.h"
 
 namespace sandur::lakehouse {
@@ -14,6 +13,17 @@ namespace {
 // No table can have this name.
 constexpr const char* kImportView = "/files to import";
 
+sql::Name parseTableFlag(const std::string& text) {
+  try {
+    return sql::parseName(text);
+  } catch (const Error&) {
+    fail(ErrorCode::kInvalidArgument,
+         "--table {} is no table name; put `back quotes` around a part that has more than letters, digits "
+         "and _",
+         text);
+  }
+}
+
 std::string formatByEnding(const std::string& path) {
   std::string name = toLower(path);
   if (name.ends_with(".gz")) name.resize(name.size() - 3);
@@ -21,7 +31,8 @@ std::string formatByEnding(const std::string& path) {
   if (ending == "csv" || ending == "tsv" || ending == "txt") return "csv";
   if (ending == "json" || ending == "jsonl" || ending == "ndjson") return "json";
   if (ending == "parquet") return "parquet";
-  fail(ErrorCode::kInvalidArgument, "The name {} does not tell the file's format; pass --file-format csv, json or parquet", path);
+  fail(ErrorCode::kInvalidArgument,
+       "The name {} does not tell the file's format; pass --file-format csv, json or parquet", path);
 }
 
 std::string formatOfFiles(Context& context, const Import& request) {
@@ -31,8 +42,9 @@ std::string formatOfFiles(Context& context, const Import& request) {
     for (const auto& file : findFiles(*context.store, location)) {
       const std::string own = formatByEnding(file.location);
       if (!format.empty() && own != format) {
-        fail(ErrorCode::kInvalidArgument, "{} is {}, but the files before it are {}; import one format at a time",
-             file.location, own, format);
+        fail(ErrorCode::kInvalidArgument,
+             "{} is {}, but the files before it are {}; import one format at a time", file.location, own,
+             format);
       }
       format = own;
     }
@@ -40,51 +52,39 @@ std::string formatOfFiles(Context& context, const Import& request) {
   return format;
 }
 
-dialect::PlanPtr unionByName(const std::vector<dialect::PlanPtr>& inputs) {
-  if (inputs.size() == 1) return inputs[0];
-  std::vector<Field> columns;
-  for (const auto& input : inputs) {
-    for (const auto& field : dialect::outputFields(*input)) {
-      const Field* seen = findField(columns, field.name);
-      if (seen == nullptr) {
-        columns.push_back(field);
-      } else if (!sameShape(seen->type, field.type)) {
-        fail(ErrorCode::kBadValue, "The column {} is {} in one file and {} in another; append the files one by one",
-             field.name, sqlTypeName(seen->type), sqlTypeName(field.type));
-      }
+// As in Spark, a folder has the columns of its first file. An import must not lose those of the others.
+dialect::PlanPtr readEveryParquetColumn(Context& context, const std::string& location) {
+  dialect::PlanPtr rows = readParquetFiles(context, location);
+  const auto columns = dialect::outputFields(*rows);
+  for (const auto& file : findFiles(*context.store, location)) {
+    for (const auto& own : context.engine.dataFiles()->readColumns(file.location)) {
+      if (findField(columns, own.name) != nullptr) continue;
+      fail(ErrorCode::kBadValue,
+           "{} has the column {}, which the first file in {} lacks; name the files one by one", file.location,
+           sql::quoteIdentifier(own.name), location);
     }
   }
-  std::vector<dialect::PlanPtr> aligned;
-  for (const auto& input : inputs) {
-    std::vector<dialect::NamedExpr> values;
-    for (const auto& column : columns) {
-      const auto own = std::ranges::find_if(input->output, [&](const dialect::Column& candidate) {
-        return !candidate.hidden && equalsIgnoreCase(candidate.name, column.name);
-      });
-      values.push_back({column.name, own == input->output.end() ? dialect::literal({}, column.type) : dialect::columnRef(*own)});
-    }
-    aligned.push_back(dialect::project(input, std::move(values)));
-  }
-  return dialect::unionAll(std::move(aligned));
+  return rows;
 }
 
 dialect::PlanPtr readImportedFiles(Context& context, const Import& request, const std::vector<Field>& known) {
   const std::string format = formatOfFiles(context, request);
   if (format != "parquet") {
     using Format = engine::TextFiles::Format;
-    return readTextFiles(context, {format == "csv" ? Format::kCsv : Format::kJson, request.files, request.readerOptions, known});
+    return readTextFiles(context, {format == "csv" ? Format::kCsv : Format::kJson, request.files,
+                                   request.readerOptions, known});
   }
   if (!request.readerOptions.empty()) {
     fail(ErrorCode::kInvalidArgument, "Parquet files take none of the options for reading text files");
   }
   std::vector<dialect::PlanPtr> inputs;
   inputs.reserve(request.files.size());
-  for (const auto& location : request.files) inputs.push_back(readParquetFiles(context, location));
+  for (const auto& location : request.files) inputs.push_back(readEveryParquetColumn(context, location));
   return unionByName(inputs);
 }
 
 void checkColumnsMatch(Context& context, const dialect::Plan& rows, const std::vector<Field>& columns,
-                                  const std::string& table) {
+                       const std::string& table) {
   const auto fields = dialect::outputFields(rows);
   for (const auto& field : fields) {
     if (findField(columns, field.name) == nullptr) {
@@ -95,29 +95,43 @@ void checkColumnsMatch(Context& context, const dialect::Plan& rows, const std::v
   }
   for (const auto& column : columns) {
     if (findField(fields, column.name) == nullptr) {
-      context.notice(fmt::format("The files lack the column {} of {}.", sql::quoteIdentifier(column.name), table));
+      context.notice(
+          fmt::format("The files lack the column {} of {}.", sql::quoteIdentifier(column.name), table));
     }
   }
 }
 
+// Another writer may have committed beside the import, and then the count is not known.
+std::string describeAddedRows(const std::optional<iceberg::Table>& before,
+                              const std::optional<iceberg::Table>& after) {
+  const iceberg::Snapshot* snapshot = after ? after->metadata->currentSnapshot() : nullptr;
+  if (snapshot == nullptr ||
+      snapshot->parentId != (before ? before->metadata->currentSnapshotId() : std::nullopt)) {
+    return "the files";
+  }
+  return propertyOr(snapshot->summary, "added-records", "0") + " row(s)";
+}
+
 }  // namespace
 
-void importFiles(Context& context, const Import& request) {
+void importFiles(Context& context, const Import& request, const std::function<void()>& onChecked) {
   context.beginStatement();
   Import located = request;
   for (auto& file : located.files) file = context.locate(file);
-  const sql::Name name = sql::parseName(request.table);
+  const sql::Name name = parseTableFlag(request.table);
   const TableName table = context.catalogs().resolveTable(name);
-  const auto existing = table.catalog->tryLoadTable(table.id);
+  const auto existing = table.catalog->findTable(table.id);
   if (existing && request.mode == Import::Mode::kCreate) {
-    fail(ErrorCode::kAlreadyExists, "The table {} already exists; pass --mode append or --mode overwrite", table.toString());
+    fail(ErrorCode::kAlreadyExists, "The table {} already exists; pass --mode append or --mode overwrite",
+         table.toString());
   }
   std::vector<Field> columns;
   if (existing) columns = existing->metadata->schema().fields;
   for (auto& column : columns) column.type = engine::asSparkShows(column.type);
   const dialect::PlanPtr rows = readImportedFiles(context, located, columns);
 
-  const sql::QueryPtr query = sql::selectAll(sql::makeRelation({.node = sql::TableRef{.name = {kImportView}}}));
+  const sql::QueryPtr query =
+      sql::selectAll(sql::makeRelation({.node = sql::TableRef{.name = {kImportView}}}));
   sql::Statement statement;
   if (existing) {
     checkColumnsMatch(context, *rows, columns, table.toString());
@@ -132,8 +146,13 @@ void importFiles(Context& context, const Import& request) {
     statement.node = sql::CreateTable{.name = name, .provider = "iceberg", .query = query};
   }
   context.views[kImportView] = {.name = kImportView, .rows = rows};
-  const std::unique_ptr<Context, void (*)(Context*)> viewRemover(&context, [](Context* c) { c->views.erase(kImportView); });
+  const std::unique_ptr<Context, void (*)(Context*)> viewRemover(
+      &context, [](Context* c) { c->views.erase(kImportView); });
+  onChecked();
   execute(context, statement);
+  context.notice(fmt::format("Imported {} into {}.",
+                             describeAddedRows(existing, table.catalog->findTable(table.id)),
+                             table.toString()));
 }
 
 }  // namespace sandur::lakehouse

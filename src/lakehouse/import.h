@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,8 @@ struct Import {
 };
 
 // Loads all the files in one commit, creating the table and its namespace where they are missing. Append and
-// overwrite keep an existing table's columns, and match those of the files to them by name.
-void importFiles(Context& context, const Import& request);
+// overwrite keep an existing table's columns, and match those of the files to them by name. `onChecked` is
+// called when the files have been checked and the writing begins.
+void importFiles(Context& context, const Import& request, const std::function<void()>& onChecked);
 
 }  // namespace sandur::lakehouse

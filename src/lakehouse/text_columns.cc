@@ -1,6 +1,8 @@
 #include "lakehouse/text_columns.h"
 
-#include <array>
+#include <algorithm>
+#include <map>
+#include <numeric>
 
 #include "base/error.h"
 #include "lakehouse/text_spellings.h"
@@ -10,136 +12,228 @@ namespace {
 
 using dialect::ExprPtr;
 
-// Answers many questions about the rows in one pass.
+constexpr int64_t kRowsForFirstExamples = 20'000;
+
+// Finds values of many columns in one pass over the rows.
 class TextSurvey {
  public:
-  explicit TextSurvey(const dialect::PlanPtr& rows) {
-    plan_.kind = dialect::Plan::Kind::kAggregate;
-    plan_.inputs = {rows};
+  // Asks for the longest value for which `fits` is not true, since that rules out the most spellings.
+  void askMisfit(const ExprPtr& text, const ExprPtr& fits) {
+    ask("arg_max(CASE WHEN $2 THEN NULL ELSE $1 END, strlen($1))", {text, fits});
   }
 
-  // These ask for one value of `text`, or one for which the condition is not true.
-  size_t anyValue(const ExprPtr& text) { return ask("any_value($1)", {text}); }
-  size_t exception(const ExprPtr& text, const ExprPtr& condition) {
-    return ask("any_value(CASE WHEN $2 THEN NULL ELSE $1 END)", {text, condition});
-  }
-
-  void run(engine::Engine& engine) {
-    if (!plan_.calls.empty()) answers_ = engine.collect(std::make_shared<const dialect::Plan>(plan_)).at(0);
-  }
-  bool found(size_t question) const { return !answers_[question].isNull(); }
-  const std::string& answer(size_t question) const { return answers_[question].asString(); }
-
- private:
-  size_t ask(const char* code, std::vector<ExprPtr> args) {
+  // `code` aggregates the arguments into a string.
+  void ask(const char* code, std::vector<ExprPtr> args) {
     dialect::Expr call = *dialect::native(code, std::move(args), Type::of(TypeKind::kString));
     call.kind = dialect::Expr::Kind::kAggregate;
     plan_.output.push_back({dialect::newColumnId(), "example", call.type});
-    plan_.calls.push_back({.id = plan_.output.back().id, .expr = std::make_shared<const dialect::Expr>(call)});
-    return plan_.calls.size() - 1;
+    plan_.calls.push_back(
+        {.id = plan_.output.back().id, .expr = std::make_shared<const dialect::Expr>(call)});
   }
 
-  dialect::Plan plan_;
-  Value::Items answers_;
-};
-
-// What must not pass for plain text, since the user meant a number or a date.
-struct DoubtfulSpelling {
-  std::string_view pattern;
-  std::string_view required;  // what at least one value holds
-  std::string_view remedy;
-};
-
-constexpr std::array<DoubtfulSpelling, 3> kDoubtfulSpellings = {{
-    {R"([-+]?(\d+|\d{1,3}([.,]\d{3})+)([.,]\d+)?)", ",",
-     "say whether the comma or the point stands before the fraction with --decimal-separator"},
-    {R"(\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d|\d\d?[- ][A-Za-z]{3}[- ]\d\d(\d\d)?)", "",
-     "give its order of day, month and year with --date-format, as in dd/MM/yyyy"},
-    {R"(\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?,? \d\d?:\d\d.*)", "",
-     "give its order of day, month and year with --timestamp-format, as in 'dd/MM/yyyy HH:mm'"},
-}};
-
-class TextConversion {
- public:
-  TextConversion(const TextColumn& column, const dialect::FunctionContext& functions, const Properties& options,
-                 TextSurvey& survey)
-      : column_(column), text_(dialect::columnRef(column.column)) {
-    if (!text_->type.is(TypeKind::kString) || (column.declared && column.declared->is(TypeKind::kString))) return;
-    example_ = survey.anyValue(text_);
-    spellings_ = column.declared ? declaredSpellings(functions, text_, *column.declared, options)
-                                 : guessedSpellings(functions, text_, column.guess, options);
-    for (const auto& spelling : spellings_) misfits_.push_back(survey.exception(text_, spelling.fits));
-    if (column.declared || column.guess.isNumeric()) return;
-    for (const auto& doubt : kDoubtfulSpellings) {
-      const ExprPtr lacks =
-          dialect::native("NOT contains($1, $2)", {text_, dialect::literal(Value::ofString(std::string(doubt.required)), text_->type)},
-                          Type::of(TypeKind::kBoolean));
-      doubts_.emplace_back(survey.exception(text_, matchesWhole(text_, std::string(doubt.pattern))),
-                           survey.exception(text_, lacks));
-    }
-  }
-
-  // Null for a column that is left out.
-  ExprPtr finish(const TextSurvey& survey) const {
-    const bool empty = example_ && !survey.found(*example_);
-    if (column_.nameless) {
-      if (empty) return nullptr;
-      fail(ErrorCode::kBadValue,
-           "The header has no name for {}, which holds values. If a title stands above the header, pass "
-           "--skip-rows; if there is no header, --header false",
-           column_.column.name);
-    }
-    if (!example_ || (empty && !column_.declared)) return text_;
-    for (size_t i = 0; i < spellings_.size(); ++i) {
-      if (survey.found(misfits_[i])) continue;
-      const bool bothOrders = spellings_[i].dayOrMonthFirst && i + 1 < spellings_.size() &&
-                              spellings_[i + 1].dayOrMonthFirst && !survey.found(misfits_[i + 1]);
-      if (bothOrders && !empty) reject(survey.answer(*example_), kDoubtfulSpellings[1].remedy);
-      return spellings_[i].value;
-    }
-    if (column_.declared) {
-      fail(ErrorCode::kBadValue,
-           "The column {} holds '{:.80}', which does not fit the type {}. Mend the value, or say how to read it "
-           "with --null, --decimal-separator, --date-format or --timestamp-format",
-           sql::quoteIdentifier(column_.column.name), survey.answer(misfits_[0]), sqlTypeName(*column_.declared));
-    }
-    for (size_t i = 0; i < doubts_.size(); ++i) {
-      const auto [other, example] = doubts_[i];
-      if (!survey.found(other) && survey.found(example)) reject(survey.answer(example), kDoubtfulSpellings[i].remedy);
-    }
-    return text_;
+  Value::Items run(engine::Engine& engine, const dialect::PlanPtr& rows) {
+    plan_.kind = dialect::Plan::Kind::kAggregate;
+    plan_.inputs = {rows};
+    return engine.collect(std::make_shared<const dialect::Plan>(plan_)).at(0);
   }
 
  private:
-  [[noreturn]] void reject(const std::string& example, std::string_view remedy) const {
-    fail(ErrorCode::kBadValue, "The column {0} holds values such as '{1}': {2}, or keep it as text with --types '{0} string'",
-         sql::quoteIdentifier(column_.column.name), example, remedy);
+  dialect::Plan plan_;
+};
+
+// What is known of one column. Each value that is found rules out spellings, until the best one that is
+// left, and its rival if there is one, have held for every row.
+struct ColumnStudy {
+  dialect::Column column;
+  std::optional<Type> declared;
+  std::vector<Spelling> spellings;
+  std::vector<size_t> candidates;
+  std::set<size_t> proven;
+  std::optional<std::string> example;  // the value that was found last
+  std::string misfits;                 // the values to name if no spelling is left
+  bool empty = false;
+
+  const Spelling& best() const { return spellings[candidates[0]]; }
+
+  std::optional<size_t> rival() const {
+    const Convention wanted = candidates.empty() ? Convention::kNone : rivalOf(best().convention);
+    const auto found =
+        std::ranges::find(candidates, wanted, [&](size_t i) { return spellings[i].convention; });
+    return wanted == Convention::kNone || found == candidates.end() ? std::nullopt : std::optional(*found);
   }
 
-  const TextColumn& column_;
-  ExprPtr text_;
-  std::optional<size_t> example_;
-  std::vector<Spelling> spellings_;
-  std::vector<size_t> misfits_;
-  std::vector<std::pair<size_t, size_t>> doubts_;
+  std::vector<size_t> unproven() const {
+    if (candidates.empty()) return {};
+    std::vector<size_t> open = {candidates[0]};
+    if (const auto other = rival()) open.push_back(*other);
+    std::erase_if(open, [&](size_t i) { return proven.contains(i); });
+    return open;
+  }
+};
+
+class TextStudy {
+ public:
+  TextStudy(Context& context, const TextCells& cells, const TextTyping& typing)
+      : context_(context),
+        cells_(cells),
+        rules_{context.analysis().functions, typing.options, typing.guess == TextTyping::Guess::kDates} {
+    for (const auto& column : cells.plan->output) {
+      ColumnStudy& study = columns_.emplace_back(ColumnStudy{.column = column});
+      if (const Field* field = findField(typing.declared, column.name)) study.declared = field->type;
+      const bool staysText = study.declared ? study.declared->is(TypeKind::kString)
+                                            : typing.guess == TextTyping::Guess::kNothing;
+      if (staysText || !column.type.is(TypeKind::kString)) continue;
+      study.spellings = spellingsOf(dialect::columnRef(column), study.declared, rules_);
+      study.candidates.resize(study.spellings.size());
+      std::iota(study.candidates.begin(), study.candidates.end(), 0);
+    }
+  }
+
+  dialect::PlanPtr convert() {
+    survey(dialect::limit(cells_.plan, kRowsForFirstExamples), false);
+    bool readWhole = false;
+    while (survey(cells_.plan, true)) readWhole = true;
+    if (!readWhole && cells_.unchecked) {
+      TextSurvey check;
+      check.ask("max($1)", {dialect::columnRef(columns_[0].column)});
+      check.run(context_.engine, cells_.plan);
+    }
+    std::set<Convention> shown;
+    for (const auto& study : columns_) {
+      if (study.example && !study.candidates.empty() && !study.rival()) shown.insert(study.best().convention);
+    }
+    std::vector<dialect::NamedExpr> converted;
+    for (const auto& study : columns_) {
+      if (study.empty && cells_.nameless.contains(study.column.name)) continue;
+      converted.push_back({study.column.name, valueOf(study, shown)});
+    }
+    if (!rules_.onlyDates) noticeNumbersLeftAsText();
+    return dialect::project(cells_.plan, std::move(converted));
+  }
+
+ private:
+  // False when there was nothing left to ask.
+  bool survey(const dialect::PlanPtr& rows, bool allRows) {
+    struct Question {
+      ColumnStudy* study;
+      std::optional<size_t> spelling;  // without one, any value is wanted
+    };
+    TextSurvey survey;
+    std::vector<Question> questions;
+    const ExprPtr never = dialect::literal(Value::ofBool(false), Type::of(TypeKind::kBoolean));
+    for (auto& study : columns_) {
+      if (study.spellings.empty() || study.empty) continue;
+      const auto ask = [&](std::optional<size_t> spelling) {
+        survey.askMisfit(dialect::columnRef(study.column),
+                         spelling ? study.spellings[*spelling].fits : never);
+        questions.push_back({&study, spelling});
+      };
+      if (study.example) {
+        std::ranges::for_each(study.unproven(), ask);
+      } else {
+        ask(std::nullopt);
+      }
+    }
+    if (questions.empty()) return false;
+
+    const Value::Items answers = survey.run(context_.engine, rows);
+    std::map<std::string, std::vector<Finding>> findingsByType;
+    for (size_t i = 0; i < questions.size(); ++i) {
+      const auto [study, spelling] = questions[i];
+      if (!answers[i].isNull()) {
+        if (spelling) std::erase(study->candidates, *spelling);
+        findingsByType[study->declared ? sqlTypeName(*study->declared) : ""].emplace_back(study, answers[i]);
+      } else if (spelling) {
+        study->proven.insert(*spelling);
+      } else {
+        study->empty = allRows;
+      }
+    }
+    for (const auto& [type, findings] : findingsByType) ruleOut(findings);
+    return true;
+  }
+
+  using Finding = std::pair<ColumnStudy*, Value>;
+
+  // The columns have one declared type, or none, and so the same spellings.
+  void ruleOut(const std::vector<Finding>& findings) {
+    Rows examples{.columns = {{.name = "example", .type = Type::of(TypeKind::kString)}}};
+    for (const auto& [study, value] : findings) examples.rows.push_back({value});
+    const dialect::PlanPtr rows = dialect::values(examples);
+    std::vector<dialect::NamedExpr> tests;
+    for (const auto& spelling :
+         spellingsOf(dialect::columnRef(rows->output[0]), findings[0].first->declared, rules_)) {
+      tests.push_back({"fits", spelling.fits});
+    }
+    const auto fits = context_.engine.collect(dialect::project(rows, std::move(tests)));
+    for (size_t row = 0; row < findings.size(); ++row) {
+      ColumnStudy& study = *findings[row].first;
+      const auto holds = [](const Value& answer) { return !answer.isNull() && answer.asBool(); };
+      const std::string& found = findings[row].second.asString();
+      study.misfits = study.example && std::ranges::any_of(fits[row], holds)
+                          ? fmt::format("'{:.80}' and '{:.80}', which do not both", *study.example, found)
+                          : fmt::format("'{:.80}', which does not", found);
+      study.example = found;
+      std::erase_if(study.candidates, [&](size_t i) { return !holds(fits[row][i]); });
+    }
+  }
+
+  // Tells of the columns in which a few words, such as NA or Total, stand among numbers.
+  void noticeNumbersLeftAsText() const {
+    TextSurvey survey;
+    std::vector<const ColumnStudy*> asked;
+    for (const auto& study : columns_) {
+      if (!study.example || !study.candidates.empty() || parseNumber<double>(trim(*study.example))) continue;
+      survey.ask("CASE WHEN count(TRY_CAST($1 AS DOUBLE)) >= approx_count_distinct($1) / 2 THEN '' END",
+                 {dialect::columnRef(study.column)});
+      asked.push_back(&study);
+    }
+    if (asked.empty()) return;
+    const auto answers = survey.run(context_.engine, dialect::limit(cells_.plan, kRowsForFirstExamples));
+    for (size_t i = 0; i < asked.size(); ++i) {
+      if (answers[i].isNull()) continue;
+      context_.notice(fmt::format(
+          "The column {} stays text, since it holds '{:.80}'. If that means no value, pass it with --null.",
+          sql::quoteIdentifier(asked[i]->column.name), asked[i]->example.value_or("")));
+    }
+  }
+
+  // `shown` are the conventions that some column follows beyond doubt.
+  ExprPtr valueOf(const ColumnStudy& study, const std::set<Convention>& shown) const {
+    const std::string name = sql::quoteIdentifier(study.column.name);
+    if (study.empty && study.declared) return dialect::literal({}, *study.declared);
+    if (study.example && study.declared && study.candidates.empty()) {
+      fail(ErrorCode::kBadValue,
+           "The column {} holds {} fit the type {}. Mend the value, or say how to read it "
+           "with --null, --decimal-separator, --date-format or --timestamp-format",
+           name, study.misfits, sqlTypeName(*study.declared));
+    }
+    if (!study.example || study.candidates.empty()) return dialect::columnRef(study.column);
+
+    const Spelling& best = study.best();
+    ExprPtr value = best.value;
+    if (const auto rival = study.rival()) {
+      const Spelling& other = study.spellings[*rival];
+      const bool forBest = shown.contains(best.convention) || (best.plain && !cells_.semicolons);
+      const bool forOther = shown.contains(other.convention);
+      value = forBest == forOther ? nullptr : (forBest ? best : other).value;
+    }
+    if (value) return value;
+    fail(ErrorCode::kBadValue, "The column {0} holds values such as '{1}': {2}{3}", name, *study.example,
+         best.advice,
+         study.declared ? "" : fmt::format(", or keep it as text with --types '{} string'", name));
+  }
+
+  Context& context_;
+  const TextCells& cells_;
+  SpellingRules rules_;
+  std::vector<ColumnStudy> columns_;
 };
 
 }  // namespace
 
-dialect::PlanPtr convertTextColumns(Context& context, const dialect::PlanPtr& rows,
-                                    const std::vector<TextColumn>& columns, const Properties& options) {
-  const dialect::FunctionContext functions = context.analysis().functions;
-  TextSurvey survey(rows);
-  std::vector<TextConversion> conversions;
-  conversions.reserve(columns.size());
-  for (const auto& column : columns) conversions.emplace_back(column, functions, options, survey);
-  survey.run(context.engine);
-
-  std::vector<dialect::NamedExpr> converted;
-  for (size_t i = 0; i < columns.size(); ++i) {
-    if (ExprPtr value = conversions[i].finish(survey)) converted.push_back({columns[i].column.name, value});
-  }
-  return dialect::project(rows, std::move(converted));
+dialect::PlanPtr convertTextColumns(Context& context, const TextCells& cells, const TextTyping& typing) {
+  return TextStudy(context, cells, typing).convert();
 }
 
 }  // namespace sandur::lakehouse

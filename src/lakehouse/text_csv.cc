@@ -1,139 +1,102 @@
-#include <algorithm>
+#include <map>
 
 #include "base/error.h"
-#include "lakehouse/text_readers.h"
+#include "lakehouse/text_csv_layout.h"
 
 namespace sandur::lakehouse {
 namespace {
 
-constexpr int64_t kRowsToGuessFrom = 100'000;
-constexpr int64_t kLongestCsvLine = 16 << 20;
+using Cells = std::vector<std::string>;
+using dialect::ExprPtr;
 
-// The arguments of read_csv.
-class CsvCall {
- public:
-  CsvCall(std::vector<std::string> paths, const Properties& options) {
-    files_.paths = std::move(paths);
-    // Left to guess these, DuckDB takes ' for a quote and drops the rows that begin with #.
-    text("quote", propertyOr(options, "quote", "\"")).text("escape", propertyOr(options, "escape", "\""));
-    text("comment", "").number("max_line_size", kLongestCsvLine).number("buffer_size", 2 * kLongestCsvLine);
-    text("encoding", toLower(propertyOr(options, "encoding", "utf-8")));
-    texts("nullstr", {"", propertyOr(options, "nullvalue", "")});
-    if (options.contains("delimiter")) text("delim", options.at("delimiter"));
+// As in Spark, a column without a name is _c2, and those that share one are a0 and a3.
+Cells columnNames(const Cells& header) {
+  std::map<std::string, int> uses;
+  for (const auto& name : header) ++uses[toLower(name)];
+  Cells names;
+  std::set<std::string> taken;
+  for (const auto& name : header) {
+    names.push_back(name.empty() || uses[toLower(name)] > 1
+                        ? fmt::format("{}{}", name.empty() ? "_c" : name, names.size())
+                        : name);
+    if (!taken.insert(toLower(names.back())).second) {
+      fail(ErrorCode::kBadValue, "The header names the column {} twice; rename one", names.back());
+    }
   }
-
-  CsvCall& add(engine::ReaderOption option) {
-    files_.options.push_back(std::move(option));
-    return *this;
-  }
-  CsvCall& text(std::string name, std::string value) {
-    return add(readerOption(std::move(name), TypeKind::kString, Value::ofString(std::move(value))));
-  }
-  CsvCall& flag(std::string name, bool value) {
-    return add(readerOption(std::move(name), TypeKind::kBoolean, Value::ofBool(value)));
-  }
-  CsvCall& number(std::string name, int64_t value) {
-    return add(readerOption(std::move(name), TypeKind::kLong, Value::ofInt(value)));
-  }
-  CsvCall& texts(std::string name, const std::vector<std::string>& values) {
-    Value::Items items;
-    for (const auto& value : values) items.push_back(Value::ofString(value));
-    return add({std::move(name), Type::listOf(Type::of(TypeKind::kString)), Value::ofItems(std::move(items))});
-  }
-
-  dialect::PlanPtr scan(Context& context) const { return dialect::scan(context.engine.readText(files_)); }
-
- private:
-  engine::TextFiles files_;
-};
-
-CsvCall csvRows(std::vector<std::string> paths, const Properties& options) {
-  CsvCall call(std::move(paths), options);
-  const bool header = booleanProperty(options, "header", true);
-  call.flag("header", header).flag("union_by_name", true);
-  if (options.contains("skiprows") || !header) call.number("skip", integerProperty(options, "skiprows", 0));
-  return call;
+  return names;
 }
 
-// Fails on the first line that has another number of cells than the header.
-void requireEvenRows(Context& context, const std::string& path, Properties options, char delimiter, size_t width) {
-  std::vector<std::pair<std::string, std::string>> types;
-  for (size_t i = 0; i < width; ++i) types.emplace_back(fmt::to_string(i), "VARCHAR");
-  options.emplace("delimiter", std::string(1, delimiter));
-  CsvCall call({path}, options);
-  call.number("skip", integerProperty(options, "skiprows", 0)).flag("auto_detect", false).add(columnsOption(types));
-  Value::Items row;
-  for (const auto rows = context.engine.run(call.scan(context)); rows->next(row);) {
-  }
+std::vector<ExprPtr> cellsOf(const dialect::PlanPtr& rows) {
+  std::vector<ExprPtr> cells;
+  for (const auto& column : rows->output) cells.push_back(dialect::columnRef(column));
+  return cells;
 }
 
-// Where rows differ in length, DuckDB skips the first ones, or takes each line for a single cell. So the
-// header that it found is compared with the file's first line. Returns the names of its empty cells.
-std::vector<std::string> checkHeader(Context& context, const std::string& path, const Properties& options) {
-  CsvCall padded({path}, options);
-  padded.number("skip", integerProperty(options, "skiprows", 0)).flag("header", false).flag("all_varchar", true);
-  const auto top = context.engine.collect(
-      dialect::limit(padded.flag("null_padding", true).flag("parallel", false).scan(context), 100));
-  const auto first = std::ranges::find_if(
-      top, [](const Value::Items& row) { return !std::ranges::all_of(row, &Value::isNull); });
-  if (first == top.end()) fail(ErrorCode::kBadValue, "{} holds no rows; if it has blank lines first, pass --skip-rows", path);
-  size_t width = first->size();
-  while ((*first)[width - 1].isNull()) --width;
+// "$1, $2, $3"
+std::string placesOf(const std::vector<ExprPtr>& cells) {
+  std::vector<std::string> places;
+  while (places.size() < cells.size()) places.push_back(fmt::format("${}", places.size() + 1));
+  return join(places, ", ");
+}
 
-  const auto found = csvRows({path}, options).flag("all_varchar", true).scan(context)->output;
-  const bool header = booleanProperty(options, "header", true);
-  bool agrees = found.size() >= width && (found.size() > 1 || first->size() == 1);
-  std::vector<std::string> nameless;
-  for (size_t i = 0; header && i < found.size(); ++i) {
-    const bool empty = i >= width || (*first)[i].isNull() || trim((*first)[i].asString()).empty();
-    if (!empty) agrees = agrees && found[i].name.starts_with(trim((*first)[i].asString()));
-    // A first column without a name is an index, as pandas and R write it.
-    if (empty && i > 0) nameless.push_back(found[i].name);
+// The strict reader fails on a line of spaces. This one pads short rows, so they are refused here.
+dialect::PlanPtr scanPastSpaces(Context& context, ReaderCall call) {
+  const auto rows =
+      call.flag("null_padding", true).flag("parallel", false).text("nullstr", "\x1F").scan(context);
+  const auto cells = cellsOf(rows);
+  const std::string test = fmt::format(
+      "CASE WHEN ${0} IS NOT NULL THEN true WHEN trim(concat({1}), ' \t') = '' THEN false "
+      "ELSE error('This row has fewer cells than the header: ' || concat_ws(' | ', {1})) END",
+      cells.size(), placesOf(cells));
+  return dialect::filter(rows, dialect::native(test, cells, Type::of(TypeKind::kBoolean)));
+}
+
+dialect::PlanPtr namedCells(dialect::PlanPtr rows, const Cells& names, const CsvLayout& layout,
+                            const Properties& options, bool tidy) {
+  const Type text = Type::of(TypeKind::kString);
+  std::vector<ExprPtr> cells = cellsOf(rows);
+  for (auto& cell : cells)
+    cell = dialect::native(layout.spaced ? "nullif(trim($1), '')" : "nullif($1, '')", {cell}, text);
+  // A spreadsheet saves a blank row as delimiters alone.
+  if (tidy || cells.size() == 1) {
+    rows = dialect::filter(rows, dialect::native("coalesce(" + placesOf(cells) + ") IS NOT NULL", cells,
+                                                 Type::of(TypeKind::kBoolean)));
   }
-  if (agrees) return nameless;
-  if (const size_t at = found[0].name.find_first_of(",;\t|"); found.size() == 1 && at != std::string::npos) {
-    requireEvenRows(context, path, options, found[0].name[at], width);
+  const auto nullWord = dialect::literal(Value::ofString(propertyOr(options, "nullvalue", "")), text);
+  std::vector<dialect::NamedExpr> columns;
+  for (const auto& cell : cells) {
+    columns.push_back({names[columns.size()], options.contains("nullvalue")
+                                                  ? dialect::native("nullif($1, $2)", {cell, nullWord}, text)
+                                                  : cell});
   }
-  fail(ErrorCode::kBadValue,
-       "The first row of {} has {} of up to {} cells. If a title stands above the header, pass --skip-rows; if the "
-       "cells are split wrongly, --delimiter",
-       path, width, first->size());
+  return dialect::project(rows, std::move(columns));
 }
 
 }  // namespace
 
-TextRows readCsvCells(Context& context, const std::vector<std::string>& paths, const Properties& options) {
-  std::vector<std::string> nameless;
-  for (const auto& path : paths) std::ranges::move(checkHeader(context, path, options), std::back_inserter(nameless));
-
-  TextRows rows{csvRows(paths, options).flag("all_varchar", true).scan(context), {}};
-  const bool typed = booleanProperty(options, "inferschema", true);
-  std::vector<Field> guesses;
-  if (typed) {
-    CsvCall guess = csvRows(paths, options).number("sample_size", kRowsToGuessFrom);
-    guess.texts("auto_type_candidates", {"BOOLEAN", "BIGINT", "DOUBLE", "DATE", "TIMESTAMP", "TIMESTAMPTZ", "VARCHAR"});
-    guesses = dialect::outputFields(*guess.scan(context));
+TextCells readCsvCells(Context& context, const std::vector<std::string>& paths, const Properties& options,
+                       bool tidy, bool linesOfSpaces) {
+  std::vector<std::pair<CsvLayout, std::vector<std::string>>> runs;
+  for (const auto& path : paths) {
+    CsvLayout layout = findCsvLayout(context, path, options, tidy);
+    if (runs.empty() || runs.back().first != layout) runs.emplace_back(std::move(layout), Cells{});
+    runs.back().second.push_back(path);
   }
-  for (const auto& cell : rows.plan->output) {
-    TextColumn column{cell};
-    if (const Field* guess = findField(guesses, cell.name)) column.guess = guess->type;
-    if (!typed) column.declared = cell.type;
-    column.nameless = typed && std::ranges::count(nameless, cell.name) > 0;
-    if (!booleanProperty(options, "header", true)) column.column.name = fmt::format("_c{}", rows.columns.size());
-    rows.columns.push_back(std::move(column));
-  }
-  if (typed && rows.columns.size() > 1) {
-    // A spreadsheet saves a blank row as delimiters alone.
-    std::vector<dialect::ExprPtr> cells;
-    std::vector<std::string> tests;
-    for (const auto& cell : rows.plan->output) {
-      cells.push_back(dialect::columnRef(cell));
-      tests.push_back(fmt::format("${}", cells.size()));
+  const bool header = booleanProperty(options, "header", true);
+  TextCells cells;
+  std::vector<dialect::PlanPtr> parts;
+  for (const auto& [layout, files] : runs) {
+    const Cells names = columnNames(layout.header);
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (header && layout.header[i].empty()) cells.nameless.insert(names[i]);
     }
-    rows.plan = dialect::filter(rows.plan, dialect::native("coalesce(" + join(tests, ", ") + ") IS NOT NULL",
-                                                           std::move(cells), Type::of(TypeKind::kBoolean)));
+    cells.semicolons |= layout.delimiter == ";";
+    const ReaderCall call = csvRows(files, options, layout, names.size()).flag("header", header);
+    parts.push_back(namedCells(linesOfSpaces ? scanPastSpaces(context, call) : call.scan(context), names,
+                               layout, options, tidy));
   }
-  return rows;
+  cells.plan = unionByName(parts);
+  return cells;
 }
 
 }  // namespace sandur::lakehouse

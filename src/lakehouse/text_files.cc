@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "engine/filesystem/text_decoder.h"
 #include "lakehouse/relations.h"
 #include "lakehouse/text_options.h"
 #include "lakehouse/text_readers.h"
@@ -17,8 +18,10 @@ void checkTextOptions(Properties& options, TextFormat format) {
   if (auto alias = options.extract("sep")) options["delimiter"] = alias.mapped();
   options.erase("multiline");  // a record may always span lines
   for (const auto& [key, value] : options) {
-    const auto* known = std::ranges::find_if(kTextOptions, [&](const auto& option) { return equalsIgnoreCase(option.key, key); });
-    if (known == kTextOptions.end()) fail(ErrorCode::kUnsupported, "The reader option {} is not supported", key);
+    const auto* known = std::ranges::find_if(
+        kTextOptions, [&](const auto& option) { return equalsIgnoreCase(option.key, key); });
+    if (known == kTextOptions.end())
+      fail(ErrorCode::kUnsupported, "The reader option {} is not supported", key);
     if (format == TextFormat::kJson && !known->forJson) {
       fail(ErrorCode::kInvalidArgument, "The option {} ({}) is for CSV files only", known->key, known->flag);
     }
@@ -26,67 +29,120 @@ void checkTextOptions(Properties& options, TextFormat format) {
   if (const std::string mark = propertyOr(options, "decimalseparator", "."); mark != "." && mark != ",") {
     fail(ErrorCode::kInvalidArgument, "The decimal separator must be '.' or ',', not '{}'", mark);
   }
-  if (const std::string name = toLower(propertyOr(options, "encoding", "utf-8"));
-      name != "utf-8" && name != "utf-16" && name != "latin-1") {
-    fail(ErrorCode::kUnsupported, "The encoding {} is not supported; use utf-8, utf-16 or latin-1", name);
+  if (parseNumber<int>(propertyOr(options, "skiprows", "0")).value_or(-1) < 0) {
+    fail(ErrorCode::kInvalidArgument, "--skip-rows takes a number of lines, not '{}'",
+         options.at("skiprows"));
+  }
+  if (propertyOr(options, "encoding", "").find('>') != std::string::npos) {
+    fail(ErrorCode::kInvalidArgument, "The encoding '{}' is unknown", options.at("encoding"));
   }
 }
 
-std::vector<std::string> nonEmptyFiles(Context& context, const std::vector<std::string>& locations) {
-  std::vector<std::string> paths;
+// The files that are not empty, by the key=value folders that they lie in.
+using TextFolders = std::vector<std::pair<FolderValues, std::vector<std::string>>>;
+
+TextFolders findTextFiles(Context& context, const std::vector<std::string>& locations) {
+  TextFolders folders;
   for (const auto& location : locations) {
     for (const auto& file : findFiles(*context.store, location)) {
-      if (file.size > 0) paths.push_back(file.location);
+      if (file.size == 0) continue;
+      FolderValues values = folderValues(location, file.location);
+      if (folders.empty() || folders.back().first != values)
+        folders.emplace_back(std::move(values), std::vector<std::string>{});
+      folders.back().second.push_back(file.location);
     }
   }
-  if (paths.empty()) fail(ErrorCode::kBadValue, "{} is empty", join(locations, ", "));
-  return paths;
+  if (folders.empty()) fail(ErrorCode::kBadValue, "{} is empty", join(locations, ", "));
+  return folders;
+}
+
+dialect::PlanPtr withFolderColumns(const dialect::PlanPtr& rows, const FolderValues& values) {
+  std::vector<dialect::NamedExpr> columns;
+  for (const auto& column : rows->output) {
+    const auto replaces = [&](const auto& value) { return equalsIgnoreCase(value.first, column.name); };
+    if (std::ranges::none_of(values, replaces)) columns.push_back({column.name, dialect::columnRef(column)});
+  }
+  for (const auto& [name, value] : values)
+    columns.push_back({name, dialect::literal(value, Type::of(TypeKind::kString))});
+  return dialect::project(rows, std::move(columns));
 }
 
 std::vector<Field> typesOption(const Properties& options) {
   if (!options.contains("types")) return {};
   Type columns = sql::parseType(options.at("types"));
   if (!columns.is(TypeKind::kStruct)) {
-    fail(ErrorCode::kInvalidArgument, "--types takes columns with their types, as in 'zip string, price double'");
+    fail(ErrorCode::kInvalidArgument,
+         "--types takes columns with their types, as in 'zip string, price double'");
   }
   return std::move(columns.fields);
 }
 
 // DuckDB's message ends in advice about its own options. This keeps the cause and gives Sandur's advice.
-std::string withTextRemedy(const std::string& message, const std::string& files) {
-  const auto has = [&](std::string_view text) { return message.find(text) != std::string::npos; };
+std::string withTextRemedy(std::string message, const TextSource& source) {
+  const std::string prefix = engine::decodedPath("", propertyOr(source.options, "encoding", "utf-8"));
+  for (size_t at = message.find(prefix); at != std::string::npos; at = message.find(prefix, at))
+    message.erase(at, prefix.size());
   size_t end = message.size();
-  for (const auto* advice : {"\nPossible", "\nThe search space", "\nTry ", "\n\n  file ="}) end = std::min(end, message.find(advice));
-  if (has("Invalid unicode") || has("encoded") || has("invalid UTF-8")) {
-    return fmt::format("{} is not in the expected encoding. Save it as UTF-8 or, for CSV, name it with --encoding", files);
-  }
+  for (const auto* advice : {"\nPossible", "\nThe search space", "\nTry ", " Try ", "\n\n  file ="})
+    end = std::min(end, message.find(advice));
   if (end == message.size()) return message;
-  const std::string cause = join(split(trim(message.substr(0, end)), '\n'), "; ");
-  if (has("JSON")) return cause;
-  return fmt::format("Cannot read {}: {} Check that every row has the header's number of cells, that quotes are closed "
-                     "and that line ends are of one kind, or pass --delimiter, --skip-rows or --encoding",
-                     files, cause.ends_with('.') ? cause : cause + ".");
+  std::vector<std::string> lines;
+  for (const auto& line : split(message.substr(0, end), '\n')) {
+    if (!trim(line).empty()) lines.push_back(fmt::format("{:.200}", trim(line)));
+  }
+  lines.resize(std::min<size_t>(lines.size(), 4));
+  if (source.format == TextFormat::kJson) return join(lines, "; ");
+  constexpr std::string_view kFileMark = "\n  file = ";
+  const size_t mark = message.find(kFileMark);
+  const std::string file = mark == std::string::npos
+                               ? join(source.locations, ", ")
+                               : split(message.substr(mark + kFileMark.size()), '\n')[0];
+  return fmt::format(
+      "Cannot read {}: {}\nEvery row needs as many cells as the header, and every quote its end. Mend the "
+      "file, or pass --delimiter, --skip-rows, --quote or --escape",
+      file, join(lines, "; "));
 }
 
-dialect::PlanPtr readChecked(Context& context, const TextSource& source) {
-  const auto paths = nonEmptyFiles(context, source.locations);
-  std::vector<Field> declared = typesOption(source.options);
-  const size_t byUser = declared.size();
-  for (const auto& known : source.knownColumns) {
-    if (findField(declared, known.name) == nullptr) declared.push_back(known);
+dialect::PlanPtr readChecked(Context& context, const TextSource& source, bool linesOfSpaces) {
+  using Guess = TextTyping::Guess;
+  const bool csv = source.format == TextFormat::kCsv;
+  const std::vector<Field> byUser = typesOption(source.options);
+  TextTyping typing{csv ? Guess::kAll : Guess::kDates, byUser, source.options};
+  if (csv ? !booleanProperty(source.options, "inferschema", true) : source.jsonAsSpark)
+    typing.guess = Guess::kNothing;
+  typing.declared.insert(typing.declared.end(), source.knownColumns.begin(), source.knownColumns.end());
+
+  TextCells cells{.unchecked = csv};
+  std::vector<dialect::PlanPtr> parts;
+  for (const auto& [values, paths] : findTextFiles(context, source.locations)) {
+    TextCells part =
+        csv ? readCsvCells(context, paths, source.options, typing.guess == Guess::kAll, linesOfSpaces)
+            : readJsonCells(context, paths, source.options, typing.declared, source.jsonAsSpark);
+    parts.push_back(withFolderColumns(part.plan, values));
+    cells.nameless.merge(part.nameless);
+    cells.semicolons |= part.semicolons;
   }
-  TextRows rows = source.format == TextFormat::kCsv ? readCsvCells(context, paths, source.options)
-                                                    : readJsonCells(context, paths, declared, source.jsonAsSpark);
-  for (size_t i = 0; i < declared.size(); ++i) {
-    const auto column = std::ranges::find_if(
-        rows.columns, [&](const TextColumn& found) { return equalsIgnoreCase(found.column.name, declared[i].name); });
-    if (column != rows.columns.end()) {
-      column->declared = declared[i].type;
-    } else if (i < byUser) {
-      fail(ErrorCode::kInvalidArgument, "--types names the column {}, which the files lack", declared[i].name);
+  cells.plan = unionByName(parts);
+  for (const auto& field : byUser) {
+    if (findField(dialect::outputFields(*cells.plan), field.name) == nullptr) {
+      fail(ErrorCode::kInvalidArgument, "--types names the column {}, which the files lack", field.name);
     }
   }
-  return convertTextColumns(context, rows.plan, rows.columns, source.options);
+  return convertTextColumns(context, cells, typing);
+}
+
+dialect::PlanPtr readAllowingSpaces(Context& context, const TextSource& source) {
+  try {
+    return readChecked(context, source, false);
+  } catch (const Error& error) {
+    constexpr std::string_view kLineMark = "Original Line:";
+    const std::string_view message = error.what();
+    const size_t mark = message.find(kLineMark);
+    if (mark == std::string_view::npos ||
+        !trim(message.substr(mark + kLineMark.size())).starts_with("Expected Number"))
+      throw;
+    return readChecked(context, source, true);
+  }
 }
 
 }  // namespace
@@ -94,9 +150,9 @@ dialect::PlanPtr readChecked(Context& context, const TextSource& source) {
 dialect::PlanPtr readTextFiles(Context& context, TextSource source) {
   checkTextOptions(source.options, source.format);
   try {
-    return readChecked(context, source);
+    return readAllowingSpaces(context, source);
   } catch (const Error& error) {
-    throw Error(error.code(), withTextRemedy(error.what(), join(source.locations, ", ")));
+    throw Error(error.code(), withTextRemedy(error.what(), source));
   }
 }
 

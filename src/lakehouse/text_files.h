@@ -16,12 +16,12 @@ struct TextSource {
   bool jsonAsSpark = false;            // fields in alphabetical order, and dates as strings
 };
 
-// Reads the files once to check them, so that a file which could be misread fails here, with the option that
+// Reads the files to check them, so that a file which could be misread fails here, with the option that
 // settles it.
 dialect::PlanPtr readTextFiles(Context& context, TextSource source);
 
 // csv.`location` and json.`location`.
-dialect::PlanPtr readTextFiles(Context& context, engine::TextFiles::Format format, const std::string& location,
-                               const Properties& options);
+dialect::PlanPtr readTextFiles(Context& context, engine::TextFiles::Format format,
+                               const std::string& location, const Properties& options);
 
 }  // namespace sandur::lakehouse

@@ -26,7 +26,8 @@ std::string jsonTypeName(const Type& type, bool sorted) {
   }
   std::vector<std::string> members;
   for (const auto& field : inJsonOrder(type.fields, sorted)) {
-    members.push_back(fmt::format(R"("{}" {})", join(split(field.name, '"'), R"("")"), jsonTypeName(field.type, sorted)));
+    members.push_back(
+        fmt::format(R"("{}" {})", join(split(field.name, '"'), R"("")"), jsonTypeName(field.type, sorted)));
   }
   return "STRUCT(" + join(members, ", ") + ")";
 }
@@ -42,29 +43,30 @@ void requireDistinctKeys(const std::vector<Field>& fields) {
   }
 }
 
-}  // namespace
-
-engine::ReaderOption columnsOption(const std::vector<std::pair<std::string, std::string>>& types) {
-  std::vector<Field> fields;
-  Value::Items names;
-  for (const auto& [column, type] : types) {
-    fields.push_back({.name = column, .type = Type::of(TypeKind::kString)});
-    names.push_back(Value::ofString(type));
-  }
-  return {"columns", Type::structOf(std::move(fields)), Value::ofItems(std::move(names))};
+// DuckDB reads a fraction into a double, whose 15 sure digits may be fewer than the decimal column's.
+dialect::ExprPtr unlessRounded(const dialect::Column& column) {
+  const std::string problem = fmt::format(
+      "The column {} has a JSON number of more than 15 digits, which cannot be read exactly; write it as a "
+      "string",
+      sql::quoteIdentifier(column.name));
+  return dialect::native(
+      R"(CASE WHEN regexp_matches($1, '[.e]') AND len(trim(regexp_replace($1, 'e.*|\D', '', 'g'), '0')) > 15 )"
+      "THEN error($2) ELSE $1 END",
+      {dialect::columnRef(column), dialect::literal(Value::ofString(problem), column.type)}, column.type);
 }
 
-TextRows readJsonCells(Context& context, const std::vector<std::string>& paths, const std::vector<Field>& asText,
-                       bool asSpark) {
-  engine::TextFiles files{engine::TextFiles::Format::kJson, paths,
-                          {readerOption("records", TypeKind::kString, Value::ofString("true")),
-                           readerOption("maximum_object_size", TypeKind::kLong, Value::ofInt(kLargestJsonRecord))}};
-  engine::TextFiles everyRecord = files;
-  for (const char* unlimited : {"sample_size", "maximum_sample_files", "map_inference_threshold"}) {
-    everyRecord.options.push_back(readerOption(unlimited, TypeKind::kLong, Value::ofInt(-1)));
-  }
-  everyRecord.options.push_back(readerOption("field_appearance_threshold", TypeKind::kDouble, Value::ofDouble(0)));
-  const auto fields = inJsonOrder(context.engine.readText(everyRecord)->columns, asSpark);
+}  // namespace
+
+TextCells readJsonCells(Context& context, const std::vector<std::string>& paths, const Properties& options,
+                        const std::vector<Field>& asText, bool sorted) {
+  ReaderCall call(engine::TextFiles::Format::kJson, paths, options);
+  call.text("records", "true").number("maximum_object_size", kLargestJsonRecord);
+  ReaderCall everyRecord = call;
+  everyRecord.number("sample_size", -1)
+      .number("maximum_sample_files", -1)
+      .number("map_inference_threshold", -1);
+  const auto fields = inJsonOrder(
+      dialect::outputFields(*everyRecord.number("field_appearance_threshold", 0).scan(context)), sorted);
   requireDistinctKeys(fields);
 
   std::vector<std::pair<std::string, std::string>> types;
@@ -72,16 +74,18 @@ TextRows readJsonCells(Context& context, const std::vector<std::string>& paths, 
   for (const auto& field : fields) {
     const Field* declared = findField(asText, field.name);
     const bool text = declared != nullptr && !declared->type.isNested();
-    types.emplace_back(field.name, text ? "VARCHAR" : jsonTypeName(field.type, asSpark));
+    types.emplace_back(field.name, text ? "VARCHAR" : jsonTypeName(field.type, sorted));
   }
-  files.options.push_back(columnsOption(types));
-  TextRows rows{dialect::scan(context.engine.readText(files)), {}};
+  const dialect::PlanPtr rows = call.columns(types).scan(context);
+  std::vector<dialect::NamedExpr> cells;
   for (size_t i = 0; i < fields.size(); ++i) {
-    TextColumn column{rows.plan->output[i], fields[i].type};
-    if (asSpark) column.declared = column.column.type;
-    rows.columns.push_back(std::move(column));
+    const Field* declared = findField(asText, fields[i].name);
+    const bool rounds =
+        declared != nullptr && declared->type.is(TypeKind::kDecimal) && fields[i].type.isFloating();
+    cells.push_back(
+        {fields[i].name, rounds ? unlessRounded(rows->output[i]) : dialect::columnRef(rows->output[i])});
   }
-  return rows;
+  return {dialect::project(rows, std::move(cells))};
 }
 
 }  // namespace sandur::lakehouse

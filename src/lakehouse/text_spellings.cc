@@ -1,5 +1,7 @@
 #include "lakehouse/text_spellings.h"
 
+#include <array>
+
 #include "base/error.h"
 #include "base/table/type.h"
 #include "engine/dialect/functions/casts.h"
@@ -9,119 +11,225 @@ namespace sandur::lakehouse {
 namespace {
 
 using dialect::ExprPtr;
-using dialect::FunctionContext;
 using dialect::native;
 
-constexpr std::string_view kExponentPattern = R"(([eE][-+]?\d+)?)";
-constexpr std::string_view kYearFirstPattern = R"(\d{4}[-/]\d\d?[-/]\d\d?)";
+constexpr std::string_view kSeparatorAdvice =
+    "say whether the comma or the point stands before the fraction with --decimal-separator";
+constexpr std::string_view kDateAdvice =
+    "give the order of day, month and year with --date-format, as in dd/MM/yyyy";
+constexpr std::string_view kTimestampAdvice =
+    "give the order of day, month and year with --timestamp-format, as in 'dd/MM/yyyy HH:mm'";
+
+// A double holds every whole number of 15 digits.
+constexpr std::string_view kRealPattern =
+    R"(-?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+|\d(\.\d*)?[eE][-+]\d{1,3}|\d\.\d+[eE]\d{1,3}|(?i:nan|inf|infinity)))";
+constexpr std::string_view kMonthPattern = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
 constexpr std::string_view kTimeOfDayPattern = R"(([ T]\d\d?:\d\d(:\d\d(\.\d{1,6}0*)?)?)?)";
+constexpr std::string_view kZonePattern = R"(( ?(Z|UTC|[-+]\d\d(:?\d\d)?))?)";
 
-ExprPtr textLiteral(std::string text) {
-  return dialect::literal(Value::ofString(std::move(text)), Type::of(TypeKind::kString));
+struct DateOrder {
+  std::string_view pattern;
+  std::string_view iso;
+  Convention convention = Convention::kNone;
+};
+
+constexpr std::array<DateOrder, 4> kDateOrders = {{
+    {R"((\d{4})[-/年](\d\d?)[-/月](\d\d?)日?)", R"(\1-\2-\3)"},
+    {R"((\d{4})\.(\d\d)\.(\d\d))", R"(\1-\2-\3)"},
+    {R"((\d\d?)[-/.](\d\d?)[-/.](\d{4}))", R"(\3-\2-\1)", Convention::kDayFirst},
+    {R"((\d\d?)[-/.](\d\d?)[-/.](\d{4}))", R"(\3-\1-\2)", Convention::kMonthFirst},
+}};
+
+ExprPtr textLiteral(std::string_view text) {
+  return dialect::literal(Value::ofString(std::string(text)), Type::of(TypeKind::kString));
 }
 
-ExprPtr reworded(const char* code, const ExprPtr& text) { return native(code, {text}, text->type); }
-
-Spelling where(ExprPtr condition, ExprPtr value) {
-  return {native("$1 AND $2 IS NOT NULL", {std::move(condition), value}, Type::of(TypeKind::kBoolean)), value};
+ExprPtr condition(const char* code, std::vector<ExprPtr> args) {
+  return native(code, std::move(args), Type::of(TypeKind::kBoolean));
 }
 
-// With a point before the fraction, and no marks between thousands. Other text becomes no number.
-ExprPtr plainNumber(const ExprPtr& text, const Properties& options) {
-  const std::string separator = propertyOr(options, "decimalseparator", "");
-  if (separator.empty()) return text;
-  const std::string mark = separator == "," ? "." : ",";
-  const ExprPtr grouped = matchesWhole(text, fmt::format(R"([-+]?[1-9]\d?\d?([{}]\d{{3}})+([{}]\d*)?)", mark, separator));
-  return native("replace(replace($1, $2, CASE WHEN $3 THEN '' ELSE '?' END), $4, '.')",
-                {text, textLiteral(mark), grouped, textLiteral(separator)}, text->type);
+ExprPtr matchesWhole(const ExprPtr& text, std::string_view pattern) {
+  return condition("regexp_full_match($1, $2)", {text, textLiteral(fmt::format(" *({}) *", pattern))});
 }
 
-Spelling numberSpelling(const FunctionContext& functions, const ExprPtr& number, const Type& type) {
-  const ExprPtr value = dialect::tryCastTo(functions, reworded("trim($1)", number), type);
-  if (type.isFloating()) {
-    return where(matchesWhole(number, fmt::format(R"([-+]?((\d+\.?\d*|\.\d+){}|(?i:nan|inf|infinity)))", kExponentPattern)),
-                 value);
+Spelling where(ExprPtr shape, const ExprPtr& value) {
+  return {condition("$1 AND $2 IS NOT NULL", {std::move(shape), value}), value};
+}
+
+class SpellingList {
+ public:
+  SpellingList(const ExprPtr& text, const SpellingRules& rules)
+      : rules_(rules),
+        text_(text),
+        trimmed_(native("trim($1)", {text}, text->type)),
+        separator_(propertyOr(rules.options, "decimalseparator", "")) {}
+
+  std::vector<Spelling> ofType(const Type& type) && {
+    if (type.isNumeric()) {
+      addNumbers([&](const ExprPtr& number) { return std::vector{numberOfType(number, type)}; });
+    } else if (type.is(TypeKind::kDate) || type.is(TypeKind::kTimestampTz) ||
+               type.is(TypeKind::kTimestampNtz)) {
+      addUserFormat(type);
+      addDates(type);
+    } else {
+      all_.push_back(where(condition("$1 IS NOT NULL", {text_}), cast(text_, type)));
+    }
+    return std::move(all_);
   }
-  if (type.isIntegral()) {
-    const ExprPtr whole = reworded(R"(regexp_replace(trim($1), '\.0*$', ''))", number);
-    return where(matchesWhole(whole, R"([-+]?\d+)"), dialect::tryCastTo(functions, whole, type));
+
+  std::vector<Spelling> ofAnyType() && {
+    const Type date = Type::of(TypeKind::kDate);
+    const Type timestamp = Type::of(TypeKind::kTimestampTz);
+    addUserFormat(date);
+    addUserFormat(timestamp);
+    if (!rules_.onlyDates) {
+      all_.push_back({matchesWhole(text_, "(?i:true|false)"), condition("$1::BOOLEAN", {trimmed_})});
+    }
+    if (!rules_.onlyDates || !separator_.empty()) {
+      addNumbers(anyNumber);
+      addRefusal(R"(-?((0|[1-9]\d{0,14})([.,]\d+)?|[1-9]\d?\d?((,\d{3})+(\.\d+)?|(\.\d{3})+,\d+)))",
+                 "they mix decimal commas and points; mend the file");
+    }
+    addDates(date);
+    addDates(timestamp);
+    const std::string anyDate = fmt::format(
+        R"(\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?/\d\d?/\d\d|[0-3]\d\.[01]\d\.\d\d|\d\d?[- ]{}[- ]\d\d)",
+        kMonthPattern);
+    addRefusal(anyDate, kDateAdvice);
+    addRefusal(fmt::format(R"(({})(,? \d\d?:\d\d.*)?)", anyDate), kTimestampAdvice);
+    return std::move(all_);
   }
-  return where(matchesWhole(number, fmt::format(R"([-+]?\d*(\.\d{{0,{}}}0*)?)", type.scale)), value);
-}
 
-void addDateSpellings(std::vector<Spelling>& spellings, const FunctionContext& functions, const ExprPtr& text,
-                      const Type& type, const Properties& options) {
-  const ExprPtr dashed = reworded("replace(trim($1), '/', '-')", text);
-  const bool date = type.is(TypeKind::kDate);
-  const std::string pattern = fmt::format("{}{}{}", kYearFirstPattern, date ? "" : kTimeOfDayPattern,
-                                          type.is(TypeKind::kTimestampTz) ? R"( ?(Z|UTC|[-+]\d\d(:?\d\d)?)?)" : "");
-  spellings.push_back(where(matchesWhole(text, pattern), dialect::tryCastTo(functions, dashed, type)));
-  if (!date || options.contains("dateformat")) return;
-  for (const char* code : {"try_strptime(translate(trim($1), '/.', '--'), '%d-%m-%Y')::DATE",
-                           "try_strptime(translate(trim($1), '/.', '--'), '%m-%d-%Y')::DATE"}) {
-    spellings.push_back(where(matchesWhole(text, R"(\d\d?[-/.]\d\d?[-/.]\d{4})"), native(code, {text}, type)));
-    spellings.back().dayOrMonthFirst = true;
+ private:
+  ExprPtr cast(const ExprPtr& text, const Type& type) const {
+    return dialect::tryCastTo(rules_.functions, text, type);
   }
-}
 
-void addFormatSpelling(std::vector<Spelling>& spellings, const FunctionContext& functions, const ExprPtr& text,
-                       const Type& type, const Properties& options) {
-  const bool date = type.is(TypeKind::kDate);
-  const std::string format = propertyOr(options, date ? "dateformat" : "timestampformat", "");
-  if (format.empty()) return;
-  const char* function = date ? "to_date" : (type.is(TypeKind::kTimestampTz) ? "to_timestamp" : "to_timestamp_ntz");
-  const ExprPtr value = dialect::callFunction(functions, function, {text, textLiteral(format)});
-  spellings.push_back({native("$1 IS NOT NULL", {value}, Type::of(TypeKind::kBoolean)), value});
-}
+  void addRefusal(std::string_view pattern, std::string_view advice) {
+    all_.push_back({.fits = matchesWhole(text_, pattern), .advice = advice});
+  }
 
-bool isDateOrTimestamp(const Type& type) {
-  return type.is(TypeKind::kDate) || type.is(TypeKind::kTimestampTz) || type.is(TypeKind::kTimestampNtz);
-}
+  // With a point before the fraction, and no marks between thousands. Other text becomes no number.
+  ExprPtr plainNumber(const std::string& separator) const {
+    const std::string mark = separator == "," ? "." : ",";
+    // Minus signs, full-width characters, and the no-break spaces and apostrophes between thousands.
+    const ExprPtr ascii = native("translate($1, $2, $3)",
+                                 {trimmed_, textLiteral("−－０１２３４５６７８９．，\u00A0\u202F'’"),
+                                  textLiteral("--0123456789.," + std::string(4, mark[0]))},
+                                 text_->type);
+    // 192.168.100.200 is an address.
+    const char* groups = mark == "." && separator_.empty() ? "{1,2}" : "+";
+    const ExprPtr grouped =
+        matchesWhole(ascii, fmt::format(R"([-+]?[1-9]\d?\d?(([{0}]\d{{3}}){2}|([{0}]\d{{3}})+[{1}]\d+))",
+                                        mark, separator, groups));
+    return native("replace(replace($1, $2, CASE WHEN $3 THEN '' ELSE '?' END), $4, '.')",
+                  {ascii, textLiteral(mark), grouped, textLiteral(separator)}, text_->type);
+  }
+
+  template <typename Read>
+  void addNumbers(const Read& read) {
+    // Without a point or a comma, a number means the same under both conventions.
+    for (const ExprPtr& number : {trimmed_, plainNumber(".")}) {
+      const Spelling first = read(number)[0];
+      all_.push_back(
+          {condition("$1 AND NOT regexp_matches($2, '[.,．，]')", {first.fits, text_}), first.value});
+    }
+    const auto add = [&](const ExprPtr& number, Convention convention, bool plain) {
+      for (const Spelling& spelling : read(number)) {
+        all_.push_back({spelling.fits, spelling.value, convention, plain, kSeparatorAdvice});
+      }
+    };
+    if (separator_ != ",") {
+      add(trimmed_, Convention::kDecimalPoint, true);
+      add(plainNumber("."), Convention::kDecimalPoint, false);
+    }
+    if (separator_ != ".") add(plainNumber(","), Convention::kDecimalComma, false);
+  }
+
+  static std::vector<Spelling> anyNumber(const ExprPtr& number) {
+    // An exponent can take the value past the largest double.
+    const ExprPtr inRange =
+        condition("NOT (regexp_matches($1, '[0-9][eE]') AND isinf(TRY_CAST($1 AS DOUBLE)))", {number});
+    return {{condition("TRY_CAST($1 AS BIGINT)::VARCHAR = $1", {number}),
+             dialect::duckCast(number, Type::of(TypeKind::kLong))},
+            {condition("$1 AND $2", {matchesWhole(number, kRealPattern), inRange}),
+             dialect::duckCast(number, Type::of(TypeKind::kDouble))}};
+  }
+
+  Spelling numberOfType(const ExprPtr& number, const Type& type) const {
+    if (type.isFloating()) {
+      const ExprPtr value = cast(number, type);
+      const ExprPtr digits = matchesWhole(number, R"([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)");
+      return where(condition("($1 AND isfinite($2) OR $3)",
+                             {digits, value, matchesWhole(number, "[-+]?(?i:nan|inf|infinity)")}),
+                   value);
+    }
+    if (type.isIntegral()) {
+      const ExprPtr whole = native(R"(regexp_replace($1, '\.0*$', ''))", {number}, number->type);
+      return where(matchesWhole(whole, R"([-+]?\d+)"), cast(whole, type));
+    }
+    return where(matchesWhole(number, fmt::format(R"([-+]?\d*(\.\d{{0,{}}}0*)?)", type.scale)),
+                 cast(number, type));
+  }
+
+  static const char* formatOption(const Type& type) {
+    return type.is(TypeKind::kDate) ? "dateformat" : "timestampformat";
+  }
+
+  void addUserFormat(const Type& type) {
+    const std::string format = propertyOr(rules_.options, formatOption(type), "");
+    if (format.empty()) return;
+    const char* timestamp = type.is(TypeKind::kTimestampTz) ? "to_timestamp" : "to_timestamp_ntz";
+    const ExprPtr value = dialect::callFunction(
+        rules_.functions, type.is(TypeKind::kDate) ? "to_date" : timestamp, {trimmed_, textLiteral(format)});
+    all_.push_back({condition("TRY($1) IS NOT NULL", {value}), value});
+  }
+
+  void addDates(const Type& type) {
+    const bool date = type.is(TypeKind::kDate);
+    const std::string tail = fmt::format("{}{}", date ? "" : kTimeOfDayPattern,
+                                         type.is(TypeKind::kTimestampTz) ? kZonePattern : "");
+    for (const auto& [pattern, iso, convention] : kDateOrders) {
+      if (convention != Convention::kNone && rules_.options.contains(formatOption(type))) continue;
+      const ExprPtr rewritten = native("regexp_replace($1, $2, $3)",
+                                       {trimmed_, textLiteral(pattern), textLiteral(iso)}, text_->type);
+      const Spelling spelling =
+          where(matchesWhole(text_, std::string(pattern) + tail), cast(rewritten, type));
+      all_.push_back(
+          {spelling.fits, spelling.value, convention, false, date ? kDateAdvice : kTimestampAdvice});
+    }
+    const std::string named = fmt::format(R"((?:\d\d?[-. ]+{0}|{0}\.? \d\d?)[-,. ]+\d{{4}})", kMonthPattern);
+    const ExprPtr iso = native(
+        "strftime(try_strptime(regexp_replace(regexp_extract($1, $2), '[-,. ]+', ' ', 'g'), "
+        "['%d %b %Y', '%d %B %Y', '%b %d %Y', '%B %d %Y']), '%Y-%m-%d') || regexp_replace($1, $2, '')",
+        {trimmed_, textLiteral(named)}, text_->type);
+    all_.push_back(where(matchesWhole(text_, named + tail), cast(iso, type)));
+  }
+
+  const SpellingRules& rules_;
+  ExprPtr text_;
+  ExprPtr trimmed_;
+  std::string separator_;
+  std::vector<Spelling> all_;
+};
 
 }  // namespace
 
-ExprPtr matchesWhole(const ExprPtr& text, std::string pattern) {
-  return native("regexp_full_match($1, $2)", {text, textLiteral(" *(" + std::move(pattern) + ") *")},
-                Type::of(TypeKind::kBoolean));
+Convention rivalOf(Convention convention) {
+  using enum Convention;
+  switch (convention) {
+    case kDecimalPoint: return kDecimalComma;
+    case kDecimalComma: return kDecimalPoint;
+    case kDayFirst: return kMonthFirst;
+    case kMonthFirst: return kDayFirst;
+    default: return kNone;
+  }
 }
 
-std::vector<Spelling> declaredSpellings(const FunctionContext& functions, const ExprPtr& text, const Type& type,
-                                        const Properties& options) {
-  if (type.isNumeric()) return {numberSpelling(functions, plainNumber(text, options), type)};
-  std::vector<Spelling> spellings;
-  if (isDateOrTimestamp(type)) {
-    addFormatSpelling(spellings, functions, text, type, options);
-    addDateSpellings(spellings, functions, text, type, options);
-  } else {
-    const ExprPtr always = dialect::literal(Value::ofBool(true), Type::of(TypeKind::kBoolean));
-    spellings.push_back(where(always, dialect::tryCastTo(functions, text, type)));
-  }
-  return spellings;
-}
-
-std::vector<Spelling> guessedSpellings(const FunctionContext& functions, const ExprPtr& text, const Type& guess,
-                                       const Properties& options) {
-  std::vector<Spelling> spellings;
-  const Type date = Type::of(TypeKind::kDate);
-  const Type timestamp = Type::of(TypeKind::kTimestampTz);
-  addFormatSpelling(spellings, functions, text, date, options);
-  addFormatSpelling(spellings, functions, text, timestamp, options);
-  if (isDateOrTimestamp(guess)) {
-    addDateSpellings(spellings, functions, text, date, options);
-    addDateSpellings(spellings, functions, text, timestamp, options);
-  } else if (guess.is(TypeKind::kBoolean)) {
-    spellings.push_back({matchesWhole(text, "(?i:true|false)"), native("trim($1)::BOOLEAN", {text}, guess)});
-  } else if (guess.isNumeric() || options.contains("decimalseparator")) {
-    const ExprPtr number = plainNumber(text, options);
-    const ExprPtr whole = native("TRY_CAST($1 AS BIGINT)::VARCHAR = trim($1)", {number}, Type::of(TypeKind::kBoolean));
-    spellings.push_back({whole, dialect::duckCast(number, Type::of(TypeKind::kLong))});
-    // A double holds every whole number of 15 digits. The pattern is slow, so short whole numbers pass it by.
-    const ExprPtr real = matchesWhole(
-        number, R"(-?((0|[1-9]\d{0,14})(\.\d*)?|[1-9]\d*\.\d+|\.\d+|\d(\.\d*)?[eE][-+]\d{1,3}|\d\.\d+[eE]\d{1,3}|(?i:nan|inf|infinity)))");
-    spellings.push_back({native("CASE WHEN strlen($1) < 16 AND $2 THEN true ELSE $3 END", {number, whole, real}, whole->type),
-                         dialect::duckCast(number, Type::of(TypeKind::kDouble))});
-  }
-  return spellings;
+std::vector<Spelling> spellingsOf(const ExprPtr& text, const std::optional<Type>& declared,
+                                  const SpellingRules& rules) {
+  SpellingList list(text, rules);
+  return declared ? std::move(list).ofType(*declared) : std::move(list).ofAnyType();
 }
 
 }  // namespace sandur::lakehouse

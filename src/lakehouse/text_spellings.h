@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "base/strings.h"
@@ -7,21 +10,29 @@
 
 namespace sandur::lakehouse {
 
-// One way to read text as a type.
+// Pairs of conventions under which one text has two meanings: 1,234 and 01/02/2024.
+enum class Convention : uint8_t { kNone, kDecimalPoint, kDecimalComma, kDayFirst, kMonthFirst };
+
+Convention rivalOf(Convention convention);
+
+// One way to read a column of text.
 struct Spelling {
   dialect::ExprPtr fits;   // true where `value` is exactly what the text says
-  dialect::ExprPtr value;  // only for text that fits
-  bool dayOrMonthFirst = false;
+  dialect::ExprPtr value;  // only for text that fits; null where the column is refused with `advice`
+  Convention convention = Convention::kNone;
+  bool plain = false;       // as programs write it, so a rival alone casts no doubt on it
+  std::string_view advice;  // for a doubt or a refusal
 };
 
-// How `text` may spell a type that the user or the table declares, best first.
-std::vector<Spelling> declaredSpellings(const dialect::FunctionContext& functions, const dialect::ExprPtr& text,
-                                        const Type& type, const Properties& options);
+struct SpellingRules {
+  dialect::FunctionContext functions;
+  Properties options;      // those of text_options.h
+  bool onlyDates = false;  // JSON has numbers and booleans of its own, so its strings are neither
+};
 
-// The same for a guess, which may widen, and never holds for codes such as 007, 0x1F or 20 digits.
-std::vector<Spelling> guessedSpellings(const dialect::FunctionContext& functions, const dialect::ExprPtr& text,
-                                       const Type& guess, const Properties& options);
-
-dialect::ExprPtr matchesWhole(const dialect::ExprPtr& text, std::string pattern);
+// The spellings of a declared type, or else of any type, best first. Without a declared type, codes such as
+// 007, +81, 0x1F or 20 digits fit none.
+std::vector<Spelling> spellingsOf(const dialect::ExprPtr& text, const std::optional<Type>& declared,
+                                  const SpellingRules& rules);
 
 }  // namespace sandur::lakehouse

@@ -1,0 +1,372 @@
+"""`sandur import`, csv.`path` and json.`path` on files as people save them."""
+
+import gzip
+import json
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from support import Failure, assert_same_rows
+
+CLEAN = (
+    "id,full name,zip,length,seen\n"
+    '1,"Aletsch, Great",03984,22.6,2024-01-31\n'
+    '2,"氷河 ""A""\nsecond line",16100,1063.25,2024-02-05\n'
+    "3,,00501,,2023-12-25\n"
+)
+COLUMNS = ["id", "full name", "zip", "length", "seen"]
+ROWS = [
+    (1, "Aletsch, Great", "03984", 22.6, "2024-01-31"),
+    (2, '氷河 "A"\nsecond line', "16100", 1063.25, "2024-02-05"),
+    (3, None, "00501", None, "2023-12-25"),
+]
+TYPES = ("bigint", "string", "string", "double", "date")
+
+
+def respelled(text, *pairs):
+    for old, new in pairs:
+        assert old in text
+        text = text.replace(old, new)
+    return text
+
+
+def delimited(mark):
+    return CLEAN.replace(",", mark).replace(f"Aletsch{mark}", "Aletsch,")
+
+
+def dated(*dates):
+    return respelled(CLEAN, *zip(["2024-01-31", "2024-02-05", "2023-12-25"], dates, strict=True))
+
+
+SAVED = {
+    "clean": CLEAN,
+    "byte order mark": "\ufeff" + CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CRLF but LF in cells": CLEAN.replace("\n", "\r\n").replace("\r\nsecond", "\nsecond"),
+    "mixed line ends": CLEAN.replace("\n", "\r\n", 2),
+    "no last line end": CLEAN.rstrip(),
+    "UTF-16 with a mark": delimited("\t").replace("\n", "\r\n").encode("utf-16"),
+    "semicolons": delimited(";"),
+    "tabs": delimited("\t"),
+    "bars": delimited("|"),
+    "decimal commas": respelled(delimited(";"), ("22.6", "22,6"), ("1063.25", "1063,25")),
+    "decimal commas and thousands": respelled(delimited(";"), ("22.6", "22,6"), ("1063.25", "1.063,25")),
+    "quoted decimal commas": respelled(CLEAN, ("22.6", '"22,6"'), ("1063.25", '"1063,25"')),
+    "thousands": respelled(CLEAN, ("1063.25", '"1,063.25"')),
+    "blank lines": "\n" + respelled(CLEAN, ("\n3,", "\n\n3,")) + "\n\n",
+    "lines of spaces": respelled(CLEAN, ("\n3,", "\n  \n3,")) + " \t\n",
+    "a space after each comma": respelled(CLEAN.replace(",", ", "), (",  ", ", ")),
+    "full-width digits and no-break spaces": respelled(
+        CLEAN, ("22.6", "\uff12\uff12\uff0e\uff16"), ("1063.25", "1\u00a0063.25")
+    ),
+    "blank rows": respelled(CLEAN, ("\n3,", "\n,,,,\n3,")) + ",,,,\n",
+    "title": "Glacier survey\n" + CLEAN,
+    "title and a blank line": "Glacier survey\nExported on May 5, 2024\n\n" + CLEAN,
+    "padded title": "Glacier survey,,,,\n,,,,\n" + CLEAN,
+    "title with a comma over tabs": "Survey, 2024\n" + delimited("\t"),
+    "Excel's hint": "sep=;\n" + delimited(";"),
+    "empty last columns": respelled(
+        CLEAN, *[(f"{end}\n", f"{end},,\n") for end in ("seen", "31", "05", "-25")]
+    ),
+    "spaces around names": respelled(CLEAN, ("id,full name,zip", " id , full name ,zip")),
+    "year first with slashes": dated("2024/1/31", "2024/2/5", "2023/12/25"),
+    "Japanese dates": dated("2024年1月31日", "2024年2月5日", "2023年12月25日"),
+    "day first": dated("31.01.2024", "05.02.2024", "25.12.2023"),
+    "month first": dated("1/31/2024", "2/5/2024", "12/25/2023"),
+    "month names": dated("31-Jan-2024", "5 February 2024", '"Dec 25, 2023"'),
+}
+
+
+def save(lake, name, content):
+    path = lake.path / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def imported(lake, content, *flags, name="in.csv"):
+    lake.run("import", save(lake, name, content), "--table", "t", *flags)
+    return lake.sql("SELECT * FROM t")
+
+
+def refusal(lake, content, *flags, name="in.csv"):
+    """The error of an import, which must change nothing."""
+    path = save(lake, name, content)
+    before = lake.fingerprint()
+    done = lake.run("import", path, "--table", "t", *flags, status=1)
+    assert lake.fingerprint() == before
+    assert "<text " not in done.stderr
+    return done.stderr
+
+
+def column_types(lake):
+    return tuple(lake.sql("DESCRIBE t").column("data_type"))
+
+
+@pytest.fixture(scope="module")
+def by_path(module_lake):
+    paths = [save(module_lake, f"{number}.csv", content) for number, content in enumerate(SAVED.values())]
+    typed = ", ".join(f"typeof(`{name}`)" for name in COLUMNS)
+    outcomes = module_lake.attempt([f"SELECT *, {typed} FROM csv.`{path.name}`" for path in paths])
+    return dict(zip(SAVED, outcomes, strict=True))
+
+
+@pytest.mark.parametrize("kind", SAVED)
+def test_every_way_of_saving_gives_the_clean_table(by_path, kind):
+    rows = by_path[kind]
+    assert not isinstance(rows, Failure), rows.message
+    assert rows.columns[:5] == COLUMNS
+    assert rows == [row + TYPES for row in ROWS]
+
+
+def test_spark_reads_an_imported_table(lake, spark):
+    assert imported(lake, gzip.compress(CLEAN.encode()), name="氷河 一覧 [2024].csv.gz") == ROWS
+    rows = spark.sql("SELECT * FROM t")
+    assert (rows, rows.columns, tuple(rows.types)) == (ROWS, COLUMNS, TYPES)
+
+
+def test_a_title_is_left_out_with_a_notice(lake):
+    done = lake.run("import", save(lake, "in.csv", SAVED["padded title"]), "--table", "t")
+    assert "title on the first 2 line" in done.stderr
+    assert "Imported 3 row(s)" in done.stderr
+    assert done.stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("shift_jis", "表示ソ①"), ("latin-1", "Glacière"), ("utf-16", "氷河🧊")]
+)
+def test_another_encoding_is_refused_until_it_is_named(lake, encoding, word):
+    codec = {"shift_jis": "cp932", "utf-16": "utf-16-le"}.get(encoding, encoding)
+    content = f"id,{word}\r\n1,{word}\r\n".encode(codec)
+    message = refusal(lake, content)
+    assert "Line 1 of" in message and "--encoding" in message
+    assert imported(lake, content, "--encoding", encoding).dicts() == [{"id": 1, word: word}]
+
+
+def test_characters_and_line_ends_that_straddle_the_pieces_of_a_large_file(lake):
+    content = "n,word\r\n" + "".join(f"{n},🧊{'氷' * (n % 7)}\r\n" for n in range(150_000))
+    for name, data in {
+        "a.csv": content.encode("utf-16"),
+        "b.csv.gz": gzip.compress(content.encode(), 1),
+    }.items():
+        save(lake, name, data)
+        check = "count_if(word = concat('🧊', repeat('氷', int(n % 7))))"
+        assert lake.sql(f"SELECT count(DISTINCT n), {check} FROM csv.`{name}`") == [(150_000, 150_000)]
+
+
+AMBIGUOUS = {
+    "day or month": (
+        "d\n01/02/2024\n03/04/2024\n",
+        "--date-format",
+        "dd/MM/yyyy",
+        ["2024-02-01", "2024-04-03"],
+    ),
+    "short years": ("d\n31/01/24\n", "--date-format", "dd/MM/yy", ["2024-01-31"]),
+    "afternoons": (
+        "d\n1/31/2024 3:04 PM\n",
+        "--timestamp-format",
+        "M/d/yyyy h:mm a",
+        ["2024-01-31T15:04:00.000Z"],
+    ),
+    "thousands or a fraction": ('n,x\n"1,234",a\n5,b\n', "--decimal-separator", ".", [1234, 5]),
+    "a point between semicolons": ("n;x\n1.234;a\n5;b\n", "--decimal-separator", ",", [1234, 5]),
+    "no header": ("1,Aletsch\n2,Baltoro\n", "--header", "false", [1, 2]),
+    "months as names": ("2024-01,2024-02\n7,8\n", "--header", "true", [7]),
+    "a title of two cells": ("Exported by,Ann\nid,name,zip\n1,a,b\n", "--skip-rows", "1", [1]),
+    "one column with commas": (
+        "name\nSmith, John\nDoe, Jane\n",
+        "--delimiter",
+        ";",
+        ["Smith, John", "Doe, Jane"],
+    ),
+    "backslashes before quotes": ('a,b\n"5\\" disk",1\n', "--escape", "\\", ['5" disk']),
+}
+
+
+@pytest.mark.parametrize("kind", AMBIGUOUS)
+def test_the_error_for_an_ambiguous_file_names_the_option_that_settles_it(lake, kind):
+    content, flag, value, first_column = AMBIGUOUS[kind]
+    assert flag in refusal(lake, content)
+    assert imported(lake, content, flag, value).column() == first_column
+
+
+def test_one_column_settles_the_doubt_about_another(lake):
+    content = "a;b;c;d\n1,250;1,5;01/02/2024;31/01/2024\n"
+    assert imported(lake, content) == [(1.25, 1.5, "2024-02-01", "2024-01-31")]
+
+
+MANY_ROWS = "id,name,size\n" + "".join(f"{n},x,1\n" for n in range(30_000))
+DAMAGED = {
+    "a short row": ("id,name,size\n1,a,2\n2,b\n3,c,4\n", "Line: 3"),
+    "a short row after spaces": ("id,name,size\n1,a,\n \n2,b\n", "fewer cells than the header: 2 | b"),
+    "a long row after spaces": ("id,name,size\n1,a,\n \n2,b,c,d\n", "Line: 4"),
+    "a late long row of text": ("a,b\n" + "x,y\n" * 30_000 + "x,y,z\n", "Cannot read"),
+    "a long row": ("id,name,size\n1,a,2\n2,b,c,3\n", "Line: 3"),
+    "a short first row": ("id,name,size\n1,a\nb,c,d\ne,f,g\n", "Line: 2"),
+    "a short header": ("id,name\na,b,c\nd,e,f\n", "Line: 2"),
+    "a short row between semicolons": ("id;name;size\n1;a\n2;b;3\n", "Line: 2"),
+    "a late long row": (MANY_ROWS + "7,x,y,1\n", "Line: 30002"),
+    "a footer": ("id,name,size\n1,a,2\n1 row selected\n", "Line: 3"),
+    "an open quote": ('id,name,size\n1,"a,2\n2,b,3\n', "Line: 2"),
+    "an open quote in the last cell": ('id,name,size\n1,a,2\n2,b,"3\n3,c,4\n', "Line: 3"),
+    "a late stray byte": (MANY_ROWS.encode() + b"7,\xe9,1\n", "Line 30002"),
+    "mixed decimal marks": ("a;b\n1,5;x\n2.5;y\n", "mix decimal commas and points"),
+    "gzip cut short": (gzip.compress(MANY_ROWS.encode(), 0)[:-18], "cut short"),
+    "nothing": ("", "is empty"),
+    "blank lines alone": ("\n\n", "holds no rows"),
+}
+
+
+@pytest.mark.parametrize("kind", DAMAGED)
+def test_no_row_is_dropped_or_shifted(lake, kind):
+    content, cause = DAMAGED[kind]
+    assert cause in refusal(lake, content)
+
+
+def test_what_only_looks_like_a_number_or_a_comment_stays_text(lake):
+    header = "tag,phone,hex,long,exponent,address,answer"
+    lines = [
+        "#1,+8112345,0x1F,12345678901234567890123,12E3,192.168.100.200,yes",
+        "'a',+4412345,0x20,1,7E1,10.100.100.100,no",
+    ]
+    assert imported(lake, "\n".join([header, *lines])) == [tuple(line.split(",")) for line in lines]
+
+
+def test_a_type_holds_for_the_last_row_too(lake):
+    save(lake, "in.csv", MANY_ROWS + "007,x,1.5\n")
+    query = "SELECT id, size, typeof(size) FROM csv.`in.csv` WHERE size > 1"
+    assert lake.sql(query) == [("007", 1.5, "double")]
+
+
+def test_a_line_break_in_the_header_and_names_that_repeat_or_are_missing(lake):
+    rows = imported(lake, ',"Length\n(km)",a,A,,氏名\r\n0,1,2,3,,x\r\n')
+    assert rows.dicts() == [{"_c0": 0, "Length\n(km)": 1, "a2": 2, "A3": 3, "氏名": "x"}]
+
+
+def test_a_word_for_null(lake):
+    path = save(lake, "in.csv", "a,b\n1,2\nNA,NA\n")
+    assert "--null" in lake.run("import", path, "--table", "as_text").stderr
+    assert imported(lake, path.read_text(), "--null", "NA") == [(1, 2), (None, None)]
+
+
+def test_a_timestamp_without_a_zone_is_in_the_sessions(lake):
+    path = save(lake, "in.csv", "a,b\n2024-01-31 09:00,5 Jan 2024 9:00:01\n2024-01-31T09:00:00.25+01:00,\n")
+    lake.run("import", path, "--table", "t", conf={"spark.sql.session.timeZone": "Asia/Tokyo"})
+    assert lake.sql("SELECT * FROM t") == [
+        ("2024-01-31T00:00:00.000Z", "2024-01-05T00:00:01.000Z"),
+        ("2024-01-31T08:00:00.250Z", None),
+    ]
+
+
+def test_modes_and_columns_matched_by_name(lake):
+    lake.sql("CREATE TABLE t (id int NOT NULL, zip string, price decimal(9,2), note string) USING iceberg")
+    assert "--mode append" in refusal(lake, "id\n1\n")
+    append = ("--mode", "append")
+    assert imported(lake, "Price;ZIP;id\n1.234,50;10115;1\n", *append) == [(1, "10115", 1234.5, None)]
+    assert "colour" in refusal(lake, "id,colour\n2,red\n", *append)
+    assert "'1.005'" in refusal(lake, "id,price\n2,0.5\n3,1.005\n", *append)
+    assert "'3000000000'" in refusal(lake, "id,zip\n3000000000,1\n", *append)
+    assert "NULL" in refusal(lake, "id,zip\n2,1\n,2\n", *append).upper()
+    assert imported(lake, "id,note\n9,only\n", "--mode", "overwrite") == [(9, None, None, "only")]
+
+
+def test_files_of_different_layouts_are_one_commit(lake):
+    files = [save(lake, "a.csv", "id,name\n1,a\n"), save(lake, "b.tsv", "name\tid\textra\nb\t2\t0.5\n")]
+    lake.run("import", *files, "--table", "new.t", "--types", "id int")
+    rows, snapshots = lake.queries(["SELECT *, typeof(id) FROM new.t", "SELECT * FROM new.t.snapshots"])
+    assert_same_rows(rows, [(1, "a", None, "int"), (2, "b", 0.5, "int")])
+    assert len(snapshots) == 1
+
+
+def test_a_folder_that_spark_wrote(lake, spark):
+    spark.python(
+        """
+        rows = spark.sql("SELECT id, concat('n', id) AS name, id % 2 AS part FROM range(5)")
+        rows.write.partitionBy("part").option("header", True).csv(folder + "/csv")
+        rows.write.partitionBy("part").option("compression", "gzip").json(folder + "/json")
+        """,
+        folder=str(lake.path / "Files"),
+    )
+    for rows in lake.queries(
+        ["SELECT * FROM csv.`Files/csv`", "SELECT id, name, int(part) FROM json.`Files/json`"]
+    ):
+        assert_same_rows(rows, [(n, f"n{n}", n % 2) for n in range(5)])
+
+
+RECORDS = [
+    {
+        "name": "氷",
+        "id": 9007199254740993,
+        "code": "007",
+        "seen": "2024-01-31",
+        "tags": ["a"],
+        "at": {"y": 1, "x": 0.5},
+    },
+    {"id": 2, "code": "12", "name": None, "late": True},
+]
+LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [LINES, "\ufeff" + LINES.replace("\n", "\r\n\r\n"), json.dumps(RECORDS, indent=2).encode("utf-16")],
+    ids=["lines", "Windows", "PowerShell"],
+)
+def test_json(lake, content):
+    rows = imported(lake, content, name="in.json").dicts()
+    assert [{k: v for k, v in row.items() if v is not None} for row in rows] == [
+        {k: v for k, v in record.items() if v is not None} for record in RECORDS
+    ]
+    assert column_types(lake)[:4] == ("string", "bigint", "string", "date")
+
+
+def test_json_and_csv_views_give_sparks_answer(lake, spark):
+    save(lake, "in.json", LINES)
+    path = save(lake, "in.csv", "id,zip\n1,007\n,\n")
+    queries = [
+        "SELECT *, typeof(seen), typeof(at) FROM json.`in.json`",
+        f"CREATE TEMPORARY VIEW v USING csv OPTIONS (path '{path}')",
+        "SELECT * FROM v",
+        f"CREATE TEMPORARY VIEW w USING csv OPTIONS (path '{path}', header true)",
+        "SELECT zip, id FROM w",
+    ]
+    for query, ours, theirs in zip(queries, lake.queries(queries), spark.queries(queries), strict=True):
+        assert_same_rows(ours, theirs, query)
+
+
+def test_json_that_cannot_be_read_exactly(lake):
+    assert "in.json" in refusal(lake, '{"a": 1}\n{"a": \n{"a": 3}\n', name="in.json")
+    assert "differ only in case" in refusal(lake, '{"id": 1}\n{"ID": 2}\n', name="in.json")
+    decimal = ("--types", "a decimal(20,2)")
+    assert "15 digits" in refusal(lake, '{"a": 123456789012345678.91}', *decimal, name="in.json")
+    assert imported(lake, '{"a": "123456789012345678.91"}', *decimal, name="in.json") == [
+        (Decimal("123456789012345678.91"),)
+    ]
+
+
+def test_parquet_files_are_matched_by_name(lake):
+    (lake.path / "in").mkdir()
+    pq.write_table(pa.table({"id": [1], "tags": [["x"]]}), lake.path / "in/a.parquet")
+    pq.write_table(pa.table({"note": ["n"], "id": [2]}), lake.path / "in/b.parquet")
+    assert "one by one" in lake.run("import", "in", "--table", "t", status=1).stderr
+    lake.run("import", "in/a.parquet", "in/b.parquet", "--table", "t")
+    assert_same_rows(lake.sql("SELECT * FROM t"), [(1, ["x"], None), (2, None, "n")])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        (["missing.csv", "--table", "t"], 1, "missing.csv"),
+        (["in.dat", "--table", "t"], 2, "--file-format"),
+        (["in.csv", "--table", "my-table"], 2, "back quotes"),
+        (["in.csv", "--table", "t", "--encoding", "klingon"], 2, "klingon"),
+        (["in.csv", "--table", "t", "--types", "nope int"], 2, "nope"),
+        (["in.csv", "--table", "t", "--skip-rows", "-1"], 2, "--skip-rows"),
+    ],
+)
+def test_a_wrong_call(lake, arguments, status, cause):
+    save(lake, "in.csv", CLEAN)
+    save(lake, "in.dat", CLEAN)
+    assert cause in lake.run("import", *arguments, status=status).stderr
