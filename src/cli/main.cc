@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "cli/import_command.h"
 #include "cli/input.h"
+#include "cli/serve_command.h"
 #include "cli/shortcut_command.h"
 #include "cli/sql_command.h"
 #include "lakehouse/settings.h"
@@ -25,13 +26,19 @@ class CommandLine {
     addSql();
     addImport();
     addShortcut();
+    addServe();
   }
 
   int run(int argc, char** argv) {
+    argv_ = argv;
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? 0 : kWrongCall;
+      if (error.get_exit_code() == 0) return app_.exit(error);
+      const auto unknown = app_.remaining(true);
+      printNotice(app_.help());
+      printError(unknown.empty() ? error.what() : fmt::format("'{}' was not expected here", unknown[0]));
+      return kWrongCall;
     }
     Session session(sessionOptions());
     return action_(session);
@@ -67,13 +74,14 @@ class CommandLine {
   }
 
   CLI::App& withFormat(CLI::App& command) {
-    addChoice(command, "--format", format_, {"table", "csv", "jsonl"},
-              "How rows are printed; table by default");
+    addChoice(command, "--format", format_, {"table", "csv", "spreadsheet", "jsonl"},
+              "table by default; spreadsheet is CSV in which no cell is a formula");
     return command;
   }
 
   Format format() const {
     if (format_ == "csv") return Format::kCsv;
+    if (format_ == "spreadsheet") return Format::kSpreadsheetCsv;
     return format_ == "jsonl" ? Format::kJsonl : Format::kTable;
   }
 
@@ -161,6 +169,35 @@ class CommandLine {
     command.add_flag("--no-write-guard", create_.noWriteGuard, "Do not lock out Delta writers and VACUUM");
   }
 
+  void addServe() {
+    auto& command =
+        addCommand(app_, "serve", "Serve PySpark clients through Spark Connect", "serve --lakehouse sales",
+                   [this](Session&) { return runServe(sessionOptions(), serve_, argv_); });
+    command
+        .add_option("--host", serve_.host,
+                    "Where to listen; 127.0.0.1 by default, and any other needs a token")
+        ->type_name("ADDRESS");
+    command.add_option("--connect-port", serve_.connectPort, "15002 by default; 0 takes a free one")
+        ->type_name("PORT")
+        ->check(CLI::Range(0, 65535));
+    command
+        .add_option("--token", serve_.token,
+                    "What clients must show; the variable keeps it out of process lists")
+        ->type_name("TEXT")
+        ->envname("SANDUR_TOKEN");
+    auto* certificate =
+        command.add_option("--tls-certificate", serve_.tlsCertificateFile, "The server's chain, in PEM")
+            ->type_name("FILE");
+    certificate->needs(command.add_option("--tls-key", serve_.tlsKeyFile, "Its private key")
+                           ->type_name("FILE")
+                           ->needs(certificate));
+    command.add_option("--allow", serve_.allowed, "Another location that clients may reach; may be repeated")
+        ->type_name("LOCATION")
+        ->allow_extra_args(false);
+    command.add_flag("--quiet", serve_.quiet, "Log no requests");
+    command.add_flag("--until-end-of-input", serve_.untilEndOfInput, "Stop when standard input closes");
+  }
+
   SessionOptions sessionOptions() const {
     SessionOptions options;
     options.lakehouse = lakehouse_;
@@ -177,6 +214,8 @@ class CommandLine {
 
   CLI::App app_{"Iceberg tables in a folder, Spark SQL on them, and Delta Lake shortcuts to them", "sandur"};
   Action action_;
+  char** argv_ = nullptr;
+  ServeOptions serve_;
   std::string lakehouse_ = ".";
   std::vector<std::string> conf_;
   std::string propertiesFile_;

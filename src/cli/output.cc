@@ -6,7 +6,9 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/strings.h"
 #include "base/table/value_text.h"
+#include "base/utf8.h"
 #include "cli/text_table.h"
 
 namespace sandur::cli {
@@ -23,6 +25,7 @@ bool writeOut(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0)
     return true;
   if (errno == EPIPE) return false;
+  if (errno == EINTR) fail(ErrorCode::kCancelled, "the statement was cancelled");
   fail(ErrorCode::kIo, "Cannot write to standard output: {}", std::generic_category().message(errno));
 }
 
@@ -37,6 +40,14 @@ std::string jsonString(std::string_view text) {
     }
   }
   return out + '"';
+}
+
+// A spreadsheet shows a cell that begins with an apostrophe as text.
+void escapeFormulas(const std::vector<Column>& columns, bool header, TextRow& row) {
+  for (size_t i = 0; i < row.size(); ++i) {
+    auto& cell = row[i];
+    if (cell && (header || !columns[i].numeric) && cell->find_first_of("=+-@\t\r") == 0) cell->insert(0, "'");
+  }
 }
 
 // NULL is an empty cell, and the empty string is "".
@@ -66,25 +77,39 @@ void appendJsonRow(std::string& out, const std::vector<std::string>& keys, const
   out += "}\n";
 }
 
+bool isQueryPlan(const std::vector<Column>& columns, const TextRow& row) {
+  return columns.size() == 1 && columns[0].name == "plan" &&
+         row[0].value_or("").find('\n') != std::string::npos;
+}
+
 void printTable(const std::vector<Column>& columns, const RowReader& next) {
   TextTable table(columns);
   for (TextRow row; next(row, TextStyle::kPlain);) {
-    table.add(row);
-    if (table.pendingRows() == kRowsPerPage && !writeOut(table.takePage(false))) return;
+    if (isQueryPlan(columns, row)) {
+      for (const auto& line : split(row[0].value_or(""), '\n')) table.add({line});
+    } else {
+      table.add(row);
+    }
+    if (table.pendingRows() >= kRowsPerPage && !writeOut(table.takePage(false))) return;
   }
   writeOut(table.takePage(true));
 }
 
-void printLines(const std::vector<Column>& columns, const RowReader& next, bool json) {
-  std::string out;
+void printLines(const std::vector<Column>& columns, const RowReader& next, Format format) {
+  const bool json = format == Format::kJsonl;
+  const bool spreadsheet = format == Format::kSpreadsheetCsv;
+  // Without the mark, Excel reads the file in the system's old code page.
+  std::string out(spreadsheet ? kByteOrderMark : "");
   TextRow row;
   std::vector<std::string> keys;
   for (const auto& column : columns) {
     row.emplace_back(column.name);
     keys.push_back(jsonString(column.name));
   }
+  if (spreadsheet) escapeFormulas(columns, true, row);
   if (!json) appendCsvRow(out, row);
   while (next(row, json ? TextStyle::kJson : TextStyle::kPlain)) {
+    if (spreadsheet) escapeFormulas(columns, false, row);
     if (json) {
       appendJsonRow(out, keys, row);
     } else {
@@ -102,7 +127,7 @@ void printRows(const std::vector<Column>& columns, const RowReader& next, Format
   if (format == Format::kTable) {
     printTable(columns, next);
   } else {
-    printLines(columns, next, format == Format::kJsonl);
+    printLines(columns, next, format);
   }
 }
 

@@ -8,7 +8,12 @@
 
 namespace sandur::cli {
 
-enum class Format : uint8_t { kTable, kCsv, kJsonl };
+enum class Format : uint8_t {
+  kTable,
+  kCsv,
+  kSpreadsheetCsv,  // no cell becomes a formula
+  kJsonl,
+};
 
 // These write to standard output and flush it. A result without columns prints nothing.
 void print(Result& result, Format format);
