@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# Runs the walkthrough, then loads the flights that left New York in 2013 and asks one question of two
+# versions, on the Iceberg side and on the Delta side.
+set -euo pipefail
+
+if [ $# -ne 3 ]; then
+  echo "usage: $0 SANDUR NYCFLIGHTS13_FOLDER OUTPUT_FOLDER" >&2
+  exit 2
+fi
+sandur=$1
+data=$(cd "$2" && pwd)
+export SANDUR_LAKEHOUSE=$3/nyc.Lakehouse
+rm -rf "$SANDUR_LAKEHOUSE"
+
+step() { printf '\n== %s\n' "$1"; }
+
+step "The walkthrough"
+"$sandur" sql -f "$(dirname "$0")/walkthrough.sql"
+
+step "Load the airlines and airports, and the flights in a commit for each quarter"
+"$sandur" import "$data/airlines.csv" --table airlines
+"$sandur" import "$data/airports.csv" --table airports --null NA
+"$sandur" import "$data/flights.csv" --table raw.flights --null NA
+"$sandur" sql <<'SQL'
+CREATE TABLE flights USING iceberg AS SELECT * FROM raw.flights WHERE month BETWEEN 1 AND 3;
+INSERT INTO flights SELECT * FROM raw.flights WHERE month BETWEEN 4 AND 6;
+INSERT INTO flights SELECT * FROM raw.flights WHERE month BETWEEN 7 AND 9;
+INSERT INTO flights SELECT * FROM raw.flights WHERE month BETWEEN 10 AND 12;
+SELECT snapshot_id, operation, summary['total-records'] AS flights FROM nyc.flights.snapshots ORDER BY committed_at;
+SQL
+
+step "Make shortcuts"
+"$sandur" shortcut create nyc
+
+# ask FLIGHTS AIRLINES AIRPORTS
+ask() {
+  "$sandur" sql -e "
+    SELECT al.name AS airline, ap.name AS destination, count(*) AS flights,
+           round(avg(f.arr_delay), 1) AS mean_delay
+    FROM $1 f JOIN $2 al ON al.carrier = f.carrier JOIN $3 ap ON ap.faa = f.dest
+    GROUP BY al.name, ap.name HAVING count(*) >= 500
+    ORDER BY avg(f.arr_delay) DESC LIMIT 3"
+}
+
+for version in 0 3; do
+  snapshot=$("$sandur" sql --format csv -e "
+    SELECT snapshot_id FROM nyc.flights.history ORDER BY made_current_at LIMIT 1 OFFSET $version" | tail -n 1)
+  step "Which busy routes arrive latest? Iceberg, snapshot $snapshot"
+  from_iceberg=$(ask "flights VERSION AS OF $snapshot" airlines airports)
+  echo "$from_iceberg"
+  step "The same from Delta, version $version"
+  from_delta=$(ask "delta.\`Tables/flights\` VERSION AS OF $version" 'delta.`Tables/airlines`' 'delta.`Tables/airports`')
+  echo "$from_delta"
+  if [ "$from_iceberg" != "$from_delta" ]; then
+    echo "The two sides differ." >&2
+    exit 1
+  fi
+done
+
+printf '\nBoth sides agree. To go on: %s sql --lakehouse %s\n' "$sandur" "$SANDUR_LAKEHOUSE"
