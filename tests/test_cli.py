@@ -65,7 +65,8 @@ def test_no_rows_and_no_result(lake):
 
 def test_a_plan_is_printed_in_lines(lake):
     text = printed(lake, "EXPLAIN SELECT count(*) FROM range(5)")
-    assert "\\n" not in text and len(text.splitlines()) > 5
+    assert "\\n" not in text
+    assert len(text.splitlines()) > 5
 
 
 @pytest.mark.parametrize(
@@ -86,7 +87,8 @@ def test_a_script_stops_at_its_first_error_and_names_the_place(lake, statement, 
     )
     done = lake.run("sql", "-f", "job.sql", "--format", "jsonl", status=1)
     assert done.stdout == '{"a":1}\n'
-    assert done.stderr.startswith("Error: job.sql: ") and error in done.stderr
+    assert done.stderr.startswith("Error: job.sql: ")
+    assert error in done.stderr
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -192,7 +194,8 @@ def test_a_full_output_is_an_error(lake):
         done = subprocess.run(
             lake.command("sql", "-e", "SELECT 1"), env=lake.env, stdout=full, stderr=subprocess.PIPE
         )
-    assert done.returncode == 1 and b"No space left" in done.stderr
+    assert done.returncode == 1
+    assert b"No space left" in done.stderr
 
 
 def test_ctrl_c_stops_a_script(lake):
@@ -285,3 +288,8 @@ def test_import_shows_progress_on_a_terminal_only(lake):
         terminal.wait_for("%")
         assert terminal.process.wait() == 0
     assert lake.sql("SELECT * FROM t") == [(1, 2)]
+
+
+def test_variables_come_from_settings(lake):
+    script = "SET day = 2024-01-31; SELECT '${day}', ${hivevar:count} + 1"
+    assert lake.listing("sql", "-e", script, "--conf", "count=41")[-1] == ("2024-01-31", 42)

@@ -128,9 +128,8 @@ def test_spark_reads_an_imported_table(lake, spark):
 
 
 def test_a_title_is_left_out_with_a_notice(lake):
-    done = lake.run("import", save(lake, "in.csv", SAVED["padded title"]), "--table", "t")
-    assert "title on the first 2 line" in done.stderr
-    assert "Imported 3 row(s)" in done.stderr
+    done = lake.run("import", save(lake, "in.csv", "Glacier survey\nid,name\n1,Aletsch\n"), "--table", "t")
+    assert "in.csv: Glacier survey\nImported 1 row(s)" in done.stderr
     assert done.stdout == ""
 
 
@@ -141,7 +140,8 @@ def test_another_encoding_is_refused_until_it_is_named(lake, encoding, word):
     codec = {"shift_jis": "cp932", "utf-16": "utf-16-le"}.get(encoding, encoding)
     content = f"id,{word}\r\n1,{word}\r\n".encode(codec)
     message = refusal(lake, content)
-    assert "Line 1 of" in message and "--encoding" in message
+    assert "Line 1 of" in message
+    assert "--encoding" in message
     assert imported(lake, content, "--encoding", encoding).dicts() == [{"id": 1, word: word}]
 
 
@@ -339,6 +339,12 @@ def test_json_and_csv_views_give_sparks_answer(lake, spark):
 def test_json_that_cannot_be_read_exactly(lake):
     assert "in.json" in refusal(lake, '{"a": 1}\n{"a": \n{"a": 3}\n', name="in.json")
     assert "differ only in case" in refusal(lake, '{"id": 1}\n{"ID": 2}\n', name="in.json")
+    assert "empty key" in refusal(lake, '{"": 1, "a": 2}', name="in.json")
+    assert "no JSON objects" in refusal(lake, "[1, 2]", name="in.json")
+    huge = f'{{"a": {10**24 + 1}}}'
+    assert "decimal(38,0)" in refusal(lake, huge, name="in.json")
+    lake.run("import", "in.json", "--table", "huge", "--types", "a decimal(38,0)")
+    assert lake.sql("SELECT * FROM huge") == [(10**24 + 1,)]
     decimal = ("--types", "a decimal(20,2)")
     assert "15 digits" in refusal(lake, '{"a": 123456789012345678.91}', *decimal, name="in.json")
     assert imported(lake, '{"a": "123456789012345678.91"}', *decimal, name="in.json") == [

@@ -35,6 +35,16 @@ std::string formatByEnding(const std::string& path) {
        "The name {} does not tell the file's format; pass --file-format csv, json or parquet", path);
 }
 
+// The advice of findFiles about relative paths is for SQL.
+void requireFiles(Context& context, const std::string& location) {
+  try {
+    findFiles(*context.store, location);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kNotFound) throw;
+    fail(ErrorCode::kNotFound, "There is no file at {}", location);
+  }
+}
+
 std::string formatOfFiles(Context& context, const Import& request) {
   if (!request.fileFormat.empty()) return request.fileFormat;
   std::string format;
@@ -117,7 +127,10 @@ std::string describeAddedRows(const std::optional<iceberg::Table>& before,
 void importFiles(Context& context, const Import& request, const std::function<void()>& onChecked) {
   context.beginStatement();
   Import located = request;
-  for (auto& file : located.files) file = context.locate(file);
+  for (auto& file : located.files) {
+    file = context.locate(file);
+    requireFiles(context, file);
+  }
   const sql::Name name = parseTableFlag(request.table);
   const TableName table = context.catalogs().resolveTable(name);
   const auto existing = table.catalog->findTable(table.id);

@@ -60,9 +60,7 @@ class CsvTop {
       layout_.skip = skip;
       first = below[0];
     }
-    if (layout_.skip > firstLine() && std::ranges::any_of(title(), filledCells)) {
-      context_.notice(fmt::format("Left out the title on the first {} line(s) of {}.", layout_.skip, path_));
-    }
+    if (layout_.skip > firstLine()) noticeTitle();
     const Cells written = rows(layout_.skip, 1, false)[0];
     layout_.spaced = findsTitle_ && filledCells(written) > 1 &&
                      std::all_of(written.begin() + 1, written.end(),
@@ -129,6 +127,15 @@ class CsvTop {
     return above;
   }
 
+  void noticeTitle() const {
+    Cells cells;
+    for (const auto& row : title()) cells.insert(cells.end(), row.begin(), row.end());
+    std::erase(cells, "");
+    if (cells.empty()) return;
+    context_.notice(
+        fmt::format("Left out the title above the header of {}: {:.200}", path_, join(cells, " ")));
+  }
+
   static Cells withoutEmptyEnd(Cells row) {
     while (!row.empty() && row.back().empty()) row.pop_back();
     return row;
@@ -144,8 +151,9 @@ class CsvTop {
     if (!findsTitle_ || !isHeader(firstRow())) return false;
     const bool setOff = rows(layout_.skip - 1, 1) == rows(layout_.skip, 1);
     // Below a lone heading, two cells may be one value with a comma, such as Smith, John.
+    const bool prose = width_ == 2 && rows(layout_.skip, 1, false)[0][1].starts_with(' ');
     return setOff ||
-           (width_ > 2 && std::ranges::all_of(above, [](const Cells& row) { return filledCells(row) < 2; }));
+           (!prose && std::ranges::all_of(above, [](const Cells& row) { return filledCells(row) < 2; }));
   }
 
   Cells checkedHeader(Cells first) const {

@@ -91,6 +91,10 @@ std::string withTextRemedy(std::string message, const TextSource& source) {
     if (!trim(line).empty()) lines.push_back(fmt::format("{:.200}", trim(line)));
   }
   lines.resize(std::min<size_t>(lines.size(), 4));
+  if (message.find("non-record JSON") != std::string::npos) {
+    return fmt::format("{} holds no JSON objects with keys; write one object for each row",
+                       join(source.locations, ", "));
+  }
   if (source.format == TextFormat::kJson) return join(lines, "; ");
   constexpr std::string_view kFileMark = "\n  file = ";
   const size_t mark = message.find(kFileMark);

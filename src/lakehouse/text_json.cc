@@ -55,6 +55,31 @@ dialect::ExprPtr unlessRounded(const dialect::Column& column) {
       {dialect::columnRef(column), dialect::literal(Value::ofString(problem), column.type)}, column.type);
 }
 
+// DuckDB would round a whole number of more than 64 bits to a double.
+dialect::ExprPtr doubleUnlessHuge(const dialect::Column& column) {
+  const std::string problem = fmt::format(
+      "The column {0} has a whole number of 20 digits or more; read it with --types '{0} decimal(38,0)' or "
+      "as string",
+      sql::quoteIdentifier(column.name));
+  return dialect::native(
+      R"(CASE WHEN strlen($1) > 19 AND regexp_full_match($1, '-?\d{20,}') THEN error($2) ELSE $1::DOUBLE END)",
+      {dialect::columnRef(column), dialect::literal(Value::ofString(problem), column.type)},
+      Type::of(TypeKind::kDouble));
+}
+
+// DuckDB names an empty key C0, C1... after its place, and no record has that key.
+void requireNamedKeys(Context& context, const dialect::PlanPtr& rows) {
+  for (const auto& column : rows->output) {
+    if (!column.name.starts_with('C') || !parseNumber<int>(column.name.substr(1))) continue;
+    const auto filled =
+        dialect::native("$1 IS NOT NULL", {dialect::columnRef(column)}, Type::of(TypeKind::kBoolean));
+    if (context.engine.collect(dialect::limit(dialect::filter(rows, filled), 1)).empty()) {
+      fail(ErrorCode::kBadValue, "The records have an empty key, or a key {} without values; rename it",
+           column.name);
+    }
+  }
+}
+
 }  // namespace
 
 TextCells readJsonCells(Context& context, const std::vector<std::string>& paths, const Properties& options,
@@ -73,17 +98,21 @@ TextCells readJsonCells(Context& context, const std::vector<std::string>& paths,
   types.reserve(fields.size());
   for (const auto& field : fields) {
     const Field* declared = findField(asText, field.name);
-    const bool text = declared != nullptr && !declared->type.isNested();
+    const bool text = declared == nullptr ? field.type.isFloating() : !declared->type.isNested();
     types.emplace_back(field.name, text ? "VARCHAR" : jsonTypeName(field.type, sorted));
   }
   const dialect::PlanPtr rows = call.columns(types).scan(context);
+  requireNamedKeys(context, rows);
   std::vector<dialect::NamedExpr> cells;
   for (size_t i = 0; i < fields.size(); ++i) {
     const Field* declared = findField(asText, fields[i].name);
-    const bool rounds =
-        declared != nullptr && declared->type.is(TypeKind::kDecimal) && fields[i].type.isFloating();
-    cells.push_back(
-        {fields[i].name, rounds ? unlessRounded(rows->output[i]) : dialect::columnRef(rows->output[i])});
+    dialect::ExprPtr cell = dialect::columnRef(rows->output[i]);
+    if (fields[i].type.isFloating() && declared == nullptr) {
+      cell = doubleUnlessHuge(rows->output[i]);
+    } else if (fields[i].type.isFloating() && declared->type.is(TypeKind::kDecimal)) {
+      cell = unlessRounded(rows->output[i]);
+    }
+    cells.push_back({fields[i].name, cell});
   }
   return {dialect::project(rows, std::move(cells))};
 }
