@@ -1,6 +1,7 @@
 """The product on Azure, OneLake and S3, as far as Azurite and MinIO can stand in for them."""
 
 import json
+import re
 import threading
 
 import pyarrow as pa
@@ -72,6 +73,7 @@ def test_walkthrough_at_an_https_address_of_onelake(tmp_path):
         walk_through(lake)
 
 
+@pytest.mark.filterwarnings("ignore:The pyarrow engine")
 def test_deltalake_reads_an_in_place_shortcut_from_azurite(tmp_path):
     lake = StoredLake("azure", tmp_path)
     lake.conf["spark.sql.catalog.spark_catalog.warehouse"] = "Tables"
@@ -151,6 +153,45 @@ def test_large_files_are_streamed_and_reading_never_writes(store, tmp_path):
         sources = ["t", "delta.t", "parquet.`Files/iceberg/lake/t/data`"]
         assert lake.queries([total + source for source in sources]) == [expected] * 3
         assert [request for request in relay.requests if request.writes] == []
+
+
+def listed_as_old(behaviour):
+    """An object cannot be backdated, but its entry in a listing can."""
+
+    def backdate(request, forward):
+        response = behaviour(request, forward) if behaviour else forward()
+        response.body = re.sub(rb"(?<=<LastModified>)[^<]+", b"2020-01-01T00:00:00.000Z", response.body)
+        response.body = re.sub(rb"(?<=<Last-Modified>)[^<]+", b"Wed, 01 Jan 2020 00:00:00 GMT", response.body)
+        return response
+
+    return backdate
+
+
+@pytest.mark.parametrize("store", ["onelake", "s3"])
+def test_import_and_upkeep_with_odd_partition_values(store, tmp_path):
+    lake = StoredLake(store, tmp_path)
+    names = ["100%", "a b+c", "@x/y", "氷"]
+    lake.write("Files/in box/rows.csv", "".join(f"{n}\n" for n in ["name", *names]).encode())
+    orphan = "Files/iceberg/s/t/data/orphan.parquet"
+    with lake.relayed() as relay:
+        lake.run("import", f"{lake.location}/Files/in box/rows.csv", "--table", "raw")
+        lake.sql(
+            "CREATE NAMESPACE s",
+            "CREATE TABLE s.t USING iceberg PARTITIONED BY (name) TBLPROPERTIES "
+            "('write.delete.mode' = 'merge-on-read') AS SELECT * FROM raw, range(3)",
+            "CALL system.create_shortcut('s.t')",
+            "DELETE FROM s.t WHERE id = 0",
+            "CALL system.rewrite_data_files(table => 's.t', options => map('rewrite-all', 'true'))",
+            "DELETE FROM s.t WHERE id = 1",
+            "CALL system.expire_snapshots('s.t', TIMESTAMP '2999-01-01 00:00:00')",
+        )
+        before = lake.fingerprint()
+        lake.write(orphan, b"left by a crash")
+        relay.behaviour = listed_as_old(relay.behaviour)
+        lake.sql("CALL system.remove_orphan_files('s.t')")
+        assert lake.fingerprint() == before
+        for rows in lake.queries(["SELECT * FROM s.t", "SELECT * FROM delta.t"]):
+            assert sorted(rows) == sorted((name, 2) for name in names)
 
 
 @pytest.mark.parametrize("store", CLOUDS)

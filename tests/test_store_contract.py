@@ -4,14 +4,14 @@ import subprocess
 
 import pytest
 
-from support.lake import BINARY
+from support.faults import TEST_BINARIES
 from support.relay import spoil
 from support.stores import CLOUDS, STORES, StoredLake
 
 
 def run_contract(lake, tests="*"):
     done = subprocess.run(
-        [BINARY.with_name("sandur_unit_tests"), f"--gtest_filter=StoreContract.{tests}"],
+        [TEST_BINARIES / "sandur_unit_tests", f"--gtest_filter=StoreContract.{tests}"],
         env={**lake.env, "SANDUR_CONTRACT_LOCATION": f"{lake.location}/Files"},
         capture_output=True,
         text=True,

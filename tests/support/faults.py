@@ -1,13 +1,17 @@
 """Runs the CLI while one of its calls to storage goes wrong."""
 
+import os
 import signal
 import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 
-from .lake import BINARY
+from .lake import ROOT
 from .relay import Forward, Request, Response, spoil
 from .stores import StoredLake
 
+TEST_BINARIES = Path(os.environ.get("SANDUR_TEST_BINARIES", ROOT / "build/debug/bin")).absolute()
+DISK_FAULTS = TEST_BINARIES / "libsandur_disk_faults.so"
 _DISK_READS = ("open", "opendir", "pread", "stat")
 
 
@@ -31,7 +35,7 @@ def run_with_fault(lake: StoredLake, arguments: list[str], call: int = -1, kind:
         done = _run(
             lake,
             arguments,
-            LD_PRELOAD=str(BINARY.with_name("libsandur_disk_faults.so")),
+            LD_PRELOAD=str(DISK_FAULTS),
             DISK_FAULT_FOLDER=str(lake.path),
             DISK_FAULT_LOG=str(log),
             DISK_FAULT_CALL=str(call),
