@@ -1,14 +1,11 @@
-"""`sandur import`, csv.`path` and json.`path` on files as people save them."""
+"""`sandur import` and csv.`path` on CSV files as people save them."""
 
 import gzip
-import json
-from decimal import Decimal
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 from support import Failure, assert_same_rows
+from support.imports import imported, refusal, save
 
 CLEAN = (
     "id,full name,zip,length,seen\n"
@@ -77,32 +74,6 @@ SAVED = {
     "month first": dated("1/31/2024", "2/5/2024", "12/25/2023"),
     "month names": dated("31-Jan-2024", "5 February 2024", '"Dec 25, 2023"'),
 }
-
-
-def save(lake, name, content):
-    path = lake.path / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return path
-
-
-def imported(lake, content, *flags, name="in.csv"):
-    lake.run("import", save(lake, name, content), "--table", "t", *flags)
-    return lake.sql("SELECT * FROM t")
-
-
-def refusal(lake, content, *flags, name="in.csv"):
-    """The error of an import, which must change nothing."""
-    path = save(lake, name, content)
-    before = lake.fingerprint()
-    done = lake.run("import", path, "--table", "t", *flags, status=1)
-    assert lake.fingerprint() == before
-    assert "<text " not in done.stderr
-    return done.stderr
-
-
-def column_types(lake):
-    return tuple(lake.sql("DESCRIBE t").column("data_type"))
 
 
 @pytest.fixture(scope="module")
@@ -235,9 +206,9 @@ def test_what_only_looks_like_a_number_or_a_comment_stays_text(lake):
 
 
 def test_a_type_holds_for_the_last_row_too(lake):
-    save(lake, "in.csv", MANY_ROWS + "007,x,1.5\n")
+    save(lake, "in.csv", MANY_ROWS + "007,x,1e3\n")
     query = "SELECT id, size, typeof(size) FROM csv.`in.csv` WHERE size > 1"
-    assert lake.sql(query) == [("007", 1.5, "double")]
+    assert lake.sql(query) == [("007", 1000, "double")]
 
 
 def test_a_line_break_in_the_header_and_names_that_repeat_or_are_missing(lake):
@@ -293,72 +264,6 @@ def test_a_folder_that_spark_wrote(lake, spark):
         ["SELECT * FROM csv.`Files/csv`", "SELECT id, name, int(part) FROM json.`Files/json`"]
     ):
         assert_same_rows(rows, [(n, f"n{n}", n % 2) for n in range(5)])
-
-
-RECORDS = [
-    {
-        "name": "氷",
-        "id": 9007199254740993,
-        "code": "007",
-        "seen": "2024-01-31",
-        "tags": ["a"],
-        "at": {"y": 1, "x": 0.5},
-    },
-    {"id": 2, "code": "12", "name": None, "late": True},
-]
-LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS)
-
-
-@pytest.mark.parametrize(
-    "content",
-    [LINES, "\ufeff" + LINES.replace("\n", "\r\n\r\n"), json.dumps(RECORDS, indent=2).encode("utf-16")],
-    ids=["lines", "Windows", "PowerShell"],
-)
-def test_json(lake, content):
-    rows = imported(lake, content, name="in.json").dicts()
-    assert [{k: v for k, v in row.items() if v is not None} for row in rows] == [
-        {k: v for k, v in record.items() if v is not None} for record in RECORDS
-    ]
-    assert column_types(lake)[:4] == ("string", "bigint", "string", "date")
-
-
-def test_json_and_csv_views_give_sparks_answer(lake, spark):
-    save(lake, "in.json", LINES)
-    path = save(lake, "in.csv", "id,zip\n1,007\n,\n")
-    queries = [
-        "SELECT *, typeof(seen), typeof(at) FROM json.`in.json`",
-        f"CREATE TEMPORARY VIEW v USING csv OPTIONS (path '{path}')",
-        "SELECT * FROM v",
-        f"CREATE TEMPORARY VIEW w USING csv OPTIONS (path '{path}', header true)",
-        "SELECT zip, id FROM w",
-    ]
-    for query, ours, theirs in zip(queries, lake.queries(queries), spark.queries(queries), strict=True):
-        assert_same_rows(ours, theirs, query)
-
-
-def test_json_that_cannot_be_read_exactly(lake):
-    assert "in.json" in refusal(lake, '{"a": 1}\n{"a": \n{"a": 3}\n', name="in.json")
-    assert "differ only in case" in refusal(lake, '{"id": 1}\n{"ID": 2}\n', name="in.json")
-    assert "empty key" in refusal(lake, '{"": 1, "a": 2}', name="in.json")
-    assert "no JSON objects" in refusal(lake, "[1, 2]", name="in.json")
-    huge = f'{{"a": {10**24 + 1}}}'
-    assert "decimal(38,0)" in refusal(lake, huge, name="in.json")
-    lake.run("import", "in.json", "--table", "huge", "--types", "a decimal(38,0)")
-    assert lake.sql("SELECT * FROM huge") == [(10**24 + 1,)]
-    decimal = ("--types", "a decimal(20,2)")
-    assert "15 digits" in refusal(lake, '{"a": 123456789012345678.91}', *decimal, name="in.json")
-    assert imported(lake, '{"a": "123456789012345678.91"}', *decimal, name="in.json") == [
-        (Decimal("123456789012345678.91"),)
-    ]
-
-
-def test_parquet_files_are_matched_by_name(lake):
-    (lake.path / "in").mkdir()
-    pq.write_table(pa.table({"id": [1], "tags": [["x"]]}), lake.path / "in/a.parquet")
-    pq.write_table(pa.table({"note": ["n"], "id": [2]}), lake.path / "in/b.parquet")
-    assert "one by one" in lake.run("import", "in", "--table", "t", status=1).stderr
-    lake.run("import", "in/a.parquet", "in/b.parquet", "--table", "t")
-    assert_same_rows(lake.sql("SELECT * FROM t"), [(1, ["x"], None), (2, None, "n")])
 
 
 @pytest.mark.parametrize(

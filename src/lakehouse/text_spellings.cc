@@ -20,9 +20,9 @@ constexpr std::string_view kDateAdvice =
 constexpr std::string_view kTimestampAdvice =
     "give the order of day, month and year with --timestamp-format, as in 'dd/MM/yyyy HH:mm'";
 
-// A double holds every whole number of 15 digits.
+// A double holds every whole number of 15 digits. 7E1 is more often a code than a number.
 constexpr std::string_view kRealPattern =
-    R"(-?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+|\d(\.\d*)?[eE][-+]\d{1,3}|\d\.\d+[eE]\d{1,3}|(?i:nan|inf|infinity)))";
+    R"(-?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+|\d(\.\d*)?(e[-+]?|E[-+])\d{1,3}|\d\.\d+[eE]\d{1,3}|(?i:nan|inf|infinity)))";
 constexpr std::string_view kMonthPattern = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
 constexpr std::string_view kTimeOfDayPattern = R"(([ T]\d\d?:\d\d(:\d\d(\.\d{1,6}0*)?)?)?)";
 constexpr std::string_view kZonePattern = R"(( ?(Z|UTC|[-+]\d\d(:?\d\d)?))?)";

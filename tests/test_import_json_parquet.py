@@ -1,0 +1,76 @@
+"""`sandur import` of JSON and Parquet, and the readers that follow Spark's defaults."""
+
+import json
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from support import assert_same_rows
+from support.imports import imported, refusal, save
+
+RECORDS = [
+    {
+        "name": "氷",
+        "id": 9007199254740993,
+        "code": "007",
+        "seen": "2024-01-31",
+        "tags": ["a"],
+        "at": {"y": 1, "x": 0.5},
+    },
+    {"id": 2, "code": "12", "name": None, "late": True},
+]
+LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [LINES, "\ufeff" + LINES.replace("\n", "\r\n\r\n"), json.dumps(RECORDS, indent=2).encode("utf-16")],
+    ids=["lines", "Windows", "PowerShell"],
+)
+def test_json(lake, content):
+    rows = imported(lake, content, name="in.json").dicts()
+    assert [{k: v for k, v in row.items() if v is not None} for row in rows] == [
+        {k: v for k, v in record.items() if v is not None} for record in RECORDS
+    ]
+    assert lake.sql("DESCRIBE t").column("data_type")[:4] == ["string", "bigint", "string", "date"]
+
+
+def test_json_and_csv_views_give_sparks_answer(lake, spark):
+    save(lake, "in.json", LINES)
+    path = save(lake, "in.csv", "id,zip\n1,007\n,\n")
+    queries = [
+        "SELECT *, typeof(seen), typeof(at) FROM json.`in.json`",
+        f"CREATE TEMPORARY VIEW v USING csv OPTIONS (path '{path}')",
+        "SELECT * FROM v",
+        f"CREATE TEMPORARY VIEW w USING csv OPTIONS (path '{path}', header true)",
+        "SELECT zip, id FROM w",
+    ]
+    for query, ours, theirs in zip(queries, lake.queries(queries), spark.queries(queries), strict=True):
+        assert_same_rows(ours, theirs, query)
+
+
+def test_json_that_cannot_be_read_exactly(lake):
+    assert "in.json" in refusal(lake, '{"a": 1}\n{"a": \n{"a": 3}\n', name="in.json")
+    assert "differ only in case" in refusal(lake, '{"id": 1}\n{"ID": 2}\n', name="in.json")
+    assert "empty key" in refusal(lake, '{"": 1, "a": 2}', name="in.json")
+    assert "no JSON objects" in refusal(lake, "[1, 2]", name="in.json")
+    huge = f'{{"a": {10**24 + 1}}}'
+    assert "decimal(38,0)" in refusal(lake, huge, name="in.json")
+    lake.run("import", "in.json", "--table", "huge", "--types", "a decimal(38,0)")
+    assert lake.sql("SELECT * FROM huge") == [(10**24 + 1,)]
+    decimal = ("--types", "a decimal(20,2)")
+    assert "15 digits" in refusal(lake, '{"a": 123456789012345678.91}', *decimal, name="in.json")
+    assert imported(lake, '{"a": "123456789012345678.91"}', *decimal, name="in.json") == [
+        (Decimal("123456789012345678.91"),)
+    ]
+
+
+def test_parquet_files_are_matched_by_name(lake):
+    (lake.path / "in").mkdir()
+    pq.write_table(pa.table({"id": [1], "tags": [["x"]]}), lake.path / "in/a.parquet")
+    pq.write_table(pa.table({"note": ["n"], "id": [2]}), lake.path / "in/b.parquet")
+    assert "one by one" in lake.run("import", "in", "--table", "t", status=1).stderr
+    lake.run("import", "in/a.parquet", "in/b.parquet", "--table", "t")
+    assert_same_rows(lake.sql("SELECT * FROM t"), [(1, ["x"], None), (2, None, "n")])
