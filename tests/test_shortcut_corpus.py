@@ -10,7 +10,9 @@ from support.readers import duckdb_delta_rows
 from support.shortcuts import snapshot_ids
 
 EXPECTED = ROOT.parent / "shared/corpus/expected.json"
-TABLES = [t for t in json.loads(EXPECTED.read_text()) if t["format"] == "iceberg"] if EXPECTED.exists() else []
+TABLES = (
+    [t for t in json.loads(EXPECTED.read_text()) if t["format"] == "iceberg"] if EXPECTED.exists() else []
+)
 
 
 def in_duckdb_spelling(select):
@@ -18,8 +20,13 @@ def in_duckdb_spelling(select):
 
 
 def as_spark_prints(value):
-    """DuckDB pads no fraction of a second either, but gives a sum as a decimal."""
+    """DuckDB gives a sum as a decimal."""
     return value if isinstance(value, str | None) else int(value)
+
+
+@pytest.mark.usefixtures("corpus")
+def test_no_table_is_left_out():
+    assert len(TABLES) == 28
 
 
 @pytest.mark.parametrize("table", TABLES, ids=lambda table: table["path"])

@@ -11,7 +11,7 @@ from deltalake import DeltaTable, write_deltalake
 from deltalake.exceptions import DeltaError
 
 from support import assert_same_rows
-from support.readers import arrow_rows, deltalake_query, deltalake_rows, duckdb_delta_rows
+from support.readers import deltalake_query, deltalake_rows, duckdb_delta_rows
 from support.shortcuts import actions, commit_files, copies, snapshot_ids, vectors
 
 CREATE = "CREATE TABLE t (id bigint NOT NULL COMMENT 'survey number', name string) USING iceberg"
@@ -123,7 +123,7 @@ def test_a_month_old_snapshot_is_reached_by_version_and_by_timestamp(lake, spark
     moment = datetime.now(UTC) - timedelta(days=29)
     table = DeltaTable(folder)
     table.load_as_version(moment)
-    assert sorted(arrow_rows(table.to_pyarrow_table())) == rows(1, 2)
+    assert sorted(deltalake_rows(folder, table.version())) == rows(1, 2)
     assert deltalake_rows(folder, version=0) == rows(1)
     query = f"SELECT * FROM delta.`Tables/t` TIMESTAMP AS OF '{moment:%Y-%m-%d %H:%M:%S}'"
     assert sorted(spark.sql(query)) == sorted(lake.sql(query)) == rows(1, 2)

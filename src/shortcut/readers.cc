@@ -7,7 +7,7 @@ namespace sandur::shortcut {
 std::string readersLostTo(std::string_view feature, const Shape& shape) {
   if (feature == kColumnMappingFeature && shape.mapping == delta::ColumnMapping::kId) {
     return "column mapping by id, which suits Spark, Databricks and Direct Lake; Fabric's SQL endpoint lacks "
-           "it, and deltalake may read NULLs without an error";
+           "it, and DuckDB and deltalake may read wrong values without an error";
   }
   if (feature == kColumnMappingFeature) {
     return "column mapping (reader version 2), which deltalake's PyArrow reader cannot read; a shortcut "
@@ -31,8 +31,7 @@ std::vector<std::string> readerLimits(const Options& options, const Shape& shape
   if (options.layout == Layout::kAbsolute) {
     limits.emplace_back(
         "absolute paths, which deltalake's PyArrow reader and DuckDB cannot read and Direct Lake may not; "
-        "--layout "
-        "in-place suits every reader");
+        "--layout in-place suits every reader");
   }
   std::vector<std::string> names;
   for (const Field& column : schema.fields) {
