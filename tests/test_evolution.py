@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import Failure, assert_same_rows
+from support import assert_same_rows
 from support.readers import pyiceberg_rows
 
 
@@ -123,7 +123,8 @@ def test_partition_fields(twins, version):
         return f"INSERT INTO t VALUES ({n}, 'key{n}', timestamp'2024-0{n}-01 10:00:00')"
 
     twins.run(
-        f"CREATE TABLE t (id int, k string, at timestamp) USING iceberg TBLPROPERTIES ('format-version' = {version})",
+        "CREATE TABLE t (id int, k string, at timestamp) USING iceberg "
+        f"TBLPROPERTIES ('format-version' = {version})",
         insert(1),
         *alter(
             "ADD PARTITION FIELD k",
@@ -156,6 +157,36 @@ def test_dropping_a_column_that_once_partitioned(twins):
         "INSERT INTO t VALUES (2)",
     )
     twins.check(insert="(3)")
+
+
+def test_a_column_can_take_the_name_of_an_old_partition_field(lake, spark):
+    """Spark refuses most of these changes, and loads no table in which the two share a name."""
+    lake.sql(
+        "CREATE TABLE t (id int, k string, at date) USING iceberg PARTITIONED BY (k, days(at))",
+        "INSERT INTO t VALUES (1, 'a', date'2024-01-01')",
+        *alter("CREATE TAG first", "DROP PARTITION FIELD k", "DROP PARTITION FIELD at_day", "DROP COLUMN k"),
+        *alter("ADD COLUMNS (k int, at_day string)", "ADD PARTITION FIELD k"),
+        "INSERT INTO t VALUES (2, NULL, 5, 'x')",
+    )
+    expected = [(1, "2024-01-01", None, None), (2, None, 5, "x"), (3, None, 6, "y")]
+    assert_same_rows(spark.sql("INSERT INTO t VALUES (3, NULL, 6, 'y')", "SELECT * FROM t"), expected)
+    assert_same_rows(lake.sql("SELECT * FROM t"), expected)
+    assert_same_rows(pyiceberg_rows(lake.table_path("t")), expected)
+
+    lake.sql("REPLACE TABLE t USING iceberg PARTITIONED BY (k) AS SELECT true AS k")
+    assert spark.sql("INSERT INTO t VALUES (false)", "SELECT * FROM t ORDER BY k") == [(False,), (True,)]
+    assert lake.sql("SELECT * FROM t VERSION AS OF 'first'") == [(1, "a", "2024-01-01")]
+
+
+def test_version_1_keeps_the_column_of_a_dropped_partition_field(lake, spark):
+    message = lake.fails(
+        "CREATE TABLE t (id int, k string) USING iceberg PARTITIONED BY (k, id) "
+        "TBLPROPERTIES ('format-version' = 1)",
+        *alter("DROP PARTITION FIELD k", "DROP COLUMN k"),
+    )
+    assert "First set 'format-version'='2'" in message
+    lake.sql(*alter("SET TBLPROPERTIES ('format-version' = 2)", "DROP COLUMN k"))
+    assert spark.sql("INSERT INTO t VALUES (1)", "SELECT * FROM t") == [(1,)]
 
 
 def test_write_orders_identifiers_and_properties(twins):
@@ -194,7 +225,7 @@ def test_a_property_that_would_break_later_writes_is_refused(lake):
     }
     outcomes = lake.attempt([f"ALTER TABLE t SET TBLPROPERTIES ('{k}' = '{v}')" for k, v in wrong.items()])
     for key, outcome in zip(wrong, outcomes, strict=True):
-        assert isinstance(outcome, Failure) and key in outcome.message
+        assert key in outcome.message
 
 
 def test_upgrading_the_format_version(twins):

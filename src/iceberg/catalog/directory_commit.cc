@@ -115,7 +115,8 @@ CommitResult commitVersion(const std::shared_ptr<storage::ObjectStore>& store, T
          folder.folder(), kMaxMetadataBytes >> 20);
   }
   // Nothing is committed that cannot be loaded again.
-  if (base == nullptr || next.schemas != base->metadata->schemas) parseTableMetadata(bytes);
+  if (base == nullptr || next.schemas != base->metadata->schemas || next.specs != base->metadata->specs)
+    parseTableMetadata(bytes);
   if (gzip) bytes = avro::gzip(bytes);
   Table ours = Table::of(store, std::make_shared<TableMetadata>(std::move(next)), location);
 

@@ -204,7 +204,17 @@ Updates SchemaChange::updates() const {
     extendMapping(mapping, schema_.fields, before);
     set.properties[std::string(kNameMappingProperty)] = toJson(mapping);
   }
-  return {update::AddSchema{schema_}, update::SetCurrentSchema{}, std::move(removed), std::move(set)};
+  Updates updates = {update::AddSchema{schema_}, update::SetCurrentSchema{}, std::move(removed),
+                     std::move(set)};
+  // A void partition field, left from version 1, goes with its column: Java cannot write without one.
+  PartitionSpec spec = metadata_.defaultSpec();
+  const auto lostColumn = [&](const PartitionField& field) {
+    return field.transform.is(Transform::Kind::kVoid) && schema_.find(field.sourceId) == nullptr;
+  };
+  if (metadata_.formatVersion > 1 && std::erase_if(spec.fields, lostColumn) > 0) {
+    updates.insert(updates.end(), {update::AddSpec{std::move(spec)}, update::SetDefaultSpec{}});
+  }
+  return updates;
 }
 
 }  // namespace sandur::iceberg

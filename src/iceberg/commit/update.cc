@@ -155,7 +155,10 @@ class MetadataBuilder {
                              next_.specs.empty() || next_.sortOrders.empty())) {
       fail(ErrorCode::kAnalysis, "A new table needs a UUID, a location, a schema, a spec and a sort order");
     }
-    if (redefined_) validateDefinition(next_);
+    if (redefined_) {
+      freeNamesOfUnusedPartitionFields(next_);
+      validateDefinition(next_);
+    }
     logCurrentSnapshot();
     return std::move(next_);
   }

@@ -74,25 +74,56 @@ void validateSource(const TableMetadata& metadata, int sourceId, const Transform
   }
 }
 
+// Java loads no table in which any spec, however old, has such a name.
+bool namesAnotherColumn(const PartitionField& field, const Schema& schema) {
+  bool taken = false;
+  forEachField(schema.fields, [&](const Field& column) {
+    taken = taken || (column.id != field.sourceId && field.name.ends_with(column.name) &&
+                      field.name == columnName(schema, column.id));
+  });
+  return taken;
+}
+
 void validateSpec(const TableMetadata& metadata) {
   std::set<std::string> names;
   for (const PartitionField& field : metadata.defaultSpec().fields) {
     if (!names.insert(field.name).second) {
       fail(ErrorCode::kAnalysis, "There are two partition fields named {}. Name one with AS", field.name);
     }
-    if (field.transform.is(Transform::Kind::kVoid)) continue;
+    if (field.transform.is(Transform::Kind::kVoid)) {
+      // Java could no longer write to the table.
+      if (metadata.formatVersion == 1 && !metadata.defaultSpec().isUnpartitioned() &&
+          metadata.schema().find(field.sourceId) == nullptr) {
+        fail(ErrorCode::kAnalysis,
+             "In format version 1, the dropped partition field {} still needs its column. First set "
+             "'format-version'='2'",
+             field.name);
+      }
+      continue;
+    }
     validateSource(metadata, field.sourceId, field.transform, "partitioning");
-    const Field* column = findField(metadata.schema().fields, field.name);
-    if (column != nullptr && column->name == field.name && column->id != field.sourceId) {
+    if (namesAnotherColumn(field, metadata.schema())) {
       fail(ErrorCode::kAnalysis,
-           "{} would name both a column and a partition field of another column. Use "
-           "another name",
+           "{} would name both a column and a partition field of another column. Use another name",
            field.name);
     }
   }
 }
 
 }  // namespace
+
+void freeNamesOfUnusedPartitionFields(TableMetadata& metadata) {
+  for (PartitionSpec& spec : metadata.specs) {
+    for (PartitionField& field : spec.fields) {
+      if (spec.id == metadata.defaultSpecId && !field.transform.is(Transform::Kind::kVoid)) continue;
+      if (!namesAnotherColumn(field, metadata.schema())) continue;
+      do {
+        field.name += fmt::format("_{}", field.fieldId);
+      } while (namesAnotherColumn(field, metadata.schema()) ||
+               std::ranges::count(spec.fields, field.name, &PartitionField::name) > 1);
+    }
+  }
+}
 
 void validateDefinition(const TableMetadata& metadata) {
   const Schema& schema = metadata.schema();

@@ -7,6 +7,10 @@
 
 namespace sandur::iceberg {
 
+// Renames the partition fields that new files no longer use where a column has taken their name. Readers go
+// by the ids.
+void freeNamesOfUnusedPartitionFields(TableMetadata& metadata);
+
 // Throws kAnalysis unless the current schema, spec and order fit each other and the format version.
 void validateDefinition(const TableMetadata& metadata);
 
