@@ -102,7 +102,8 @@ def test_describe_extended_has_sparks_rows(lake, spark):
 def test_show_create_table_can_be_run(lake):
     text = lake.sql(
         "CREATE TABLE t (`a b` int NOT NULL COMMENT 'it\\'s', s struct<`c d`: timestamp, e: array<int>>) "
-        "USING iceberg PARTITIONED BY (hours(s.`c d`), bucket(4, `a b`)) COMMENT 'x' TBLPROPERTIES ('k' = 'v')",
+        "USING iceberg PARTITIONED BY (hours(s.`c d`), bucket(4, `a b`)) "
+        "COMMENT 'x' TBLPROPERTIES ('k' = 'v')",
         "SHOW CREATE TABLE t",
     ).scalar()
     assert lake.sql("DROP TABLE t", text, "SHOW CREATE TABLE t").scalar() == text
@@ -279,8 +280,7 @@ def test_a_folder_that_another_catalog_manages_is_only_read(lake):
     assert "Another kind of catalog" in lake.fails("INSERT INTO t VALUES (2)")
 
     shutil.copy(version_files(lake.table_path("u"))[0], folder / "00000-bbbb.metadata.json")
-    message = lake.fails("SELECT * FROM t")
-    assert "00001-aaaa" in message and "00000-bbbb" in message
+    assert re.search("two tables.*00001-aaaa.*00000-bbbb", lake.fails("SELECT * FROM t"))
     assert lake.sql(f"SELECT * FROM iceberg.`{ours}`") == [(1,)]
 
 

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.lake import BINARY
+from support.faults import DISK_FAULTS
 from support.readers import pyiceberg_rows
 from support.twins import metadata_of, snapshots_of, version_files
 
@@ -107,7 +107,7 @@ def test_manifests_are_merged_and_stay_readable(lake, spark):
 def pause(lake, statement, meanwhile):
     """Holds the statement just before it makes its metadata file. Returns its error, if it has one."""
     variables = {
-        "LD_PRELOAD": str(BINARY.with_name("libsandur_disk_faults.so")),
+        "LD_PRELOAD": str(DISK_FAULTS),
         "DISK_FAULT_FOLDER": str(lake.path),
         "DISK_FAULT_LOG": os.devnull,
         "DISK_FAULT_CALL": "-1",

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "base/error.h"
 #include "iceberg/commit/compaction.h"
 #include "iceberg/scan/deletion_vector.h"
@@ -32,21 +34,52 @@ std::optional<iceberg::SortOrder> compactionOrder(const Arguments& arguments,
   return std::nullopt;
 }
 
-Predicate compactionFilter(Context& context, const Arguments& arguments,
-                           const std::shared_ptr<const TableScan>& scan) {
-  const std::optional<std::string> where = arguments.text("where");
-  if (!where) return {};
-  const sql::ExprPtr condition = sql::parseExpression(*where);
-  const dialect::Source source = dialect::sourceOf(dialect::scan(engine::tableRelation(scan)));
-  const dialect::AnalysisContext analysis = context.analysis();
-  dialect::analyzeCondition(*condition, source.columns, analysis);
-  std::optional<SplitPredicate> filter = exactPredicate(*condition, scan->schema(), source.columns, analysis);
-  if (!filter) {
-    fail(ErrorCode::kUnsupported,
-         "where => '{}' is not supported. It can compare top-level columns with constants", *where);
+// The argument `where`.
+class CompactionFilter {
+ public:
+  CompactionFilter(Context& context, const Arguments& arguments,
+                   std::shared_ptr<const iceberg::IcebergScan> scan)
+      : context_(context), scan_(std::move(scan)), text_(arguments.text("where").value_or("true")) {
+    const sql::ExprPtr condition = sql::parseExpression(text_);
+    const dialect::Source source = dialect::sourceOf(dialect::scan(engine::tableRelation(scan_)));
+    const dialect::AnalysisContext analysis = context.analysis();
+    const auto rows =
+        dialect::filter(source.plan, dialect::analyzeCondition(*condition, source.columns, analysis));
+    const dialect::Column& file = rows->output.at(scan_->schema().fields.size());
+    filesWithMatches_ = dialect::distinct(dialect::project(rows, {{"file", dialect::columnRef(file)}}));
+    if (!arguments.text("where")) {
+      predicate_.emplace();
+    } else if (auto split = exactPredicate(*condition, scan_->schema(), source.columns, analysis)) {
+      predicate_ = std::move(split->holds);
+    }
   }
-  return std::move(filter->holds);
-}
+
+  const Predicate& predicate() const {
+    if (predicate_) return *predicate_;
+    fail(ErrorCode::kUnsupported,
+         "where => '{}' is not supported. It can compare top-level columns with constants", text_);
+  }
+
+  // The files that may hold a matching row. Where statistics cannot tell, the rows are searched.
+  std::vector<iceberg::ScanTask> tasks() const {
+    if (predicate_) return scan_->tasks(*predicate_);
+    std::set<std::string> files;
+    const auto stream = context_.engine.run(filesWithMatches_);
+    for (Value::Items row; stream->next(row);) files.insert(row.front().asString());
+    std::vector<iceberg::ScanTask> tasks = scan_->tasks();
+    std::erase_if(tasks, [&](const auto& task) {
+      return !files.contains(scan_->table().resolvePath(task.data.file.path));
+    });
+    return tasks;
+  }
+
+ private:
+  Context& context_;
+  std::shared_ptr<const iceberg::IcebergScan> scan_;
+  std::string text_;
+  std::optional<Predicate> predicate_;
+  dialect::PlanPtr filesWithMatches_;
+};
 
 Value bytesOf(const std::vector<iceberg::DataFile>& files) {
   int64_t bytes = 0;
@@ -69,7 +102,7 @@ Rows callRewriteDataFiles(Context& context, const Arguments& arguments) {
   iceberg::SnapshotChange change{.operation = "replace"};
   std::vector<ScanFile> files;
   for (const iceberg::ScanTask& task :
-       chooseFilesToCompact(scan->tasks(compactionFilter(context, arguments, scan)), options)) {
+       chooseFilesToCompact(CompactionFilter(context, arguments, scan).tasks(), options)) {
     files.push_back(scan->fileOf(task));
     change.removed.push_back(task.data.file);
   }
@@ -130,8 +163,8 @@ Rows callRewritePositionDeletes(Context& context, const Arguments& arguments) {
   const iceberg::CompactionOptions options(metadata, arguments.properties("options"));
   const auto scan = std::make_shared<iceberg::IcebergScan>(
       table, metadata.currentSnapshot(), metadata.schema(), context.engine.deleteReader(), name.toString());
-  const iceberg::DeleteRewrite rewrite =
-      chooseDeletesToCompact(table, scan->tasks(), compactionFilter(context, arguments, scan), options);
+  const iceberg::DeleteRewrite rewrite = chooseDeletesToCompact(
+      table, scan->tasks(), CompactionFilter(context, arguments, scan).predicate(), options);
 
   iceberg::SnapshotChange change{.added = joinedDeletes(context, *scan, rewrite.tasks),
                                  .removed = rewrite.deleteFiles,

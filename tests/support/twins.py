@@ -13,10 +13,10 @@ from .lake import Lake
 from .rows import Failure, Rows, assert_same_rows, same_rows
 from .spark import CATALOG, Spark
 
-_DEFINITION = (
-    "format-version last-column-id schemas current-schema-id partition-specs default-spec-id "
-    "last-partition-id sort-orders default-sort-order-id last-sequence-number current-snapshot-id refs"
-).split()
+_DEFINITION = re.compile(
+    "format-version|last-.*-(id|number)|schemas|(current|default)-.*-id|partition-specs|sort-orders"
+    "|refs|properties"
+)
 
 
 def version_files(folder: Path) -> list[Path]:
@@ -67,7 +67,7 @@ class _Side:
         metadata = metadata_of(self.lake.table_path(table))
         metadata["properties"].pop("owner", None)
         return self.mask(
-            {key: metadata.get(key) for key in (*_DEFINITION, "properties")}
+            {key: value for key, value in metadata.items() if _DEFINITION.fullmatch(key)}
             | {
                 "snapshot-log": [entry["snapshot-id"] for entry in metadata["snapshot-log"]],
                 "snapshots": [
@@ -113,8 +113,8 @@ class Twins:
         """The metadata of both say the same. Spark reads Sandur's table, and can `insert` these values."""
         __tracebackhide__ = True
         ours, theirs = self._ours.definition(table), self._theirs.definition(table)
-        assert {key: value for key, value in ours.items() if value != theirs[key]} == {
-            key: value for key, value in theirs.items() if value != ours[key]
+        assert {key: value for key, value in ours.items() if value != theirs.get(key)} == {
+            key: value for key, value in theirs.items() if value != ours.get(key)
         }
         statements = [f"INSERT INTO {table} VALUES {insert}"] * bool(insert) + [f"SELECT * FROM {table}"]
         expected = self._other_spark.sql(*statements)
