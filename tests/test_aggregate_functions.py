@@ -1,4 +1,4 @@
-"""Aggregates and window functions, against Spark: by group, over no rows, with FILTER and DISTINCT, and in frames."""
+"""Aggregates and window functions, against Spark: in groups, over no rows, and in frames."""
 
 import math
 
@@ -6,15 +6,15 @@ import pytest
 
 from support.expressions import Domain, Judge
 from support.rows import Failure
-from support.samples import listed, texts
+from support.samples import listed, texts, words
 
 DOMAINS = {
-    "i": Domain("int", "0 1 -1 2 3 5 8 100 -2147483648 2147483647".split()),
-    "k": Domain("tinyint", "0 1 2 3".split()),
-    "x": Domain("double", "0 0.5 -1.25 3 10.1 1e3 7.7".split()),
+    "i": Domain("int", words("0 1 -1 2 3 5 8 100 -2147483648 2147483647")),
+    "k": Domain("tinyint", words("0 1 2 3")),
+    "x": Domain("double", words("0 0.5 -1.25 3 10.1 1e3 7.7")),
     "odd": texts("1", "-2.5", "NaN", "Infinity", "3", "4", of="double"),
-    "m": Domain("decimal(7,2)", "0 0.01 -1.55 99999.99 12.34".split()),
-    "w": Domain("decimal(30,10)", "0.0000000001 -1.5 12345678901234567890".split()),
+    "m": Domain("decimal(7,2)", words("0 0.01 -1.55 99999.99 12.34")),
+    "w": Domain("decimal(30,10)", words("0.0000000001 -1.5 12345678901234567890")),
     "s": texts("", "a", "B", "é", "12", "1.5"),
     "b": Domain("boolean", ["true", "false"]),
     "d": texts("2024-02-29", "1969-12-31", "2000-01-01", of="date"),
@@ -26,7 +26,7 @@ EXACT = [
     *(
         f"{function}({value})"
         for function in ("sum", "avg", "try_sum", "try_avg")
-        for value in "i k m w s dt ym NULL".split()
+        for value in words("i k m w s dt ym NULL")
     ),
     *(
         f"{function}({value})"
@@ -36,18 +36,20 @@ EXACT = [
     *(
         f"{function}({value})"
         for function in ("median", "approx_count_distinct")
-        for value in "i odd m s dt ym".split()
+        for value in words("i odd m s dt ym")
     ),
-    *(f"percentile_approx({value}, array(0, 0.3, 0.5, 1))" for value in "i odd d dt ym timestamp(d)".split()),
+    *(f"percentile_approx({value}, array(0, 0.3, 0.5, 1))" for value in words("i odd d dt ym timestamp(d)")),
     *listed("""
-        count(*); count(i, s); count(NULL); count_if(b); bool_and(b); any(b); bit_and(i); bit_or(k); bit_xor(i)
-        max_by(s, id); min_by(i, struct(k, id)); max_by(id, if(b, id, NULL));  sum(float(x) * 0)
-        percentile(x, 0.3); percentile(i, array(0, 0.25, 0.999, 1)); percentile(m, 0.4, k); percentile(i, array())
-        approx_percentile(id, 0.37, 10); percentile_approx(nullif(m, 0), 0.5); regr_count(i, x); regr_avgx(x, m); regr_avgy(k, x); mode(if(b, 1, NULL))
+        count(*); count(i, s); count(NULL); count_if(b); bool_and(b); any(b); bit_and(i); bit_or(k)
+        bit_xor(i); max_by(s, id); min_by(i, struct(k, id)); max_by(id, if(b, id, NULL)); sum(float(x) * 0)
+        percentile(x, 0.3); percentile(i, array(0, 0.25, 0.999, 1)); percentile(m, 0.4, k)
+        percentile(i, array()); approx_percentile(id, 0.37, 10); percentile_approx(nullif(m, 0), 0.5)
+        regr_count(i, x); regr_avgx(x, m); regr_avgy(k, x); mode(if(b, 1, NULL))
     """),
 ]
 COLLECTED = listed("""
-    sort_array(collect_list(s)); sort_array(collect_set(m)); size(array_agg(struct(i, s))); sort_array(collect_set(array(k)))
+    sort_array(collect_list(s)); sort_array(collect_set(m)); size(array_agg(struct(i, s)))
+    sort_array(collect_set(array(k)))
 """)
 ORDERED_SETS = [
     f"{function}({fraction}) WITHIN GROUP (ORDER BY {key})"
@@ -56,20 +58,19 @@ ORDERED_SETS = [
 ]
 # Sums of doubles depend on the order of their terms, in Spark too.
 ROUNDED = [
-    *(
-        f"{function}(x)"
-        for function in "sum avg stddev stddev_pop variance var_pop skewness kurtosis".split()
-    ),
+    "avg(timestamp(d))",
+    *(f"{function}(x)" for function in words("sum avg stddev stddev_pop variance var_pop skewness kurtosis")),
     *(
         f"{function}(x, k)"
-        for function in "corr covar_pop covar_samp regr_r2 regr_slope regr_intercept".split()
+        for function in words("corr covar_pop covar_samp regr_r2 regr_slope regr_intercept")
     ),
     *listed("regr_sxx(x, m); regr_syy(x, m); regr_sxy(x, m); std(odd); var_samp(s); avg(odd)"),
 ]
 WINDOWS = listed("""
-    row_number(); rank(); dense_rank(); percent_rank(); cume_dist(); ntile(3); lag(s); lead(i, 2, -7); lag(m, -1, m2)
-    lag(i, 0); lag(s, 2) IGNORE NULLS; lead(s, 1, 'z') IGNORE NULLS; nth_value(s, 2); nth_value(s, 3) IGNORE NULLS
-    first(s); last(s); first(s, true); last_value(s) IGNORE NULLS; any_value(s, true); collect_list(i)
+    row_number(); rank(); dense_rank(); percent_rank(); cume_dist(); ntile(3); lag(s); lead(i, 2, -7)
+    lag(m, -1, m2); lag(i, 0); lag(s, 2) IGNORE NULLS; lead(s, 1, 'z') IGNORE NULLS; nth_value(s, 2)
+    nth_value(s, 3) IGNORE NULLS; first(s); last(s); first(s, true); last_value(s) IGNORE NULLS
+    any_value(s, true); collect_list(i)
 """)
 
 SHAPES = {
@@ -126,8 +127,9 @@ def test_distinct(check):
     check(
         SHAPES["small groups"],
         listed("""
-        count(DISTINCT odd); count(DISTINCT k, b); sum(DISTINCT m); avg(DISTINCT m); avg(DISTINCT k); avg(DISTINCT dt)
-        size(collect_list(DISTINCT s)); median(DISTINCT k); percentile_approx(DISTINCT k, 0.5)
+        count(DISTINCT odd); count(DISTINCT k, b); sum(DISTINCT m); avg(DISTINCT m); avg(DISTINCT k)
+        avg(DISTINCT dt); size(collect_list(DISTINCT s)); median(DISTINCT k)
+        percentile_approx(DISTINCT k, 0.5)
     """),
     )
     check(
@@ -159,6 +161,12 @@ def test_estimates_over_many_rows(check):
         f"percentile_approx(hash(id), array(0.001, 0.5, 0.99), {accuracy})" for accuracy in (100, 10000)
     ]
     check("SELECT 0, {} FROM range(45000)", [*calls, "percentile(hash(id), 0.123)"])
+
+
+def test_a_sum_of_39_digits_is_null(check):
+    check(
+        f"SELECT 0, {{}} FROM VALUES ({'9' * 38}), (1), (0) AS t(v)", ["sum(v)", "try_sum(-v)", "sum(v - 1)"]
+    )
 
 
 def test_an_average_of_short_decimals_rounds_ties_as_doubles_do(check):

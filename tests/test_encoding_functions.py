@@ -3,7 +3,7 @@
 import pytest
 
 from support.expressions import Domain, Judge
-from support.samples import assert_agree, listed, quoted, texts
+from support.samples import assert_agree, listed, quoted, texts, words
 
 DOMAINS = {
     "s": texts("", "a", "é", "abcd", "a b+c/d~*", "氷河😀", "x" * 57, "long " * 30, "%41", "Straße"),
@@ -23,14 +23,17 @@ DOMAINS = {
         "QUJD====",
         "e9",
     ),
-    "i": Domain("int", "0 1 -1 65 1234567 -2147483648 2147483647".split()),
-    "b": Domain("bigint", "0 -5 999 1000 9223372036854775807 -9223372036854775808".split()),
+    "i": Domain("int", words("0 1 -1 65 1234567 -2147483648 2147483647")),
+    "b": Domain("bigint", words("0 -5 999 1000 9223372036854775807 -9223372036854775808")),
     "x": texts(
-        *"0 -0.0 0.5 1.5 2.5 0.125 0.015 1.005 -0.001 0.0006 0.05 1234567.891 999.9995 1e15 1.2345e25 1e-7 NaN -Infinity".split(),
+        *words("""
+            0 -0.0 0.5 1.5 2.5 0.125 0.015 1.005 -0.001 0.0006 0.05 1234567.891 999.9995 1e15 1.2345e25 1e-7
+            NaN -Infinity
+        """),
         of="double",
     ),
-    "m": Domain("decimal(9,3)", "0 0.5 -0.5 1 -12 -12.5 0.125 1234.56 -123456 1.234 -0.001 100".split()),
-    "w": Domain("decimal(30,2)", "0 1.27 1.28 -1.28 -1.29 1234567890123456789012.5".split()),
+    "m": Domain("decimal(9,3)", words("0 0.5 -0.5 1 -12 -12.5 0.125 1234.56 -123456 1.234 -0.001 100")),
+    "w": Domain("decimal(30,2)", words("0 1.27 1.28 -1.28 -1.29 1234567890123456789012.5")),
     "t": texts("2024-07-01 12:00:00.123456", "1500-01-01", "1969-12-31 23:59:59.9", of="timestamp"),
     "n": texts(
         *("0", "12", "012", "1234", "1,234", "12,34", ",234", "1,234.5", "1.234", "5.", " 1 2", "-12", "+12"),
@@ -89,7 +92,10 @@ VALUES = [
     "array(s, s2)",
     "struct(i, array(m))",
 ]
-TEMPLATES = "999 000 9,999 0,000.00 9,099.9 9. S999 999S MI999 999.MI 999PR 999.99PR $99 S$9,999.99 MI.9 9G999D99 S99MI S99PR".split()
+TEMPLATES = words("""
+    999 000 9,999 0,000.00 9,099.9 9. S999 999S MI999 999.MI 999PR 999.99PR $99 S$9,999.99 MI.9 9G999D99 S99MI
+    S99PR
+""")
 DECIMAL_PATTERNS = [
     "",
     "#",
@@ -134,9 +140,10 @@ def test_hashes(judge):
 
 def test_encodings(judge):
     calls = listed("""
-        base64(s); string(unbase64(base64(s))); hex(unbase64(concat('!', base64(s)))); hex(unhex(e)); hex(to_binary(hex(s)))
-        hex(try_to_binary(e)); hex(try_to_binary(e, 'BASE64')); hex(to_binary(s, 'utf-8')); try_to_binary(s, 'x')
-        decode(unhex(e), 'UTF-8'); url_encode(s); url_decode(url_encode(s)); url_decode(s)
+        base64(s); string(unbase64(base64(s))); hex(unbase64(concat('!', base64(s)))); hex(unhex(e))
+        hex(to_binary(hex(s))); hex(try_to_binary(e)); hex(try_to_binary(e, 'BASE64'))
+        hex(to_binary(s, 'utf-8')); try_to_binary(s, 'x'); decode(unhex(e), 'UTF-8'); url_encode(s)
+        url_decode(url_encode(s)); url_decode(s)
     """)
     for charset in ("UTF-8", "US-ASCII", "ISO-8859-1", "UTF-16", "utf-16le"):
         calls += [f"hex(encode(s, '{charset}'))", f"decode(encode(s, '{charset}'), '{charset}')"]
@@ -148,14 +155,15 @@ def test_aes(judge):
     calls = listed(f"""
         hex(aes_encrypt(s, {key}, 'ECB')); hex(aes_encrypt(s, repeat({key}, 2), 'CBC', 'PKCS', {key}))
         hex(aes_encrypt(s, {key}, 'gcm', 'DEFAULT', 'twelve bytes', s2)); length(aes_encrypt(s, {key}))
-        string(aes_decrypt(aes_encrypt(s, {key}), {key})); string(aes_decrypt(aes_encrypt(s, {key}, 'CBC'), {key}, 'CBC'))
+        string(aes_decrypt(aes_encrypt(s, {key}), {key}))
+        string(aes_decrypt(aes_encrypt(s, {key}, 'CBC'), {key}, 'CBC'))
         try_aes_decrypt(aes_encrypt(s, {key}), reverse({key})); try_aes_decrypt(s, {key})
     """)
     assert_agree(judge, calls)
 
 
 def test_urls(judge):
-    parts = "HOST PATH QUERY REF PROTOCOL FILE AUTHORITY USERINFO host".split()
+    parts = words("HOST PATH QUERY REF PROTOCOL FILE AUTHORITY USERINFO host")
     keys = [f"parse_url(u, 'QUERY', '{key}')" for key in ("k", "key", "e", "k.y")]
     assert_agree(judge, [*(f"parse_url(u, '{part}')" for part in parts), *keys, "parse_url(u, 'HOST', 'k')"])
 

@@ -6,7 +6,7 @@ import pytest
 
 from support import assert_same_rows
 from support.expressions import Domain, Judge
-from support.samples import assert_agree, listed, quoted, texts
+from support.samples import assert_agree, listed, quoted, texts, words
 
 DOCUMENTS = [
     '{"a":1,"b":"x","c":{"a":2,"b":[1,2]},"d":[{"a":1},{"a":null},{"b":"y"}]}',
@@ -83,9 +83,11 @@ DOMAINS = {
     "t": texts("2024-07-01 12:00:00.123456Z", "1500-01-01Z", "1969-12-31 23:59:59.9Z", of="timestamp"),
 }
 
-PATHS = """$ $.a $.b $.c $.c.b $.c.b[0] $.d[1] $.d[*] $.d[*].a $.d[*].b $.d[*][*] $.d[1][*] $.d[*][0] $[*] $[*].a
-    $[1][0] $.* $['c']['a'] $.c[*] $.missing""".split()
-SCALARS = "boolean tinyint int bigint float double decimal(6,1) string date timestamp timestamp_ntz".split()
+PATHS = words("""
+    $ $.a $.b $.c $.c.b $.c.b[0] $.d[1] $.d[*] $.d[*].a $.d[*].b $.d[*][*] $.d[1][*] $.d[*][0] $[*] $[*].a
+    $[1][0] $.* $['c']['a'] $.c[*] $.missing
+""")
+SCALARS = words("boolean tinyint int bigint float double decimal(6,1) string date timestamp timestamp_ntz")
 SCHEMAS = [
     *(f"a {scalar}, b string" for scalar in SCALARS),
     "a interval year to month",
@@ -96,8 +98,10 @@ SCHEMAS = [
     "array<string>",
     "array<int>",
 ]
-OPTIONS = """allowSingleQuotes,false allowUnquotedFieldNames,true allowNumericLeadingZeros,true allowComments,true
-    allowUnquotedControlChars,true allowNonNumericNumbers,false allowBackslashEscapingAnyCharacter,true""".split()
+OPTIONS = words("""
+    allowSingleQuotes,false allowUnquotedFieldNames,true allowNumericLeadingZeros,true allowComments,true
+    allowUnquotedControlChars,true allowNonNumericNumbers,false allowBackslashEscapingAnyCharacter,true
+""")
 
 
 @pytest.fixture(scope="module")
@@ -123,22 +127,24 @@ def test_from_json(judge):
     calls += [f"from_json(j, 'a double, b string', map{tuple(option.split(','))})" for option in OPTIONS]
     calls += listed("""
         hex(from_json(j, 'a binary').a); from_json(j, 'a timestamp', map('timeZone', 'Asia/Tokyo'))
-        from_json(to_json(struct(s, x)), 'map<string,string>'); from_json(to_json(struct(t, m)), 't timestamp, m float')
+        from_json(to_json(struct(s, x)), 'map<string,string>')
+        from_json(to_json(struct(t, m)), 't timestamp, m float')
         from_json('{"a":"26/08/2015"}', 'a date', map('dateFormat', 'dd/MM/yyyy'))
-        from_json('{"a":1,"a":2}', schema_of_json('{"a":0}'))
-        from_json('["\\\\ud83d!"]', 'array<string>'); get_json_object('["\\\\ud83d!"]', '$[0]')
+        from_json('{"a":1,"a":2}', schema_of_json('{"a":0}')); from_json('["\\\\ud83d!"]', 'array<string>')
+        get_json_object('["\\\\ud83d!"]', '$[0]')
     """)
     assert_agree(judge, calls)
 
 
 def test_to_json(judge):
     calls = listed("""
-        to_json(struct(s, x, m, t, float(x), date(t), timestamp_ntz, binary(s), x > 0, t - t2))
+        to_json(struct(s, x, m, t, float(x), date(t), to_timestamp_ntz(t), binary(s), x > 0, t - t2))
         to_json(struct(s, x, array(s, NULL), struct(m)), map('ignoreNullFields', 'false'))
-        to_json(array(struct(t, date(t))), map('timestampFormat', 'd MMM yy HH', 'dateFormat', 'D', 'timeZone', 'UTC'))
-        to_json(map('k', s, 'l', NULL)); to_json(map(1.50, t)); to_json(map(DATE '2024-01-01', x)); to_json(array(x))
+        to_json(array(struct(t, date(t))), map('timestampFormat', 'd MMM HH', 'dateFormat', 'D'))
+        to_json(struct(t), map('timeZone', 'UTC')); to_json(map('k', s, 'l', NULL)); to_json(map(1.50, t))
+        to_json(map(DATE '2024-01-01', x)); to_json(array(x))
     """)
-    assert_agree(judge, [call.replace("timestamp_ntz", "to_timestamp_ntz(t)") for call in calls])
+    assert_agree(judge, calls)
 
 
 def test_schema_of_json(judge):
@@ -151,12 +157,19 @@ def test_schema_of_json(judge):
     assert_agree(judge, [*calls, "schema_of_json('[{\"a\":01}]', map('allowNumericLeadingZeros', 'true'))"])
 
 
+def test_schema_of_csv(judge):
+    numbers = "1,3000000000,12345678901234567890123,1.,1.5,1e3,NaN, 1,1d"
+    others = '2024-01-01,2024-1-1,2024-01,2024-01-01T10:00:00Z,TRUE,,"1,000",abc'
+    assert_agree(judge, [f"schema_of_csv('{numbers}')", f"schema_of_csv('{others}')"])
+
+
 def test_csv(judge):
     calls = listed("""
         from_csv(v, 'a int, b string, c double'); from_csv(v, 'a boolean, b date, c decimal(4,2)')
         from_csv(v, 'a string, _corrupt_record string, b string, c float', map('nullValue', 'NA'))
         from_csv(replace(v, '"'), 'a bigint, b string', map('sep', ';'))
-        to_csv(struct(s, x, m, t, date(t), x > 0)); to_csv(struct(nvl(s, ''))); to_csv(struct(s, s2), map('quoteAll', 'true'))
+        to_csv(struct(s, x, m, t, date(t), x > 0)); to_csv(struct(nvl(s, '')))
+        to_csv(struct(s, s2), map('quoteAll', 'true'))
         to_csv(struct(s, t), map('sep', '|', 'nullValue', 'NA', 'escape', '"', 'timestampFormat', 'yyyy|MM'))
     """)
     assert_agree(judge, calls)

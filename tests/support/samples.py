@@ -16,6 +16,10 @@ def texts(*values: str, of: str = "string") -> Domain:
     return Domain(of, [quoted(value) for value in values])
 
 
+def words(text: str) -> list[str]:
+    return text.split()
+
+
 def listed(text: str) -> list[str]:
     """The expressions between line ends, or semicolons with a space after them."""
     return [part.strip() for part in re.split(r"; |\n", text) if part.strip()]

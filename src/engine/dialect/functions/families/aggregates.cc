@@ -21,17 +21,25 @@ ExprPtr resolveCount(FunctionCall& call) {
 }
 
 ExprPtr resolveTotal(FunctionCall& call) {
+  if (call.type(0).is(kTimestampTz)) call.cast(0, Type::of(kDouble));
   const Type input = call.type(0);
   const Type type = input.isIntegral()   ? Type::of(kLong)
                     : input.isFloating() ? Type::of(kDouble)
                     : input.is(kDecimal) ? boundedDecimal(input.precision + 10, input.scale)
                                          : input;
   if (input.isFloating()) call.cast(0, type);
+  // DuckDB's sum of decimals fails only past 128 bits, which hold some numbers of 39 digits.
+  if (input.precision + 10 > kMaxDecimalDigits) {
+    const ExprPtr total = call.code("sum($1)", type);
+    const ExprPtr greatest = literal(valueOf(tenToThe(kMaxDecimalDigits) - 1), type);
+    return native("CASE WHEN abs($1) <= $2 THEN $1 END", {total, greatest}, type);
+  }
   return call.code(
       call.name == "sum" ? "sum($1)" : fmt::format("TRY_CAST(sum($1) AS {})", duckTypeText(type)), type);
 }
 
 ExprPtr resolveAverage(FunctionCall& call) {
+  if (call.type(0).is(kTimestampTz)) call.cast(0, Type::of(kDouble));
   const Type input = call.type(0);
   const ExprPtr count = call.code("count($1)", Type::of(kLong));
   if (isAnsiInterval(input)) {
@@ -95,8 +103,8 @@ ExprPtr resolveCollect(FunctionCall& call) {
 constexpr Definition kAggregates[] = {
     {"count", "any... -> bigint", resolveCount},
     {"count_if", "boolean -> bigint", "count(CASE WHEN $1 THEN 1 END)"},
-    {"sum try_sum", "numeric|ym|dt", resolveTotal},
-    {"avg mean try_avg", "numeric|ym|dt", resolveAverage},
+    {"sum try_sum", "numeric|ym|dt|timestamp", resolveTotal},
+    {"avg mean try_avg", "numeric|ym|dt|timestamp", resolveAverage},
     {"_decimal_average", "", decimalAverage},
     {"min max", "any -> $1", resolveBest},
     {"min_by max_by", "any, any -> $1", resolveBest},

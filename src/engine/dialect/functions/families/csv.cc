@@ -143,6 +143,33 @@ Value toCsv(Row& row) {
   return valueOf(std::move(out));
 }
 
+Type inferredCsvType(const std::string& text, const TextOptions& options) {
+  const auto fits = [&](const Type& type) { return !csvValue(text, type, options).isNull(); };
+  if (fits(Type::of(kLong))) return Type::of(fits(Type::of(kInt)) ? kInt : kLong);
+  const auto digits = text.find_first_of("eE") == std::string::npos ? Digits::parse(text) : std::nullopt;
+  if (digits && text.find('.') >= text.size() - 1 && digits->point <= kMaxDecimalDigits) {
+    return Type::decimal(std::max(static_cast<int>(digits->point), 1), 0);
+  }
+  if (fits(Type::of(kDouble))) return Type::of(kDouble);
+  if (DatetimePattern("yyyy-MM-dd").parse(text)) return Type::of(kDate);
+  return Type::of(fits(Type::of(kTimestampTz)) ? kTimestampTz
+                  : fits(Type::of(kBoolean))   ? kBoolean
+                                               : kString);
+}
+
+Value schemaOfCsv(Row& row) {
+  const TextOptions& options = optionsOf(row);
+  if (options.find("dateformat") || options.find("timestampformat") || options.find("nullvalue")) {
+    fail(ErrorCode::kUnsupported,
+         "schema_of_csv with a date format, a timestamp format or a nullValue is not supported");
+  }
+  std::vector<Field> fields;
+  for (const std::string& text : csvFields(row.text(0), CsvMarks(options))) {
+    fields.push_back({.name = fmt::format("_c{}", fields.size()), .type = inferredCsvType(text, options)});
+  }
+  return valueOf(schemaText(Type::structOf(std::move(fields))));
+}
+
 ExprPtr resolveFromCsv(FunctionCall& call) {
   const Type type = schemaArgument(call, 1);
   if (!type.is(kStruct) ||
@@ -163,6 +190,8 @@ ExprPtr resolveToCsv(FunctionCall& call) {
 constexpr Definition kCsv[] = {
     {"from_csv", "string, string, map?", resolveFromCsv, fromCsv},
     {"to_csv", "struct, map? -> string", resolveToCsv, toCsv},
+    {"schema_of_csv", "string, map? -> string",
+     [](FunctionCall& c) { return kernelWithOptions(c, 1, kCsvOptions, c.result); }, schemaOfCsv},
 };
 
 }  // namespace

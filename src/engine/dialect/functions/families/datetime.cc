@@ -99,6 +99,16 @@ struct Truncation {
   int64_t micros = 0;
 };
 
+void refuseLegacyPatterns(const FunctionCall& call) {
+  if (call.context.timeParserPolicy == "legacy")
+    call.unsupported("with a pattern under spark.sql.legacy.timeParserPolicy=LEGACY");
+}
+
+ExprPtr resolveDateFormat(FunctionCall& call) {
+  refuseLegacyPatterns(call);
+  return call.kernel(call.result);
+}
+
 // to_date, to_timestamp and their like
 ExprPtr resolveToDatetime(FunctionCall& call) {
   const Type instant = Type::of(call.result.is(kTimestampNtz) ? kTimestampNtz : kTimestampTz);
@@ -111,7 +121,8 @@ ExprPtr resolveToDatetime(FunctionCall& call) {
         fmt::format("make_timestamp{}(epoch_us($1))", instant.is(kTimestampTz) ? "tz" : "");
     return castTo(call.context, call.code(code, instant), call.result);
   }
-  call.args.push_back(boolLiteral(instant.is(kTimestampTz)));
+  refuseLegacyPatterns(call);
+  call.args.push_back(boolLiteral(instant.is(kTimestampTz) && call.context.timeParserPolicy != "corrected"));
   return castTo(call.context, kernelCall(call.context, "_parse_timestamp", call.args, instant), call.result);
 }
 
@@ -119,14 +130,16 @@ ExprPtr resolveToDatetime(FunctionCall& call) {
 // default.
 Value parseByPattern(Row& r) {
   const DatetimePattern& pattern = r.prepared<DatetimePattern>(1);
-  const auto instant = pattern.parse(r.text(0), r.zone(), r.resultType().is(kTimestampNtz));
-  if (!instant && r.flag(2) && pattern.fitsLoosely(r.text(0))) {
+  if (const auto reading = pattern.parse(r.text(0))) {
+    return valueOf(r.resultType().is(kTimestampNtz) ? reading->local : reading->instant(r.zone()));
+  }
+  if (r.flag(2) && pattern.fitsLoosely(r.text(0))) {
     fail(ErrorCode::kBadValue,
          "'{}' does not exactly fit the pattern '{}'; correct the pattern, or set "
          "spark.sql.legacy.timeParserPolicy=CORRECTED to get NULL",
          r.text(0), r.text(1));
   }
-  return valueOf(instant);
+  return {};
 }
 
 ExprPtr withDefaultPattern(const FunctionCall& call, std::string_view function, ExprPtr first) {
@@ -136,6 +149,8 @@ ExprPtr withDefaultPattern(const FunctionCall& call, std::string_view function, 
 
 ExprPtr resolveUnixTimestamp(FunctionCall& call) {
   if (call.size() == 0) call.args = {call.call("now", {})};
+  if (!call.written.empty() && call.written[0].value->type.isNumeric())
+    call.mismatch("it takes a string, a date or a timestamp");
   const ExprPtr instant =
       call.type(0).is(kTimestampNtz) ? call.args[0] : withDefaultPattern(call, "to_timestamp", call.args[0]);
   return native("epoch_us($1) // 1000000", {instant}, call.result);
@@ -172,20 +187,11 @@ int64_t clockMicros(const Row& r, size_t first) {
 Value fittingInt(int64_t value) { return value == static_cast<int32_t>(value) ? valueOf(value) : Value{}; }
 
 Value secondsToTimestamp(Row& r) {
+  if (r.type(0).scale > 6 && r.unscaled(0) % tenToThe(r.type(0).scale - 6) != 0) {
+    fail(ErrorCode::kBadValue, "timestamp_seconds takes no more than six decimals; round the number");
+  }
   if (r.type(0).isIntegral()) return valueOf(checkedMultiply(r.integer(0), kSecondMicros));
   return castValue(r.value(0), r.type(0), r.resultType(), r.zone(), CastMode::kWrapping);
-}
-
-Value nextDay(Row& r) {
-  constexpr std::string_view kDays[] = {"monday", "tuesday",  "wednesday", "thursday",
-                                        "friday", "saturday", "sunday"};
-  const std::string name = toLower(r.text(1));
-  for (int day = 0; day < 7; ++day) {
-    if (name == kDays[day] || ((name.size() == 2 || name.size() == 3) && kDays[day].starts_with(name))) {
-      return valueOf(r.integer(0) + 1 + floorMod(day - 1 - weekdayOf(r.integer(0)), 7));
-    }
-  }
-  return {};
 }
 
 constexpr Definition kDatetime[] = {
@@ -213,13 +219,12 @@ constexpr Definition kDatetime[] = {
        return valueOf(midnightOf(parts[1].asInt() + parts[2].asInt() / kDayMicros));
      }},
     {"last_day", "date -> date", "last_day($1)"},
-    {"next_day", "date, string -> date", nextDay},
     {"trunc", "date, string -> date",
      [](Row& r) { return valueOf(r.prepared<Truncation>(1).ofDate(r.integer(0))); }},
     {"date_trunc", "string, timestamp -> timestamp",
      [](Row& r) { return valueOf(r.prepared<Truncation>(0).ofInstant(r.integer(1), r.zone())); }},
 
-    {"date_format", "timestamp, string -> string",
+    {"date_format", "timestamp, string -> string", resolveDateFormat,
      [](Row& r) { return valueOf(r.prepared<DatetimePattern>(1).format(r.integer(0), r.zone())); }},
     {"_parse_timestamp", "", parseByPattern},
     {"to_date", "string|date|timestamp|ntz, string? -> date", resolveToDatetime},
@@ -244,17 +249,6 @@ constexpr Definition kDatetime[] = {
      [](Row& r) { return valueOf(checkedMultiply(r.integer(0), 1000)); }},
     {"timestamp_micros", "integral -> timestamp", [](Row& r) { return valueOf(r.integer(0)); }},
 
-    {"from_utc_timestamp", "timestamp, string -> timestamp",
-     [](Row& r) { return valueOf(r.prepared<TimeZone>(1).toLocal(r.integer(0))); }},
-    {"to_utc_timestamp", "timestamp, string -> timestamp",
-     [](Row& r) { return valueOf(r.prepared<TimeZone>(1).toInstant(r.integer(0))); }},
-    {"convert_timezone", "string, ntz -> ntz",
-     [](Row& r) { return valueOf(r.prepared<TimeZone>(0).toLocal(r.zone().toInstant(r.integer(1)))); }},
-    {"convert_timezone", "string, string, ntz -> ntz",
-     [](Row& r) {
-       return valueOf(r.prepared<TimeZone>(1).toLocal(r.prepared<TimeZone>(0).toInstant(r.integer(2))));
-     }},
-
     {"make_date", "int, int, int -> date",
      [](Row& r) { return valueOf(makeDate(r.integer(0), r.integer(1), r.integer(2))); }},
     {"make_timestamp make_timestamp_ltz", "int, int, int, int, int, decimal, string? -> timestamp",
@@ -262,7 +256,11 @@ constexpr Definition kDatetime[] = {
     {"make_timestamp_ntz", "int, int, int, int, int, decimal -> ntz",
      [](FunctionCall& c) { return withSecondsArgument(c, 5, 16); }, makeTimestamp},
     {"make_ym_interval", "int?, int? -> ym",
-     [](Row& r) { return fittingInt(r.integerOr(0, 0) * 12 + r.integerOr(1, 0)); }},
+     [](Row& r) {
+       Value months = fittingInt(r.integerOr(0, 0) * 12 + r.integerOr(1, 0));
+       if (months.isNull()) fail(ErrorCode::kBadValue, "overflow in make_ym_interval");
+       return months;
+     }},
     {"make_dt_interval", "int?, int?, int?, decimal? -> dt",
      [](FunctionCall& c) { return withSecondsArgument(c, 3, 18); },
      [](Row& r) { return valueOf(checkedAdd(midnightOf(r.integerOr(0, 0)), clockMicros(r, 1))); }},

@@ -1,4 +1,4 @@
-// Sums and differences of dates, timestamps and intervals.
+// Sums and differences of dates, timestamps and intervals, and shifts between zones.
 #include <cmath>
 
 #include "engine/dialect/functions/definition.h"
@@ -118,14 +118,13 @@ ExprPtr resolveScaling(FunctionCall& call) {
 
 // A fraction of a month is dropped, and a fraction of a day becomes time.
 Value scaledCalendarInterval(const Value::Items& parts, double factor, bool divides) {
-  if (divides && factor == 0) return {};
   const auto scaled = [&](size_t i) {
     return divides ? parts[i].asInt() / factor : parts[i].asInt() * factor;
   };
   const double days = std::trunc(scaled(1));
   const double micros = std::floor(scaled(2) + kDayMicros * (scaled(1) - days) + 0.5);
   if (!(std::abs(scaled(0)) <= INT32_MAX && std::abs(days) <= INT32_MAX && std::abs(micros) < 0x1p63)) {
-    fail(ErrorCode::kBadValue, "an interval overflows");
+    fail(ErrorCode::kBadValue, "an interval overflows, or is divided by zero");
   }
   return Value::ofItems(
       {valueOf(saturateToLong(scaled(0))), valueOf(saturateToLong(days)), valueOf(saturateToLong(micros))});
@@ -212,6 +211,18 @@ Value monthsBetween(Row& r) {
   return valueOf(r.size() < 3 || r.flag(2) ? std::floor(months * 1e8 + 0.5) / 1e8 : months);
 }
 
+Value nextDay(Row& r) {
+  constexpr std::string_view kDays[] = {"monday", "tuesday",  "wednesday", "thursday",
+                                        "friday", "saturday", "sunday"};
+  const std::string name = toLower(r.text(1));
+  for (int day = 0; day < 7; ++day) {
+    if (name == kDays[day] || ((name.size() == 2 || name.size() == 3) && kDays[day].starts_with(name))) {
+      return valueOf(r.integer(0) + 1 + floorMod(day - 1 - weekdayOf(r.integer(0)), 7));
+    }
+  }
+  return {};
+}
+
 constexpr Definition kDatetimeArithmetic[] = {
     {"_add_times _subtract_times", "any, any", resolveTimeSum},
     {"_move", "", moveKernel},
@@ -222,9 +233,21 @@ constexpr Definition kDatetimeArithmetic[] = {
     {"datediff date_diff", "date, date -> int", "$1 - $2"},
     {"add_months", "date, int -> date",
      [](Row& r) { return valueOf(addMonths(r.integer(0), r.integer(1))); }},
+    {"next_day", "date, string -> date", nextDay},
     {"months_between", "timestamp, timestamp, boolean? -> double", monthsBetween},
     {"timestampadd dateadd date_add", "string, int, timestamp|ntz -> $3", timestampAdd},
     {"timestampdiff datediff date_diff", "string, timestamp, timestamp -> bigint", timestampDiff},
+
+    {"from_utc_timestamp", "timestamp, string -> timestamp",
+     [](Row& r) { return valueOf(r.prepared<TimeZone>(1).toLocal(r.integer(0))); }},
+    {"to_utc_timestamp", "timestamp, string -> timestamp",
+     [](Row& r) { return valueOf(r.prepared<TimeZone>(1).toInstant(r.integer(0))); }},
+    {"convert_timezone", "string, ntz -> ntz",
+     [](Row& r) { return valueOf(r.prepared<TimeZone>(0).toLocal(r.zone().toInstant(r.integer(1)))); }},
+    {"convert_timezone", "string, string, ntz -> ntz",
+     [](Row& r) {
+       return valueOf(r.prepared<TimeZone>(1).toLocal(r.prepared<TimeZone>(0).toInstant(r.integer(2))));
+     }},
 };
 
 }  // namespace

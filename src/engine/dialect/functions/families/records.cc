@@ -32,8 +32,7 @@ std::string quotedIfNeeded(const std::string& name) {
 Type schemaArgument(const FunctionCall& call, size_t index) {
   const Value text = call.constant(index);
   if (text.isNull()) call.mismatch("the schema must not be NULL");
-  if (trim(text.asString()).starts_with('{'))
-    call.unsupported("with a schema in JSON, instead of 'a INT, b STRING',");
+
   Type type;
   try {
     type = withoutConstraints(sql::parseType(text.asString()));
@@ -66,6 +65,9 @@ ExprPtr kernelWithOptions(FunctionCall& call, size_t index, std::string_view kno
     }
     const std::string& name = map.items()[i].asString();
     if (std::ranges::count(names, toLower(name)) == 0) call.unsupported("with the option " + name);
+    if (toLower(name).ends_with("format") && call.context.timeParserPolicy == "legacy") {
+      call.unsupported("with a pattern under spark.sql.legacy.timeParserPolicy=LEGACY");
+    }
     options[toLower(name)] = map.items()[i + 1].asString();
   }
   if (equalsIgnoreCase(propertyOr(options, "mode", ""), "dropmalformed"))

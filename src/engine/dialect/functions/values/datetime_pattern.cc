@@ -30,6 +30,13 @@ int longestRun(char letter) {
   return letter == 'D' ? 3 : letter == 'y' ? 6 : letter == 'S' ? 9 : 0;
 }
 
+std::string zoneText(const PatternPart& part, const TimeZone& zone) {
+  const std::string& name = zone.name();
+  if (name.starts_with('+') || name.starts_with('-')) return offsetText({'X', 5}, zone.offsetAt(0));
+  if (name != "UTC" && (part.letter == 'z' || name.find('/') == std::string::npos)) refuseLetter(part.letter);
+  return part.count == 4 ? "Coordinated Universal Time" : name;
+}
+
 }  // namespace
 
 std::span<const std::string_view> wordsOf(const PatternPart& part) {
@@ -141,13 +148,7 @@ std::string DatetimePattern::format(int64_t instant, const TimeZone& zone) const
       case 's': number(timeOf(local) / kSecondMicros % 60); break;
       case 'S': out += fmt::format("{:06}000", timeOf(local) % kSecondMicros).substr(0, part.count); break;
       case 'V':
-        if (zone.name() != "UTC" && zone.name().find('/') == std::string::npos) refuseLetter('V');
-        out += zone.name();
-        break;
-      case 'z':
-        if (zone.name() != "UTC") refuseLetter('z');
-        out += part.count == 4 ? "Coordinated Universal Time" : "UTC";
-        break;
+      case 'z': out += zoneText(part, zone); break;
       case 'F': number((date.day - 1) % 7 + 1); break;
       default: out += offsetText(part, local - instant);
     }

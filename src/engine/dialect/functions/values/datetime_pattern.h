@@ -23,8 +23,14 @@ class DatetimePattern {
   explicit DatetimePattern(std::string_view pattern);
 
   std::string format(int64_t instant, const TimeZone& zone) const;
-  // The instant, in `zone` unless the text names another; with `asLocal`, the local time as it is written.
-  std::optional<int64_t> parse(std::string_view text, const TimeZone& zone, bool asLocal = false) const;
+
+  struct Reading {
+    int64_t local = 0;
+    std::optional<TimeZone> zone;  // if the text names one
+
+    int64_t instant(const TimeZone& fallback) const { return (zone ? *zone : fallback).toInstant(local); }
+  };
+  std::optional<Reading> parse(std::string_view text) const;
 
   // Whether Spark 2 would have read the text: "2024-1-5" and "2024-01-05 10:00" both fit yyyy-MM-dd loosely.
   bool fitsLoosely(std::string_view text) const;

@@ -178,15 +178,13 @@ struct FieldReader {
 
 }  // namespace
 
-std::optional<int64_t> DatetimePattern::parse(std::string_view text, const TimeZone& zone,
-                                              bool asLocal) const {
+std::optional<DatetimePattern::Reading> DatetimePattern::parse(std::string_view text) const {
   FieldReader reader{text};
   if (!reader.read(parts_) || !reader.text.empty()) return std::nullopt;
   const auto days = reader.days();
   const auto time = reader.time();
-  if (!days || !time || (asLocal && reader.zone)) return std::nullopt;
-  const int64_t local = midnightOf(*days) + *time;
-  return asLocal ? local : (reader.zone ? *reader.zone : zone).toInstant(local);
+  if (!days || !time) return std::nullopt;
+  return Reading{midnightOf(*days) + *time, std::move(reader.zone)};
 }
 
 bool DatetimePattern::fitsLoosely(std::string_view text) const {

@@ -130,12 +130,12 @@ void JsonTokens::readWord(std::string_view rest) {
 
 JsonTokens::Kind JsonTokens::readNumber(char first) {
   const auto readDigits = [&] {
-    text_ += take();
-    expect(isAsciiDigit(text_.back()));
+    expect(!rest_.empty() && isAsciiDigit(rest_[0]));
     text_ += takeWhile(rest_, isAsciiDigit);
   };
-  if (first == '-') first = take();
-  expect(isAsciiDigit(first));
+  const bool plus = first == '+';
+  if (first == '-' || plus) first = take();
+  expect(isAsciiDigit(first) && !plus);
   if (first == '0' && !rest_.empty() && isAsciiDigit(rest_[0])) expect(leniency_.leadingZeros);
   while (first == '0' && !rest_.empty() && isAsciiDigit(rest_[0])) first = take();
   text_ = text_ == "-" ? text_ + first : std::string(1, first);

@@ -50,8 +50,11 @@ const TextOptions::Format& TextOptions::formatOf(const Type& type) const {
 
 Value TextOptions::readDatetime(std::string_view text, const Type& type) const {
   if (const Format& format = formatOf(type); format.given) {
-    const auto micros = format.pattern.parse(text, zone_, !hasZone(type));
-    return micros && type.is(kDate) ? valueOf(dayOf(*micros)) : valueOf(micros);
+    const auto reading = format.pattern.parse(text);
+    if (!reading || (type.is(kTimestampNtz) && reading->zone)) return {};
+    return valueOf(type.is(kDate)  ? dayOf(reading->local)
+                   : hasZone(type) ? reading->instant(zone_)
+                                   : reading->local);
   }
   if (type.is(kTimestampNtz)) {
     const auto parts = TimestampText::parse(text);
