@@ -1,6 +1,7 @@
 """The structure of queries, judged by Spark: rows, their order, and the columns' names and types.
 
-The files in queries/ have one statement on each line.
+The files in queries/ have one statement on each line. Sandur reads Iceberg tables, so that filters meet its
+scans. Spark has the same rows as views, which it reads much sooner.
 """
 
 import re
@@ -18,13 +19,25 @@ def statements(name):
     return [line for line in lines if not line.startswith("--")]
 
 
-SETUP = statements("setup")
+TOPICS = sorted({path.stem for path in FOLDER.glob("*.sql")} - {"setup", "refused"})
 
 
 @pytest.fixture(scope="module")
-def judge(module_spark):
-    module_spark.queries(SETUP)
+def judge(module_lake, module_spark):
+    views = statements("setup")
+    module_lake.queries([view.replace("TEMP VIEW", "TABLE", 1) for view in views])
+    module_spark.queries(views)
     return module_spark
+
+
+@pytest.fixture(scope="module")
+def large(module_lake):
+    """Has `numbers`, in enough files and rows for several threads, and for filters that are made on the way."""
+    module_lake.sql(
+        "CREATE TABLE numbers USING iceberg PARTITIONED BY (part) AS "
+        "SELECT id, id div 50000 AS part, id * 7919 % 400000 AS shuffled FROM range(400000)"
+    )
+    return module_lake
 
 
 def is_ordered(query):
@@ -44,10 +57,10 @@ def difference(query, ours, described, theirs):
     return f"Sandur: {columns}\nSpark:  {expected}" if columns != expected else None
 
 
-@pytest.mark.parametrize("name", ["selects", "joins", "aggregates", "generators"])
+@pytest.mark.parametrize("name", TOPICS)
 def test_queries_give_sparks_answers(module_lake, judge, name):
     queries = statements(name)
-    ours = module_lake.attempt([text for query in queries for text in (query, f"DESCRIBE QUERY {query}")], SETUP)
+    ours = module_lake.attempt([text for query in queries for text in (query, f"DESCRIBE QUERY {query}")])
     outcomes = zip(queries, ours[::2], ours[1::2], judge.attempt(queries), strict=True)
     differences = [f"{outcome[0]}\n{text}" for outcome in outcomes if (text := difference(*outcome))]
     assert not differences, "\n\n".join(differences)
@@ -55,7 +68,7 @@ def test_queries_give_sparks_answers(module_lake, judge, name):
 
 def test_what_spark_refuses_is_refused_with_the_reason(module_lake, judge):
     queries, reasons = zip(*(line.split(" -- ") for line in statements("refused")), strict=True)
-    outcomes = zip(queries, reasons, module_lake.attempt(queries, SETUP), judge.attempt(queries), strict=True)
+    outcomes = zip(queries, reasons, module_lake.attempt(queries), judge.attempt(queries), strict=True)
     wrong = [
         f"{query}\nSandur: {ours}\nSpark:  {theirs}"
         for query, reason, ours, theirs in outcomes
@@ -84,7 +97,10 @@ def test_order_lasts_through_the_queries_around_it(lake):
 
 def test_a_random_argument_is_computed_once(lake):
     # Division tests its divisor for zero before it divides.
-    assert lake.sql("SELECT DISTINCT 1 / CAST(rand() * 2 AS INT) AS v FROM range(999) ORDER BY v") == [(None,), (1,)]
+    assert lake.sql("SELECT DISTINCT 1 / CAST(rand() * 2 AS INT) AS v FROM range(999) ORDER BY v") == [
+        (None,),
+        (1,),
+    ]
 
 
 def test_deep_expressions_do_not_grow_exponentially(lake):
@@ -93,6 +109,77 @@ def test_deep_expressions_do_not_grow_exponentially(lake):
         nested = f"1 / ({nested})"
     aliases = ", ".join(f"a{n} + a{n} AS a{n + 1}" for n in range(60))
     quotient, doubled = lake.queries(
-        [f"SELECT {nested} FROM range(2, 3)", f"SELECT a60 FROM (SELECT id AS a0, {aliases} FROM range(1, 2))"]
+        [
+            f"SELECT {nested} FROM range(2, 3)",
+            f"SELECT a60 FROM (SELECT id AS a0, {aliases} FROM range(1, 2))",
+        ]
     )
     assert (quotient.scalar(), doubled.scalar()) == (2, 2**60)
+
+
+def test_aggregates_take_rows_in_the_order_of_their_input(large):
+    rows = large.sql(
+        "SELECT first(id), last(id), collect_list(id) = sort_array(collect_list(id), false) "
+        "FROM (SELECT id FROM numbers ORDER BY id DESC) GROUP BY id % 2"
+    )
+    assert sorted(rows) == [(399_998, 0, True), (399_999, 1, True)]
+
+
+def test_filters_made_while_a_query_runs_do_not_change_its_rows(large):
+    first = "SELECT id FROM numbers ORDER BY shuffled LIMIT 1000"
+    limited, padded = large.queries(
+        [
+            f"SELECT count(*) FROM ({first}) JOIN (SELECT id + 0 AS id FROM numbers WHERE id < 400) USING (id)",
+            "SELECT a.id FROM numbers a FULL JOIN numbers b ON a.id = b.shuffled ORDER BY a.id LIMIT 2",
+        ]
+    )
+    assert limited.scalar() == sum(n * 7919 % 400_000 < 1000 for n in range(400))
+    assert padded.column() == [0, 1]
+
+
+def test_a_random_filter_draws_for_each_row_of_a_join(lake):
+    pairs = "SELECT a.id FROM range(100) a, range(100) b WHERE rand() < 0.5 + a.id / 1000"
+    assert lake.sql(f"SELECT count(DISTINCT id) FROM ({pairs})").scalar() == 100
+
+
+def test_a_join_with_a_key_does_not_compare_every_pair(large):
+    one_side = ["a.part = 1 AND b.part < 3", "a.part != b.part", "a.part BETWEEN b.part AND b.id"]
+    both_sides = ["(a.part IS NULL OR a.part < b.part)", "a.part + b.part = 2"]
+    joins = [
+        *(
+            f"{kind} JOIN numbers b ON a.id = b.id AND {test}"
+            for kind in ("LEFT", "RIGHT", "SEMI", "ANTI")
+            for test in one_side + both_sides
+        ),
+        *(f"FULL JOIN numbers b ON a.id = b.id AND {test}" for test in one_side),
+        ", numbers b WHERE a.id = b.id AND a.part = 1 AND b.part = 2 OR b.part = 3 AND a.part = 4 AND a.id = b.id",
+    ]
+    plans = large.queries([f"EXPLAIN SELECT * FROM numbers a {join}" for join in joins])
+    for join, plan in zip(joins, plans, strict=True):
+        assert "HASH_JOIN" in plan.scalar(), join
+        assert not re.search("NL_JOIN|NESTED_LOOP|CROSS_PRODUCT", plan.scalar()), join
+
+
+def test_filters_reach_the_scan(large):
+    queries = [
+        "SELECT * FROM (SELECT id AS n, part + 1 FROM numbers) WHERE n BETWEEN 5 AND 9",
+        "SELECT * FROM numbers WHERE part = '3' AND rand() < 0.5",
+        "SELECT part, count(*) FROM numbers GROUP BY part HAVING part IN (1, 99)",
+        "SELECT * FROM (SELECT *, rank() OVER (PARTITION BY part ORDER BY id) FROM numbers) WHERE part = 2",
+        "SELECT * FROM numbers LATERAL VIEW explode(array(id, 1)) t AS x WHERE id < 10.0",
+        "WITH a AS (SELECT * FROM numbers UNION ALL SELECT 1, 2, 3) SELECT * FROM a WHERE part = 2",
+        "SELECT * FROM range(9) a LEFT JOIN numbers b ON a.id = b.id AND a.id + b.id > 2 AND part = 0",
+    ]
+    for query, plan in zip(queries, large.queries([f"EXPLAIN {query}" for query in queries]), strict=True):
+        assert "Files skipped: 7" in plan.scalar(), query
+
+
+def test_what_cannot_be_computed_is_refused_by_name(module_lake, judge):
+    reasons = {
+        "SELECT count(*) FROM emp GROUP BY session_window(timestamp(hired), '1 day')": "session_window",
+        "SELECT * FROM explode(collection => array(1))": "named argument collection",
+        "SELECT count(*) OVER (ORDER BY pay RANGE 99999 PRECEDING) FROM emp": "does not fit decimal(5,2)",
+    }
+    judge.queries(list(reasons))
+    for query, reason in reasons.items():
+        assert reason in module_lake.fails(query)

@@ -1,3 +1,4 @@
+-- Keys
 SELECT dept, count(*), count(pay), sum(pay), min(name) FROM emp GROUP BY dept
 SELECT count(*), sum(id), max(name) FROM emp WHERE false
 SELECT count(*) FROM (SELECT count(*) FROM emp WHERE false GROUP BY 'a')
@@ -17,6 +18,37 @@ SELECT CASE WHEN pay > 100 THEN 'high' ELSE 'low' END AS band, count(DISTINCT de
 SELECT avg(DISTINCT pay), sum(DISTINCT pay), avg(pay) FILTER (WHERE id > 1), count(*) FILTER (WHERE pay > 999) FROM emp
 SELECT percentile_cont(0.25) WITHIN GROUP (ORDER BY id), percentile_disc(0.25) WITHIN GROUP (ORDER BY id DESC) FROM emp
 SELECT count(*) FROM (SELECT rand() AS r FROM range(9) GROUP BY r)
+SELECT dept, count(*) FROM emp GROUP BY dept ORDER BY count(*) DESC, dept LIMIT 2
+SELECT dept AS d FROM emp GROUP BY d HAVING d > 10 ORDER BY d
+SELECT substr(name, 1, 1) AS n FROM emp GROUP BY substring(name, 1, 1)
+SELECT CAST(hired AS DATE) AS d FROM emp GROUP BY hired
+SELECT year(hired) = 2020 AS y, year(hired) + 1 AS z FROM emp GROUP BY year(hired)
+SELECT double(id) > 2 AS y, bigint(id) = 3 AS z FROM emp GROUP BY double(id), bigint(id)
+SELECT month(timestamp(hired)) AS m, hour(timestamp(hired)) AS h FROM emp GROUP BY timestamp(hired)
+SELECT id + 1 AS a, a + 1 AS b, count(*) FROM emp GROUP BY id + 1
+SELECT id % 2 AS a, a + 1 AS b, count(*) FROM emp GROUP BY a
+SELECT date_format(hired, 'yyyy') AS y, count(*) FROM emp GROUP BY date_format(hired, 'yyyy') ORDER BY date_format(hired, 'yyyy') DESC
+SELECT current_date() IS NOT NULL AS a, count(*) FROM emp GROUP BY current_date()
+SELECT CAST(hired AS STRING) AS d, CAST(hired AS STRING) = '2020-01-15' AS e FROM emp GROUP BY CAST(hired AS STRING)
+SELECT CAST(id AS BIGINT) IN (1, 2) AS a FROM emp GROUP BY CAST(id AS BIGINT)
+SELECT name || 'x' || 'y' AS a, id > 1 AND id < 4 AND true AS b FROM emp GROUP BY name || 'x', id > 1 AND id < 4
+SELECT xs[0] AS a, m['k'] AS b, m.k + 1 AS c, ss.p AS d, count(*) FROM nest GROUP BY xs[0], m['k'], ss.p
+SELECT struct(dept, boss) AS k, count(*) FROM emp GROUP BY struct(dept, boss)
+SELECT dept, count(*) AS n FROM emp GROUP BY 1 HAVING count(*) = n ORDER BY 2 DESC, 1
+SELECT dept, max(pay) AS pay FROM emp GROUP BY dept HAVING max(pay) > 80 ORDER BY pay
+SELECT dept, sum(id) AS id FROM emp GROUP BY dept HAVING sum(id) > 5
+SELECT dept, count(*) AS id FROM emp GROUP BY dept HAVING max(id) > 4
+SELECT -id AS id, rank() OVER (ORDER BY id) AS r FROM emp ORDER BY id + 0
+SELECT dept + 1 AS dept FROM emp GROUP BY dept + 1 ORDER BY -(dept + 1)
+SELECT -dept AS dept FROM emp GROUP BY -dept ORDER BY -dept
+SELECT -dept AS dept FROM emp GROUP BY dept HAVING dept < 0
+SELECT -dept AS dept FROM emp GROUP BY 1 HAVING dept < 0
+SELECT -dept AS dept, count(*) FROM emp GROUP BY ROLLUP (dept) HAVING dept < 0
+SELECT dept, max(struct(hired, name)).name AS n, min(struct(pay, id)) AS m FROM emp GROUP BY dept
+SELECT dept, transform(array_sort(collect_list(struct(hired, name))), e -> e.name) AS n FROM emp GROUP BY dept
+SELECT dept, map_from_entries(collect_list(struct(id, name))) AS n FROM emp GROUP BY dept
+SELECT sum(aggregate(xs, 0, (a, x) -> a + coalesce(x, id))) AS v, max(size(filter(xs, x -> x > id))) AS w FROM nest
+SELECT dept, transform(array(1, 2), x -> x + dept) AS v FROM emp GROUP BY dept
 -- HAVING and ORDER BY
 SELECT dept FROM emp GROUP BY dept HAVING count(*) > 1 AND max(pay) > 100
 SELECT dept, sum(pay) AS total FROM emp GROUP BY dept HAVING total > 100
@@ -41,29 +73,30 @@ SELECT year, count(*) FROM sales GROUP BY ROLLUP (year) HAVING grouping(year) = 
 SELECT a, b, count(*) FROM (SELECT year AS a, year AS b FROM sales) GROUP BY CUBE (a, b)
 SELECT count(*) FROM (SELECT count(*) FROM sales WHERE false GROUP BY ROLLUP (year))
 SELECT * FROM (SELECT year, item, sum(n) FROM sales GROUP BY ROLLUP (1, 2)) WHERE item IS NULL
--- Windows
-SELECT id, row_number() OVER (ORDER BY pay, id), rank() OVER (ORDER BY pay), dense_rank() OVER (ORDER BY pay DESC) FROM emp
-SELECT id, percent_rank() OVER w, cume_dist() OVER w, ntile(4) OVER w FROM emp WINDOW w AS (ORDER BY id)
-SELECT id, sum(pay) OVER (), count(*) OVER (PARTITION BY dept), avg(pay) OVER (ORDER BY pay) FROM emp
-SELECT id, lag(pay) OVER (ORDER BY id), lead(name, 2, 'none') OVER (ORDER BY id), lag(pay) IGNORE NULLS OVER (ORDER BY id) AS v FROM emp
-SELECT id, first(name) OVER w AS a, last(pay, true) OVER w AS b, last_value(pay) OVER w AS c, nth_value(pay, 4) IGNORE NULLS OVER w AS d FROM emp WINDOW w AS (ORDER BY id)
-SELECT id, sum(id) OVER (ORDER BY id ROWS BETWEEN 1 PRECEDING AND 2 FOLLOWING), collect_list(name) OVER (ORDER BY id ROWS 1 PRECEDING), count(*) OVER (ORDER BY id ROWS BETWEEN 2 FOLLOWING AND UNBOUNDED FOLLOWING) FROM emp
-SELECT id, sum(id) OVER (ORDER BY id ROWS BETWEEN -1 FOLLOWING AND CURRENT ROW) FROM emp
-SELECT id, sum(id) OVER (ORDER BY dept RANGE 10 PRECEDING), sum(id) OVER (ORDER BY pay DESC RANGE BETWEEN 40.5 PRECEDING AND 1 FOLLOWING) AS v FROM emp
-SELECT id, count(*) OVER (ORDER BY hired RANGE 1 PRECEDING) AS a, count(*) OVER (ORDER BY hired RANGE INTERVAL 14 MONTHS PRECEDING) AS c FROM emp
-SELECT id, count(*) OVER (ORDER BY timestamp(hired) RANGE BETWEEN INTERVAL 24 HOURS PRECEDING AND CURRENT ROW) AS v FROM emp
-SELECT w, sum(n) OVER (ORDER BY w NULLS LAST RANGE BETWEEN 1 PRECEDING AND 1 FOLLOWING) AS v FROM sales
-SELECT dept, sum(pay) / sum(sum(pay)) OVER () AS share, rank() OVER (ORDER BY count(*) DESC) AS r FROM emp GROUP BY dept HAVING dept > 0
-SELECT id, sum(row_number() OVER (ORDER BY id)) OVER (ORDER BY id) AS v FROM emp
-SELECT name FROM (SELECT name, row_number() OVER (PARTITION BY dept ORDER BY pay DESC) AS n FROM emp) WHERE n = 1
-SELECT DISTINCT dept, max(pay) OVER (PARTITION BY dept) AS top FROM emp
-SELECT id, row_number() OVER (ORDER BY id DESC) AS n FROM emp ORDER BY n
--- PIVOT and UNPIVOT
-SELECT * FROM (SELECT year, quarter, n FROM sales) PIVOT (sum(n) FOR quarter IN ('q1', 'q2' AS second, NULL))
-SELECT * FROM (SELECT item, year, n, w FROM sales) PIVOT (sum(n) AS total, count(w), max(w) + 1 FOR year IN (2023, 2024, 2025))
-SELECT * FROM (SELECT year, quarter, item FROM sales) PIVOT (count(*) AS n, max(item) AS top FOR quarter IN ('q1', 'q3'))
-SELECT * FROM (SELECT year, item, n FROM sales) PIVOT (sum(n) FOR (year, item) IN ((2023, 'ice') AS a, (2024, 'ice')))
-SELECT year, q1 FROM (SELECT year, quarter FROM sales) PIVOT (count(*) FOR quarter IN ('q1')) WHERE q1 > 1
-SELECT * FROM sales UNPIVOT (v FOR measure IN (n, w AS weight))
-SELECT u.measure, u.v FROM sales UNPIVOT INCLUDE NULLS (v FOR measure IN (n, w)) AS u
-SELECT * FROM sales UNPIVOT ((a, b) FOR pair IN ((n, quarter), (w, item) AS other))
+SELECT 'x' AS c, count(*) FROM emp GROUP BY ROLLUP (c)
+SELECT count(*), 1 + 1 FROM emp GROUP BY 1 + 1
+SELECT count(*) FROM emp GROUP BY NULL
+SELECT count(*) FROM emp WHERE false GROUP BY GROUPING SETS (())
+SELECT count(*) FROM emp GROUP BY GROUPING SETS ((), ())
+SELECT dept, boss, count(*) FROM emp GROUP BY dept, boss GROUPING SETS ((dept))
+SELECT dept, grouping(boss) AS g, grouping_id() AS i FROM emp GROUP BY boss, dept GROUPING SETS ((dept), (dept, boss))
+SELECT dept, boss, count(DISTINCT pay), sum(DISTINCT id) FROM emp GROUP BY CUBE (dept, boss)
+SELECT dept, dept + 1 AS d, max(dept) FROM emp GROUP BY ROLLUP (dept, dept + 1)
+SELECT coalesce(string(dept), 'all') AS d, count(*) FROM emp GROUP BY ROLLUP (dept) HAVING d <> '10' ORDER BY d, 2
+SELECT * FROM (SELECT dept, count(*) FROM emp WHERE dept = 10 GROUP BY ROLLUP (dept)) WHERE dept = 10 OR dept IS NULL
+SELECT year, item, sum(n) AS s, grouping(year) + grouping(item) AS level, rank() OVER (PARTITION BY grouping(year) + grouping(item), CASE WHEN grouping(item) = 0 THEN year END ORDER BY sum(n) DESC) AS r FROM sales GROUP BY ROLLUP (year, item) ORDER BY level DESC, CASE WHEN level = 0 THEN year END, r
+SELECT year, item, count(*) FROM sales GROUP BY ROLLUP ((year, item), quarter)
+-- The order of the input
+SELECT dept, collect_list(name) FROM (SELECT * FROM emp ORDER BY hired DESC) GROUP BY ROLLUP (dept)
+SELECT last(name, true), first(pay), any_value(id), concat_ws(',', collect_list(name)) FROM (SELECT * FROM emp ORDER BY pay, id DESC) WHERE id > 0
+SELECT collect_list(x) FROM (SELECT explode(array(id, -id)) AS x FROM (SELECT id FROM emp ORDER BY id DESC))
+SELECT collect_list(id) FROM (SELECT id FROM emp ORDER BY id DESC LIMIT 3)
+WITH a AS (SELECT * FROM emp ORDER BY id DESC) SELECT dept, collect_list(id) FROM a GROUP BY dept
+SELECT * FROM (SELECT dept, name FROM emp ORDER BY id DESC) PIVOT (collect_list(name) FOR dept IN (10, 20))
+SELECT DISTINCT dept FROM (SELECT * FROM emp ORDER BY id DESC) ORDER BY dept LIMIT 2 OFFSET 1
+-- Windows of time
+SELECT window.start, window.end, count(*) FROM emp GROUP BY window(hired, '365 days') ORDER BY start
+SELECT dept, window(timestamp(hired), '2 days', '18 hours', '-1 hour'), count(*) FROM emp GROUP BY dept, window(timestamp(hired), '2 days', '18 hours', '-1 hour')
+SELECT *, window(t, '1 hour 30 minutes') AS w FROM VALUES (TIMESTAMP_NTZ '1969-12-31 23:10:00'), (NULL) v(t)
+SELECT window(t, '1 week').start AS s, window(t, '1 week').end FROM VALUES ('2024-05-05 10:00:00') v(t)
+SELECT window(t, '1.5 seconds') AS s FROM VALUES ('2024-05-05 10:00:01') v(t)

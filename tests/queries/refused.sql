@@ -52,3 +52,6 @@ SELECT * FROM range(1, 2, 0) -- cannot be 0
 SELECT * FROM sales PIVOT (n FOR year IN (2023)) -- neither grouped by nor aggregated
 SELECT * FROM sales UNPIVOT (v FOR k IN (n, item)) -- no common type
 SELECT :missing -- :missing
+SELECT count(*) FROM emp GROUP BY window(hired, '1 month') -- without months or years
+SELECT count(*) FROM emp GROUP BY window(hired, '1 day', '2 days') -- at most its duration
+SELECT window(hired, '1 day'), window(hired, '2 days') FROM emp -- different calls of window()

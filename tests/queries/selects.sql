@@ -16,6 +16,20 @@ SELECT current_date = current_date() AS same
 FROM emp SELECT name WHERE id = 2
 TABLE dept
 SELECT c0, c1 + c0 AS c0 FROM VALUES (1, 2) t(c1, c0)
+SELECT t.* FROM (SELECT id, name FROM emp) t WHERE t.id = 1
+SELECT * FROM (SELECT 1 AS a, 2 AS a)
+SELECT * FROM (SELECT * FROM emp e JOIN dept d ON e.dept = d.dept) WHERE id = 1
+SELECT id FROM (SELECT e.id, e.id FROM emp e)
+SELECT id, id FROM emp ORDER BY id
+SELECT id, id AS id FROM emp ORDER BY id
+SELECT e.id, b.id FROM emp e JOIN emp b ON e.boss = b.id ORDER BY e.id DESC
+SELECT e.dept FROM emp e JOIN dept d ON e.dept = d.dept ORDER BY dept
+SELECT e.dept, count(*) FROM emp e JOIN dept d ON e.dept = d.dept GROUP BY e.dept HAVING dept > 10 ORDER BY dept
+SELECT id FROM emp emp WHERE emp.id = 1
+SELECT dept.dept FROM dept WHERE dept = 10
+SELECT `emp`.`id` FROM `emp`
+SELECT id AS name, -id AS name FROM emp ORDER BY name
+SELECT max(s) AS s FROM nest HAVING s.x > 0
 -- Automatic names
 SELECT 1, -1, 1L, 1.50, 1e3, 1.5F, 'a', NULL, true, X'ab', DATE '2020-01-02', TIMESTAMP '2020-01-02 03:04:05'
 SELECT id + 1, -id, +id, ~id, id div 2, id % 2, id / 2, id & 1, name || '!', id <=> boss, id != 1, id == 1 FROM emp
@@ -27,6 +41,13 @@ SELECT hired + 1, hired - 1, hired + INTERVAL 1 DAY, hired + INTERVAL 1 MONTH, e
 SELECT count(*), count(DISTINCT dept), sum(pay), avg(id), max(name), sum(id) FILTER (WHERE id > 2), count(1, name) FROM emp
 SELECT (SELECT 1), EXISTS (SELECT 1), id IN (SELECT 1), (SELECT max(title) FROM dept WHERE dept.dept = id) FROM emp
 SELECT transform(xs, x -> x + id), s.x + 1 FROM nest
+SELECT string(s.x), CAST(s.x AS STRING), CAST(xs AS ARRAY<BIGINT>), int(id + 1), CAST(s AS STRUCT<a: BIGINT, b: STRUCT<c: STRING>>), date('2020-01-01'), CAST(nest.id AS INT), CAST(CAST(id AS INT) AS STRING) FROM nest
+SELECT pow(id, 2), power(id, 2), ln(id), log(id), log(2, id), exp(0), floor(pay), ceiling(pay), sign(id), mod(id, 2), pmod(id, 2), greatest(id, 2), round(pay, 1), floor(pay, 1) FROM emp
+SELECT to_date('2020-01-01'), date_add(hired, 1), datediff(hired, hired), date_format(hired, 'yyyy'), date_trunc('month', hired), trunc(hired, 'MM'), add_months(hired, 1), dayofweek(hired), to_timestamp('2020-01-01'), unix_timestamp(hired), last_day(hired), date_part('year', hired), timestampadd(DAY, 1, hired), timestampdiff(DAY, hired, hired), hired - INTERVAL 1 YEAR, hired - INTERVAL 2 DAYS, hired + INTERVAL 2 HOURS FROM emp
+SELECT min(id), mean(id), stddev(id), variance(id), approx_count_distinct(id), percentile(id, 0.5), median(id), percentile_approx(id, 0.5), max_by(name, id), count_if(id > 1), bool_or(id > 1), any(id > 1), every(id > 1), sum(DISTINCT id), count(DISTINCT id, name), array_agg(1), any_value(1), first(1, true), first_value(1), last(1) IGNORE NULLS FROM emp
+SELECT 1.0, 1.0D, 1e-7, 100000000000, 1Y, 1S, 1BD, 'a''b', 'a\'b', "x", -1.5, - 1, -(-1), TIMESTAMP_NTZ '2020-01-01 00:00:00', 1 + -1, DATE '2020-01-01' + INTERVAL '1-2' YEAR TO MONTH
+SELECT first(id) OVER (ORDER BY id), last(id) OVER (PARTITION BY id), lag(id, 2) OVER (ORDER BY id), lead(id, 1, 0) OVER (ORDER BY id), nth_value(id, 2) OVER (ORDER BY id), sum(id) OVER (ORDER BY id RANGE BETWEEN 1 PRECEDING AND UNBOUNDED FOLLOWING), row_number() OVER (PARTITION BY dept, boss ORDER BY id DESC NULLS FIRST) + 1, count(*) OVER () FROM emp
+SELECT system.bucket(4, id) AS b, system.truncate(2, name) AS t, system.years(hired) AS y FROM emp
 -- Aliases of earlier items
 SELECT id + 1 AS a, a * 2 AS b, a + b AS c, c + 1 FROM emp
 SELECT 100 AS id, id + 1 AS next FROM emp
@@ -69,31 +90,24 @@ SELECT id * 2 AS v FROM (SELECT id FROM emp ORDER BY id DESC LIMIT 4) WHERE id >
 SELECT * FROM (SELECT id FROM emp ORDER BY id LIMIT 4) ORDER BY id DESC LIMIT 2
 (SELECT id FROM emp ORDER BY id LIMIT 3) ORDER BY id DESC
 SELECT id FROM emp DISTRIBUTE BY dept
--- Set operations and VALUES
-SELECT dept FROM emp UNION SELECT dept FROM dept
-SELECT dept FROM emp UNION ALL SELECT dept FROM dept ORDER BY 1 DESC LIMIT 5
-SELECT dept FROM emp INTERSECT SELECT dept FROM dept
-SELECT dept FROM emp INTERSECT ALL SELECT dept FROM emp WHERE id > 1
-SELECT dept FROM emp EXCEPT SELECT dept FROM dept
-SELECT dept FROM emp EXCEPT ALL SELECT dept FROM dept
-SELECT 1 AS a UNION ALL SELECT 2.5 UNION ALL SELECT 'x' UNION ALL SELECT NULL
-SELECT 1 AS a UNION SELECT 1 UNION ALL SELECT 1 INTERSECT SELECT 1
-SELECT hired FROM emp UNION SELECT TIMESTAMP '2020-01-15 00:00:00'
-SELECT array(1) AS a, named_struct('x', 1) AS s UNION ALL SELECT array(2.5), named_struct('x', 2L)
-SELECT m FROM nest UNION ALL SELECT map('z', 1L)
-(SELECT id FROM emp ORDER BY id LIMIT 1) UNION ALL (SELECT id FROM emp ORDER BY id DESC LIMIT 1)
-VALUES (1, 'a', NULL), (2.5, NULL, NULL), (3L, 'c', NULL)
-VALUES 3, 1, 2 ORDER BY col1 DESC
-SELECT * FROM VALUES (1 AS a, array()), (2, array(1 + 1))
-SELECT * FROM range(3)
-SELECT r.id FROM range(10, 0, -4, 2) r
-SELECT count(*), max(n) FROM range(5, 5) t(n)
--- WITH
-WITH a AS (SELECT id FROM emp), b(n) AS (SELECT id + 1 FROM a) SELECT * FROM a JOIN b ON id = n
-WITH emp AS (SELECT id + 10 AS id FROM emp) SELECT max(emp.id) FROM emp
-WITH a AS (SELECT 1 AS v) SELECT * FROM (WITH a AS (SELECT v + 1 AS v FROM a) SELECT * FROM a), a
-WITH a AS (SELECT dept, sum(pay) AS p FROM emp GROUP BY 1) SELECT * FROM a WHERE p = (SELECT max(p) FROM a)
-WITH a AS (SELECT id, rand() AS r FROM range(9)) SELECT count(*) FROM a x JOIN a y USING (id, r)
-WITH unused AS (SELECT 1) SELECT name FROM emp ORDER BY id DESC
-WITH dept AS (SELECT 1 AS v) SELECT v FROM dept UNION ALL SELECT v FROM DEPT
-SELECT id, (WITH a AS (SELECT dept AS d FROM dept) SELECT count(*) FROM a WHERE d = emp.dept) AS n FROM emp
+SELECT count(*) FROM emp GROUP BY dept ORDER BY ALL
+SELECT DISTINCT dept FROM emp ORDER BY 1 DESC NULLS FIRST
+(SELECT name FROM emp) ORDER BY id DESC
+(SELECT name FROM emp e WHERE id > 1) ORDER BY e.name
+SELECT id + 1 FROM emp UNION SELECT 0 ORDER BY `(id + 1)`
+SELECT name FROM emp SORT BY name
+SELECT name FROM emp CLUSTER BY name
+SELECT /*+ BROADCAST(d), REPARTITION(3) */ id FROM emp e JOIN dept d ON e.dept = d.dept
+SELECT count(*) FROM emp TABLESAMPLE (3 ROWS)
+SELECT count(*) FROM emp TABLESAMPLE (100 PERCENT)
+SELECT first(id), last(id), collect_list(id) FROM (SELECT id FROM emp ORDER BY id DESC)
+SELECT dept, first(id), collect_list(id) FROM (SELECT * FROM emp ORDER BY id DESC) GROUP BY dept
+SELECT count(*), count(name, pay), count(emp.id) FROM emp
+SELECT count(DISTINCT *) FROM emp
+SELECT collect_set(1), count(DISTINCT 1), sum(1), count(NULL), max(NULL), sum(NULL), avg(NULL) FROM emp
+SELECT id FROM emp ORDER BY id LIMIT CAST('2' AS INT)
+SELECT IDENTIFIER('id') FROM IDENTIFIER('emp')
+SELECT 1 WHERE 1 = 1 GROUP BY 1 HAVING true ORDER BY 1 LIMIT 1
+SELECT count(*)
+SELECT count(*) FROM emp GROUP BY window(timestamp(hired), '365 days')
+SELECT window.start, window.end, count(*) FROM emp GROUP BY window(timestamp(hired), '365 days')

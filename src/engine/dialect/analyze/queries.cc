@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "engine/dialect/analyze/expressions.h"
+#include "engine/dialect/analyze/remembered_tables.h"
 #include "engine/dialect/functions/casts.h"
 #include "engine/dialect/keys.h"
 
@@ -146,25 +147,6 @@ int64_t rowCount(const sql::Expr& expr, std::string_view clause, const Environme
   }
   return count->value.asInt();
 }
-
-// Gives one relation for one name, so that two subqueries that are written alike are found to be equal.
-class RememberedTables final : public TableResolver {
- public:
-  explicit RememberedTables(TableResolver* tables) : tables_(tables) {}
-
-  ResolvedTable resolve(const TableRequest& request) override {
-    const sql::TableRef& ref = request.ref;
-    const bool plain = !ref.version && !ref.timestamp && ref.options.empty();
-    if (plain && known_.contains(ref.name)) return known_.at(ref.name);
-    ResolvedTable table = tables_->resolve(request);
-    if (plain && std::holds_alternative<RelationPtr>(table.rows)) known_.emplace(ref.name, table);
-    return table;
-  }
-
- private:
-  TableResolver* tables_;
-  std::map<sql::Name, ResolvedTable> known_;
-};
 
 }  // namespace
 

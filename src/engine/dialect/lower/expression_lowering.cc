@@ -17,6 +17,7 @@
 #include "base/error.h"
 #include "base/strings.h"
 #include "engine/dialect/keys.h"
+#include "engine/dialect/lower/lambda_captures.h"
 #include "engine/duck_types.h"
 
 namespace sandur::dialect {
@@ -50,23 +51,6 @@ void substitute(DuckExpr& tree, const std::function<DuckExpr(size_t)>& argument)
     auto& chain = tree->Cast<duckdb::ConjunctionExpression>();
     for (DuckExpr& operand : std::exchange(chain.children, {})) chain.AddExpression(std::move(operand));
   }
-}
-
-DuckExpr namedField(DuckExpr value, size_t index) {
-  value->SetAlias(fmt::format("f{}", index));
-  return value;
-}
-
-DuckExpr fieldOf(DuckExpr input, size_t index) {
-  return duckCall("struct_extract", std::move(input), duckConstant(fmt::format("f{}", index)));
-}
-
-// `body`, in which `variable` is a struct of `values`.
-DuckExpr withVariable(const std::string& variable, duckdb::vector<DuckExpr> values, DuckExpr body) {
-  auto list = duckCall("list_value", make_uniq<duckdb::FunctionExpression>("struct_pack", std::move(values)));
-  auto function = make_uniq<duckdb::LambdaExpression>(duckdb::vector<std::string>{variable}, std::move(body));
-  return duckCall("list_extract", duckCall("list_transform", std::move(list), std::move(function)),
-                  duckConstant(duckdb::Value::BIGINT(1)));
 }
 
 duckdb::WindowBoundary duckBoundary(FrameBound::Kind kind, bool rows) {
@@ -122,11 +106,17 @@ duckdb::OrderByNode duckOrder(const SortKey& key, DuckExpr expr) {
 ExpressionLowering::ExpressionLowering(Surroundings surroundings, duckdb::DatabaseInstance& database)
     : surroundings_(std::move(surroundings)), database_(database) {}
 
-DuckExpr ExpressionLowering::lower(const ExprPtr& expr) { return lowerNode(*expr, nullptr).tree; }
+DuckExpr ExpressionLowering::lower(const ExprPtr& expr) { return lowerWhole(*expr, nullptr); }
 
 DuckExpr ExpressionLowering::lower(const Call& call, const std::vector<SortKey>& inputOrder) {
   const Clauses clauses{call, inputOrder};
-  return lowerNode(*call.expr, &clauses).tree;
+  return lowerWhole(*call.expr, &clauses);
+}
+
+DuckExpr ExpressionLowering::lowerWhole(const Expr& expr, const Clauses* call) {
+  DuckExpr tree = lowerNode(expr, call).tree;
+  if (surroundings_.seesOuterQuery()) passColumnsToLambdas(tree, variables_);
+  return tree;
 }
 
 ExpressionLowering::Lowered ExpressionLowering::lowerNode(const Expr& expr, const Clauses* call) {

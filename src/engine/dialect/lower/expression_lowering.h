@@ -30,6 +30,7 @@ class ExpressionLowering {
   struct Surroundings {
     std::function<DuckExpr(ColumnId)> column;
     std::function<DuckSelect(const Plan&)> subquery;
+    std::function<bool()> seesOuterQuery;
   };
 
   ExpressionLowering(Surroundings surroundings, duckdb::DatabaseInstance& database);
@@ -59,6 +60,7 @@ class ExpressionLowering {
     std::vector<Use> uses;  // of $1, $2...
   };
 
+  DuckExpr lowerWhole(const Expr& expr, const Clauses* call);
   Lowered lowerNode(const Expr& expr, const Clauses* call);
   Lowered lowerCode(const Expr& expr, const Clauses* call);
   DuckExpr assemble(const Expr& expr, duckdb::vector<DuckExpr> args);

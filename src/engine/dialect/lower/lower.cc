@@ -68,7 +68,8 @@ class PlanLowering {
   PlanLowering(const RelationLowering& relations, duckdb::DatabaseInstance& database)
       : relations_(relations),
         expressions_({.column = [this](ColumnId id) { return reference(id); },
-                      .subquery = [this](const Plan& plan) { return statementOf(query(plan)); }},
+                      .subquery = [this](const Plan& plan) { return subquery(plan); },
+                      .seesOuterQuery = [this] { return outerQueries_ > 0; }},
                      database) {}
 
   DuckSelectNode query(const Plan& plan) {
@@ -81,6 +82,13 @@ class PlanLowering {
   }
 
  private:
+  DuckSelect subquery(const Plan& plan) {
+    ++outerQueries_;
+    DuckSelect statement = statementOf(query(plan));
+    --outerQueries_;
+    return statement;
+  }
+
   OpenSelect open(const Plan& plan) {
     switch (plan.kind) {
       case Plan::Kind::kScan: return named(relations_(plan.relation), idsOf(plan.output));
@@ -249,7 +257,9 @@ class PlanLowering {
         make_uniq<duckdb::JoinRef>(cross ? duckdb::JoinRefType::CROSS : duckdb::JoinRefType::REGULAR);
     table->type = duckJoinType(plan.join);
     table->left = joinSide(*plan.inputs[0]);
+    outerQueries_ += plan.lateral ? 1 : 0;
     table->right = joinSide(*plan.inputs[1]);
+    outerQueries_ -= plan.lateral ? 1 : 0;
     if (plan.condition) {
       table->condition = expressions_.lower(plan.condition);
     } else if (!cross) {
@@ -337,6 +347,7 @@ class PlanLowering {
   // The table and the name that each column has in the part of the query that was lowered last.
   std::unordered_map<ColumnId, duckdb::vector<std::string>> names_;
   size_t tables_ = 0;
+  size_t outerQueries_ = 0;  // around the subquery or lateral input that is being lowered
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <duckdb/planner/operator/logical_comparison_join.hpp>
 #include <duckdb/planner/operator/logical_top_n.hpp>
 
-// tests/queries/optimizer.sql has the queries that show these faults.
+// tests/queries/optimizer.sql has queries of the shapes that these rewrites apply to.
 namespace sandur::dialect {
 namespace {
 
