@@ -30,7 +30,8 @@ def test_rows_deleted_by_position(lake, spark, version):
             "SELECT id, _pos FROM t WHERE id IN (4, 6) ORDER BY id",
             "SELECT count(*), count(*) FILTER (WHERE id = 5) FROM t",
             # The two snapshots have the same data files, so an optimizer could take the scans for one.
-            f"SELECT sum(id) FROM t VERSION AS OF {before} UNION ALL SELECT sum(id) FROM t VERSION AS OF {after}",
+            f"SELECT sum(id) FROM t VERSION AS OF {before} "
+            f"UNION ALL SELECT sum(id) FROM t VERSION AS OF {after}",
         ]
     )
     assert kept == [(4, 0), (6, 2)]

@@ -9,14 +9,14 @@ from support import assert_same_rows
 from support.agreement import assert_agree, assert_filters_lose_no_row, files_kept
 from support.readers import pyiceberg_rows, pyiceberg_table
 
-COLUMNS = """id int, n bigint, s string, bin binary, day date, ts timestamp, ntz timestamp_ntz, m decimal(5, 2),
-             whole decimal(9, 0), small decimal(38, 38), d double, flag boolean"""
+COLUMNS = """id int, n bigint, s string, bin binary, day date, ts timestamp, ntz timestamp_ntz,
+             m decimal(5, 2), whole decimal(9, 0), small decimal(38, 38), d double, flag boolean"""
 LONG = "x" * 15 + "\U0010ffff" * 2
 ROWS = f"""
-  (1, -1, '', X'', DATE'1969-12-31', TIMESTAMP'1969-12-31 23:59:59.999999', TIMESTAMP_NTZ'1900-01-01 00:00:00',
-   -5.00, -999999999, 0.8, double('NaN'), true),
-  (2, 0, '氷河期', X'FFFFFF', DATE'1970-01-01', TIMESTAMP'1970-01-01 00:00:00', TIMESTAMP_NTZ'2024-02-29 12:00:00',
-   1.28, 128, -0.8, -0.0D, false),
+  (1, -1, '', X'', DATE'1969-12-31', TIMESTAMP'1969-12-31 23:59:59.999999',
+   TIMESTAMP_NTZ'1900-01-01 00:00:00', -5.00, -999999999, 0.8, double('NaN'), true),
+  (2, 0, '氷河期', X'FFFFFF', DATE'1970-01-01', TIMESTAMP'1970-01-01 00:00:00',
+   TIMESTAMP_NTZ'2024-02-29 12:00:00', 1.28, 128, -0.8, -0.0D, false),
   (3, 9223372036854775807, '{LONG}', X'0001', DATE'2024-02-29', TIMESTAMP'2024-02-29 23:30:00',
    TIMESTAMP_NTZ'2024-03-01 00:00:00', 999.99, 0, 0, 1.5D, true),
   (4, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)"""
@@ -120,7 +120,7 @@ def test_skipped_manifests_and_files_are_not_opened(lake):
 
 
 def test_evolved_specs(lake, spark):
-    insert = "INSERT INTO t SELECT id, TIMESTAMP'2023-12-31 22:00:00' + make_interval(0, 0, 0, 0, id) FROM range(4)"
+    insert = "INSERT INTO t SELECT id, TIMESTAMP'2023-12-31 22:00:00' + id * INTERVAL 1 HOUR FROM range(4)"
     spark.sql(
         "CREATE TABLE t (id bigint, ts timestamp) USING iceberg TBLPROPERTIES ('format-version' = '1')",
         "ALTER TABLE t ADD PARTITION FIELD days(ts)",

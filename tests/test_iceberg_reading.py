@@ -19,7 +19,7 @@ def test_schema_evolution_at_every_depth(lake, spark):
              kv map<string, struct<x: float>>) USING iceberg PARTITIONED BY (m)""",
         """INSERT INTO t VALUES (1, 'a', 'b', 0.1, -1.5, (1, 'y', named_struct('z', 7)), array((1, 2), NULL),
              map('k', named_struct('x', 0.1), 'n', NULL)), (2, NULL, NULL, NULL, NULL, NULL, NULL, NULL)""",
-        """ALTER TABLE t ADD COLUMNS (added struct<x: int>, s.deep.w string, l.element.w int, kv.value.w int)""",
+        "ALTER TABLE t ADD COLUMNS (added struct<x: int>, s.deep.w string, l.element.w int, kv.value.w int)",
         "ALTER TABLE t DROP COLUMNS (s.y, s.deep.z, l.element.y)",
         "ALTER TABLE t ADD COLUMN s.y int FIRST",
     )
@@ -44,6 +44,17 @@ def test_schema_evolution_at_every_depth(lake, spark):
         spark,
         [f"SELECT * FROM t VERSION AS OF {first}", "SELECT id, a, b, f, m, s.x, s.y, l, kv, added FROM t"]
         + [f"SELECT id FROM t WHERE {condition}" for condition in conditions[:-1]],
+    )
+    # These push filters into the scan while it runs, onto widened, constant and missing columns.
+    assert_agree(
+        lake,
+        spark,
+        [
+            "SELECT id FROM t ORDER BY s.x NULLS FIRST, id LIMIT 1",
+            "SELECT id FROM t ORDER BY m DESC NULLS FIRST, id LIMIT 2",
+            "SELECT t.id FROM t JOIN VALUES (1L, -1.5), (7L, 2.0) AS v(id, m) ON t.id = v.id AND t.m = v.m",
+            "SELECT t.id FROM t JOIN VALUES 2, NULL AS v(x) ON t.added.x <=> v.x",
+        ],
     )
     # The struct that the file has is not NULL, although none of its fields is left.
     assert lake.sql(f"SELECT s.deep FROM t WHERE {conditions[-1]}") == [({},)]
@@ -92,6 +103,8 @@ def test_nanoseconds_are_kept(lake, spark, kind, zone):
     commit(spark, "t", new_file(folder, {field(1, "at", pa.timestamp("ns", zone)): [1, 2, -1]}))
     with edited_metadata(folder) as metadata:
         metadata["schemas"][0]["fields"][0]["type"] = kind
+        # As the first writers of these types left it.
+        del metadata["next-row-id"], metadata["snapshots"][0]["first-row-id"]
     moments = [text.removesuffix("Z") for text in lake.sql("SELECT at FROM t ORDER BY at").column()]
     assert moments == ["1969-12-31T23:59:59.999999999"] + [f"1970-01-01T00:00:00.00000000{n}" for n in (1, 2)]
 
@@ -104,7 +117,7 @@ def test_files_without_field_ids_go_by_the_name_mapping(lake, spark):
     spark.sql(
         """CREATE TABLE t (id bigint, old string, s struct<l: array<struct<y: bigint>>, x: bigint>, p int)
            USING iceberg PARTITIONED BY (p)""",
-        "CALL system.add_files('lake.t', '`parquet`.`{}`')".format(source.parent),
+        f"CALL system.add_files('lake.t', '`parquet`.`{source.parent}`')",
         "ALTER TABLE t RENAME COLUMN old TO new",
         "ALTER TABLE t RENAME COLUMN s.l.element.y TO z",
     )
@@ -119,8 +132,9 @@ def test_odd_names_and_partition_values(lake, spark):
     spark.sql(
         """CREATE TABLE t (`a.b` int, `two words` int, `氏名` string, `🧊` string) USING iceberg
            PARTITIONED BY (`🧊`)""",
-        """INSERT INTO t VALUES (1, 1, '一', '@x'), (2, 2, '二', '100%'), (3, 3, '三', 'a b'), (4, 4, '四', '氷'),
-           (5, 5, '五', ''), (6, 6, '六', NULL), (7, 7, '七', 'null'), (8, 8, '八', '*?[a]')""",
+        """INSERT INTO t VALUES (1, 1, '一', '@x'), (2, 2, '二', '100%'), (3, 3, '三', 'a b'),
+           (4, 4, '四', '氷'), (5, 5, '五', ''), (6, 6, '六', NULL),
+           (7, 7, '七', 'null'), (8, 8, '八', '*?[a]')""",
     )
     conditions = ["true", "`🧊` = ''", "`🧊` IS NULL", "`🧊` IN ('100%', '氷')", "`a.b` = 2 OR `氏名` = '三'"]
     assert_agree(lake, spark, [f"SELECT * FROM t WHERE {condition}" for condition in conditions])
@@ -199,9 +213,8 @@ def test_a_relative_warehouse_is_read_from_another_working_folder(tmp_path):
 
 @pytest.mark.parametrize("file_format", ["orc", "avro"])
 def test_other_file_formats_are_refused(lake, spark, file_format):
-    spark.sql(
-        f"CREATE TABLE t USING iceberg TBLPROPERTIES ('write.format.default' = '{file_format}') AS SELECT 1 id"
-    )
+    properties = f"TBLPROPERTIES ('write.format.default' = '{file_format}')"
+    spark.sql(f"CREATE TABLE t USING iceberg {properties} AS SELECT 1 AS id")
     assert f"{file_format.upper()} format" in lake.fails(
         "SELECT count(*) FROM lake.t.files", "SELECT * FROM t"
     )

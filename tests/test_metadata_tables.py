@@ -27,8 +27,8 @@ HISTORIES = {
     "evolved with deletes": [
         """CREATE TABLE t (id bigint, ts timestamp, s struct<name: string>, l array<int>, m decimal(5, 2))
            USING iceberg PARTITIONED BY (months(ts)) TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')""",
-        """INSERT INTO t SELECT id, timestamp_seconds(id * 1000000), named_struct('name', string(id)), array(1), id
-           FROM range(6)""",
+        """INSERT INTO t SELECT id, timestamp_seconds(id * 1000000), named_struct('name', string(id)),
+           array(1), id FROM range(6)""",
         "ALTER TABLE t CREATE TAG first RETAIN 3 DAYS",
         "ALTER TABLE t ADD PARTITION FIELD truncate(100, m)",
         "INSERT INTO t VALUES (7, NULL, NULL, NULL, -1.5), (8, TIMESTAMP'1970-01-01', NULL, NULL, NULL)",
@@ -38,7 +38,8 @@ HISTORIES = {
     ],
     "version 3": [
         """CREATE TABLE t USING iceberg PARTITIONED BY (bucket(2, id))
-           TBLPROPERTIES ('format-version' = '3', 'write.update.mode' = 'merge-on-read') AS SELECT * FROM range(9)""",
+           TBLPROPERTIES ('format-version' = '3', 'write.update.mode' = 'merge-on-read')
+           AS SELECT * FROM range(9)""",
         "UPDATE t SET id = 20 WHERE id = 1",
         "INSERT INTO t VALUES (10)",
     ],

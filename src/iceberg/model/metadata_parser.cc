@@ -196,7 +196,6 @@ TableMetadata parseTableMetadata(std::string_view text) {
   if (const auto uuid = json.find("table-uuid")) metadata.uuid = uuid->asString();
   metadata.location = json.at("location").asString();
   if (metadata.formatVersion > 1) metadata.lastSequenceNumber = json.at("last-sequence-number").asLong();
-  if (metadata.formatVersion > 2) metadata.nextRowId = json.at("next-row-id").asLong();
   metadata.lastUpdatedMillis = json.at("last-updated-ms").asLong();
   metadata.lastColumnId = json.at("last-column-id").asInt();
   readSchemas(json, metadata);
@@ -204,6 +203,13 @@ TableMetadata parseTableMetadata(std::string_view text) {
   readSortOrders(json, metadata);
   metadata.properties = readProperties(json.find("properties"));
   readSnapshotsAndRefs(json, metadata);
+  if (metadata.formatVersion > 2) {
+    // Early writers of version 3 kept no row lineage, and left the key out.
+    const auto hasRowIds = [](const Snapshot& snapshot) { return snapshot.firstRowId.has_value(); };
+    if (json.find("next-row-id") || std::ranges::any_of(metadata.snapshots, hasRowIds)) {
+      metadata.nextRowId = json.at("next-row-id").asLong();
+    }
+  }
   for (const JsonValue& item : json.itemsOf("snapshot-log")) {
     metadata.snapshotLog.push_back({item.at("timestamp-ms").asLong(), item.at("snapshot-id").asLong()});
   }

@@ -42,6 +42,17 @@ std::optional<std::string_view> partBelow(std::string_view folder, std::string_v
   return location.empty() || location.front() == '/' ? std::optional(location) : std::nullopt;
 }
 
+// Where a relative path leads if the table still lies, below a folder that the two share, where its relative
+// `location` says.
+std::optional<std::string> besideTable(std::string_view location, std::string_view folder,
+                                       std::string_view path) {
+  const std::string_view common(path.begin(), std::ranges::mismatch(path, location).in1);
+  const size_t slash = common.rfind('/');
+  if (slash == std::string_view::npos || !folder.ends_with(location.substr(slash))) return std::nullopt;
+  folder.remove_suffix(location.size() - slash);
+  return std::string(folder) + std::string(path.substr(slash));
+}
+
 }  // namespace
 
 Table Table::of(std::shared_ptr<storage::ObjectStore> store, std::shared_ptr<const TableMetadata> metadata,
@@ -79,7 +90,8 @@ std::string Table::resolvePath(std::string_view written) const {
   }
   // An absolute path outside the table names an imported file, which did not move with it.
   if (storage::isAbsolute(path)) return path;
-  // A relative one started at the writer's working folder, so only its end tells anything.
+  // A relative one started at the writer's working folder. Where that is lost, only its end tells anything.
+  if (const auto beside = besideTable(storage::normalize(metadata->location), folder, path)) return *beside;
   const std::string rooted = "/" + path;
   for (const char* subfolder : {"/metadata/", "/data/"}) {
     const size_t start = rooted.rfind(subfolder);

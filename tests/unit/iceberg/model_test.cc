@@ -126,6 +126,10 @@ TEST(IcebergTable, RebasesThePathsOfAMovedTable) {
     EXPECT_EQ(table.resolvePath(written), "/new/t/data/f") << written;
   }
   EXPECT_EQ(table.resolvePath("/db/t2/data/f"), "/db/t2/data/f");
+
+  metadata->location = "old/warehouse/db/t";
+  const Table relative = Table::of(nullptr, metadata, "/new/db/t/metadata/v1.metadata.json");
+  EXPECT_EQ(relative.resolvePath("old/warehouse/imported/data/f"), "/new/imported/data/f");
 }
 
 }  // namespace
