@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import Failure, Lake, Spark
+from support import Failure, Lake, Spark, assert_same_rows
 from support.expressions import Domain, Judge
 
 FOLDER = Path(__file__).parent / "expressions"
@@ -53,7 +53,8 @@ def test_over_columns(judge, name):
 
 @pytest.mark.parametrize("name", FILES)
 def test_over_constants(judge, name):
-    assert_agree(judge, [judge.with_constants(expression) for expression in listed(name)])
+    constants = {judge.with_constants(expression) for expression in listed(name)} - set(listed(name))
+    assert_agree(judge, sorted(constants))
 
 
 @pytest.mark.parametrize("cast", ["CAST", "try_cast"])
@@ -78,7 +79,7 @@ def test_coercion_of_every_two_types(judge, form):
 
 def test_conditions_choose_the_same_rows(judge, module_spark):
     """A comparison with a constant reaches the scan, where it takes another path."""
-    conditions = [text for line in lines("logic.sql")[2:6] for text in line.split(" ; ")]
+    conditions = [text for line in lines("logic.sql")[2:7] for text in line.split(" ; ")]
     queries = [f"SELECT id FROM awkward_view WHERE {condition}" for condition in conditions]
     (expected,) = module_spark.queries([f"SELECT id, {', '.join(conditions)} FROM awkward_view"])
     for index, (query, ours) in enumerate(zip(queries, judge.ours(queries), strict=True), 1):
@@ -109,3 +110,64 @@ def test_what_spark_refuses_is_refused_with_the_reason(judge, module_spark):
         if not (isinstance(ours, Failure) and reason in ours.message and isinstance(theirs, Failure))
     ]
     assert not wrong, "\n\n".join(wrong)
+
+
+def test_what_cannot_be_exact_is_refused_by_name(judge):
+    reasons = {
+        "rand(1)": "`rand` with a seed is not supported",
+        "CAST(raw AS STRING)": "bytes that are not UTF-8 is not supported",
+        "CAST(s AS INTERVAL)": "a cast of string to interval is not supported",
+        "s LIKE '_😀'": "the pattern '_😀' is not supported",
+        "split(s, 'x*')": "at a character past U+FFFF is not supported",
+        "s RLIKE '(?U)a'": "is not supported: it has the flag U",
+        "s RLIKE '(?i)[é]'": "is not supported: it has (?i) and a set",
+        "s RLIKE '(?<=a+)b'": "is not supported: it looks behind without a bound",
+    }
+    outcomes = judge.ours([f"SELECT {expression} FROM awkward_view" for expression in reasons])
+    for reason, outcome in zip(reasons.values(), outcomes, strict=True):
+        assert isinstance(outcome, Failure), reason
+        assert reason in outcome.message
+
+
+def test_json_lines_spell_every_type(judge, module_spark):
+    # PySpark cannot collect intervals. Java spells some doubles, such as 2e23, with more digits than Python.
+    columns = ", ".join(name for name in DOMAINS if name not in ("ym", "ds", "d"))
+    query = f"SELECT if(d IN (2e23, 4.9e-324), NULL, d), {columns} FROM awkward_view"
+    assert_same_rows(judge.ours([query])[0], module_spark.sql(query))
+
+
+def test_many_rows(judge, module_spark):
+    """Several vectors of rows, after a join and a filter, with arguments that reach every branch of fdlibm."""
+    reals = ["exp", "expm1", "ln", "log1p", "log10", "cbrt", "asin", "acos", "atan", "sinh", "cosh", "tanh"]
+    expressions = [
+        *(f"{function}(x)" for function in reals),
+        *(
+            "pow(abs(x), n / 7)",
+            "pow(1 + x * 1e-12, 1e10)",
+            "atan2(x, n)",
+            "hypot(x, n)",
+            "float(x)",
+            "x * 1e19",
+        ),
+        *(
+            "round(x, 3)",
+            "CAST(x AS DECIMAL(20, 9)) / 7",
+            "array_sort(aa)",
+            "map_entries(m)",
+            "array(st, st2)",
+        ),
+        "CASE WHEN x > 0 THEN split(s, '[ ,]') ELSE reverse(sa) END",
+        "transform(sts, e -> struct(upper(e.y), array_distinct(a)))",
+    ]
+    rows = "SELECT *, (id * 50 + k - 4000) / 4001 * pow(3, k % 13 - 8) AS x FROM awkward_view, range(50) r(k)"
+    sums = ", ".join(f"sum(crc32(string({expression})))" for expression in expressions)
+    query = f"SELECT {sums} FROM ({rows}) WHERE (id + k) % 7 > 0"
+    ((ours,),), (theirs,) = judge.ours([query]), module_spark.sql(query)
+    assert dict(zip(expressions, ours, strict=True)) == dict(zip(expressions, theirs, strict=True))
+
+
+def test_a_null_variant_is_null(lake, corpus):
+    table = corpus / "iceberg/trino_v3_variant"
+    assert lake.sql(f"SELECT v IS NULL, string(v) IS NULL FROM iceberg.`{table}` WHERE id = 0") == [
+        (True, True)
+    ]

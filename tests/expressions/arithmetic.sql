@@ -31,3 +31,8 @@ string(id / 7) ; string(float(id / 7)) ; string(pow(2, id * 6 - 480)) ; string(d
 factorial(n) ; factorial(id) ; bin(l) ; bin(p) ; hex(i) ; hex(s) ; hex(raw) ; hex(p) ; hex(d) ; hex(b) ; hex(NULL)
 conv(num, 10, 2) ; conv(num, 16, -10) ; conv(l, 10, 36) ; conv(s, 36, 10) ; conv(i, n, n2) ; conv(z, 10, -16)
 width_bucket(d, 0, 10, 5) ; width_bucket(p, n, n2, n3) ; width_bucket(d, d2, d3, 3) ; width_bucket(ym, ym2, ym3, 4)
+pmod(ti, 127Y) ; pmod(i, 2147483647) ; pmod(l, 3) ; ti div 2Y ; round(q, 3) ; round(w, 17) ; abs(int(rand() * 9) - 4) >= 0
+p * -(1) ; p * (2) ; p * +2 ; p * abs(2) ; p * - -2 ; p + 100000000000
+p = 1 ; p * length('a') ; p + NULL ; p / 1L ; p * 1S ; round(i * 1.0 / 3, 2)
+p div 1 ; 5 % p ; ceil(1) * p ; positive(3) * p ; floor(3L) * p ; coalesce(2) * p
+nvl(p, 0) * 2 ; struct(2 as u).u * p ; cast(2 as bigint) * p ; aggregate(a, 2, (t,x)->t, t -> t * p)

@@ -16,3 +16,7 @@ aggregate(a, 0, (t, x) -> t + x) ; aggregate(a, n, (t, x) -> t * 2 + nvl(x, n2),
 zip_with(a, sa, (x, y) -> x || y) ; zip_with(a, a2, (x, y) -> nvl(x, y) + n) ; array_sort(a, (x, y) -> nvl(y, 0) - nvl(x, 0)) ; array_sort(sts, (x, y) -> CASE WHEN nvl(x.x, 0) < nvl(y.x, 0) THEN -1 WHEN nvl(x.x, 0) > nvl(y.x, 0) THEN 1 ELSE 0 END)
 transform_keys(m, (k, v) -> k || 'x') ; transform_values(m, (k, v) -> v + n) ; transform_values(mi, (k, v) -> array(k, v)) ; map_filter(m, (k, v) -> v > 0) ; map_zip_with(m, m2, (k, x, y) -> nvl(x, 0) + y) ; map_zip_with(m, mi, (k, x, y) -> k || y)
 array_sort(shuffle(a)) ; rand() BETWEEN 0 AND 1 ; length(uuid())
+array_sort(shuffle(array_compact(a)), (x, y) -> x - y)
+array_distinct(array(d, -d)) ; array_contains(array(d), -d) ; array_union(array(d),array(-d)) ; array_except(array(d),array(-d)) ; sort_array(array(d,-d)) ; sort_array(array(d,-d),false)
+array_max(array(d,-d)) ; array_remove(array(d),-d) ; array(d) = array(-d) ; d in (-0d, 5d) ; d in (0d,1d,2d,3d,4d,5d,6d,7d,8d,9d,10d,11d) ; array_position(array(d), -d)
+map(0d,1)[d]

@@ -4,6 +4,7 @@ i = 1.0 ; i < 1.5 ; i > 3000000000 ; i = '1.4' ; i = 16777216f ; l = 90071992547
 f = 0.1 ; f = 0.1d ; f = '0.1' ; f > 0.1 ; d = 0.1 ; d = 0 ; d > 'NaN' ; p = 0.1d ; p = '0.1' ; p > 0.099 ; p < 1000 ; q = 1234.5678d ; w = 0.1d ; w > 0 ; z > 0.5 ; z = w ; w < l
 num = 1 ; num > 1L ; num = 1.6 ; num < 2d ; num = true ; day = DATE '2024-03-05' ; day > TIMESTAMP '2024-03-05 01:00:00' ; dt = day ; ts < day ; ntz >= day
 dt = '2024-03-05 01:02:03' ; dt < TIMESTAMP '2024-03-05 01:02:03' ; dt = TIMESTAMP '2024-02-29' ; ts >= DATE '2024-03-05' ; ts = '2024-02-29' ; ntz = TIMESTAMP '2024-02-29' ; dt > 'x'
+int(l) > 5 ; tinyint(i) = -1 ; try_cast(l AS INT) > 5 ; round(p) = 3 ; string(i) = '01' ; float(i) = 16777216 ; date(ts) = '2024-03-05' ; date(ntz) <= '1969-12-31' ; dt < TIMESTAMP_NTZ '2024-03-05 01:00:00' ; bigint(p) = 2
 a = a2 ; a <=> a2 ; a != a2 ; a < a2 ; a >= ad ; ad = ad2 ; ad > ad2 ; aa = aa2 ; aa <= aa2 ; sa < sa2 ; st = st2 ; st != st2 ; st <=> st2 ; st < st2 ; sts = sts2 ; sts > sts2
 a = array(1, NULL, 2, NULL) ; st = named_struct('x', 1, 'y', string(NULL)) ; (n + 0, NOT b) = (n2 + 0, NOT b2)
 i BETWEEN n AND l ; num BETWEEN 1 AND 2.5 ; dt BETWEEN '1970' AND ts ; d NOT BETWEEN 0 AND 1
@@ -16,3 +17,11 @@ coalesce(i, l, p) ; coalesce(NULL, s) ; coalesce(a, array()) ; coalesce(st, st2)
 nvl(i, 'x') ; ifnull(p, d) ; nvl2(s, i, p) ; nullif(i, 1) ; nullif(i, l) ; nullif(s, '') ; nullif(d, d2) ; nullif(num, 1) ; nullif(a, a2) ; nullif(p, 0)
 greatest(i, l, n) ; least(d, d2) ; greatest(d, d2, NULL) ; greatest(f, i) ; least(f, f2) ; least(p, q, i) ; greatest(s, s2) ; least(dt, ts) ; greatest(a, a2) ; least(st, st2) ; greatest(b, b2) ; least(ds, ds2) ; greatest(p, 0) ; least(NULL, NULL)
 decode(n, 1, 'one', 2, 'two') ; decode(n, NULL, 'none', 1, 'one', 'other') ; typeof(NULL) ; typeof(array())
+w > 1 ; w = 0.1 ; z < w ; z = 1.0 ; z >= 0.5 ; q < w
+z in (1.0, 0.5) ; z > 99999999999999999999.5 ; l > 0.00000000000000000000000000000000001 ; w < 999999999999999999999999 ; w in (1, 10000000000000000000000) ; greatest(z, w)
+if(b, z, 0.5) ; array(z, w) ; z <=> w ; z between 0.5 and 1.5
+b = p ; b = d ; b != l ; b <=> p ; b = num ; b > false
+true = 1.0 ; b = 2 ; b = NULL ; case b when 1 then 'a' end
+dt = num ; ts = num ; ym > INTERVAL 1 YEAR ; ds = INTERVAL 0 DAY
+bin = s ; bin < 'b' ; dt in (day) ; ts in (day, dt) ; coalesce(ym, 'x') ; coalesce(dt, ntz, ts)
+i >= -7.5 ; i <= 1.5 ; 1.5 > i ; -0.5 <= l ; 1.5 >= ti ; 0.5 < i

@@ -56,9 +56,10 @@ class Judge:
     def __init__(self, lake: Lake, spark: Spark, domains: Mapping[str, Domain]):
         self._lake, self._spark = lake, spark
         self._cells: dict[str, list[str]] = {}
-        stored, shown = [], []
+        arrays, stored, shown = [], [], []
         for name, domain in domains.items():
             values = [f"CAST({value} AS {domain.type})" for value in (*domain.values, "NULL")]
+            arrays.append(f"array({', '.join(values)}) AS all_{name}")
             for column in (name, f"{name}2", f"{name}3"):
                 picks = [row % len(values) for row in range(ROWS)]
                 random.Random(column).shuffle(picks)
@@ -68,12 +69,8 @@ class Judge:
                 as_text = domain.type.startswith(_UNSTORED)
                 stored.append(f"string({value}) AS {column}" if as_text else f"{value} AS {column}")
                 shown.append(f"CAST({column} AS {domain.type}) AS {column}" if as_text else column)
-        arrays = ", ".join(
-            f"array({', '.join(f'CAST({value} AS {domain.type})' for value in domain.values)}, NULL) AS all_{name}"
-            for name, domain in domains.items()
-        )
         self._view = f"CREATE TEMPORARY VIEW awkward_view AS SELECT id, {', '.join(shown)} FROM awkward"
-        source = f"SELECT int(id) AS id, {arrays} FROM range({ROWS})"
+        source = f"SELECT int(id) AS id, {', '.join(arrays)} FROM range({ROWS})"
         spark.sql(
             f"CREATE TABLE awkward USING iceberg AS SELECT id, {', '.join(stored)} FROM ({source})",
             self._view,

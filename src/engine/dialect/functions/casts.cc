@@ -16,15 +16,18 @@ using enum TypeKind;
 // Whether DuckDB's cast gives Spark's answer for every value, and never fails.
 bool duckCastIsExact(const Type& from, const Type& to) {
   if (from.isNested()) {
-    return from.kind == to.kind && std::ranges::equal(from.fields, to.fields, [](const Field& a, const Field& b) {
-             return duckCastIsExact(a.type, b.type);
-           });
+    return from.kind == to.kind &&
+           std::ranges::equal(from.fields, to.fields,
+                              [](const Field& a, const Field& b) { return duckCastIsExact(a.type, b.type); });
   }
   if (sameShape(from, to) || (from.is(kFixed) && to.is(kBinary))) return true;
+  // Spark writes an exponent past six zeros, and DuckDB leaves out a zero that the type has no room for.
+  if (to.is(kString) && from.is(kDecimal)) return from.scale <= 6 && from.precision > from.scale;
   if (to.is(kString)) return from.isIntegral() || from.is(kBoolean) || from.is(kUuid);
   if (to.is(kDecimal) && (from.isIntegral() || from.is(kDecimal))) {
     const Type source = decimalTypeFor(from);
-    return to.scale >= source.scale && to.precision - to.scale >= source.precision - source.scale;
+    const int carry = to.scale < source.scale ? 1 : 0;
+    return to.precision - to.scale >= source.precision - source.scale + carry;
   }
   if (from.is(kDecimal)) return to.is(kDouble) && from.precision <= 15;
   if (from.is(kBoolean)) return to.isIntegral();
@@ -33,15 +36,19 @@ bool duckCastIsExact(const Type& from, const Type& to) {
 }
 
 // 'now', 'today' and their like, which Spark takes only in constants.
-std::optional<Value> specialDatetime(const FunctionContext& context, std::string_view text, const Type& type) {
+std::optional<Value> specialDatetime(const FunctionContext& context, std::string_view text,
+                                     const Type& type) {
   text = trim(text);
   if (!isDatetime(type) || text.empty() || text[0] <= '9') return std::nullopt;
   const std::string word = toLower(text);
   if (word == "epoch") return valueOf(0);
   const TimeZone zone(context.timeZone);
-  if (word == "now") return castValue(valueOf(context.startMicros), Type::of(kTimestampTz), type, zone, CastMode::kWrapping);
+  if (word == "now")
+    return castValue(valueOf(context.startMicros), Type::of(kTimestampTz), type, zone, CastMode::kWrapping);
   if (word != "today" && word != "tomorrow" && word != "yesterday") return std::nullopt;
-  const int64_t day = dayOf(zone.toLocal(context.startMicros)) + (word == "today" ? 0 : word == "tomorrow" ? 1 : -1);
+  const int64_t day = dayOf(zone.toLocal(context.startMicros)) + (word == "today"      ? 0
+                                                                  : word == "tomorrow" ? 1
+                                                                                       : -1);
   return castValue(valueOf(day), Type::of(kDate), type, zone, CastMode::kWrapping);
 }
 
@@ -56,6 +63,14 @@ ExprPtr fixedOffsetCast(const FunctionContext& context, const ExprPtr& input, co
   return native(fmt::format("make_timestamp{}(epoch_us($1){})", toLocal ? "" : "tz", shift), {input}, to);
 }
 
+// Null unless the cast is one between numbers that DuckDB's operators can spell.
+ExprPtr arithmeticCast(const ExprPtr& input, const Type& to, CastRule rule) {
+  if (input->type.isIntegral() && to.is(kBoolean)) return native("$1 <> 0", {input}, to);
+  if (!input->type.isIntegral() || !to.isIntegral() || rule != CastRule::kCast) return nullptr;
+  const int64_t sign = int64_t{1} << (integerBits(to) - 1);
+  return native(fmt::format("xor($1 & {0}, {1}) - {1}", 2 * sign - 1, sign), {input}, to);
+}
+
 ExprPtr castWithRule(const FunctionContext& context, ExprPtr input, const Type& to, CastRule rule) {
   const Type& from = input->type;
   if (sameShape(from, to)) return input;
@@ -63,17 +78,22 @@ ExprPtr castWithRule(const FunctionContext& context, ExprPtr input, const Type& 
     fail(ErrorCode::kAnalysis, "cannot cast {} to {}", sqlTypeName(from), sqlTypeName(to));
   }
   if (to.is(kVariant) || (from.is(kString) && to.is(kCalendarInterval))) {
-    if (!from.is(kNull)) fail(ErrorCode::kUnsupported, "a cast of {} to {} is not supported", sqlTypeName(from), sqlTypeName(to));
+    if (!from.is(kNull))
+      fail(ErrorCode::kUnsupported, "a cast of {} to {} is not supported", sqlTypeName(from),
+           sqlTypeName(to));
   }
   if (isLiteral(input)) {
     if (input->value.isNull()) return computedLiteral({}, to);
-    if (auto special = from.is(kString) ? specialDatetime(context, input->value.asString(), to) : std::nullopt) {
+    if (auto special =
+            from.is(kString) ? specialDatetime(context, input->value.asString(), to) : std::nullopt) {
       return computedLiteral(std::move(*special), to);
     }
   } else if (duckCastIsExact(from, to)) {
     return duckCast(std::move(input), to);
   } else if (ExprPtr shifted = fixedOffsetCast(context, input, to)) {
     return shifted;
+  } else if (ExprPtr computed = arithmeticCast(input, to, rule)) {
+    return computed;
   }
   return kernelCall(context, rule == CastRule::kCast ? "_cast" : "_try_cast", {std::move(input)}, to);
 }
@@ -83,8 +103,8 @@ Value castArgument(Row& row, CastMode mode) {
   return castValue(row.value(0), row.type(0), row.resultType(), row.zone(), mode);
 }
 
-Value assignValue(const Value& value, const Type& from, const Type& to, bool required, const std::string& column,
-                  const TimeZone& zone) {
+Value assignValue(const Value& value, const Type& from, const Type& to, bool required,
+                  const std::string& column, const TimeZone& zone) {
   if (value.isNull()) {
     if (required) fail(ErrorCode::kBadValue, "cannot write NULL to {}, which is NOT NULL", column);
     return {};
@@ -92,7 +112,8 @@ Value assignValue(const Value& value, const Type& from, const Type& to, bool req
   if (!from.isNested()) {
     Value result = castValue(value, from, to, zone, CastMode::kChecked);
     if (result.isNull()) {
-      fail(ErrorCode::kBadValue, "the {} value {} does not fit the type {} of {}; use try_cast to write NULL instead",
+      fail(ErrorCode::kBadValue,
+           "the {} value {} does not fit the type {} of {}; use try_cast to write NULL instead",
            sqlTypeName(from), valueToText(value, from, zone, TextStyle::kDisplay), sqlTypeName(to), column);
     }
     return result;
@@ -100,7 +121,8 @@ Value assignValue(const Value& value, const Type& from, const Type& to, bool req
   Value::Items items;
   for (const Value& item : value.items()) {
     const Field& field = to.fields[items.size() % to.fields.size()];
-    items.push_back(assignValue(item, itemType(from, items.size()), field.type, field.required, column + "." + field.name, zone));
+    items.push_back(assignValue(item, itemType(from, items.size()), field.type, field.required,
+                                column + "." + field.name, zone));
   }
   return valueOf(std::move(items));
 }
@@ -119,11 +141,15 @@ ExprPtr alignFields(const ExprPtr& input, const Type& to, const std::string& col
     const ColumnId id = newColumnId();
     const Type item = from.is(kList) ? from.element() : Type::structOf(from.fields);
     const ExprPtr parameter = columnRef(id, item);
-    const ExprPtr body = alignFields(parameter, from.is(kList) ? to.element() : Type::structOf(to.fields), column);
+    const ExprPtr body =
+        alignFields(parameter, from.is(kList) ? to.element() : Type::structOf(to.fields), column);
     if (body == parameter) return input;
-    if (from.is(kList)) return native("list_transform($1, $2)", {input, lambda({id}, body)}, Type::listOf(body->type));
-    return native(fmt::format("map_from_entries(list_transform(CAST(map_entries($1) AS {}[]), $2))", duckTypeText(item)),
-                  {input, lambda({id}, body)}, Type::mapOf(body->type.fields[0].type, body->type.fields[1].type));
+    if (from.is(kList))
+      return native("list_transform($1, $2)", {input, lambda({id}, body)}, Type::listOf(body->type));
+    return native(fmt::format("map_from_entries(list_transform(CAST(map_entries($1) AS {}[]), $2))",
+                              duckTypeText(item)),
+                  {input, lambda({id}, body)},
+                  Type::mapOf(body->type.fields[0].type, body->type.fields[1].type));
   }
   if (from.fields.size() != to.fields.size()) return input;
   std::vector<ExprPtr> values;
@@ -151,8 +177,11 @@ constexpr Definition kCasts[] = {
     {"_cast", "", [](Row& r) { return castArgument(r, CastMode::kWrapping); }},
     {"_try_cast", "", [](Row& r) { return castArgument(r, CastMode::kChecked); }},
     {"_assign", "",
-     [](Row& r) { return assignValue(r.value(0), r.type(0), r.resultType(), false, std::string(r.text(1)), r.zone()); }},
-    {"_text", "", [](Row& r) { return valueOf(valueToText(r.value(0), r.type(0), r.zone(), TextStyle::kDisplay)); }},
+     [](Row& r) {
+       return assignValue(r.value(0), r.type(0), r.resultType(), false, std::string(r.text(1)), r.zone());
+     }},
+    {"_text", "",
+     [](Row& r) { return valueOf(valueToText(r.value(0), r.type(0), r.zone(), TextStyle::kDisplay)); }},
     {"_json", "",
      [](Row& r) {
        std::string text;
@@ -202,8 +231,8 @@ ExprPtr storeAssign(const FunctionContext& context, ExprPtr input, const Field& 
   const std::string column = fmt::format("the column {}", target.name);
   if (byName) input = alignFields(input, to, column);
   if (!canCast(input->type, to, CastRule::kAssignment)) {
-    fail(ErrorCode::kAnalysis, "cannot safely write {} to {} of type {}; add a CAST", sqlTypeName(input->type), column,
-         sqlTypeName(to));
+    fail(ErrorCode::kAnalysis, "cannot safely write {} to {} of type {}; add a CAST",
+         sqlTypeName(input->type), column, sqlTypeName(to));
   }
   if (input->type.is(kNull) || (duckCastIsExact(input->type, to) && !hasRequiredParts(to))) {
     input = castWithRule(context, std::move(input), to, CastRule::kCast);
@@ -211,7 +240,9 @@ ExprPtr storeAssign(const FunctionContext& context, ExprPtr input, const Field& 
     input = kernelCall(context, "_assign", {std::move(input), stringLiteral(column)}, to);
   }
   if (!target.required || (isLiteral(input) && !input->value.isNull())) return input;
-  return native("sandur_not_null($1, $2)", {input, stringLiteral(fmt::format("cannot write NULL to {}, which is NOT NULL", column))}, to);
+  return native("sandur_not_null($1, $2)",
+                {input, stringLiteral(fmt::format("cannot write NULL to {}, which is NOT NULL", column))},
+                to);
 }
 
 ExprPtr toText(const FunctionContext& context, ExprPtr input) {

@@ -14,6 +14,7 @@ struct FunctionContext {
   int64_t startMicros = 0;  // since the epoch; the value of now()
   std::string currentCatalog;
   std::string currentNamespace;
+  std::string timeParserPolicy = "exception";  // spark.sql.legacy.timeParserPolicy, in lower case
   // The value of an expression that holds no column, aggregate or subquery.
   std::function<Value(const ExprPtr&)> evaluate;
 };

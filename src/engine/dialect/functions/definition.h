@@ -72,8 +72,8 @@ struct Definition {
   constexpr Definition(std::string_view names, std::string_view signature, Kernel kernel,
                        NullArguments nulls = kNullGivesNull)
       : names(names), signature(signature), kernel(kernel), nulls(nulls) {}
-  constexpr Definition(std::string_view names, std::string_view signature, Resolver resolve, Kernel kernel = nullptr,
-                       NullArguments nulls = kNullGivesNull)
+  constexpr Definition(std::string_view names, std::string_view signature, Resolver resolve,
+                       Kernel kernel = nullptr, NullArguments nulls = kNullGivesNull)
       : names(names), signature(signature), resolve(resolve), kernel(kernel), nulls(nulls) {}
 };
 
@@ -82,6 +82,8 @@ Family aggregateFamily();
 Family arithmeticFamily();
 Family arrayFamily();
 Family castFamily();
+Family cipherFamily();
+Family csvFamily();
 Family datetimeFamily();
 Family datetimeArithmeticFamily();
 Family encodingFamily();
@@ -97,6 +99,8 @@ Family patternFamily();
 Family sessionFamily();
 Family statisticsFamily();
 Family stringFamily();
+Family transformFamily();
+Family urlFamily();
 Family windowFamily();
 
 struct Overload {
@@ -114,6 +118,8 @@ std::string placeholders(size_t first, size_t last);
 inline bool isLiteral(const ExprPtr& expr) { return expr->kind == Expr::Kind::kLiteral; }
 inline ExprPtr intLiteral(int64_t value) { return literal(valueOf(value), Type::of(TypeKind::kInt)); }
 inline ExprPtr boolLiteral(bool value) { return literal(valueOf(value), Type::of(TypeKind::kBoolean)); }
-inline ExprPtr stringLiteral(std::string_view text) { return literal(valueOf(text), Type::of(TypeKind::kString)); }
+inline ExprPtr stringLiteral(std::string_view text) {
+  return literal(valueOf(text), Type::of(TypeKind::kString));
+}
 
 }  // namespace sandur::dialect

@@ -27,9 +27,26 @@ const OverloadsByName& overloadsByName() {
   static const OverloadsByName index = [] {
     OverloadsByName result;
     addFamilies(result, FunctionKind::kScalar,
-                {castFamily(), logicFamily(), arithmeticFamily(), mathFamily(), stringFamily(), patternFamily(),
-                 encodingFamily(), formattingFamily(), hashFamily(), datetimeFamily(), datetimeArithmeticFamily(),
-                 arrayFamily(), mapFamily(), lambdaFamily(), jsonFamily(), sessionFamily()});
+                {castFamily(),
+                 logicFamily(),
+                 arithmeticFamily(),
+                 mathFamily(),
+                 stringFamily(),
+                 patternFamily(),
+                 encodingFamily(),
+                 formattingFamily(),
+                 hashFamily(),
+                 datetimeFamily(),
+                 datetimeArithmeticFamily(),
+                 arrayFamily(),
+                 mapFamily(),
+                 lambdaFamily(),
+                 jsonFamily(),
+                 sessionFamily(),
+                 cipherFamily(),
+                 csvFamily(),
+                 transformFamily(),
+                 urlFamily()});
     addFamilies(result, FunctionKind::kAggregate, {aggregateFamily(), statisticsFamily()});
     addFamilies(result, FunctionKind::kWindow, {windowFamily()});
     addFamilies(result, FunctionKind::kGenerator, {generatorFamily()});
@@ -39,7 +56,8 @@ const OverloadsByName& overloadsByName() {
 }
 
 bool canIgnoreNulls(std::string_view name) {
-  constexpr std::string_view kNames[] = {"first", "first_value", "last", "last_value", "any_value", "nth_value", "lag", "lead"};
+  constexpr std::string_view kNames[] = {"first",     "first_value", "last", "last_value",
+                                         "any_value", "nth_value",   "lag",  "lead"};
   return std::ranges::find(kNames, name) != std::end(kNames);
 }
 
@@ -48,7 +66,8 @@ bool canIgnoreNulls(std::string_view name) {
 const std::vector<Overload>& definitionsOf(std::string_view name) {
   const auto found = overloadsByName().find(name);
   if (found == overloadsByName().end()) {
-    fail(ErrorCode::kUnsupported, "the function `{}` is not supported; SHOW FUNCTIONS lists those that are", name);
+    fail(ErrorCode::kUnsupported, "the function `{}` is not supported; SHOW FUNCTIONS lists those that are",
+         name);
   }
   return found->second;
 }
@@ -59,8 +78,8 @@ std::optional<FunctionKind> functionKind(std::string_view name) {
   return found->second.front().kind;
 }
 
-ExprPtr resolveFunction(const FunctionContext& context, std::string_view name, std::vector<Argument> arguments,
-                        const CallOptions& options) {
+ExprPtr resolveFunction(const FunctionContext& context, std::string_view name,
+                        std::vector<Argument> arguments, const CallOptions& options) {
   const std::vector<Overload>& overloads = definitionsOf(name);
   FunctionCall call{context, name, {}, arguments, options, overloads.front().kind};
   for (const Argument& argument : arguments) call.args.push_back(argument.value);
@@ -70,7 +89,8 @@ ExprPtr resolveFunction(const FunctionContext& context, std::string_view name, s
       const Definition& definition = *overloads[call.overload].definition;
       if (!fitSignature(call, definition.signature, implicit)) continue;
       if (definition.resolve != nullptr) return definition.resolve(call);
-      return definition.kernel != nullptr ? call.kernel(call.result) : call.code(std::string(definition.code), call.result);
+      return definition.kernel != nullptr ? call.kernel(call.result)
+                                          : call.code(std::string(definition.code), call.result);
     }
   }
   std::vector<std::string> forms;
@@ -88,7 +108,8 @@ ExprPtr callFunction(const FunctionContext& context, std::string_view name, std:
 }
 
 std::vector<std::string> functionNames() {
-  std::vector<std::string> names;
+  // These depend on the query around them, so the analyzer resolves them itself.
+  std::vector<std::string> names = {"grouping", "grouping_id", "monotonically_increasing_id", "window"};
   for (const auto& [name, overloads] : overloadsByName()) {
     if (!name.starts_with('_') && name != "[]") names.emplace_back(name);
   }
@@ -99,7 +120,8 @@ std::vector<std::string> functionNames() {
 std::optional<Value> constantValue(const FunctionContext& context, const ExprPtr& expr) {
   if (isLiteral(expr)) return expr->value;
   const bool varies = anyNode(expr, [](const Expr& node) {
-    return !node.deterministic || node.subquery || node.kind == Expr::Kind::kAggregate || node.kind == Expr::Kind::kWindow;
+    return !node.deterministic || node.subquery || node.kind == Expr::Kind::kAggregate ||
+           node.kind == Expr::Kind::kWindow;
   });
   return varies || !freeColumns(expr).empty() ? std::nullopt : std::optional(context.evaluate(expr));
 }

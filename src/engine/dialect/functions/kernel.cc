@@ -9,9 +9,9 @@ namespace {
 
 // Names are in hexadecimal, so that the text holds nothing of a user's.
 void encodeType(std::string& out, const Type& type) {
-  fmt::format_to(std::back_inserter(out), " {} {} {} {} {} {} {}", static_cast<int>(type.kind), type.precision,
-                 type.scale, type.length, static_cast<int>(type.startUnit), static_cast<int>(type.endUnit),
-                 type.fields.size());
+  fmt::format_to(std::back_inserter(out), " {} {} {} {} {} {} {}", static_cast<int>(type.kind),
+                 type.precision, type.scale, type.length, static_cast<int>(type.startUnit),
+                 static_cast<int>(type.endUnit), type.fields.size());
   for (const Field& field : type.fields) {
     fmt::format_to(std::back_inserter(out), " {} {:d}", formatHex(field.name), field.required);
     encodeType(out, field.type);
@@ -25,8 +25,9 @@ struct SignatureReader {
   int number() { return parseNumber<int>(words.at(next++)).value(); }
   std::string name() { return parseHex(words.at(next++)).value(); }
   Type type() {
-    Type result{static_cast<TypeKind>(number()),     number(), number(), number(), static_cast<IntervalUnit>(number()),
-                static_cast<IntervalUnit>(number())};
+    Type result{
+        static_cast<TypeKind>(number()),    number(), number(), number(), static_cast<IntervalUnit>(number()),
+        static_cast<IntervalUnit>(number())};
     for (int count = number(); count > 0; --count) {
       result.fields.push_back({.name = name()});
       result.fields.back().required = number() != 0;
@@ -92,17 +93,24 @@ Value Row::run() {
   return kernel_(*this);
 }
 
-ExprPtr kernelCall(const FunctionContext& context, std::string_view name, std::vector<ExprPtr> args, Type result,
-                   size_t overload) {
-  if (holdsKind(result, TypeKind::kVariant)) fail(ErrorCode::kUnsupported, "{} of a variant is not supported", name);
+ExprPtr kernelCall(const FunctionContext& context, std::string_view name, std::vector<ExprPtr> args,
+                   Type result, size_t overload) {
+  if (holdsKind(result, TypeKind::kVariant))
+    fail(ErrorCode::kUnsupported, "{} of a variant is not supported", name);
   KernelSignature signature{std::string(name), overload, context.timeZone, {}, result};
   for (const ExprPtr& arg : args) signature.arguments.push_back(arg->type);
   if (std::ranges::all_of(args, isLiteral)) {
-    if (auto value = foldKernel(signature, args)) return computedLiteral(std::move(*value), std::move(result));
+    if (auto value = foldKernel(signature, args))
+      return computedLiteral(std::move(*value), std::move(result));
   }
-  std::string code = fmt::format("sandur_call('{}'{}{})", signature.encode(), args.empty() ? "" : ", ",
-                                 placeholders(1, args.size()));
-  return native(std::move(code), std::move(args), std::move(result));
+  std::string code = fmt::format("sandur_call('{}'", signature.encode());
+  for (size_t i = 1; i <= args.size(); ++i) {
+    // DuckDB's cast gives the text "null" for a variant that is NULL.
+    const bool variant = args[i - 1]->type.is(TypeKind::kVariant);
+    code += variant ? fmt::format(", CASE WHEN ${0} IS NOT NULL THEN CAST(${0} AS JSON) END", i)
+                    : fmt::format(", ${}", i);
+  }
+  return native(code + ")", std::move(args), std::move(result));
 }
 
 ExprPtr computedLiteral(Value value, Type type) {

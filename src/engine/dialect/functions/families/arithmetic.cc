@@ -111,6 +111,11 @@ ExprPtr resolveQuotient(FunctionCall& call) {
   return call.kernel(adjustedDecimal(wholeDigits(a) + b.scale + scale, scale));
 }
 
+// With a positive divisor, DuckDB's integer division cannot overflow.
+bool hasPlainDivisor(const FunctionCall& call) {
+  return call.type(1).isIntegral() && isLiteral(call.args[1]) && call.args[1]->value > valueOf(0);
+}
+
 ExprPtr resolveRemainder(FunctionCall& call) {
   const Type a = coerceOperands(call);
   const Type b = call.type(1);
@@ -118,15 +123,14 @@ ExprPtr resolveRemainder(FunctionCall& call) {
     const int scale = std::max(a.scale, b.scale);
     return call.kernel(adjustedDecimal(std::min(wholeDigits(a), wholeDigits(b)) + scale, scale));
   }
-  const bool plain =
-      a.isIntegral() && call.name != "pmod" && isLiteral(call.args[1]) && call.args[1]->value > valueOf(0);
-  return plain ? call.code("$1 % $2", a) : call.kernel(a);
+  if (!hasPlainDivisor(call)) return call.kernel(a);
+  return call.code(call.name == "pmod" ? "$1 % $2 + CASE WHEN $1 % $2 < 0 THEN $2 ELSE 0 END" : "$1 % $2", a);
 }
 
 ExprPtr resolveWholeQuotient(FunctionCall& call) {
   if (isAnsiInterval(call.type(0)) && call.type(0).kind == call.type(1).kind) return call.kernel(call.result);
   if (coerceOperands(call).isFloating()) call.mismatch("it takes integers, decimals or intervals");
-  return call.kernel(call.result);
+  return hasPlainDivisor(call) ? call.code("$1 // $2", call.result) : call.kernel(call.result);
 }
 
 Value roundedAs(double value, const Type& type) {
@@ -191,7 +195,7 @@ ExprPtr resolveNegation(FunctionCall& call) {
 
 ExprPtr resolveAbsolute(FunctionCall& call) {
   if (!call.result.isIntegral()) return call.code("abs($1)", call.result);
-  return call.call("greatest", {call.args[0], call.call("-", call.args)});
+  return call.code("CASE WHEN $1 < 0 THEN sandur_minus(0, $1) ELSE $1 END", call.result);
 }
 
 ExprPtr resolveBitwise(FunctionCall& call) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "engine/dialect/functions/families/collections.h"
@@ -11,7 +12,9 @@ namespace {
 using enum TypeKind;
 using Items = Value::Items;
 
-void checkElementCount(Int128 count) { checkResultSize(static_cast<int64_t>(std::min<Int128>(count, INT32_MAX)) * sizeof(Value)); }
+void checkElementCount(Int128 count) {
+  checkResultSize(static_cast<int64_t>(std::min<Int128>(count, INT32_MAX)) * sizeof(Value));
+}
 
 ExprPtr resolveArray(FunctionCall& call) {
   const Type type = Type::listOf(call.widen());
@@ -46,12 +49,26 @@ ExprPtr withOrder(FunctionCall& call) {
   return call.kernel(call.result.is(kNull) ? call.type(0).element() : call.result);
 }
 
-bool holdsItem(const Items& items, const Value& item) { return std::ranges::find(items, item) != items.end(); }
+bool holdsItem(const Items& items, const Value& item) {
+  return std::ranges::find(items, item) != items.end();
+}
+
+// Spark's sets of numbers tell 0.0 from -0.0.
+struct SetOrder {
+  static bool isNegativeZero(const Value& value) {
+    const auto* real = std::get_if<double>(&value.data);
+    return real != nullptr && *real == 0 && std::signbit(*real);
+  }
+  bool operator()(const Value& a, const Value& b) const {
+    const auto order = a <=> b;
+    return order != 0 ? order < 0 : isNegativeZero(a) && !isNegativeZero(b);
+  }
+};
 
 // The first of each value in `items` that `wanted` accepts.
 template <typename Test>
 Value distinctItems(const Items& items, Test wanted) {
-  std::set<Value> seen;
+  std::set<Value, SetOrder> seen;
   Items result;
   for (const Value& item : items) {
     if (wanted(item) && seen.insert(item).second) result.push_back(item);
@@ -62,7 +79,7 @@ Value distinctItems(const Items& items, Test wanted) {
 template <bool kShared>
 Value filterByOther(Row& r) {
   const Items items = r.items(1);
-  const std::set<Value> other(items.begin(), items.end());
+  const std::set<Value, SetOrder> other(items.begin(), items.end());
   return distinctItems(r.items(0), [&](const Value& item) { return other.contains(item) == kShared; });
 }
 
@@ -75,7 +92,8 @@ Value unionOf(Row& r) {
 Value arraysOverlap(Row& r) {
   const Items a = r.items(0);
   const Items b = r.items(1);
-  if (std::ranges::any_of(a, [&](const Value& item) { return !item.isNull() && holdsItem(b, item); })) return valueOf(true);
+  if (std::ranges::any_of(a, [&](const Value& item) { return !item.isNull() && holdsItem(b, item); }))
+    return valueOf(true);
   return !a.empty() && !b.empty() && (holdsItem(a, {}) || holdsItem(b, {})) ? Value{} : valueOf(false);
 }
 
@@ -89,7 +107,8 @@ Value extremeItem(Row& r) {
 }
 
 Value elementAt(Row& r) {
-  if (r.integer(1) == 0) fail(ErrorCode::kBadValue, "element_at counts from 1, or back from -1; there is no element 0");
+  if (r.integer(1) == 0)
+    fail(ErrorCode::kBadValue, "element_at counts from 1, or back from -1; there is no element 0");
   Items items = r.items(0);
   const size_t index = r.integer(1) > 0 ? r.integer(1) - 1 : items.size() + r.integer(1);
   return index < items.size() ? std::move(items[index]) : Value{};
@@ -97,11 +116,13 @@ Value elementAt(Row& r) {
 
 ExprPtr resolveElementAt(FunctionCall& call) {
   const bool plain = isLiteral(call.args[1]) && call.args[1]->value != valueOf(0);
-  return plain ? call.code("list_extract($1, $2)", call.type(0).element()) : call.kernel(call.type(0).element());
+  return plain ? call.code("list_extract($1, $2)", call.type(0).element())
+               : call.kernel(call.type(0).element());
 }
 
 Value insertItem(const Row& r, int64_t position) {
-  if (position == 0) fail(ErrorCode::kBadValue, "array_insert counts from 1, or back from -1; there is no position 0");
+  if (position == 0)
+    fail(ErrorCode::kBadValue, "array_insert counts from 1, or back from -1; there is no position 0");
   checkElementCount(std::abs(position));
   Items items = r.items(0);
   const size_t before = std::abs(position) - 1;
@@ -113,10 +134,13 @@ Value insertItem(const Row& r, int64_t position) {
 }
 
 Value sliceOf(Row& r) {
-  if (r.integer(1) == 0 || r.integer(2) < 0) fail(ErrorCode::kBadValue, "slice takes a start other than 0 and a length from 0 up");
+  if (r.integer(1) == 0 || r.integer(2) < 0)
+    fail(ErrorCode::kBadValue, "slice takes a start other than 0 and a length from 0 up");
   const Items items = r.items(0);
-  const size_t start = std::min<size_t>(r.integer(1) > 0 ? r.integer(1) - 1 : items.size() + r.integer(1), items.size());
-  return valueOf(Items(items.begin() + start, items.begin() + std::min<size_t>(start + r.integer(2), items.size())));
+  const size_t start =
+      std::min<size_t>(r.integer(1) > 0 ? r.integer(1) - 1 : items.size() + r.integer(1), items.size());
+  return valueOf(
+      Items(items.begin() + start, items.begin() + std::min<size_t>(start + r.integer(2), items.size())));
 }
 
 Value joinItems(Row& r) {
@@ -140,7 +164,8 @@ ExprPtr resolveZip(FunctionCall& call) {
   if (call.size() == 0) call.unsupported("without arguments");
   std::vector<Field> fields;
   for (size_t i = 0; i < call.size(); ++i) {
-    fields.push_back({.name = call.written[i].name.empty() ? std::to_string(i) : call.written[i].name, .type = call.type(i).element()});
+    fields.push_back({.name = call.written[i].name.empty() ? std::to_string(i) : call.written[i].name,
+                      .type = call.type(i).element()});
   }
   return call.kernel(Type::listOf(Type::structOf(std::move(fields))));
 }
@@ -157,11 +182,13 @@ Value zipItems(Row& r) {
 
 ExprPtr resolveSequence(FunctionCall& call) {
   if (!isDatetime(call.type(0))) {
-    if (!call.widen().isIntegral()) call.mismatch("it takes integers, or dates or timestamps and an interval");
+    if (!call.widen().isIntegral())
+      call.mismatch("it takes integers, or dates or timestamps and an interval");
     return call.kernel(Type::listOf(call.type(0)));
   }
   const auto type = tightestType(call.type(0), call.type(1));
-  if (!type || isNanoTimestamp(*type) || (call.size() > 2 && !isInterval(call.type(2)))) call.mismatch("the step must be an interval");
+  if (!type || isNanoTimestamp(*type) || (call.size() > 2 && !isInterval(call.type(2))))
+    call.mismatch("the step must be an interval");
   call.cast(0, *type);
   call.cast(1, *type);
   return call.kernel(Type::listOf(*type));
@@ -193,7 +220,8 @@ Value sequenceOf(Row& r) {
     stop = zone.toInstant(midnightOf(stop));
   }
   const Int128 step = Int128{months * 28 + days} * kDayMicros + units;
-  if ((step <= 0 && start < stop) || (step >= 0 && start > stop) || (type.is(kDate) && months == 0 && days == 0)) {
+  if ((step <= 0 && start < stop) || (step >= 0 && start > stop) ||
+      (type.is(kDate) && months == 0 && days == 0)) {
     fail(ErrorCode::kBadValue, "the step of a sequence does not lead from its start to its end");
   }
   const Int128 estimate = step == 0 ? 0 : (Int128{stop} - start) / step;
@@ -220,7 +248,10 @@ constexpr Definition kArrays[] = {
     {"size cardinality", "array -> int", "coalesce(len($1), -1)"},
     {"array_size", "array -> int", "len($1)"},
     {"get", "array, int",
-     [](FunctionCall& c) { return c.code("list_extract($1, CASE WHEN $2 >= 0 THEN CAST($2 AS BIGINT) + 1 END)", c.type(0).element()); }},
+     [](FunctionCall& c) {
+       return c.code("list_extract($1, CASE WHEN $2 >= 0 THEN CAST($2 AS BIGINT) + 1 END)",
+                     c.type(0).element());
+     }},
     {"element_at try_element_at", "array, int", resolveElementAt, elementAt},
     {"array_contains", "array, any -> boolean", withElement,
      [](Row& r) {
@@ -238,8 +269,10 @@ constexpr Definition kArrays[] = {
        std::erase(items, r.value(1));
        return valueOf(std::move(items));
      }},
-    {"array_append", "array, any", withElement, [](Row& r) { return r.isNull(0) ? Value{} : insertItem(r, -1); }, kTakesNulls},
-    {"array_prepend", "array, any", withElement, [](Row& r) { return r.isNull(0) ? Value{} : insertItem(r, 1); }, kTakesNulls},
+    {"array_append", "array, any", withElement,
+     [](Row& r) { return r.isNull(0) ? Value{} : insertItem(r, -1); }, kTakesNulls},
+    {"array_prepend", "array, any", withElement,
+     [](Row& r) { return r.isNull(0) ? Value{} : insertItem(r, 1); }, kTakesNulls},
     {"array_insert", "array, int, any", withElement,
      [](Row& r) { return r.isNull(0) || r.isNull(1) ? Value{} : insertItem(r, r.integer(1)); }, kTakesNulls},
     {"array_repeat", "any, int", [](FunctionCall& c) { return c.kernel(Type::listOf(c.type(0))); },
@@ -257,9 +290,10 @@ constexpr Definition kArrays[] = {
     {"arrays_overlap", "array, array -> boolean", withArrays, arraysOverlap},
     {"array_min", "array", withOrder, extremeItem<false>},
     {"array_max", "array", withOrder, extremeItem<true>},
-    {"sort_array", "array, boolean? -> $1", withOrder, [](Row& r) { return sortedItems(r, r.size() < 2 || r.flag(1), false); }},
+    {"sort_array", "array, boolean? -> $1", withOrder,
+     [](Row& r) { return sortedItems(r, r.size() < 2 || r.flag(1), false); }},
     {"array_sort", "array -> $1", withOrder, [](Row& r) { return sortedItems(r, true, true); }},
-    {"reverse", "array -> $1", 
+    {"reverse", "array -> $1",
      [](Row& r) {
        Items items = r.items(0);
        std::ranges::reverse(items);

@@ -36,17 +36,30 @@ ExprPtr filterElements(const ExprPtr& array, const ElementBody& body) {
   return native("list_filter($1, $2)", {array, elementLambda(array, body)}, array->type);
 }
 
+// Computes `value` once, however often `body` uses it.
+ExprPtr withValue(const FunctionCall& call, const ExprPtr& value,
+                  const std::function<ExprPtr(const ExprPtr&)>& body) {
+  const ExprPtr results =
+      mapElements(call.call("array", {value}), [&](const ExprPtr& x, const ExprPtr&) { return body(x); });
+  return call.call("element_at", {results, intLiteral(1)});
+}
+
 ExprPtr resolveTransform(FunctionCall& call) {
-  return mapElements(call.args[0], [&](const ExprPtr& x, const ExprPtr& i) { return applyLambda(call, 1, {x, i}, 1); });
+  return mapElements(call.args[0],
+                     [&](const ExprPtr& x, const ExprPtr& i) { return applyLambda(call, 1, {x, i}, 1); });
 }
 
 ExprPtr resolveFilter(FunctionCall& call) {
-  return filterElements(call.args[0], [&](const ExprPtr& x, const ExprPtr& i) { return asCondition(call, applyLambda(call, 1, {x, i}, 1)); });
+  return filterElements(call.args[0], [&](const ExprPtr& x, const ExprPtr& i) {
+    return asCondition(call, applyLambda(call, 1, {x, i}, 1));
+  });
 }
 
 // exists and forall
 ExprPtr resolveQuantifier(FunctionCall& call) {
-  const ExprPtr tests = mapElements(call.args[0], [&](const ExprPtr& x, const ExprPtr&) { return asCondition(call, applyLambda(call, 1, {x}, 1)); });
+  const ExprPtr tests = mapElements(call.args[0], [&](const ExprPtr& x, const ExprPtr&) {
+    return asCondition(call, applyLambda(call, 1, {x}, 1));
+  });
   const ExprPtr found = call.call("array_contains", {tests, boolLiteral(call.name == "exists")});
   return call.name == "exists" ? found : call.call("not", {found});
 }
@@ -56,17 +69,24 @@ ExprPtr resolveReduce(FunctionCall& call) {
   const Type sum = call.type(1);
   const ExprPtr noElement = literal({}, call.type(0).element());
   const auto pair = [](const ExprPtr& a, const ExprPtr& b) { return structOf({{"sum", a}, {"element", b}}); };
-  const ExprPtr steps = mapElements(call.args[0], [&](const ExprPtr& x, const ExprPtr&) { return pair(literal({}, sum), x); });
+  const ExprPtr steps =
+      mapElements(call.args[0], [&](const ExprPtr& x, const ExprPtr&) { return pair(literal({}, sum), x); });
   const ColumnId before = newColumnId();
   const ColumnId next = newColumnId();
   const Type& step = steps->type.element();
-  const ExprPtr merged = applyLambda(call, 2, {structField(columnRef(before, step), 0), structField(columnRef(next, step), 1)}, 2);
+  const ExprPtr merged = applyLambda(
+      call, 2, {structField(columnRef(before, step), 0), structField(columnRef(next, step), 1)}, 2);
   if (!merged->type.is(kNull) && duckTypeText(merged->type) != duckTypeText(sum)) {
-    call.mismatch(fmt::format("the lambda gives {}, but the start is {}", sqlTypeName(merged->type), sqlTypeName(sum)));
+    call.mismatch(
+        fmt::format("the lambda gives {}, but the start is {}", sqlTypeName(merged->type), sqlTypeName(sum)));
   }
   const ExprPtr last = native("list_reduce(list_concat(list_value($1), $2), $3)",
-                              {pair(call.args[1], noElement), steps, lambda({before, next}, pair(castTo(call.context, merged, sum), noElement))}, step);
-  const ExprPtr result = call.size() > 3 ? applyLambda(call, 3, {structField(last, 0)}, 1) : structField(last, 0);
+                              {pair(call.args[1], noElement), steps,
+                               lambda({before, next}, pair(castTo(call.context, merged, sum), noElement))},
+                              step);
+  ExprPtr result = structField(last, 0);
+  if (call.size() > 3)
+    result = withValue(call, result, [&](const ExprPtr& total) { return applyLambda(call, 3, {total}, 1); });
   return native("CASE WHEN $1 IS NOT NULL THEN $2 END", {call.args[0], result}, result->type);
 }
 
@@ -81,19 +101,22 @@ ExprPtr applyToFields(const FunctionCall& call, const ExprPtr& row) {
 }
 
 ExprPtr resolveZipWith(FunctionCall& call) {
-  return mapElements(call.call("arrays_zip", {call.args[0], call.args[1]}), [&](const ExprPtr& pair, const ExprPtr&) { return applyToFields(call, pair); });
+  return mapElements(call.call("arrays_zip", {call.args[0], call.args[1]}),
+                     [&](const ExprPtr& pair, const ExprPtr&) { return applyToFields(call, pair); });
 }
 
 // A map from rows that start with a key: the lambda gives each new key, or each new value.
 ExprPtr rebuildMap(const FunctionCall& call, const ExprPtr& rows, bool newKeys) {
   return call.call("map_from_entries", {mapElements(rows, [&](const ExprPtr& row, const ExprPtr&) {
                      const ExprPtr result = applyToFields(call, row);
-                     return structOf({{"key", newKeys ? result : structField(row, 0)}, {"value", newKeys ? structField(row, 1) : result}});
+                     return structOf({{"key", newKeys ? result : structField(row, 0)},
+                                      {"value", newKeys ? structField(row, 1) : result}});
                    })});
 }
 
 ExprPtr resolveMapFilter(FunctionCall& call) {
-  return call.call("map_from_entries", {filterElements(entriesOf(call.args[0]), [&](const ExprPtr& entry, const ExprPtr&) {
+  return call.call("map_from_entries",
+                   {filterElements(entriesOf(call.args[0]), [&](const ExprPtr& entry, const ExprPtr&) {
                      return asCondition(call, applyToFields(call, entry));
                    })});
 }
@@ -106,7 +129,10 @@ ExprPtr resolveMapZip(FunctionCall& call) {
     row.push_back({.name = "value", .type = call.type(i).value()});
     call.cast(i, Type::mapOf(*key, row.back().type));
   }
-  return rebuildMap(call, kernelCall(call.context, call.name, {call.args[0], call.args[1]}, Type::listOf(Type::structOf(row))), false);
+  return rebuildMap(
+      call,
+      kernelCall(call.context, call.name, {call.args[0], call.args[1]}, Type::listOf(Type::structOf(row))),
+      false);
 }
 
 // Each key of two maps, with its value in both.
@@ -126,13 +152,15 @@ Value zipMaps(Row& r) {
 
 // A kernel cannot call back into a lambda, so it is given the lambda's answer for every two elements.
 ExprPtr resolveSortWith(FunctionCall& call) {
-  const ExprPtr& array = call.args[0];
-  const ExprPtr answers = mapElements(array, [&](const ExprPtr& a, const ExprPtr&) {
-    return mapElements(array, [&](const ExprPtr& b, const ExprPtr&) { return applyLambda(call, 1, {a, b}, 2); });
+  return withValue(call, call.args[0], [&](const ExprPtr& array) {
+    const ExprPtr answers = mapElements(array, [&](const ExprPtr& a, const ExprPtr&) {
+      return mapElements(array,
+                         [&](const ExprPtr& b, const ExprPtr&) { return applyLambda(call, 1, {a, b}, 2); });
+    });
+    if (!answers->type.element().element().is(kInt)) call.mismatch("the lambda must give an int");
+    call.args = {array, answers};
+    return call.kernel(array->type);
   });
-  if (!answers->type.element().element().is(kInt)) call.mismatch("the lambda must give an int");
-  call.args[1] = answers;
-  return call.kernel(array->type);
 }
 
 Value sortByAnswers(Row& r) {
@@ -140,11 +168,15 @@ Value sortByAnswers(Row& r) {
   const Value::Items answers = r.items(1);
   std::vector<size_t> order;
   for (size_t i = 0; i < items.size(); ++i) {
-    order.insert(std::ranges::partition_point(order, [&](size_t placed) {
-      const Value& answer = answers[i].items()[placed];
-      if (answer.isNull()) fail(ErrorCode::kBadValue, "the comparator of array_sort gave NULL");
-      return answer.asInt() >= 0;
-    }), i);
+    order.insert(std::ranges::partition_point(order,
+                                              [&](size_t placed) {
+                                                const Value& answer = answers[i].items()[placed];
+                                                if (answer.isNull())
+                                                  fail(ErrorCode::kBadValue,
+                                                       "the comparator of array_sort gave NULL");
+                                                return answer.asInt() >= 0;
+                                              }),
+                 i);
   }
   Value::Items sorted;
   for (const size_t index : order) sorted.push_back(items[index]);
@@ -158,8 +190,10 @@ constexpr Definition kLambdas[] = {
     {"aggregate reduce", "array, any, lambda, lambda?", resolveReduce},
     {"zip_with", "array, array, lambda", resolveZipWith},
     {"array_sort", "array, lambda", resolveSortWith, sortByAnswers},
-    {"transform_keys", "map, lambda", [](FunctionCall& c) { return rebuildMap(c, entriesOf(c.args[0]), true); }},
-    {"transform_values", "map, lambda", [](FunctionCall& c) { return rebuildMap(c, entriesOf(c.args[0]), false); }},
+    {"transform_keys", "map, lambda",
+     [](FunctionCall& c) { return rebuildMap(c, entriesOf(c.args[0]), true); }},
+    {"transform_values", "map, lambda",
+     [](FunctionCall& c) { return rebuildMap(c, entriesOf(c.args[0]), false); }},
     {"map_filter", "map, lambda", resolveMapFilter},
     {"map_zip_with", "map, map, lambda", resolveMapZip, zipMaps},
 };

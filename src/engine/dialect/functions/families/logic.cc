@@ -25,7 +25,8 @@ bool castKeepsApart(const Type& from, const Type& to, bool ordered) {
   if (to.is(kDouble))
     return from.is(kFloat) || (from.isIntegral() && !from.is(kLong)) ||
            (from.is(kDecimal) && from.precision <= 15);
-  if (to.isIntegral() || to.is(kDecimal)) return from.isIntegral() || from.is(kDecimal);
+  if (to.isIntegral()) return from.isIntegral();
+  if (to.is(kDecimal)) return to.precision - to.scale >= decimalTypeFor(from).precision - from.scale;
   return (from.is(kDate) && isTimestamp(to)) || (from.is(kFixed) && to.is(kBinary));
 }
 
@@ -54,8 +55,12 @@ ExprPtr resolveComparison(FunctionCall& call) {
   const std::string_view name = call.name;
   const bool nullSafe = name == "<=>" || name == "equal_null";
   const bool equality = nullSafe || name == "=" || name == "==" || name == "!=" || name == "<>";
-  for (size_t i = 0; equality && i < 2; ++i) {
-    if (call.type(i).is(kBoolean) && call.type(1 - i).isNumeric()) call.cast(i, call.type(1 - i));
+  for (size_t i = 0; i < 2; ++i) {
+    if (equality && call.type(i).is(kBoolean) && call.type(1 - i).isNumeric()) call.cast(i, call.type(1 - i));
+    // n > 1.5 is n > 1, which needs no cast of n.
+    if (!equality && isLiteral(call.args[i]) && call.type(i).is(kDecimal) && call.type(1 - i).isIntegral()) {
+      call.args[i] = call.call((name == ">" || name == "<=") == (i == 1) ? "floor" : "ceil", {call.args[i]});
+    }
   }
   coerceForComparison(call.context, call.args[0], call.args[1]);
   if (!equality)

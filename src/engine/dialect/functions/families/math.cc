@@ -24,7 +24,9 @@ ExprPtr resolveRounding(FunctionCall& call) {
   const int scale = written.isNull() ? 0 : static_cast<int>(std::clamp<int64_t>(written.asInt(), -100, 100));
   const int whole = type.precision - type.scale + 1;
   const int kept = std::clamp(scale, 0, type.scale);
-  return call.kernel(boundedDecimal(scale < 0 ? std::max(whole, 1 - scale) : whole + kept, kept));
+  const Type result = boundedDecimal(scale < 0 ? std::max(whole, 1 - scale) : whole + kept, kept);
+  const bool isCast = call.name == "round" && !written.isNull() && scale >= 0;
+  return isCast ? castTo(call.context, call.args[0], result) : call.kernel(result);
 }
 
 template <Rounding kRounding>
@@ -49,7 +51,8 @@ Value roundKernel(Row& r) {
 ExprPtr resolveToWhole(FunctionCall& call) {
   if (call.size() == 1 && call.type(0).is(kDecimal) && call.type(0).scale == 0) return call.args[0];
   if (call.type(0).is(kDecimal)) return resolveRounding(call);
-  return call.type(0).is(kLong) ? call.args[0] : call.kernel(Type::of(kLong));
+  return call.type(0).is(kLong) ? castTo(call.context, call.args[0], call.type(0))
+                                : call.kernel(Type::of(kLong));
 }
 
 // As Java's Long.toString(radix), of an unsigned number.

@@ -5,18 +5,25 @@ namespace sandur::dialect {
 namespace {
 
 ExprPtr startTime(FunctionCall& call) {
-  return castTo(call.context, literal(valueOf(call.context.startMicros), Type::of(TypeKind::kTimestampTz)), call.result);
+  return castTo(call.context, literal(valueOf(call.context.startMicros), Type::of(TypeKind::kTimestampTz)),
+                call.result);
 }
 
 ExprPtr randomValue(const FunctionCall& call, std::string code) {
-  if (call.size() > 0 && !call.type(call.size() - 1).isNested()) call.unsupported("with a seed");
+  if (call.size() > (call.name == "shuffle" ? 1 : 0)) {
+    fail(ErrorCode::kUnsupported,
+         "`{}` with a seed is not supported, since its values depend on how Spark splits the rows; leave the "
+         "seed out",
+         call.name);
+  }
   Expr expr = *call.code(std::move(code), call.result);
   expr.deterministic = false;
   return std::make_shared<const Expr>(std::move(expr));
 }
 
 ExprPtr resolveAssert(FunctionCall& call) {
-  const ExprPtr message = call.size() > 1 ? call.args[1] : stringLiteral("the condition of assert_true is not true");
+  const ExprPtr message =
+      call.size() > 1 ? call.args[1] : stringLiteral("the condition of assert_true is not true");
   return call.call("if", {call.args[0], literal({}, {}), call.call("raise_error", {message})});
 }
 
@@ -26,14 +33,22 @@ constexpr Definition kSession[] = {
     {"current_date curdate", "-> date", startTime},
     {"current_timezone", "", [](FunctionCall& c) { return stringLiteral(c.context.timeZone); }},
     {"current_catalog", "", [](FunctionCall& c) { return stringLiteral(c.context.currentCatalog); }},
-    {"current_database current_schema", "", [](FunctionCall& c) { return stringLiteral(c.context.currentNamespace); }},
+    {"current_database current_schema", "",
+     [](FunctionCall& c) { return stringLiteral(c.context.currentNamespace); }},
     {"typeof", "any", [](FunctionCall& c) { return stringLiteral(sqlTypeName(c.type(0))); }},
     {"rand random", "any? -> double", [](FunctionCall& c) { return randomValue(c, "random()"); }},
-    {"randn", "any? -> double", [](FunctionCall& c) { return randomValue(c, "sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random())"); }},
+    {"randn", "any? -> double",
+     [](FunctionCall& c) {
+       return randomValue(c, "sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random())");
+     }},
     {"uuid", "-> string", [](FunctionCall& c) { return randomValue(c, "uuid()"); }},
-    {"shuffle", "array -> $1",
-     [](FunctionCall& c) { return randomValue(c, "list_select($1, list_grade_up(list_transform($1, lambda x: random())))"); }},
-    {"raise_error", "string", [](Row& r) -> Value { fail(ErrorCode::kBadValue, "{}", r.isNull(0) ? "raise_error" : r.text(0)); }, kTakesNulls},
+    {"shuffle", "array, any? -> $1",
+     [](FunctionCall& c) {
+       return randomValue(c, "list_select($1, list_grade_up(list_transform($1, lambda x: random())))");
+     }},
+    {"raise_error", "string",
+     [](Row& r) -> Value { fail(ErrorCode::kBadValue, "{}", r.isNull(0) ? "raise_error" : r.text(0)); },
+     kTakesNulls},
     {"assert_true", "boolean, string?", resolveAssert},
 };
 

@@ -18,20 +18,34 @@ struct Units {
   std::string_view text;
   bool bytes;
 
-  Units(const Row& r, size_t index) : text(r.text(index)), bytes(r.type(index).is(kBinary) || isAscii(text)) {}
+  Units(const Row& r, size_t index)
+      : text(r.text(index)), bytes(r.type(index).is(kBinary) || isAscii(text)) {}
   int64_t count() const { return bytes ? static_cast<int64_t>(text.size()) : characterCount(text); }
-  size_t offset(int64_t index) const { return bytes ? std::clamp<int64_t>(index, 0, text.size()) : characterOffset(text, index); }
+  size_t offset(int64_t index) const {
+    return bytes ? std::clamp<int64_t>(index, 0, text.size()) : characterOffset(text, index);
+  }
   std::string_view substring(int64_t position, int64_t length) const {
     const int64_t start = position > 0 ? position - 1 : position < 0 ? count() + position : 0;
     return length <= 0 ? "" : text.substr(offset(start), offset(start + length) - offset(start));
   }
 };
 
+// One string among the arguments makes strings of those that are binary.
+ExprPtr resolveTextOrBytes(FunctionCall& call) {
+  const bool text = std::ranges::any_of(call.args, [](const ExprPtr& arg) { return arg->type.is(kString); });
+  for (size_t i = 0; text && i < call.size(); ++i) {
+    if (call.type(i).is(kBinary)) call.cast(i, Type::of(kString));
+  }
+  return call.kernel(call.type(0));
+}
+
 ExprPtr resolveSubstring(FunctionCall& call) {
-  const bool plain = call.type(0).is(kString) && std::all_of(call.args.begin() + 1, call.args.end(), [](const ExprPtr& arg) {
-                       return isLiteral(arg) && arg->value > valueOf(0);
-                     });
-  return plain ? call.code(fmt::format("substring({})", placeholders(1, call.size())), call.result) : call.kernel(call.result);
+  const bool plain =
+      call.type(0).is(kString) && std::all_of(call.args.begin() + 1, call.args.end(), [](const ExprPtr& arg) {
+        return isLiteral(arg) && arg->value > valueOf(0);
+      });
+  return plain ? call.code(fmt::format("substring({})", placeholders(1, call.size())), call.result)
+               : call.kernel(call.result);
 }
 
 template <bool kLeft, bool kRight>
@@ -78,11 +92,16 @@ Value repeated(std::string_view text, int64_t times) {
 }
 
 ExprPtr resolveConcat(FunctionCall& call) {
-  const auto all = [&](auto test) { return std::ranges::all_of(call.args, [&](const ExprPtr& arg) { return test(arg->type); }); };
+  const auto all = [&](auto test) {
+    return std::ranges::all_of(call.args, [&](const ExprPtr& arg) { return test(arg->type); });
+  };
   if (call.size() == 0) return stringLiteral("");
-  if (all([](const Type& type) { return type.is(kList); })) return call.call("flatten", {call.call("array", call.args)});
-  if (!all([](const Type& type) { return !type.isNested(); })) call.mismatch("it takes strings, binary or arrays");
-  const Type type = Type::of(all([](const Type& t) { return t.is(kBinary) || t.is(kFixed); }) ? kBinary : kString);
+  if (all([](const Type& type) { return type.is(kList); }))
+    return call.call("flatten", {call.call("array", call.args)});
+  if (!all([](const Type& type) { return !type.isNested(); }))
+    call.mismatch("it takes strings, binary or arrays");
+  const Type type =
+      Type::of(all([](const Type& t) { return t.is(kBinary) || t.is(kFixed); }) ? kBinary : kString);
   for (size_t i = 0; i < call.size(); ++i) call.cast(i, type);
   if (call.size() > 8) return call.kernel(type);
   std::string code = "$1";
@@ -141,9 +160,11 @@ Value substringIndex(Row& r) {
 Value splitPart(Row& r) {
   std::string_view rest = r.text(0);
   const std::string_view mark = r.text(1);
-  if (r.integer(2) == 0) fail(ErrorCode::kBadValue, "split_part counts from 1, or back from -1; there is no part 0");
+  if (r.integer(2) == 0)
+    fail(ErrorCode::kBadValue, "split_part counts from 1, or back from -1; there is no part 0");
   std::vector<std::string_view> parts;
-  for (size_t at = 0; !mark.empty() && (at = rest.find(mark)) != kNowhere; rest.remove_prefix(at + mark.size())) {
+  for (size_t at = 0; !mark.empty() && (at = rest.find(mark)) != kNowhere;
+       rest.remove_prefix(at + mark.size())) {
     parts.push_back(rest.substr(0, at));
   }
   parts.push_back(rest);
@@ -154,7 +175,8 @@ Value splitPart(Row& r) {
 Value overlayKernel(Row& r) {
   const Units input(r, 0);
   const int64_t length = r.integerOr(3, -1) >= 0 ? r.integer(3) : Units(r, 1).count();
-  return valueOf(fmt::format("{}{}{}", input.substring(1, r.integer(2) - 1), r.text(1), input.substring(r.integer(2) + length, INT32_MAX)));
+  return valueOf(fmt::format("{}{}{}", input.substring(1, r.integer(2) - 1), r.text(1),
+                             input.substring(r.integer(2) + length, INT32_MAX)));
 }
 
 Value translateKernel(Row& r) {
@@ -163,7 +185,8 @@ Value translateKernel(Row& r) {
   std::string text;
   for (const char32_t c : toCodePoints(r.text(0))) {
     const size_t index = from.find(c);
-    if (index == kNowhere || (index < to.size() && to[index] != 0)) appendCodePoint(text, index == kNowhere ? c : to[index]);
+    if (index == kNowhere || (index < to.size() && to[index] != 0))
+      appendCodePoint(text, index == kNowhere ? c : to[index]);
   }
   return valueOf(std::move(text));
 }
@@ -184,7 +207,8 @@ Value editDistance(Row& r) {
   for (const char32_t c : a) {
     int64_t diagonal = costs[0]++;
     for (size_t j = 1; j <= b.size(); ++j) {
-      diagonal = std::exchange(costs[j], std::min({costs[j] + 1, costs[j - 1] + 1, diagonal + (c == b[j - 1] ? 0 : 1)}));
+      diagonal = std::exchange(
+          costs[j], std::min({costs[j] + 1, costs[j - 1] + 1, diagonal + (c == b[j - 1] ? 0 : 1)}));
     }
   }
   return valueOf(costs.back() > r.integerOr(2, INT64_MAX) ? -1 : costs.back());
@@ -216,8 +240,12 @@ Value maskKernel(Row& r) {
   constexpr std::string_view kDefaults[] = {"X", "x", "n", ""};
   std::string text;
   for (const char32_t c : toCodePoints(r.text(0))) {
-    const auto category = c > 0xffff ? U_SURROGATE : static_cast<UCharCategory>(u_charType(static_cast<UChar32>(c)));
-    const size_t kind = category == U_UPPERCASE_LETTER ? 1 : category == U_LOWERCASE_LETTER ? 2 : category == U_DECIMAL_DIGIT_NUMBER ? 3 : 4;
+    const auto category =
+        c > 0xffff ? U_SURROGATE : static_cast<UCharCategory>(u_charType(static_cast<UChar32>(c)));
+    const size_t kind = category == U_UPPERCASE_LETTER       ? 1
+                        : category == U_LOWERCASE_LETTER     ? 2
+                        : category == U_DECIMAL_DIGIT_NUMBER ? 3
+                                                             : 4;
     const std::string_view mask = kind >= r.size() ? kDefaults[kind - 1] : r.isNull(kind) ? "" : r.text(kind);
     if (mask.empty()) appendCodePoint(text, c);
     text.append(mask).append(c > 0xffff ? mask : "");
@@ -236,7 +264,8 @@ Value luhnCheck(Row& r) {
 }
 
 ExprPtr resolveElt(FunctionCall& call) {
-  const bool binary = std::all_of(call.args.begin() + 1, call.args.end(), [](const ExprPtr& arg) { return arg->type.is(kBinary); });
+  const bool binary = std::all_of(call.args.begin() + 1, call.args.end(),
+                                  [](const ExprPtr& arg) { return arg->type.is(kBinary); });
   std::string code = "CASE $1";
   for (size_t i = 1; i < call.size(); ++i) {
     call.cast(i, Type::of(binary ? kBinary : kString));
@@ -255,18 +284,19 @@ constexpr Definition kStrings[] = {
     {"initcap", "string -> string", initialCapitals},
     {"substring substr", "string|binary, int, int? -> $1", resolveSubstring,
      [](Row& r) { return valueOf(Units(r, 0).substring(r.integer(1), r.integerOr(2, INT32_MAX))); }},
-    {"left", "string|binary, int", [](FunctionCall& c) { return c.call("substring", {c.args[0], intLiteral(1), c.args[1]}); }},
-    {"right", "string, int -> string", [](Row& r) { return valueOf(Units(r, 0).substring(-r.integer(1), r.integer(1))); }},
+    {"left", "string|binary, int",
+     [](FunctionCall& c) { return c.call("substring", {c.args[0], intLiteral(1), c.args[1]}); }},
+    {"right", "string, int -> string",
+     [](Row& r) { return valueOf(Units(r, 0).substring(-r.integer(1), r.integer(1))); }},
     {"substring_index", "string, string, int -> string", substringIndex},
     {"split_part", "string, string, int -> string", splitPart},
     {"trim", "string, string? -> string", trimKernel<true, true>},
     {"ltrim", "string, string? -> string", trimKernel<true, false>},
     {"rtrim", "string, string? -> string", trimKernel<false, true>},
-    {"btrim", "string, string? -> string", [](Row& r) { return trimmed<true, true>(r.text(0), r.textOr(1, " ")); }},
-    {"lpad", "string, int, string? -> string", padKernel<true>},
-    {"lpad", "binary, int, binary? -> binary", padKernel<true>},
-    {"rpad", "string, int, string? -> string", padKernel<false>},
-    {"rpad", "binary, int, binary? -> binary", padKernel<false>},
+    {"btrim", "string, string? -> string",
+     [](Row& r) { return trimmed<true, true>(r.text(0), r.textOr(1, " ")); }},
+    {"lpad", "string|binary, int, string|binary?", resolveTextOrBytes, padKernel<true>},
+    {"rpad", "string|binary, int, string|binary?", resolveTextOrBytes, padKernel<false>},
     {"concat ||", "any...", resolveConcat, concatKernel},
     {"concat_ws", "string, string|array<string>... -> string", concatWithSeparator, kTakesNulls},
     {"repeat", "string, int -> string", [](Row& r) { return repeated(r.text(0), r.integer(1)); }},
@@ -280,13 +310,14 @@ constexpr Definition kStrings[] = {
      }},
     {"replace", "string, string -> string", "replace($1, $2, '')"},
     {"replace", "string, string, string -> string", "replace($1, $2, $3)"},
-    {"overlay", "string, string, int, int? -> string", overlayKernel},
-    {"overlay", "binary, binary, int, int? -> binary", overlayKernel},
+    {"overlay", "string|binary, string|binary, int, int?", resolveTextOrBytes, overlayKernel},
     {"translate", "string, string, string -> string", translateKernel},
     {"contains", "string, string -> boolean", "contains($1, $2)"},
-    {"contains", "binary, binary -> boolean", [](Row& r) { return valueOf(r.text(0).find(r.text(1)) != kNowhere); }},
+    {"contains", "binary, binary -> boolean",
+     [](Row& r) { return valueOf(r.text(0).find(r.text(1)) != kNowhere); }},
     {"startswith", "string, string -> boolean", "prefix($1, $2)"},
-    {"startswith", "binary, binary -> boolean", [](Row& r) { return valueOf(r.text(0).starts_with(r.text(1))); }},
+    {"startswith", "binary, binary -> boolean",
+     [](Row& r) { return valueOf(r.text(0).starts_with(r.text(1))); }},
     {"endswith", "string, string -> boolean", "suffix($1, $2)"},
     {"endswith", "binary, binary -> boolean", [](Row& r) { return valueOf(r.text(0).ends_with(r.text(1))); }},
     {"instr", "string, string -> int", "instr($1, $2)"},

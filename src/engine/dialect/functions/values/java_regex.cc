@@ -3,6 +3,7 @@
 #include <unicode/regex.h>
 
 #include "base/error.h"
+#include "engine/dialect/functions/values/regex_translator.h"
 #include "engine/dialect/functions/values/unicode.h"
 
 namespace sandur::dialect {
@@ -11,118 +12,6 @@ namespace {
 // In ICU's steps of about a millisecond.
 constexpr int32_t kMatchStepLimit = 20'000;
 constexpr int32_t kMatchStackBytes = 256 << 20;
-
-// Java's classes hold only ASCII, where ICU's hold all of Unicode.
-constexpr std::pair<std::string_view, std::string_view> kAsciiClasses[] = {{"d", "0-9"},
-                                                                           {"w", "a-zA-Z0-9_"},
-                                                                           {"s", R"(\t-\r\x20)"},
-                                                                           {"{Digit}", "0-9"},
-                                                                           {"{Lower}", "a-z"},
-                                                                           {"{Upper}", "A-Z"},
-                                                                           {"{Alpha}", "a-zA-Z"},
-                                                                           {"{Alnum}", "a-zA-Z0-9"},
-                                                                           {"{Graph}", "!-~"},
-                                                                           {"{Print}", R"(\x20-~)"},
-                                                                           {"{Blank}", R"(\t\x20)"},
-                                                                           {"{XDigit}", "0-9a-fA-F"},
-                                                                           {"{Space}", R"(\t-\r\x20)"},
-                                                                           {"{Cntrl}", R"(\x00-\x1f\x7f)"},
-                                                                           {"{Punct}", R"(!-/\:-@\[-`\{-~)"}};
-
-class RegexTranslator {
- public:
-  explicit RegexTranslator(std::string_view pattern) : pattern_(pattern), rest_(pattern) {}
-
-  std::string translate() {
-    while (!rest_.empty()) {
-      const bool afterClass = std::exchange(afterClass_, false);
-      if (rest_[0] == '\\') {
-        escape();
-      } else if (depth_ > 0) {
-        inSet(afterClass);
-      } else {
-        outsideSet();
-      }
-    }
-    if (flags_.find('U') != std::string::npos) refuse("the flag U");
-    if (flags_.find('i') != std::string::npos && flags_.find('u') == std::string::npos &&
-        !isAscii(pattern_)) {
-      refuse("(?i) and letters outside ASCII; write (?iu)");
-    }
-    return out_;
-  }
-
- private:
-  void copy(size_t count) {
-    out_ += rest_.substr(0, count);
-    rest_.remove_prefix(std::min(count, rest_.size()));
-  }
-  void copyThrough(std::string_view end) { copy(std::min(rest_.find(end), rest_.size()) + end.size()); }
-
-  [[noreturn]] void refuse(std::string_view what) const {
-    fail(ErrorCode::kUnsupported, "the regular expression '{}' is not supported: it has {}", pattern_, what);
-  }
-
-  void escape() {
-    if (rest_.starts_with("\\Q")) return copyThrough("\\E");
-    const char letter = rest_.size() > 1 ? rest_[1] : '\0';
-    const bool property = letter == 'p' || letter == 'P';
-    const char lower = static_cast<char>(letter | 0x20);
-    const std::string_view name =
-        property ? rest_.substr(2, rest_.find('}') - 1) : std::string_view(&lower, 1);
-    for (const auto& [known, members] : kAsciiClasses) {
-      if (known != name || !isAsciiLetter(letter)) continue;
-      out_ += fmt::format("[{}{}]", letter == lower ? "" : "^", members);
-      rest_.remove_prefix(property ? name.size() + 2 : 2);
-      afterClass_ = true;
-      return;
-    }
-    afterClass_ = property;
-    if ((property || letter == 'x' || letter == 'N') && rest_.substr(2, 1) == "{") return copyThrough("}");
-    copy(2);
-  }
-
-  void openSet() {
-    ++depth_;
-    copy(rest_.starts_with("[^") ? 2 : 1);
-    if (rest_.starts_with(']')) {
-      out_ += '\\';
-      copy(1);
-    }
-  }
-
-  void inSet(bool afterClass) {
-    const char c = rest_[0];
-    if (c == '[') return openSet();
-    if (rest_.starts_with("&&")) return copy(2);
-    if (c == ']') --depth_;
-    const bool plainDash =
-        c == '-' && (afterClass || out_.ends_with('-') || out_.ends_with('[') || rest_.starts_with("-["));
-    if (plainDash || c == '&' || c == ':') out_ += '\\';
-    copy(1);
-  }
-
-  void outsideSet() {
-    const char c = rest_[0];
-    if (c == '[') return openSet();
-    if (c == '{') return copyThrough("}");
-    if (rest_.starts_with("(?")) flags_ += rest_.substr(2, rest_.find_first_not_of("idmsuxU-", 2) - 2);
-    if (c == '.' && flags_.find_first_of("sd") == std::string::npos) {
-      out_ += R"([^\n\r\x85\u2028\u2029])";
-      rest_.remove_prefix(1);
-      return;
-    }
-    if (c == '}') out_ += '\\';
-    copy(1);
-  }
-
-  std::string_view pattern_;
-  std::string_view rest_;
-  std::string out_;
-  std::string flags_;  // all that were named so far
-  int depth_ = 0;
-  bool afterClass_ = false;
-};
 
 }  // namespace
 
@@ -133,8 +22,12 @@ struct JavaRegex::Matcher {
 
 JavaRegex::JavaRegex(std::string_view pattern) : matcher_(std::make_unique<Matcher>()) {
   UErrorCode status = U_ZERO_ERROR;
-  const std::string translated = RegexTranslator(pattern).translate();
+  const std::string translated = translateJavaRegex(pattern);
   matcher_->icu = std::make_unique<icu::RegexMatcher>(icu::UnicodeString::fromUTF8(translated), 0, status);
+  if (status == U_REGEX_LOOK_BEHIND_LIMIT) {
+    fail(ErrorCode::kUnsupported,
+         "the regular expression '{}' is not supported: it looks behind without a bound", pattern);
+  }
   matcher_->icu->setTimeLimit(kMatchStepLimit, status);
   matcher_->icu->setStackLimit(kMatchStackBytes, status);
   if (U_FAILURE(status))

@@ -1,6 +1,7 @@
 #include "engine/dialect/functions/values/number_text.h"
 
 #include <fmt/format.h>
+#include <unicode/uchar.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,6 +14,11 @@
 
 namespace sandur::dialect {
 namespace {
+
+// Unlike trimControls, it leaves DEL.
+std::string_view javaTrim(std::string_view text) {
+  return text.find('\x7f') == std::string_view::npos ? trimControls(text) : text;
+}
 
 // Removes a leading sign, and tells whether it was a minus.
 bool takeSign(std::string_view& text) {
@@ -129,7 +135,8 @@ std::string formatScientific(Decimal value) {
   if (value.unscaled == 0 && value.scale > 6) return fmt::format("0E-{}", value.scale);
   if (number.point > -6) return formatDecimal(value.unscaled, value.scale);
   const int64_t exponent = std::exchange(number.point, 1) - 1;
-  return fmt::format("{}{}E{}", number.negative ? "-" : "", number.fixed(number.digits.size() - 1, false), exponent);
+  return fmt::format("{}{}E{}", number.negative ? "-" : "", number.fixed(number.digits.size() - 1, false),
+                     exponent);
 }
 
 std::string_view trimControls(std::string_view text) {
@@ -139,8 +146,23 @@ std::string_view trimControls(std::string_view text) {
   return text;
 }
 
+std::optional<Int128> decimalFromText(std::string_view text, const Type& type) {
+  if (!isAscii(text)) {
+    // Java's BigDecimal takes the digits of every script.
+    std::string ascii;
+    for (const char32_t c : toCodePoints(text)) {
+      const int digit = c > 0xffff ? -1 : u_charDigitValue(static_cast<UChar32>(c));
+      if (digit < 0 && c >= 0x80) return std::nullopt;
+      ascii += static_cast<char>(digit < 0 ? c : '0' + digit);
+    }
+    return decimalFromText(ascii, type);
+  }
+  const auto number = Digits::parse(javaTrim(text));
+  return number ? number->toDecimal(type) : std::nullopt;
+}
+
 std::optional<double> parseReal(std::string_view text, bool single) {
-  text = trimControls(text);
+  text = javaTrim(text);
   if (equalsIgnoreCase(text, "nan") || text == "+NaN" || text == "-NaN") return std::nan("");
   std::string_view size = text;
   const double sign = takeSign(size) ? -1 : 1;
@@ -153,7 +175,8 @@ std::optional<double> parseReal(std::string_view text, bool single) {
     const double value = single ? std::strtof(hex.c_str(), &end) : std::strtod(hex.c_str(), &end);
     return end == hex.c_str() + hex.size() ? std::optional(sign * value) : std::nullopt;
   }
-  if (const auto value = single ? std::optional<double>(parseNumber<float>(size)) : parseNumber<double>(size)) {
+  if (const auto value =
+          single ? std::optional<double>(parseNumber<float>(size)) : parseNumber<double>(size)) {
     return sign * *value;
   }
   const auto outOfRange = Digits::parse(size);
@@ -169,7 +192,8 @@ std::optional<int64_t> parseInteger(std::string_view text, bool dropFraction) {
     text = point == 0 ? "0" : text.substr(0, point);
   }
   const auto size = parseNumber<uint64_t>(text);
-  if (!size || *size > uint64_t{std::numeric_limits<int64_t>::max()} + (negative ? 1 : 0)) return std::nullopt;
+  if (!size || *size > uint64_t{std::numeric_limits<int64_t>::max()} + (negative ? 1 : 0))
+    return std::nullopt;
   return static_cast<int64_t>(negative ? -*size : *size);
 }
 

@@ -38,6 +38,7 @@ std::string formatScientific(Decimal value);
 // Without the white space and control characters around it.
 std::string_view trimControls(std::string_view text);
 
+std::optional<Int128> decimalFromText(std::string_view text, const Type& type);
 std::optional<double> parseReal(std::string_view text, bool single);
 std::optional<int64_t> parseInteger(std::string_view text, bool dropFraction);
 

@@ -42,14 +42,12 @@ Value exactAs(Decimal value, const Type& to, CastMode mode) {
   if (to.isFloating()) return valueOf(decimalToReal(value, to.is(kFloat)));
   if (to.isIntegral())
     return integerAs(dropDigits(value.unscaled, value.scale, Rounding::kDown), to.kind, mode);
-  const Type whole = Type::decimal(kMaxDecimalDigits, 0);
   if (to.is(kTimestampTz)) {
-    const auto micros = divideDecimals(value, {1, 6}, whole, Rounding::kDown);
-    if (micros && value.scale == 0)
-      return valueOf(static_cast<int64_t>(std::clamp<Int128>(*micros, INT64_MIN, INT64_MAX)));
-    return micros ? integerAs(*micros, kLong, mode) : Value{};
+    const auto low =
+        static_cast<uint64_t>(dropDigits(value.unscaled, std::max(value.scale - 6, 0), Rounding::kDown));
+    return valueOf(low * static_cast<uint64_t>(tenToThe(std::max(6 - value.scale, 0))));
   }
-  const auto amount = multiplyDecimals(value, {unitSize(to.endUnit), 0}, whole);
+  const auto amount = multiplyDecimals(value, {unitSize(to.endUnit), 0}, Type::decimal(kMaxDecimalDigits, 0));
   Value result =
       amount ? integerAs(*amount, to.is(kYearMonthInterval) ? kInt : kLong, CastMode::kChecked) : Value{};
   if (result.isNull() && mode == CastMode::kWrapping)
@@ -136,10 +134,7 @@ Value castText(std::string_view text, const Type& to, const TimeZone& zone, Cast
     case kBoolean: return textAsBoolean(text);
     case kFloat:
     case kDouble: return valueOf(parseReal(text, to.is(kFloat)));
-    case kDecimal: {
-      const auto number = Digits::parse(trimControls(text));
-      return number ? valueOf(number->toDecimal(to)) : Value{};
-    }
+    case kDecimal: return valueOf(decimalFromText(text, to));
     case kDate: return valueOf(dateFromText(text));
     case kUuid: return valueOf(parseUuid(text));
     case kFixed: return text.size() == to.length ? valueOf(text) : Value{};
@@ -181,6 +176,10 @@ Value castValue(const Value& value, const Type& from, const Type& to, const Time
     return to.is(kTimestampTz) ? valueOf(value.asBool() ? 1 : 0) : exactAs({value.asBool(), 0}, to, mode);
   if (isAnsiInterval(from)) return intervalAs(value.asInt(), from, to, mode);
   if (!from.isIntegral()) return datetimeAs(value.asInt(), from, to, zone, mode);
+  if (to.is(kTimestampTz)) {
+    return valueOf(static_cast<int64_t>(
+        std::clamp<Int128>(Int128{value.asInt()} * kSecondMicros, INT64_MIN, INT64_MAX)));
+  }
   if (!to.is(kBinary)) return exactAs({value.asInt(), 0}, to, mode);
   std::string bytes;
   for (int shift = integerBits(from) - 8; shift >= 0; shift -= 8)
