@@ -137,7 +137,7 @@ def test_json_lines_spell_every_type(judge, module_spark):
 
 
 def test_many_rows(judge, module_spark):
-    """Several vectors of rows, after a join and a filter, with arguments that reach every branch of fdlibm."""
+    """Several vectors of rows, after a join and a filter, with doubles of many sizes."""
     reals = ["exp", "expm1", "ln", "log1p", "log10", "cbrt", "asin", "acos", "atan", "sinh", "cosh", "tanh"]
     expressions = [
         *(f"{function}(x)" for function in reals),
