@@ -32,7 +32,7 @@ def judge(module_lake, module_spark):
 
 @pytest.fixture(scope="module")
 def large(module_lake):
-    """Has `numbers`, in enough files and rows for several threads, and for filters that are made on the way."""
+    """Has `numbers`, large enough for several threads, and for filters that are made on the way."""
     module_lake.sql(
         "CREATE TABLE numbers USING iceberg PARTITIONED BY (part) AS "
         "SELECT id, id div 50000 AS part, id * 7919 % 400000 AS shuffled FROM range(400000)"
@@ -127,9 +127,10 @@ def test_aggregates_take_rows_in_the_order_of_their_input(large):
 
 def test_filters_made_while_a_query_runs_do_not_change_its_rows(large):
     first = "SELECT id FROM numbers ORDER BY shuffled LIMIT 1000"
+    low = "SELECT id + 0 AS id FROM numbers WHERE id < 400"
     limited, padded = large.queries(
         [
-            f"SELECT count(*) FROM ({first}) JOIN (SELECT id + 0 AS id FROM numbers WHERE id < 400) USING (id)",
+            f"SELECT count(*) FROM ({first}) JOIN ({low}) USING (id)",
             "SELECT a.id FROM numbers a FULL JOIN numbers b ON a.id = b.shuffled ORDER BY a.id LIMIT 2",
         ]
     )
@@ -152,7 +153,7 @@ def test_a_join_with_a_key_does_not_compare_every_pair(large):
             for test in one_side + both_sides
         ),
         *(f"FULL JOIN numbers b ON a.id = b.id AND {test}" for test in one_side),
-        ", numbers b WHERE a.id = b.id AND a.part = 1 AND b.part = 2 OR b.part = 3 AND a.part = 4 AND a.id = b.id",
+        ", numbers b WHERE a.id = b.id AND a.part = 1 AND b.id > 2 OR b.part = 3 AND a.id = b.id",
     ]
     plans = large.queries([f"EXPLAIN SELECT * FROM numbers a {join}" for join in joins])
     for join, plan in zip(joins, plans, strict=True):
@@ -172,6 +173,16 @@ def test_filters_reach_the_scan(large):
     ]
     for query, plan in zip(queries, large.queries([f"EXPLAIN {query}" for query in queries]), strict=True):
         assert "Files skipped: 7" in plan.scalar(), query
+
+
+def test_a_frame_of_days_needs_a_zone_whose_days_are_equally_long(lake):
+    query = (
+        "SELECT count(*) OVER (ORDER BY t RANGE INTERVAL 1 DAY PRECEDING) AS n "
+        "FROM VALUES (TIMESTAMP '2024-03-30 12:00:00'), (TIMESTAMP '2024-03-31 12:00:00') v(t) ORDER BY t"
+    )
+    for zone in ("Etc/UTC", "+05:30"):
+        assert lake.sql(query, conf={"spark.sql.session.timeZone": zone}).column() == [1, 2]
+    assert "time zone Europe/Oslo" in lake.fails(query, conf={"spark.sql.session.timeZone": "Europe/Oslo"})
 
 
 def test_what_cannot_be_computed_is_refused_by_name(module_lake, judge):

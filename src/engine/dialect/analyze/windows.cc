@@ -1,13 +1,12 @@
 #include "base/error.h"
 #include "engine/dialect/analyze/expressions.h"
 #include "engine/dialect/functions/casts.h"
+#include "engine/dialect/functions/values/time_zone.h"
 
 namespace sandur::dialect {
 namespace {
 
 using BoundKind = FrameBound::Kind;
-
-constexpr int64_t kFrameDayMicros = int64_t{86'400} * 1'000'000;
 
 ExprPtr bigintOffset(int64_t value) { return literal(Value::ofInt(value), Type::of(TypeKind::kLong)); }
 
@@ -53,12 +52,14 @@ ExprPtr rangeOffset(const ExprPtr& offset, const Type& key, const FunctionContex
     fail(ErrorCode::kAnalysis, "A RANGE frame that is ordered by {} cannot have a bound of the type {}",
          sqlTypeName(key), sqlTypeName(type));
   }
-  if (key.is(TypeKind::kTimestampTz) && context.timeZone != "UTC" &&
-      (months || offset->value.asInt() >= kFrameDayMicros)) {
-    fail(
-        ErrorCode::kUnsupported,
-        "A RANGE frame of days or months over a timestamp is supported only in the time zone UTC. Order by a "
-        "date or a timestamp_ntz");
+  // Spark counts days and months on the session's clock, and rangeKey() is on UTC's.
+  const std::optional<int64_t> shift = TimeZone(context.timeZone).fixedOffset();
+  const bool clocksAgree = months ? shift == 0 : shift || offset->value.asInt() < kDayMicros;
+  if (key.is(TypeKind::kTimestampTz) && !clocksAgree) {
+    fail(ErrorCode::kUnsupported,
+         "A RANGE frame of days or months over a timestamp is not supported in the time zone {}. Order by a "
+         "date or a timestamp_ntz",
+         context.timeZone);
   }
   return native(months ? "to_months($1)" : "to_microseconds($1)", {offset},
                 Type::of(TypeKind::kCalendarInterval));

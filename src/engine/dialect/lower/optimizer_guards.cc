@@ -80,7 +80,6 @@ void guardOptimizer(duckdb::DBConfig& config) {
   config.options.disabled_optimizers = {
       COMMON_SUBPLAN,            // merges subqueries that differ
       JOIN_ELIMINATION,          // takes keys for unique after a generator has repeated them
-      SUM_REWRITER,              // forgets the DISTINCT and the FILTER of sum(x + 1)
       TOP_N_WINDOW_ELIMINATION,  // drops rows whose sort key is NULL, and makes one up for no input
       WINDOW_SELF_JOIN,          // computes its input twice, random values included
   };
