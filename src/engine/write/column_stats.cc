@@ -47,8 +47,10 @@ ColumnStats measureAs(duckdb::Vector& column, const Type& type, idx_t count) {
   ColumnStats stats{.valueCount = count, .nullCount = count - validity.CountValid(count)};
   if (type.isFloating()) stats.nanCount = nans;
   if (any) {
-    stats.lower = fromDuckValue(duckdb::Vector(column.GetType(), duckdb::data_ptr_cast(&lowest)).GetValue(0), type);
-    stats.upper = fromDuckValue(duckdb::Vector(column.GetType(), duckdb::data_ptr_cast(&highest)).GetValue(0), type);
+    stats.lower =
+        fromDuckValue(duckdb::Vector(column.GetType(), duckdb::data_ptr_cast(&lowest)).GetValue(0), type);
+    stats.upper =
+        fromDuckValue(duckdb::Vector(column.GetType(), duckdb::data_ptr_cast(&highest)).GetValue(0), type);
   }
   return stats;
 }
@@ -64,7 +66,8 @@ ColumnStats measureColumn(duckdb::Vector& column, const Type& type, idx_t count)
     case duckdb::PhysicalType::FLOAT: return measureAs<float>(column, type, count);
     case duckdb::PhysicalType::DOUBLE: return measureAs<double>(column, type, count);
     case duckdb::PhysicalType::VARCHAR: return measureAs<duckdb::string_t>(column, type, count);
-    default: return {.valueCount = count, .nullCount = count - FlatVector::Validity(column).CountValid(count)};
+    default:
+      return {.valueCount = count, .nullCount = count - FlatVector::Validity(column).CountValid(count)};
   }
 }
 
@@ -92,7 +95,31 @@ void addColumn(FileStats& stats, const Field& field, duckdb::Vector& column, idx
   }
 }
 
+template <typename T>
+bool anyNegativeZero(duckdb::Vector& column, idx_t count) {
+  const T* values = FlatVector::GetData<T>(column);
+  for (idx_t row = 0; row < count; ++row) {
+    if (FlatVector::Validity(column).RowIsValid(row) && values[row] == 0 && std::signbit(values[row]))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+bool holdsNegativeZero(duckdb::Vector& column, idx_t count) {
+  column.Flatten(count);
+  switch (column.GetType().InternalType()) {
+    case duckdb::PhysicalType::FLOAT: return anyNegativeZero<float>(column, count);
+    case duckdb::PhysicalType::DOUBLE: return anyNegativeZero<double>(column, count);
+    case duckdb::PhysicalType::LIST:
+      return holdsNegativeZero(duckdb::ListVector::GetEntry(column), duckdb::ListVector::GetListSize(column));
+    case duckdb::PhysicalType::STRUCT:
+      return std::ranges::any_of(duckdb::StructVector::GetEntries(column),
+                                 [&](const auto& part) { return holdsNegativeZero(*part, count); });
+    default: return false;
+  }
+}
 
 void addChunk(FileStats& stats, const std::vector<Field>& columns, duckdb::DataChunk& chunk) {
   for (size_t i = 0; i < columns.size(); ++i) {

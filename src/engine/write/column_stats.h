@@ -16,4 +16,7 @@ using FileStats = std::map<int, ColumnStats>;
 void addChunk(FileStats& stats, const std::vector<Field>& columns, duckdb::DataChunk& chunk);
 void mergeStats(FileStats& stats, const FileStats& more);
 
+// Whether a float or double, at any depth, may be -0.0.
+bool holdsNegativeZero(duckdb::Vector& column, duckdb::idx_t count);
+
 }  // namespace sandur::engine

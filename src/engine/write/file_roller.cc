@@ -1,15 +1,22 @@
 #include "engine/write/file_roller.h"
 
+#include <utility>
+
 namespace sandur::engine {
 
-void FileRoller::add(duckdb::unique_ptr<duckdb::ColumnDataCollection> rows, const std::vector<Value>& partition) {
+void FileRoller::add(duckdb::unique_ptr<duckdb::ColumnDataCollection> rows,
+                     const std::vector<Value>& partition) {
+  RowGroup group(std::move(rows), format_.spec.columns);
   std::unique_lock lock(mutex_);
-  if (!current_) current_ = std::make_shared<OpenFile>(format_, partition);
+  std::shared_ptr<OpenFile> ended;
+  if (group.negativeZero && !std::exchange(plain_, true)) ended = std::exchange(current_, nullptr);
+  if (!current_) current_ = std::make_shared<OpenFile>(plain_ ? plainFormat_ : format_, partition);
   const std::shared_ptr<OpenFile> open = current_;
   ++open->users;
   lock.unlock();
 
-  open->file.add(std::move(rows));
+  if (ended) release(*ended, 1);
+  open->file.add(std::move(group));
 
   lock.lock();
   const bool retire = open == current_ && open->file.isFull();

@@ -11,7 +11,8 @@ namespace sandur::engine {
 // Spreads row groups over files: a new one starts when the last is full, or at endFile(). Thread-safe.
 class FileRoller {
  public:
-  FileRoller(duckdb::ClientContext& context, const WriteSpec& spec) : format_(context, spec) {}
+  FileRoller(duckdb::ClientContext& context, storage::ObjectStore& store, const WriteSpec& spec)
+      : format_(context, store, spec, true), plainFormat_(context, store, spec, false) {}
 
   void add(duckdb::unique_ptr<duckdb::ColumnDataCollection> rows, const std::vector<Value>& partition);
   void endFile();
@@ -29,6 +30,9 @@ class FileRoller {
   void release(OpenFile& open, int uses);
 
   ParquetFormat format_;
+  // DuckDB's dictionaries take -0.0 and 0.0 for one value, so the files from the first -0.0 on have none.
+  ParquetFormat plainFormat_;
+  bool plain_ = false;
   std::mutex mutex_;
   std::shared_ptr<OpenFile> current_;
   std::vector<WrittenFile> files_;

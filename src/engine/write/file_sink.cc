@@ -39,19 +39,21 @@ struct GroupBuffer final : duckdb::LocalFunctionData {
 // The write that a connection is running.
 class FileSink final : public duckdb::ClientContextState {
  public:
-  FileSink(const WriteSpec& spec, bool evenIfEmpty) : spec_(spec), evenIfEmpty_(evenIfEmpty) {}
+  FileSink(storage::ObjectStore& store, const WriteSpec& spec, bool evenIfEmpty)
+      : store_(store), spec_(spec), evenIfEmpty_(evenIfEmpty) {}
 
   static FileSink& of(ClientContext& context) { return *context.registered_state->Get<FileSink>(kSinkName); }
 
   void bind(ClientContext& context, const duckdb::vector<duckdb::LogicalType>& types) {
     for (size_t i = 0; i < spec_.columns.size(); ++i) {
       // The writer takes the bytes as they come, so another type would be stored as nonsense.
-      if (types.at(i) != toDuckType(spec_.columns[i].type) && types[i] != toNamedDuckType(spec_.columns[i].type)) {
+      if (types.at(i) != toDuckType(spec_.columns[i].type) &&
+          types[i] != toNamedDuckType(spec_.columns[i].type)) {
         fail(ErrorCode::kInternal, "column {} arrived as {}", spec_.columns[i].name, types[i].ToString());
       }
       types_.push_back(types[i]);
     }
-    roller_.emplace(context, spec_);
+    roller_.emplace(context, store_, spec_);
   }
 
   void add(ClientContext& context, GroupBuffer& buffer, DataChunk& chunk) {
@@ -66,7 +68,8 @@ class FileSink final : public duckdb::ClientContextState {
         buffer.partitionKey = std::move(key);
         buffer.partition.clear();
         for (const Type& type : spec_.partitionTypes) {
-          buffer.partition.push_back(fromDuckValue(chunk.GetValue(types_.size() + buffer.partition.size(), begin), type));
+          buffer.partition.push_back(
+              fromDuckValue(chunk.GetValue(types_.size() + buffer.partition.size(), begin), type));
         }
       }
       append(context, buffer, chunk, begin, end);
@@ -91,7 +94,9 @@ class FileSink final : public duckdb::ClientContextState {
     if (evenIfEmpty_ && roller_->files().empty()) roller_->addEmptyFile();
   }
 
-  std::vector<WrittenFile> takeFiles() { return roller_ ? std::move(roller_->files()) : std::vector<WrittenFile>{}; }
+  std::vector<WrittenFile> takeFiles() {
+    return roller_ ? std::move(roller_->files()) : std::vector<WrittenFile>{};
+  }
 
  private:
   duckdb::Vector partitionKeys(DataChunk& chunk) const {
@@ -119,13 +124,15 @@ class FileSink final : public duckdb::ClientContextState {
     buffer.rows->Append(buffer.appending, part);
     const auto mostBytes = static_cast<idx_t>(std::min(spec_.rowGroupBytes, spec_.targetFileBytes));
     const idx_t rows = buffer.rows->Count();
-    if (rows >= kRowGroupRows || (rows >= STANDARD_VECTOR_SIZE && buffer.rows->SizeInBytes() >= mostBytes)) flush(buffer);
+    if (rows >= kRowGroupRows || (rows >= STANDARD_VECTOR_SIZE && buffer.rows->SizeInBytes() >= mostBytes))
+      flush(buffer);
   }
 
   void flush(GroupBuffer& buffer) {
     if (buffer.rows) roller_->add(buffer.take(), buffer.partition);
   }
 
+  storage::ObjectStore& store_;
   const WriteSpec& spec_;
   bool evenIfEmpty_;
   duckdb::vector<duckdb::LogicalType> types_;
@@ -144,17 +151,18 @@ void discardFiles(storage::ObjectStore& store, const std::vector<WrittenFile>& f
 
 }  // namespace
 
-std::vector<WrittenFile> writeFiles(duckdb::Connection& connection, storage::ObjectStore& store, DuckSelect rows,
-                                    const WriteSpec& spec, bool evenIfEmpty) {
+std::vector<WrittenFile> writeFiles(duckdb::Connection& connection, storage::ObjectStore& store,
+                                    DuckSelect rows, const WriteSpec& spec, bool evenIfEmpty) {
   auto copy = duckdb::make_uniq<duckdb::CopyStatement>();
   copy->info->is_from = false;
   copy->info->format = kSinkName;
   copy->info->is_format_auto_detected = false;
   copy->info->select_statement = std::move(rows->node);
   copy->info->options["use_tmp_file"] = {duckdb::Value::BOOLEAN(false)};
-  copy->info->options["preserve_order"] = {duckdb::Value::BOOLEAN(spec.ordered || !spec.partitionTypes.empty())};
+  copy->info->options["preserve_order"] = {
+      duckdb::Value::BOOLEAN(spec.ordered || !spec.partitionTypes.empty())};
 
-  const auto sink = duckdb::make_shared_ptr<FileSink>(spec, evenIfEmpty);
+  const auto sink = duckdb::make_shared_ptr<FileSink>(store, spec, evenIfEmpty);
   auto& states = *connection.context->registered_state;
   states.Insert(kSinkName, sink);
   try {
@@ -178,12 +186,14 @@ void registerFileSink(duckdb::ExtensionLoader& loader) {
   function.copy_to_initialize_global = [](ClientContext&, auto& /*data*/, const std::string& /*path*/) {
     return duckdb::make_uniq<duckdb::GlobalFunctionData>();
   };
-  function.copy_to_initialize_local = [](auto& /*execution*/, auto& /*data*/) -> unique_ptr<duckdb::LocalFunctionData> {
+  function.copy_to_initialize_local = [](auto& /*execution*/,
+                                         auto& /*data*/) -> unique_ptr<duckdb::LocalFunctionData> {
     return duckdb::make_uniq<GroupBuffer>();
   };
   function.copy_to_sink = [](duckdb::ExecutionContext& execution, auto& /*data*/, auto& /*global*/,
                              duckdb::LocalFunctionData& local, DataChunk& chunk) {
-    insideDuck([&] { FileSink::of(execution.client).add(execution.client, local.Cast<GroupBuffer>(), chunk); });
+    insideDuck(
+        [&] { FileSink::of(execution.client).add(execution.client, local.Cast<GroupBuffer>(), chunk); });
   };
   function.copy_to_combine = [](duckdb::ExecutionContext& execution, auto& /*data*/, auto& /*global*/,
                                 duckdb::LocalFunctionData& local) {

@@ -5,6 +5,9 @@
 #include <duckdb/parser/keyword_helper.hpp>
 
 #include "engine/duck_types.h"
+#include "engine/write/parquet_annotations.h"
+#include "engine/write/parquet_retype.h"
+#include "storage/temporary.h"
 
 namespace sandur::engine {
 namespace {
@@ -35,9 +38,12 @@ void addColumnSizes(FileStats& stats, const std::vector<Field>& fields, const st
 
 }  // namespace
 
-ParquetFormat::ParquetFormat(duckdb::ClientContext& client, const WriteSpec& writeSpec)
+ParquetFormat::ParquetFormat(duckdb::ClientContext& client, storage::ObjectStore& objectStore,
+                             const WriteSpec& writeSpec, bool dictionaries)
     : context(client),
+      store(objectStore),
       spec(writeSpec),
+      retyped(needsRetyping(spec.columns)),
       function(duckdb::Catalog::GetSystemCatalog(client)
                    .GetEntry<duckdb::CopyFunctionCatalogEntry>(client, DEFAULT_SCHEMA, "parquet")
                    .function) {
@@ -49,10 +55,16 @@ ParquetFormat::ParquetFormat(duckdb::ClientContext& client, const WriteSpec& wri
   }
   // The encodings stay those of Parquet version 1: Spark 3.5 cannot read the later ones.
   duckdb::CopyInfo info;
-  info.options["compression"] = {duckdb::Value(spec.codec)};
+  info.options["compression"] = {duckdb::Value(retyped ? "zstd" : spec.codec)};
   info.options["write_bloom_filter"] = {duckdb::Value::BOOLEAN(false)};
-  if (spec.compressionLevel) info.options["compression_level"] = {duckdb::Value::BIGINT(*spec.compressionLevel)};
-  if (spec.columns.front().id != 0) info.options["field_ids"] = {duckdb::Value::STRUCT(fieldIdsOf(spec.columns))};
+  // Without this key, Spark's Parquet reader refuses dates before 1582, whose calendar it cannot tell.
+  info.options["kv_metadata"] = {
+      duckdb::Value::STRUCT({{"org.apache.spark.version", duckdb::Value("3.5.5")}})};
+  if (!dictionaries) info.options["dictionary_size_limit"] = {duckdb::Value::BIGINT(0)};
+  if (spec.compressionLevel)
+    info.options["compression_level"] = {duckdb::Value::BIGINT(*spec.compressionLevel)};
+  if (spec.columns.front().id != 0)
+    info.options["field_ids"] = {duckdb::Value::STRUCT(fieldIdsOf(spec.columns))};
   duckdb::CopyFunctionBindInput input(info);
   options = function.copy_to_bind(context, input, names, types);
 }
@@ -60,28 +72,42 @@ ParquetFormat::ParquetFormat(duckdb::ClientContext& client, const WriteSpec& wri
 ParquetFile::ParquetFile(const ParquetFormat& format, std::vector<Value> partition) : format_(format) {
   file_.path = format.spec.nextPath(partition);
   file_.partition = std::move(partition);
-  writer_ = format.function.copy_to_initialize_global(format.context, *format.options, file_.path);
+  draftPath_ = format.retyped ? storage::temporaryBeside(file_.path) : file_.path;
+  writer_ = format.function.copy_to_initialize_global(format.context, *format.options, draftPath_);
   format.function.copy_to_get_written_statistics(format.context, *format.options, *writer_, reported_);
 }
 
-void ParquetFile::add(duckdb::unique_ptr<duckdb::ColumnDataCollection> rows) {
-  FileStats stats;
-  for (duckdb::DataChunk& chunk : rows->Chunks()) addChunk(stats, format_.spec.columns, chunk);
-  const auto group = format_.function.prepare_batch(format_.context, *format_.options, *writer_, std::move(rows));
+RowGroup::RowGroup(duckdb::unique_ptr<duckdb::ColumnDataCollection> all, const std::vector<Field>& columns)
+    : rows(std::move(all)) {
+  for (duckdb::DataChunk& chunk : rows->Chunks()) {
+    addChunk(stats, columns, chunk);
+    for (duckdb::Vector& column : chunk.data) negativeZero |= holdsNegativeZero(column, chunk.size());
+  }
+}
+
+void ParquetFile::add(RowGroup group) {
+  const auto encoded =
+      format_.function.prepare_batch(format_.context, *format_.options, *writer_, std::move(group.rows));
   const std::scoped_lock lock(mutex_);
-  format_.function.flush_batch(format_.context, *format_.options, *writer_, *group);
-  mergeStats(file_.stats, stats);
+  format_.function.flush_batch(format_.context, *format_.options, *writer_, *encoded);
+  mergeStats(file_.stats, group.stats);
 }
 
 bool ParquetFile::isFull() {
-  return format_.function.rotate_next_file(*writer_, *format_.options, static_cast<duckdb::idx_t>(format_.spec.targetFileBytes));
+  return format_.function.rotate_next_file(*writer_, *format_.options,
+                                           static_cast<duckdb::idx_t>(format_.spec.targetFileBytes));
 }
 
 WrittenFile ParquetFile::close() {
+  dropIntegerAnnotations(*writer_);
   format_.function.copy_to_finalize(format_.context, *format_.options, *writer_);
   file_.rowCount = static_cast<int64_t>(reported_.row_count);
   file_.sizeInBytes = static_cast<int64_t>(reported_.file_size_bytes);
   addColumnSizes(file_.stats, format_.spec.columns, "", reported_);
+  if (format_.retyped) {
+    file_.sizeInBytes = retypeParquet(format_.store, draftPath_, file_.path, format_.spec.columns);
+    format_.store.remove(draftPath_);
+  }
   return std::move(file_);
 }
 

@@ -7,17 +7,30 @@
 #include "base/table/written_file.h"
 #include "engine/write/column_stats.h"
 #include "engine/write/write_spec.h"
+#include "storage/object_store.h"
 
 namespace sandur::engine {
 
 // DuckDB's Parquet writer, set up for the files of one WriteSpec.
 struct ParquetFormat {
-  ParquetFormat(duckdb::ClientContext& client, const WriteSpec& writeSpec);
+  ParquetFormat(duckdb::ClientContext& client, storage::ObjectStore& objectStore, const WriteSpec& writeSpec,
+                bool dictionaries);
 
   duckdb::ClientContext& context;
+  storage::ObjectStore& store;
   const WriteSpec& spec;
+  bool retyped;
   duckdb::CopyFunction function;
   duckdb::unique_ptr<duckdb::FunctionData> options;
+};
+
+// Rows, measured.
+struct RowGroup {
+  RowGroup(duckdb::unique_ptr<duckdb::ColumnDataCollection> all, const std::vector<Field>& columns);
+
+  duckdb::unique_ptr<duckdb::ColumnDataCollection> rows;
+  FileStats stats;
+  bool negativeZero = false;
 };
 
 // One file being written. It appears at close(); without that it leaves nothing.
@@ -25,14 +38,15 @@ class ParquetFile {
  public:
   ParquetFile(const ParquetFormat& format, std::vector<Value> partition);
 
-  // Encodes the rows as one row group. Several threads may do so at once.
-  void add(duckdb::unique_ptr<duckdb::ColumnDataCollection> rows);
+  // Several threads may do so at once.
+  void add(RowGroup group);
   bool isFull();
   WrittenFile close();
 
  private:
   const ParquetFormat& format_;
   WrittenFile file_;
+  std::string draftPath_;  // where DuckDB writes
   duckdb::CopyFunctionFileStatistics reported_;
   duckdb::unique_ptr<duckdb::GlobalFunctionData> writer_;
   std::mutex mutex_;

@@ -14,7 +14,14 @@ namespace sandur::lakehouse {
 namespace {
 
 // The columns that edits are kept in. A new row's values follow.
-enum EditColumn : uint8_t { kEditFile, kEditPosition, kEditRemoves, kEditMatchesOnce, kEditAdds, kEditValues };
+enum EditColumn : uint8_t {
+  kEditFile,
+  kEditPosition,
+  kEditRemoves,
+  kEditMatchesOnce,
+  kEditAdds,
+  kEditValues
+};
 
 dialect::ExprPtr orConstant(const dialect::ExprPtr& condition, bool otherwise) {
   return condition ? condition : dialect::literal(Value::ofBool(otherwise), Type::of(TypeKind::kBoolean));
@@ -70,23 +77,28 @@ RowChange::RowChange(Context& context, const sql::Target& target, std::string co
       lineage_(target_.table.metadata->formatVersion >= 3) {
   const iceberg::TableMetadata& metadata = *target_.table.metadata;
   scan_ = std::make_shared<iceberg::IcebergScan>(target_.table, iceberg::headOf(metadata, target_.branch),
-                                                 metadata.schema(), context.engine.deleteReader(), target_.name.toString());
+                                                 metadata.schema(), context.engine.deleteReader(),
+                                                 target_.name.toString());
   watched_ = std::make_shared<WatchedScan>(scan_);
   sql::Name qualifier = target.alias.empty() ? partsOf(target_.name) : sql::Name{target.alias};
-  if (target.alias.empty() && target.table.back() != qualifier.back()) qualifier.push_back(target.table.back());
+  if (target.alias.empty() && target.table.back() != qualifier.back())
+    qualifier.push_back(target.table.back());
   source_ = dialect::sourceOf(dialect::scan(engine::tableRelation(watched_, lineage_)), qualifier);
   change_.branch = target_.branch;
   change_.isolation = iceberg::isolationOf(metadata, command_);
 }
 
-dialect::ExprPtr RowChange::position() const { return dialect::columnRef(source_.columns.at(schema().fields.size() + 1)); }
+dialect::ExprPtr RowChange::position() const {
+  return dialect::columnRef(source_.columns.at(schema().fields.size() + 1));
+}
 
 void RowChange::removeWhere(const sql::Expr* condition, const dialect::AnalysisContext& analysis) {
   if (condition == nullptr) {
     change_.replaces = iceberg::SnapshotChange::Replaces::kEverything;
     return;
   }
-  const auto rows = dialect::filter(source_.plan, dialect::analyzeCondition(*condition, source_.columns, analysis));
+  const auto rows =
+      dialect::filter(source_.plan, dialect::analyzeCondition(*condition, source_.columns, analysis));
   if (!removeWholeFiles(*condition, analysis)) edit({.rows = rows});
 }
 
@@ -94,8 +106,10 @@ bool RowChange::removeWholeFiles(const sql::Expr& condition, const dialect::Anal
   const auto split = exactPredicate(condition, schema(), source_.columns, analysis);
   if (!split) return false;
   if (!scan_->tasks(Predicate::allOf({split->holds, split->fails})).empty()) return false;
-  for (iceberg::ScanTask& task : scan_->tasks(split->holds)) change_.removed.push_back(std::move(task.data.file));
+  for (iceberg::ScanTask& task : scan_->tasks(split->holds))
+    change_.removed.push_back(std::move(task.data.file));
   change_.conflictFilter = split->holds;
+  change_.operation = "delete";
   return true;
 }
 
@@ -120,7 +134,8 @@ void RowChange::edit(const Edits& edits) {
   std::vector<dialect::PlanPtr> parts;
   if (!losses.empty() && onRead) mergeOnRead(losses, stored);
   if (!losses.empty() && !onRead) parts.push_back(copyOnWrite(losses));
-  if (!edits.values.empty()) parts.push_back(editsWhere(stored, kEditAdds, kEditValues, stored->columns.size()));
+  if (!edits.values.empty())
+    parts.push_back(editsWhere(stored, kEditAdds, kEditValues, stored->columns.size()));
   if (parts.empty()) return;
   const auto rows = parts.size() == 1 ? parts.front() : dialect::unionAll(std::move(parts));
   addFiles(writeDataFiles(context_, table(), rows, {.rowLineage = lineage_}));
@@ -134,7 +149,8 @@ std::vector<RowChange::Loss> RowChange::findLosses(const dialect::RelationPtr& e
   };
   std::map<std::string, Marks> byFile;
   const auto all = dialect::scan(edits);
-  const auto stream = context_.engine.run(dialect::keep(all, {all->output.begin(), all->output.begin() + kEditAdds}));
+  const auto stream =
+      context_.engine.run(dialect::keep(all, {all->output.begin(), all->output.begin() + kEditAdds}));
   const Value yes = Value::ofBool(true);
   for (Value::Items row; stream->next(row);) {
     if (row[kEditPosition].isNull()) continue;
@@ -143,7 +159,8 @@ std::vector<RowChange::Loss> RowChange::findLosses(const dialect::RelationPtr& e
     if (row[kEditRemoves] == yes) marks.removed.add(at);
     if (row[kEditMatchesOnce] == yes && !marks.matched.addChecked(at)) {
       fail(ErrorCode::kBadValue,
-           "[MERGE_CARDINALITY_VIOLATION] the ON condition matched a single row of the target table with multiple "
+           "[MERGE_CARDINALITY_VIOLATION] the ON condition matched a single row of the target table with "
+           "multiple "
            "rows of the source; make the source unique on that condition");
     }
   }
@@ -170,23 +187,32 @@ dialect::PlanPtr RowChange::copyOnWrite(const std::vector<Loss>& losses) {
   for (const Loss& loss : losses) {
     change_.removed.push_back(loss.task.data.file);
     ScanFile& file = files.emplace_back(scan_->fileOf(loss.task));
-    file.deletedRows = [earlier = file.deletedRows, rows = loss.rows] { return earlier ? earlier() | rows : rows; };
+    file.deletedRows = [earlier = file.deletedRows, rows = loss.rows] {
+      return earlier ? earlier() | rows : rows;
+    };
   }
-  return rowsToRewrite(std::make_shared<FileListScan>(scan_->name(), schema(), scan_->matching(), std::move(files)), lineage_);
+  return rowsToRewrite(
+      std::make_shared<FileListScan>(scan_->name(), schema(), scan_->matching(), std::move(files)), lineage_);
 }
 
 void RowChange::mergeOnRead(const std::vector<Loss>& losses, const dialect::RelationPtr& edits) {
   for (const Loss& loss : losses) change_.deletedFrom.push_back(loss.task.data.file);
-  if (!lineage_) return addFiles(writePositionDeletes(context_, table(), change_.deletedFrom, editsWhere(edits, kEditRemoves, kEditFile, kEditRemoves)));
+  if (!lineage_)
+    return addFiles(writePositionDeletes(context_, table(), change_.deletedFrom,
+                                         editsWhere(edits, kEditRemoves, kEditFile, kEditRemoves)));
   std::vector<iceberg::NewVector> vectors;
   for (const Loss& loss : losses) {
     vectors.push_back({&loss.task.data.file, scan_->deleteLoader().deletedByPosition(loss.task) | loss.rows});
   }
   const iceberg::TableMetadata& metadata = *table().metadata;
-  addFiles(iceberg::writeDeletionVectors(*context_.store, newDataPath(metadata, metadata.defaultSpecId, {}, "-deletes.puffin"), vectors));
+  addFiles(iceberg::writeDeletionVectors(
+      *context_.store, newDataPath(metadata, metadata.defaultSpecId, {}, "-deletes.puffin"), vectors));
 }
 
-void RowChange::append(const dialect::PlanPtr& rows) { addFiles(writeDataFiles(context_, table(), rows)); }
+void RowChange::append(const dialect::PlanPtr& rows) {
+  change_.operation = "overwrite";
+  addFiles(writeDataFiles(context_, table(), rows));
+}
 
 void RowChange::addFiles(std::vector<iceberg::DataFile> files) {
   for (iceberg::DataFile& file : files) change_.added.push_back(std::move(file));
@@ -203,6 +229,9 @@ RowChange::~RowChange() {
 
 void RowChange::commit() {
   context_.engine.checkInterrupt();
+  // Java's name for a change that found no row.
+  if (change_.conflictFilter && change_.operation.empty() && change_.added.empty() && change_.removed.empty())
+    change_.operation = "overwrite";
   transaction_.write(std::exchange(change_, {}));
   context_.committed(transaction_.commit());
 }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <duckdb/function/copy_function.hpp>
+
+namespace sandur::engine {
+
+// DuckDB marks every int and bigint column with a converted type. Iceberg's reader for Spark fails on such a
+// file once the column has been widened. Call this on DuckDB's Parquet writer just before it finishes.
+void dropIntegerAnnotations(duckdb::GlobalFunctionData& writer);
+
+}  // namespace sandur::engine
