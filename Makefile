@@ -4,6 +4,7 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 ENV := $(CURDIR)/.deps/env
 JOBS ?= $(shell nproc)
 PYTEST_FLAGS ?=
+FUZZ_SECONDS ?= 180
 
 export PATH := $(ENV)/bin:$(PATH)
 export JAVA_HOME := $(ENV)/lib/jvm
@@ -14,7 +15,7 @@ export PIP_ROOT_USER_ACTION := ignore
 
 CPP_FILES = $(shell find include src tests -name '*.cc' -o -name '*.h')
 
-.PHONY: all demo debug test lint format clean
+.PHONY: all demo debug test fuzz lint format clean
 .NOTPARALLEL:
 
 all: .deps/env.done .deps/sources.done
@@ -34,6 +35,15 @@ test: all .deps/dev.done .deps/jars.done .deps/node.done
 	cmake --build --preset debug --target sandur_unit_tests sandur_disk_faults
 	build/debug/bin/sandur_unit_tests --gtest_brief=1
 	pytest $(PYTEST_FLAGS)
+
+fuzz: all .deps/dev.done
+	cmake --preset debug -B build/fuzz -DSANDUR_FUZZ=ON --log-level=WARNING
+	cmake --build build/fuzz --target fuzzers
+	python tests/fuzz/make_seeds.py build/bin/sandur build/fuzz/inputs
+	for name in manifest metadata vector delta_log sql; do \
+	  build/fuzz/bin/$${name}_fuzzer build/fuzz/inputs/$$name -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
+	    -rss_limit_mb=2048 -max_len=32768 -artifact_prefix=build/fuzz/$$name- || exit; \
+	done
 
 lint: .deps/dev.done .deps/sources.done
 	python tools/check_layers.py

@@ -25,6 +25,13 @@ dependencies:
   - fmt=12.2.0
   - libedit=3.1.20260512
   - indicators=2.3
+  - xxhash=0.8.3
   - azure-storage-blobs-cpp=12.18.0
   - azure-identity-cpp=1.13.3
   - aws-sdk-cpp=1.11.833
+  - libgrpc=1.82.1
+  - libprotobuf=7.35.1
+  - libarrow=25.0.0
+  - cpp-httplib=0.43.2
+  - yaml-cpp=0.8.0
+  - nanobind=2.12.0

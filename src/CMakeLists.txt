@@ -13,7 +13,8 @@ sandur_layer(base PUBLIC fmt::fmt roaring::roaring Threads::Threads)
 target_include_directories(sandur_base PUBLIC . ../include)
 target_precompile_headers(sandur_base PRIVATE ${common_headers})
 
-sandur_layer(storage PUBLIC sandur_base PRIVATE Azure::azure-storage-blobs Azure::azure-identity aws-cpp-sdk-s3)
+sandur_layer(storage PUBLIC sandur_base PRIVATE Azure::azure-storage-blobs Azure::azure-identity
+                     aws-cpp-sdk-s3 aws-cpp-sdk-core)
 sandur_layer(avro PUBLIC sandur_storage nlohmann_json::nlohmann_json libdeflate::libdeflate_shared
                   PRIVATE zstd::libzstd_shared Snappy::snappy)
 sandur_layer(iceberg PUBLIC sandur_avro simdjson::simdjson PRIVATE zstd::libzstd_shared)
@@ -28,21 +29,33 @@ set(plain "/dialect/(analyze/|functions/|[^/]*$)")
 list(FILTER dialect_sources INCLUDE REGEX ${plain})
 list(FILTER engine_sources EXCLUDE REGEX ${plain})
 add_library(sandur_dialect STATIC ${dialect_sources})
-target_link_libraries(sandur_dialect PUBLIC sandur_sql
+target_link_libraries(sandur_dialect PUBLIC sandur_sql $<LINK_ONLY:sandur_iceberg>
                                      PRIVATE ICU::uc ICU::i18n OpenSSL::Crypto libdeflate::libdeflate_shared)
 add_library(sandur_engine STATIC ${engine_sources})
-target_include_directories(sandur_engine SYSTEM PRIVATE "${SANDUR_DUCKDB_SOURCE}/src/include")
+foreach(headers src/include third_party/fastpforlib extension/parquet/include third_party/parquet third_party/thrift)
+  target_include_directories(sandur_engine SYSTEM PRIVATE "${SANDUR_DUCKDB_SOURCE}/${headers}")
+endforeach()
 target_link_libraries(sandur_engine PUBLIC sandur_dialect sandur_shortcut
-                                    PRIVATE ${DUCKDB_LIBRARY} ICU::uc ICU::i18n OpenSSL::Crypto)
+                                    PRIVATE ${DUCKDB_LIBRARY} ZLIB::ZLIB zstd::libzstd_shared ICU::uc ICU::i18n OpenSSL::Crypto)
 target_precompile_headers(sandur_engine PRIVATE ${common_headers} <duckdb.hpp>)
 
-sandur_layer(lakehouse PUBLIC sandur_engine)
+sandur_layer(lakehouse PUBLIC sandur_engine PRIVATE OpenSSL::Crypto)
+add_subdirectory(connect)
 
+# Two programs have the same command line. Only sandur-server links the servers' many libraries.
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cc)
-add_executable(sandur ${cli_sources})
-target_link_libraries(sandur PRIVATE sandur_lakehouse CLI11::CLI11 ${EDIT_LIBRARY})
-target_compile_definitions(sandur PRIVATE SANDUR_VERSION="${PROJECT_VERSION}")
-set_target_properties(sandur PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+list(FILTER cli_sources EXCLUDE REGEX serve_launcher)
+add_library(sandur_cli OBJECT ${cli_sources})
+target_link_libraries(sandur_cli PUBLIC sandur_lakehouse PRIVATE CLI11::CLI11 ${EDIT_LIBRARY})
+target_compile_definitions(sandur_cli PRIVATE SANDUR_VERSION="${PROJECT_VERSION}")
+add_executable(sandur cli/serve_launcher.cc)
+target_link_libraries(sandur PRIVATE sandur_cli)
+file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS server/*.cc)
+add_executable(sandur-server ${server_sources})
+target_link_libraries(sandur-server PRIVATE sandur_cli sandur_connect)
+set_target_properties(sandur sandur-server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+add_subdirectory(python)
 
 target_precompile_headers(sandur_iceberg PRIVATE ${common_headers} <nlohmann/json.hpp>)
 foreach(layer delta shortcut)

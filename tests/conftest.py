@@ -11,7 +11,6 @@ from support import ROOT, Lake, Spark  # noqa: E402
 from support.spark import private_server  # noqa: E402
 from support.twins import twins  # noqa: E402, F401
 
-
 # No SDK in any test may find the machine's own credentials, or ask a metadata service for them.
 for name in [name for name in os.environ if name.startswith(("AWS_", "AZURE_"))]:
     del os.environ[name]

@@ -5,7 +5,24 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["base", "storage", "avro", "iceberg", "delta", "shortcut", "sql", "engine", "lakehouse", "cli"]
+LAYERS = [
+    "base",
+    "storage",
+    "avro",
+    "iceberg",
+    "delta",
+    "shortcut",
+    "sql",
+    "engine",
+    "lakehouse",
+    "semantic",
+    "report",
+    "connect",
+    "rest",
+    "cli",
+    "server",
+    "python",
+]
 INCLUDE = re.compile(r'^#include [<"]([^>"]+)[>"]', re.MULTILINE)
 
 

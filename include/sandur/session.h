@@ -3,8 +3,10 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sandur/error.h"
 #include "sandur/result.h"
@@ -18,6 +20,8 @@ struct SessionOptions {
   std::map<std::string, std::string, std::less<>> settings;
   // Receives remarks that are neither results nor errors, such as a shortcut that could not follow.
   std::function<void(std::string_view)> onNotice;
+  // If set, the session reaches only the lakehouse, the warehouses in `settings`, and these locations.
+  std::optional<std::vector<std::string>> allowedLocations;
 };
 
 // One user's view of a lakehouse: settings, the current namespace and temporary views. Use it from one

@@ -7,9 +7,11 @@
 #include <filesystem>
 
 #include "base/ids.h"
+#include "engine/dialect/lower/optimizer_guards.h"
 #include "engine/dialect/native/register.h"
 #include "engine/errors.h"
 #include "engine/filesystem/store_file_system.h"
+#include "engine/filesystem/text_file_system.h"
 #include "engine/scan/reshape.h"
 #include "engine/scan/scan_function.h"
 #include "engine/write/file_sink.h"
@@ -26,8 +28,9 @@ void configure(duckdb::DBConfig& config, const EngineOptions& options) {
   config.SetOptionByName("max_expression_depth", duckdb::Value::UBIGINT(10'000));
   if (options.threads > 0) config.SetOptionByName("threads", duckdb::Value::BIGINT(options.threads));
   if (!options.memoryLimit.empty()) config.SetOptionByName("memory_limit", options.memoryLimit);
-  const std::filesystem::path spill =
-      options.spillFolder.empty() ? std::filesystem::temp_directory_path() : std::filesystem::path(options.spillFolder);
+  const std::filesystem::path spill = options.spillFolder.empty()
+                                          ? std::filesystem::temp_directory_path()
+                                          : std::filesystem::path(options.spillFolder);
   config.options.temporary_directory = std::filesystem::absolute(spill) / ("sandur-spill-" + randomUuid());
 }
 
@@ -48,12 +51,14 @@ Database::Instance& Database::instance() {
     Instance& started = instances_.emplace_back(config);
     duckdb::DatabaseInstance& database = *started.database.instance;
     database.GetFileSystem().RegisterSubSystem(makeStoreFileSystem(store_, spillFolder));
+    database.GetFileSystem().RegisterSubSystem(makeTextFileSystem(store_));
     duckdb::ExtensionLoader loader(database, "sandur");
     registerScanFunction(loader);
     registerReshapeFunction(loader);
     registerFileSink(loader);
     registerTransformFunction(loader);
     dialect::registerNativeFunctions(database);
+    dialect::guardOptimizer(database.config);
     auto& client = duckdb::ClientConfig::GetConfig(*started.main.context);
     client.enable_progress_bar = true;
     client.print_progress_bar = false;

@@ -1,6 +1,5 @@
 #include "engine/engine.h"
 
-#include <duckdb/common/arrow/result_arrow_wrapper.hpp>
 #include <duckdb/main/stream_query_result.hpp>
 #include <duckdb/parser/parsed_data/create_table_info.hpp>
 #include <duckdb/parser/statement/create_statement.hpp>
@@ -8,6 +7,7 @@
 #include <duckdb/parser/statement/explain_statement.hpp>
 
 #include "base/ids.h"
+#include "engine/arrow.h"
 #include "engine/catalog/statement_catalog.h"
 #include "engine/database.h"
 #include "engine/duck_types.h"
@@ -19,35 +19,12 @@
 namespace sandur::engine {
 namespace {
 
-// An Arrow stream that keeps alive what its query reads.
-struct OwningArrowStream {
-  std::shared_ptr<Database> database;
-  dialect::PlanPtr plan;
-  ArrowArrayStream inner;
-
-  static ArrowArrayStream* of(ArrowArrayStream* outer) {
-    return &static_cast<OwningArrowStream*>(outer->private_data)->inner;
-  }
-
-  void handTo(ArrowArrayStream* out) {
-    out->private_data = this;
-    out->get_schema = [](auto* self, ArrowSchema* schema) { return of(self)->get_schema(of(self), schema); };
-    out->get_next = [](auto* self, ArrowArray* array) { return of(self)->get_next(of(self), array); };
-    out->get_last_error = [](auto* self) { return of(self)->get_last_error(of(self)); };
-    out->release = [](auto* self) {
-      of(self)->release(of(self));
-      delete static_cast<OwningArrowStream*>(self->private_data);
-      self->release = nullptr;
-    };
-  }
-};
-
 class DuckRowStream final : public RowStream {
  public:
-  DuckRowStream(std::shared_ptr<Database> database, dialect::PlanPtr plan)
+  DuckRowStream(std::shared_ptr<Database> database, dialect::PlanPtr plan, bool stream)
       : database_(std::move(database)), plan_(std::move(plan)), columns_(dialect::outputFields(*plan_)) {
     duckdb::Connection& connection = database_->main();
-    result_ = startStatement(connection, lowerFor(connection, plan_), true);
+    result_ = startStatement(connection, lowerFor(connection, plan_), stream);
   }
 
   bool next(Value::Items& row) override {
@@ -66,21 +43,14 @@ class DuckRowStream final : public RowStream {
   }
 
   void exportArrow(ArrowArrayStream* stream) override {
-    constexpr size_t kBatchRows = 65'536;
-    // The named types have the layout of the query's own.
-    for (size_t i = 0; i < columns_.size(); ++i) {
-      result_->names[i] = columns_[i].name;
-      result_->types[i] = toNamedDuckType(columns_[i].type);
-    }
-    // Each of the two is deleted by its stream's release.
-    const auto* wrapper = new duckdb::ResultArrowArrayStreamWrapper(std::move(result_), kBatchRows);
-    (new OwningArrowStream{database_, plan_, wrapper->stream})->handTo(stream);
+    exportResult(std::move(result_), plan_, database_, stream);
   }
 
  private:
   Value cell(duckdb::Vector& column, const Type& type) const {
     if (duckdb::FlatVector::IsNull(column, position_)) return {};
-    if (column.GetType().id() != duckdb::LogicalTypeId::VARCHAR) return fromDuckValue(column.GetValue(position_), type);
+    if (column.GetType().id() != duckdb::LogicalTypeId::VARCHAR)
+      return fromDuckValue(column.GetValue(position_), type);
     return Value::ofString(duckdb::FlatVector::GetData<duckdb::string_t>(column)[position_].GetString());
   }
 
@@ -105,6 +75,19 @@ struct TableLease {
   }
 };
 
+dialect::RelationPtr storeRows(Database& database, DuckSelect rows, std::vector<Field> columns) {
+  auto relation = std::make_shared<StoredRelation>();
+  relation->columns = std::move(columns);
+  relation->table = fmt::format("rows{}", randomId());
+  auto info = duckdb::make_uniq<duckdb::CreateTableInfo>(INVALID_CATALOG, DEFAULT_SCHEMA, relation->table);
+  info->query = std::move(rows);
+  auto create = duckdb::make_uniq<duckdb::CreateStatement>();
+  create->info = std::move(info);
+  startStatement(database.main(), std::move(create));
+  relation->lease = std::make_shared<TableLease>(database.connect(), relation->table);
+  return relation;
+}
+
 }  // namespace
 
 Engine::Engine(std::shared_ptr<storage::ObjectStore> store, const EngineOptions& options)
@@ -114,7 +97,11 @@ Engine::Engine(std::shared_ptr<storage::ObjectStore> store, const EngineOptions&
       dataFiles_(makeDataFiles(database_)) {}
 
 std::unique_ptr<RowStream> Engine::run(const dialect::PlanPtr& plan) {
-  return std::make_unique<DuckRowStream>(database_, plan);
+  return std::make_unique<DuckRowStream>(database_, plan, true);
+}
+
+std::unique_ptr<RowStream> Engine::runWhole(const dialect::PlanPtr& plan) {
+  return std::make_unique<DuckRowStream>(database_, plan, false);
 }
 
 std::vector<Value::Items> Engine::collect(const dialect::PlanPtr& plan) {
@@ -131,32 +118,26 @@ Value Engine::evaluate(const dialect::ExprPtr& constant) {
 
 std::string Engine::explain(const dialect::PlanPtr& plan) {
   duckdb::Connection& connection = database_->main();
-  const auto result = startStatement(connection, duckdb::make_uniq<duckdb::ExplainStatement>(lowerFor(connection, plan)));
+  const auto result =
+      startStatement(connection, duckdb::make_uniq<duckdb::ExplainStatement>(lowerFor(connection, plan)));
   return fetchChunk(*result)->GetValue(1, 0).ToString();
 }
 
 dialect::RelationPtr Engine::materialize(const dialect::PlanPtr& plan) {
-  auto relation = std::make_shared<StoredRelation>();
-  relation->columns = dialect::outputFields(*plan);
-  relation->table = fmt::format("rows{}", randomId());
+  return storeRows(*database_, lowerFor(database_->main(), plan), dialect::outputFields(*plan));
+}
 
-  duckdb::Connection& connection = database_->main();
-  auto info = duckdb::make_uniq<duckdb::CreateTableInfo>(INVALID_CATALOG, DEFAULT_SCHEMA, relation->table);
-  info->query = lowerFor(connection, plan);
-  auto create = duckdb::make_uniq<duckdb::CreateStatement>();
-  create->info = std::move(info);
-  startStatement(connection, std::move(create));
-  relation->lease = std::make_shared<TableLease>(database_->connect(), relation->table);
-  return relation;
+dialect::RelationPtr Engine::importArrow(ArrowArrayStream* stream) {
+  ArrowInput input(stream);
+  const std::vector<Field> columns = input.columns(database_->main());
+  return storeRows(*database_, input.select(columns), columns);
 }
 
 dialect::RelationPtr Engine::readText(TextFiles files) {
   auto relation = std::make_shared<TextRelation>();
   relation->files = std::move(files);
-  const auto prepared = outsideDuck([&] {
-    return database_->main().Prepare(
-        duckSelectAll(textReader(relation->files)));
-  });
+  const auto prepared =
+      outsideDuck([&] { return database_->main().Prepare(duckSelectAll(textReader(relation->files))); });
   if (prepared->HasError()) throwFromDuck(prepared->GetErrorObject());
   for (size_t i = 0; i < prepared->ColumnCount(); ++i) {
     relation->columns.push_back(

@@ -44,6 +44,8 @@ class Engine {
   Engine(std::shared_ptr<storage::ObjectStore> store, const EngineOptions& options);
 
   std::unique_ptr<RowStream> run(const dialect::PlanPtr& plan);
+  // Runs the plan to its end now, and holds the rows in memory, where no later plan disturbs them.
+  std::unique_ptr<RowStream> runWhole(const dialect::PlanPtr& plan);
   // For small results.
   std::vector<Value::Items> collect(const dialect::PlanPtr& plan);
   Value evaluate(const dialect::ExprPtr& constant);
@@ -51,6 +53,8 @@ class Engine {
 
   // Runs the plan once and keeps its rows, on disk where memory does not hold them.
   dialect::RelationPtr materialize(const dialect::PlanPtr& plan);
+  // Keeps the rows of an Arrow stream likewise, and releases it.
+  dialect::RelationPtr importArrow(ArrowArrayStream* stream);
   // Looks into the files for their columns.
   dialect::RelationPtr readText(TextFiles files);
 

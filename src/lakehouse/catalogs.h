@@ -57,9 +57,9 @@ class Catalogs {
   // The root of the catalog with this name.
   NamespaceName rootOf(const std::string& catalogName);
 
- private:
   std::string warehouseOf(const std::string& catalogName) const;
 
+ private:
   std::shared_ptr<storage::ObjectStore> store_;
   std::string root_;
   const Properties& settings_;

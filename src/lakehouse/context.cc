@@ -8,6 +8,7 @@
 #include "lakehouse/resolver.h"
 #include "lakehouse/session_settings.h"
 #include "lakehouse/shortcuts.h"
+#include "storage/confined_store.h"
 #include "storage/location.h"
 
 namespace sandur::lakehouse {
@@ -21,13 +22,26 @@ std::string absoluteRoot(const std::string& lakehouse) {
   return storage::resolve(here, lakehouse);
 }
 
+std::shared_ptr<storage::ObjectStore> openStoreFor(const std::string& root, const Properties& settings,
+                                                   const std::optional<std::vector<std::string>>& allowed) {
+  auto store = storage::openStore(settings);
+  if (!allowed) return store;
+  std::vector<std::string> folders{root};
+  for (const std::string& location : *allowed) folders.push_back(absoluteRoot(location));
+  for (const auto& [key, value] : settings) {
+    if (key.starts_with("spark.sql.catalog.") && key.ends_with(".warehouse"))
+      folders.push_back(storage::resolve(root, value));
+  }
+  return storage::confine(std::move(store), folders);
+}
+
 }  // namespace
 
 Context::Context(SessionOptions options)
     : root(absoluteRoot(options.lakehouse)),
       initialSettings(std::move(options.settings)),
       settings(initialSettings),
-      store(storage::openStore(settings)),
+      store(openStoreFor(root, settings, options.allowedLocations)),
       engine(store, engineOptionsOf(settings)),
       onNotice_(std::move(options.onNotice)),
       catalogs_(std::make_unique<Catalogs>(store, root, settings)) {
@@ -45,6 +59,8 @@ void Context::notice(std::string_view message) const {
 
 void Context::beginStatement() {
   engine.resume();
+  namedParameters.clear();
+  positionalParameters.clear();
   resolver_ = std::make_unique<Resolver>(*this);
   statementMicros_ = nowMillis() * 1000;
 }
@@ -55,11 +71,17 @@ dialect::AnalysisContext Context::analysis() {
                         .startMicros = statementMicros_,
                         .currentCatalog = current.front(),
                         .currentNamespace = sql::formatName({current.begin() + 1, current.end()}),
+                        .timeParserPolicy = toLower(
+                            trim(propertyOr(settings, "spark.sql.legacy.timeParserPolicy", "exception"))),
                         .evaluate = [this](const dialect::ExprPtr& expr) { return engine.evaluate(expr); }},
-          .tables = resolver_.get()};
+          .tables = resolver_.get(),
+          .namedParameters = namedParameters,
+          .positionalParameters = positionalParameters};
 }
 
-dialect::ExprPtr Context::constant(const sql::Expr& expr) { return dialect::analyzeConstant(expr, analysis()); }
+dialect::ExprPtr Context::constant(const sql::Expr& expr) {
+  return dialect::analyzeConstant(expr, analysis());
+}
 
 Value Context::constantAs(const sql::Expr& expr, const Type& type) {
   return engine.evaluate(dialect::castTo(analysis().functions, constant(expr), type));

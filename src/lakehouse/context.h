@@ -19,13 +19,17 @@ namespace sandur::lakehouse {
 class Catalogs;
 class Resolver;
 
+struct View;
+using Views = std::map<std::string, View>;  // by lower-case name
+
 struct View {
   std::string name;
-  // A query is analyzed at each use. `sandur import` and other front ends can also give a plan.
-  std::variant<sql::QueryPtr, dialect::PlanPtr> rows;
-  std::vector<std::string> columns;  // empty for the rows' own names
+  // Analyzed or called at each use. A plain plan can be used only once in a statement.
+  std::variant<sql::QueryPtr, std::function<dialect::PlanPtr()>, dialect::PlanPtr> rows;
+  std::vector<std::string> columns;        // empty for the rows' own names
   std::vector<std::string> sourceColumns;  // what the query gave when the view was made; it keeps to those
-  sql::Name home;                    // the catalog and namespace that were current when it was made
+  sql::Name home;                          // the catalog and namespace that were current when it was made
+  std::shared_ptr<const Views> pinned;     // if set, the views that it sees in place of the session's
 };
 
 // What the statements of one session share.
@@ -39,7 +43,10 @@ class Context {
   Properties settings;  // as SET has changed them
   const std::shared_ptr<storage::ObjectStore> store;
   engine::Engine engine;
-  std::map<std::string, View> views;  // by lower-case name
+  Views views;
+  // The literals that :name and ? stand for in the current statement.
+  std::map<std::string, dialect::ExprPtr> namedParameters;
+  std::vector<dialect::ExprPtr> positionalParameters;
 
   Catalogs& catalogs() { return *catalogs_; }
   // Of the current statement.
@@ -49,7 +56,7 @@ class Context {
   std::string locate(std::string_view path) const;
   void notice(std::string_view message) const;
 
-  // Starts a statement: fixes now() and clears an interrupt.
+  // Starts a statement: fixes now(), and clears an interrupt and the parameters.
   void beginStatement();
   // For the current statement, with the session's tables, views and time zone.
   dialect::AnalysisContext analysis();
@@ -71,8 +78,12 @@ class Context {
 // Runs a statement. The result is the plan of its rows, or null when it returns none.
 dialect::PlanPtr execute(Context& context, const sql::Statement& statement);
 
+// The rows of a statement that has just run in the session.
+Result resultOf(std::shared_ptr<Session::State> session, dialect::PlanPtr plan);
+
 }  // namespace sandur::lakehouse
 
-struct sandur::Session::State {
+struct sandur::Session::State : std::enable_shared_from_this<State> {
+  explicit State(SessionOptions options) : context(std::move(options)) {}
   lakehouse::Context context;
 };

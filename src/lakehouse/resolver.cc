@@ -18,7 +18,8 @@ constexpr size_t kMaxViewDepth = 100;
 bool beginsWithFormat(const sql::Name& name) {
   const std::string format = toLower(name.front());
   if (format == "iceberg") return name.size() == 2 || (name.size() == 3 && isTableSelector(name[2]));
-  return name.size() == 2 && (format == "delta" || format == "parquet" || format == "csv" || format == "json");
+  return name.size() == 2 &&
+         (format == "delta" || format == "parquet" || format == "csv" || format == "json");
 }
 
 // Such a name cannot be a catalog's.
@@ -27,7 +28,8 @@ bool isSurelyPath(const sql::Name& name) {
 }
 
 void refuseTimeTravel(const dialect::TableRequest& request, std::string_view what) {
-  if (request.version || request.timestampMicros) fail(ErrorCode::kAnalysis, "{} has no earlier versions", what);
+  if (request.version || request.timestampMicros)
+    fail(ErrorCode::kAnalysis, "{} has no earlier versions", what);
 }
 
 // The columns that the view had when it was made, although `*` may stand for others by now.
@@ -36,9 +38,11 @@ dialect::PlanPtr keepViewColumns(const View& view, dialect::PlanPtr rows) {
   std::vector<dialect::Column> unused = rows->output;
   std::vector<dialect::NamedExpr> columns;
   for (const std::string& name : view.sourceColumns) {
-    const auto found = std::ranges::find_if(unused, [&](const auto& c) { return equalsIgnoreCase(c.name, name); });
+    const auto found =
+        std::ranges::find_if(unused, [&](const auto& c) { return equalsIgnoreCase(c.name, name); });
     if (found == unused.end()) {
-      fail(ErrorCode::kAnalysis, "the view {} has lost its column {}; create the view again", view.name, name);
+      fail(ErrorCode::kAnalysis, "the view {} has lost its column {}; create the view again", view.name,
+           name);
     }
     columns.push_back({name, dialect::columnRef(*found)});
     unused.erase(found);
@@ -73,26 +77,37 @@ std::optional<Resolver::Found> Resolver::find(const sql::Name& name) {
 void Resolver::failNoTable(const sql::Name& name) {
   const sql::Name home = expanding_.empty() ? sql::Name{} : expanding_.back()->home;
   const bool selects = name.size() > 2 && isTableSelector(name.back());
-  const TableName missing = context_.catalogs().resolveTable({name.begin(), name.end() - (selects ? 1 : 0)}, home);
-  fail(ErrorCode::kNotFound, "table or view not found: {}; SHOW TABLES lists those of a namespace", missing.toString());
+  const TableName missing =
+      context_.catalogs().resolveTable({name.begin(), name.end() - (selects ? 1 : 0)}, home);
+  fail(ErrorCode::kNotFound, "table or view not found: {}; SHOW TABLES lists those of a namespace",
+       missing.toString());
 }
 
 dialect::PlanPtr Resolver::expand(const View& view) {
   if (const auto* plan = std::get_if<dialect::PlanPtr>(&view.rows)) return *plan;
-  if (std::ranges::any_of(expanding_, [&](const View* outer) { return equalsIgnoreCase(outer->name, view.name); })) {
+  if (std::ranges::any_of(expanding_, [&](const View* outer) {
+        return equalsIgnoreCase(outer->name, view.name) && outer->pinned == view.pinned;
+      })) {
     fail(ErrorCode::kAnalysis, "the view {} refers to itself", view.name);
   }
-  if (expanding_.size() >= kMaxViewDepth) fail(ErrorCode::kLimit, "views nest more than {} deep", kMaxViewDepth);
+  if (expanding_.size() >= kMaxViewDepth)
+    fail(ErrorCode::kLimit, "views nest more than {} deep", kMaxViewDepth);
   // An error ends the statement, and this resolver with it.
   expanding_.push_back(&view);
-  dialect::PlanPtr rows = dialect::analyze(*std::get<sql::QueryPtr>(view.rows), context_.analysis());
+  const auto* query = std::get_if<sql::QueryPtr>(&view.rows);
+  dialect::PlanPtr rows =
+      query != nullptr ? dialect::analyze(**query, context_.analysis()) : std::get<1>(view.rows)();
   expanding_.pop_back();
   return keepViewColumns(view, std::move(rows));
 }
 
 dialect::ResolvedTable Resolver::resolve(const dialect::TableRequest& request) {
   const sql::Name& name = request.ref.name;
-  if (const auto view = context_.views.find(toLower(name[0])); name.size() == 1 && view != context_.views.end()) {
+  const auto pinning = std::find_if(expanding_.rbegin(), expanding_.rend(),
+                                    [](const View* outer) { return outer->pinned != nullptr; });
+  const Views& views = pinning == expanding_.rend() ? context_.views : *(*pinning)->pinned;
+  if (const auto view = views.find(toLower(name[0])); name.size() == 1 && view != views.end()) {
+    if (&views == &context_.views) usedViews_.insert(*view);
     refuseTimeTravel(request, "a view");
     return {expand(view->second), name, view->second.columns};
   }
@@ -109,30 +124,37 @@ dialect::ResolvedTable Resolver::resolveByFormat(const dialect::TableRequest& re
   const sql::Name& name = request.ref.name;
   const std::string format = toLower(name[0]);
   if (format != "csv" && format != "json" && !request.ref.options.empty()) {
-    fail(ErrorCode::kUnsupported, "the option {} is not supported for {}", request.ref.options.begin()->first, format);
+    fail(ErrorCode::kUnsupported, "the option {} is not supported for {}", request.ref.options.begin()->first,
+         format);
   }
   if (format == "delta") return {readDelta(context_, deltaTable(name), request), name};
   if (format == "iceberg") {
     std::string path = name[1];
     std::string selector = name.size() == 3 ? name[2] : "";
-    if (const size_t mark = path.rfind('#'); mark != std::string::npos && isTableSelector(path.substr(mark + 1))) {
+    if (const size_t mark = path.rfind('#');
+        mark != std::string::npos && isTableSelector(path.substr(mark + 1))) {
       selector = path.substr(mark + 1);
       path.resize(mark);
     }
     const std::string location = context_.locate(path);
-    if (!loaded_.contains(location)) loaded_.emplace(location, iceberg::loadTableAt(context_.store, location));
-    return {readIceberg(context_, *loaded_.at(location), sql::formatName({name[0], path}), selector, request), name};
+    if (!loaded_.contains(location))
+      loaded_.emplace(location, iceberg::loadTableAt(context_.store, location));
+    return {readIceberg(context_, *loaded_.at(location), sql::formatName({name[0], path}), selector, request),
+            name};
   }
   refuseTimeTravel(request, "a plain file");
   const std::string location = context_.locate(name[1]);
   if (format == "parquet") return {readParquetFiles(context_, location), name};
   using Format = engine::TextFiles::Format;
-  return {readTextFiles(context_, format == "csv" ? Format::kCsv : Format::kJson, location, request.ref.options), name};
+  return {
+      readTextFiles(context_, format == "csv" ? Format::kCsv : Format::kJson, location, request.ref.options),
+      name};
 }
 
 delta::Log Resolver::deltaTable(const sql::Name& name) {
   if (name.size() > 2 || (name.size() == 2 && !equalsIgnoreCase(name[0], "delta"))) {
-    fail(ErrorCode::kAnalysis, "{0} is no Delta table; write delta.NAME or delta.`path`, or query {0}.history",
+    fail(ErrorCode::kAnalysis,
+         "{0} is no Delta table; write delta.NAME or delta.`path`, or query {0}.history",
          sql::formatName(name));
   }
   const bool isPath = name.back().find('/') != std::string::npos;
@@ -152,14 +174,17 @@ WriteTarget Resolver::target(const sql::Name& name) {
   if (!found) failNoTable(name);
 
   const iceberg::TableMetadata& metadata = *found->table.metadata;
-  if (context_.settings.contains("spark.wap.id") && booleanProperty(metadata.properties, "write.wap.enabled", false)) {
+  if (context_.settings.contains("spark.wap.id") &&
+      booleanProperty(metadata.properties, "write.wap.enabled", false)) {
     fail(ErrorCode::kUnsupported, "staging a write by spark.wap.id is not supported; use spark.wap.branch");
   }
   constexpr std::string_view kBranch = "branch_";
   if (!found->selector.empty() && !found->selector.starts_with(kBranch)) {
-    fail(ErrorCode::kAnalysis, "{} can only be read; write to the table or to a branch", sql::formatName(name));
+    fail(ErrorCode::kAnalysis, "{} can only be read; write to the table or to a branch",
+         sql::formatName(name));
   }
-  std::string branch = found->selector.empty() ? sessionBranch(context_, metadata) : found->selector.substr(kBranch.size());
+  std::string branch =
+      found->selector.empty() ? sessionBranch(context_, metadata) : found->selector.substr(kBranch.size());
   if (const auto ref = metadata.refs.find(branch); ref != metadata.refs.end() && !ref->second.isBranch) {
     fail(ErrorCode::kAnalysis, "'{}' is a tag, and only a branch can be written to", branch);
   }

@@ -32,6 +32,8 @@ class Resolver final : public dialect::TableResolver {
   delta::Log deltaTable(const sql::Name& name);
   // The rows of a view's query, which may not lead back to the view.
   dialect::PlanPtr expand(const View& view);
+  // The session's views that the statement has named so far.
+  const Views& usedViews() const { return usedViews_; }
 
  private:
   // A catalog's table, and the last part of the name if that picks something of it, as "snapshots" does.
@@ -49,6 +51,7 @@ class Resolver final : public dialect::TableResolver {
   Context& context_;
   std::map<std::string, std::optional<iceberg::Table>> loaded_;
   std::vector<const View*> expanding_;
+  Views usedViews_;
 };
 
 }  // namespace sandur::lakehouse

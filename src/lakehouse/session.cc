@@ -7,26 +7,32 @@ namespace {
 Result runStatement(const std::shared_ptr<Session::State>& session, const sql::Statement& statement) {
   lakehouse::Context& context = session->context;
   context.beginStatement();
-  auto state = std::make_unique<Result::State>();
-  state->session = session;
-  state->plan = lakehouse::execute(context, statement);
-  if (state->plan) state->functions = context.analysis().functions;
-  return Result(std::move(state));
+  return lakehouse::resultOf(session, lakehouse::execute(context, statement));
 }
 
 }  // namespace
 
-Session::Session(SessionOptions options) : state_(new State{lakehouse::Context(std::move(options))}) {}
+Result lakehouse::resultOf(std::shared_ptr<Session::State> session, dialect::PlanPtr plan) {
+  auto state = std::make_unique<Result::State>();
+  if (plan) state->functions = session->context.analysis().functions;
+  state->session = std::move(session);
+  state->plan = std::move(plan);
+  return Result(std::move(state));
+}
+
+Session::Session(SessionOptions options) : state_(std::make_shared<State>(std::move(options))) {}
 Session::Session(Session&&) noexcept = default;
 Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;
 
-Result Session::sql(std::string_view statement) { return runStatement(state_, sql::parseStatement(statement)); }
+Result Session::sql(std::string_view statement) {
+  return runStatement(state_, sql::parseStatement(statement, state_->context.settings));
+}
 
 void Session::script(std::string_view text, const std::function<void(Result&)>& onResult) {
   sql::ScriptParser parser(text);
   state_->context.engine.resume();
-  while (const auto statement = parser.next()) {
+  while (const auto statement = parser.next(state_->context.settings)) {
     try {
       state_->context.engine.checkInterrupt();
       Result result = runStatement(state_, *statement);

@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view kTimeZoneKey = "spark.sql.session.timeZone";
 
 // Spark's defaults of the settings that change the answer to a query that runs either way.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 12> kFixedSettings{{
+constexpr auto kFixedSettings = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"spark.sql.ansi.enabled", "false"},
     {"spark.sql.caseSensitive", "false"},
     {"spark.sql.decimalOperations.allowPrecisionLoss", "true"},
@@ -25,7 +25,11 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 12> kFixedSe
     {"spark.sql.legacy.setopsPrecedence.enabled", "false"},
     {"spark.sql.legacy.castComplexTypesToString.enabled", "false"},
     {"spark.sql.legacy.statisticalAggregate", "false"},
-}};
+    {"spark.sql.jsonGenerator.ignoreNullFields", "true"},
+    {"spark.sql.json.enablePartialResults", "true"},
+    {"spark.sql.chunkBase64String.enabled", "true"},
+    {"spark.sql.columnNameOfCorruptRecord", "_corrupt_record"},
+});
 
 bool isSecret(const std::string& key) {
   const std::string lower = toLower(key);
@@ -33,14 +37,15 @@ bool isSecret(const std::string& key) {
                              [&](const char* word) { return lower.find(word) != std::string::npos; });
 }
 
-std::string shownValue(const Properties& settings, const std::string& key) {
+}  // namespace
+
+std::optional<std::string> shownSetting(const Properties& settings, const std::string& key) {
   if (key == kTimeZoneKey) return timeZoneOf(settings);
   if (settings.contains(key) && isSecret(key)) return "*********(redacted)";
   const auto* fixed = std::ranges::find(kFixedSettings, key, [](const auto& entry) { return entry.first; });
-  return propertyOr(settings, key, fixed == kFixedSettings.end() ? "<undefined>" : fixed->second);
+  if (fixed == kFixedSettings.end() && !settings.contains(key)) return std::nullopt;
+  return propertyOr(settings, key, fixed == kFixedSettings.end() ? "" : fixed->second);
 }
-
-}  // namespace
 
 std::string timeZoneOf(const Properties& settings) { return propertyOr(settings, kTimeZoneKey, "UTC"); }
 
@@ -55,17 +60,20 @@ void checkSettings(const Properties& settings) {
   for (const auto& [key, fixed] : kFixedSettings) {
     const std::string value = propertyOr(settings, key, fixed);
     if (!equalsIgnoreCase(trim(value), fixed)) {
-      fail(ErrorCode::kUnsupported, "{}={} is not supported: Sandur gives the answers of {}", key, value, fixed);
+      fail(ErrorCode::kUnsupported, "{}={} is not supported: Sandur gives the answers of {}", key, value,
+           fixed);
     }
   }
 }
 
 Rows run(Context& context, const sql::Set& statement) {
   if (statement.value) {
-    for (const std::string_view atStart : {"spark.sandur.threads", "spark.sandur.memoryLimit", "spark.sandur.spillFolder",
-                                           "spark.sandur.storage.", "spark.hadoop.fs.", "fs."}) {
+    for (const std::string_view atStart :
+         {"spark.sandur.threads", "spark.sandur.memoryLimit", "spark.sandur.spillFolder",
+          "spark.sandur.storage.", "spark.hadoop.fs.", "fs."}) {
       if (statement.key.starts_with(atStart)) {
-        fail(ErrorCode::kInvalidArgument, "{} is read when the session starts; give it with --conf", statement.key);
+        fail(ErrorCode::kInvalidArgument, "{} is read when the session starts; give it with --conf",
+             statement.key);
       }
     }
     checkSettings({{statement.key, *statement.value}});
@@ -73,8 +81,10 @@ Rows run(Context& context, const sql::Set& statement) {
   }
   const Type text = Type::of(TypeKind::kString);
   Rows rows{.columns = {{.name = "key", .type = text}, {.name = "value", .type = text}}};
-  for (const auto& [key, value] : statement.key.empty() ? context.settings : Properties{{statement.key, ""}}) {
-    rows.rows.push_back({Value::ofString(key), Value::ofString(shownValue(context.settings, key))});
+  for (const auto& [key, value] :
+       statement.key.empty() ? context.settings : Properties{{statement.key, ""}}) {
+    rows.rows.push_back(
+        {Value::ofString(key), Value::ofString(shownSetting(context.settings, key).value_or("<undefined>"))});
   }
   return rows;
 }

@@ -12,6 +12,9 @@ namespace sandur::lakehouse {
 class Context;
 
 std::string timeZoneOf(const Properties& settings);
+// A setting as users may see it: secrets are hidden.
+std::optional<std::string> shownSetting(const Properties& settings, const std::string& key);
+
 engine::EngineOptions engineOptionsOf(const Properties& settings);
 
 // Refuses a setting under which Spark would give other answers than Sandur does.

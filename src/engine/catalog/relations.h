@@ -42,7 +42,7 @@ struct ReaderOption {
 };
 
 struct TextFiles {
-  enum class Format { kCsv, kJson };
+  enum class Format { kCsv, kJson, kCsvDialect };  // the last is what sniff_csv finds in one file
 
   Format format = Format::kCsv;
   std::vector<std::string> paths;  // absolute, and taken literally

@@ -1,0 +1,115 @@
+"""Sandur inside the Python process."""
+
+from __future__ import annotations
+
+import threading
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from . import _core
+from ._options import Conf, Location, location_of, settings_of
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+    import pyarrow
+
+Parameters = Mapping[str, object] | Sequence[object] | None
+
+
+class _Stream:
+    def __init__(self, capsule: object):
+        self._capsule = capsule
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._capsule
+
+
+class Result:
+    """The rows of a statement, in memory. Any library that reads the Arrow C stream takes it as it is."""
+
+    def __init__(self, table: pyarrow.Table):
+        self._table = table
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._table.__arrow_c_stream__(requested_schema)
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __repr__(self) -> str:
+        return repr(self._table)
+
+    def to_arrow(self) -> pyarrow.Table:
+        return self._table
+
+    def to_pandas(self) -> pandas.DataFrame:
+        return self._table.to_pandas()
+
+    def to_polars(self) -> polars.DataFrame:
+        import polars
+
+        return polars.DataFrame(self._table)
+
+    def rows(self) -> list[tuple[Any, ...]]:
+        return list(zip(*(column.to_pylist() for column in self._table.columns), strict=True))
+
+
+class Connection:
+    """A session with its own settings and temporary views. Threads that share one take turns."""
+
+    def __init__(self, lakehouse: Location = None, conf: Conf = None):
+        self._core = _core.Connection(location_of(lakehouse), settings_of(conf))
+        self._turn = threading.Lock()
+
+    def sql(self, statement: str, parameters: Parameters = None) -> Result:
+        """Runs one statement. A mapping gives the values of :name, and a sequence those of ?."""
+        import pyarrow
+
+        with self._turn:
+            rows = self._core.sql(statement, _one_row(parameters) if parameters else None)
+            notices = self._core.take_notices()
+        for notice in notices:
+            warnings.warn(notice, stacklevel=2)
+        return Result(pyarrow.table({} if rows is None else _Stream(rows)))
+
+    def register(self, name: str, data: Any) -> None:
+        """Copies an Arrow table, or a pandas or Polars DataFrame, into a temporary view."""
+        with self._turn:
+            self._core.add_view(name, data.__arrow_c_stream__())
+
+    def create_shortcut(self, source: str, **options: str | bool) -> Result:
+        """As CALL system.create_shortcut, with its arguments: name="orders", deletes="rewrite"."""
+        named = "".join(f", `{key.replace('`', '``')}` => ?" for key in options)
+        return self.sql(f"CALL system.create_shortcut(?{named})", [source, *options.values()])
+
+    def sync_shortcut(self, name: str) -> Result:
+        """Follows the commits of other engines. Sandur's own are on the Delta side at once."""
+        return self.sql("CALL system.sync_shortcut(?)", [name])
+
+    def drop_shortcut(self, name: str) -> None:
+        self.sql("CALL system.drop_shortcut(?)", [name])
+
+
+def _one_row(parameters: Mapping[str, object] | Sequence[object]) -> object:
+    import pyarrow
+
+    if isinstance(parameters, str | bytes):
+        raise TypeError("parameters must be a mapping or a list of values")
+    pairs = (
+        list(parameters.items())
+        if isinstance(parameters, Mapping)
+        else [("?", value) for value in parameters]
+    )
+    # As in Spark, a small Python int is an int, which is what functions such as substring take.
+    columns = [
+        pyarrow.array([value], pyarrow.int32() if type(value) is int and -(2**31) <= value < 2**31 else None)
+        for _, value in pairs
+    ]
+    return pyarrow.table(columns, names=[name for name, _ in pairs]).__arrow_c_stream__()
+
+
+def connect(lakehouse: Location = None, conf: Conf = None) -> Connection:
+    """Opens a lakehouse: by default that of SANDUR_LAKEHOUSE, else the current folder."""
+    return Connection(lakehouse, conf)

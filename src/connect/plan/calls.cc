@@ -1,0 +1,54 @@
+#include "connect/plan/calls.h"
+
+#include "connect/plan/literals.h"
+#include "connect/plan/types.h"
+
+namespace sandur::connect {
+namespace {
+
+using Kind = sql::Expr::Kind;
+
+bool isLiteral(const sql::ExprPtr& expr, TypeKind kind) {
+  return expr->kind == Kind::kLiteral && expr->type.is(kind) && !expr->value.isNull();
+}
+
+// Where a function takes IGNORE NULLS as one more argument.
+bool endsInIgnoreNulls(const std::string& name, const std::vector<sql::ExprPtr>& args) {
+  const size_t count = name == "nth_value" ? 3 : name == "lag" || name == "lead" ? 4 : 0;
+  return count > 0 && args.size() == count && isLiteral(args.back(), TypeKind::kBoolean);
+}
+
+}  // namespace
+
+sql::ExprPtr callOf(std::string_view function, std::vector<sql::ExprPtr> args, bool distinct) {
+  std::string name = toLower(function);
+  if (name == "!=") return sql::makeCall("not", {sql::makeCall("=", std::move(args))});
+  if (name == "when" && args.size() >= 2) return sql::newExpr(Kind::kCase, {}, std::move(args));
+  if (name == "==") name = "=";
+  if (name == "!") name = "not";
+  if (name == "-" && args.size() == 1) name = "negative";
+  if (name == "in" && args.size() == 1)
+    return sql::makeLiteral(Value::ofBool(false), Type::of(TypeKind::kBoolean));
+  if (name == "count" && !distinct && args.size() == 1 && args[0]->kind == Kind::kStar &&
+      args[0]->name.empty())
+    args[0] = intLiteral(1);
+  if (name == "from_json" && args.size() >= 2 && isLiteral(args[1], TypeKind::kString)) {
+    args[1] = textLiteral(ddlOf(parseSchema(args[1]->value.asString())));
+  }
+  auto call = sql::newExpr(Kind::kCall, {}, std::move(args), {name});
+  call->distinct = distinct;
+  if (endsInIgnoreNulls(name, call->args)) {
+    call->ignoreNulls = call->args.back()->value.asBool();
+    call->args.pop_back();
+  }
+  return call;
+}
+
+sql::ExprPtr chain(const std::string& function, const std::vector<sql::ExprPtr>& parts) {
+  if (parts.size() == 1) return parts[0];
+  const auto middle = parts.begin() + std::ssize(parts) / 2;
+  return sql::makeCall(function,
+                       {chain(function, {parts.begin(), middle}), chain(function, {middle, parts.end()})});
+}
+
+}  // namespace sandur::connect

@@ -1,0 +1,105 @@
+#include <algorithm>
+
+#include "connect/plan/literals.h"
+#include "connect/plan/planner.h"
+#include "connect/plan/types.h"
+#include "engine/dialect/analyze/scope.h"
+#include "engine/dialect/functions/casts.h"
+
+// Steps that choose, compute or rename columns.
+namespace sandur::connect {
+
+Frame planStep(const Planner& planner, const proto::Project& project) {
+  const Frame input = project.has_input() ? planner.plan(project.input()) : frameOf(dialect::oneRow());
+  return select(planner.context, input, Translator(planner.context, &input).translate(project.expressions()));
+}
+
+Frame planStep(const Planner& planner, const proto::WithColumns& with) {
+  const Frame input = planner.plan(with.input());
+  const Columns columns = input.visible();
+  std::vector<sql::ExprPtr> items;
+  for (const auto& column : columns) items.push_back(item(column));
+  std::set<std::string> names;
+  for (const auto& alias : with.aliases()) {
+    const sql::ExprPtr value = Translator(planner.context, &input).alias(alias);
+    if (!names.insert(toLower(value->name[0])).second)
+      fail(ErrorCode::kAnalysis, "The column {} is given twice", value->name[0]);
+    bool replaces = false;
+    for (size_t i = 0; i < columns.size(); ++i) {
+      if (!equalsIgnoreCase(columns[i].name, value->name[0])) continue;
+      items[i] = value;
+      replaces = true;
+    }
+    if (!replaces) items.push_back(value);
+  }
+  return select(planner.context, input, std::move(items));
+}
+
+Frame planStep(const Planner& planner, const proto::WithColumnsRenamed& rename) {
+  const Frame input = planner.plan(rename.input());
+  std::vector<std::string> names;
+  for (const auto& column : input.visible()) {
+    std::string& name = names.emplace_back(column.name);
+    // Clients before 4.0 send no order, so their renames all apply at once.
+    for (const auto& [from, to] : rename.rename_columns_map()) {
+      if (equalsIgnoreCase(column.name, from)) name = to;
+    }
+    for (const auto& step : rename.renames()) {
+      if (equalsIgnoreCase(name, step.col_name())) name = step.new_col_name();
+    }
+  }
+  return renamed(planner.context, input, names);
+}
+
+Frame planStep(const Planner& planner, const proto::ToDF& rename) {
+  return renamed(planner.context, planner.plan(rename.input()),
+                 {rename.column_names().begin(), rename.column_names().end()});
+}
+
+Frame planStep(const Planner& planner, const proto::ToSchema& to) {
+  const Frame input = planner.plan(to.input());
+  const dialect::FunctionContext functions = planner.context.analysis().functions;
+  std::vector<dialect::NamedExpr> columns;
+  const Type schema = typeOf(to.schema());
+  for (const Field& field : schema.fields) {
+    const bool missing = !field.required && dialect::findColumn(input.columns, {field.name}, {}) == nullptr;
+    columns.push_back(
+        {field.name, missing ? dialect::literal({}, field.type)
+                             : dialect::storeAssign(functions, dialect::columnRef(input.column(field.name)),
+                                                    field, true)});
+  }
+  return frameOf(dialect::project(input.plan, std::move(columns)));
+}
+
+Frame planStep(const Planner& planner, const proto::Drop& drop) {
+  const Frame input = planner.plan(drop.input());
+  std::set<dialect::ColumnId> gone;
+  for (const proto::Expression& expr : drop.columns()) {
+    if (!expr.has_unresolved_attribute()) continue;
+    const Columns found = Translator(planner.context, &input).candidates(expr.unresolved_attribute());
+    if (found.size() > 1)
+      fail(ErrorCode::kAnalysis, "The column {} is ambiguous; give each side of the join an alias",
+           found[0].name);
+    if (!found.empty()) gone.insert(found[0].id);
+  }
+  std::vector<sql::ExprPtr> items;
+  for (const auto& column : input.visible()) {
+    const auto isNamed = [&](const std::string& name) { return equalsIgnoreCase(name, column.name); };
+    if (!gone.contains(column.id) && std::ranges::none_of(drop.column_names(), isNamed))
+      items.push_back(item(column));
+  }
+  return select(planner.context, input, std::move(items));
+}
+
+Frame planStep(const Planner& planner, const proto::SubqueryAlias& alias) {
+  Frame frame = planner.plan(alias.input());
+  frame.columns = frame.visible();
+  frame.dropped.clear();
+  for (auto& column : frame.columns) {
+    column.qualifier.assign(alias.qualifier().begin(), alias.qualifier().end());
+    column.qualifier.push_back(alias.alias());
+  }
+  return frame;
+}
+
+}  // namespace sandur::connect

@@ -1,0 +1,105 @@
+#include "connect/plan/literals.h"
+#include "connect/plan/planner.h"
+#include "connect/plan/read_csv.h"
+#include "connect/plan/types.h"
+#include "engine/dialect/analyze/scope.h"
+#include "engine/dialect/functions/casts.h"
+#include "lakehouse/text_files.h"
+#include "sql/parser.h"
+
+// spark.read and spark.table
+namespace sandur::connect {
+namespace {
+
+Frame readTable(lakehouse::Context& context, sql::Name name, const Properties& options) {
+  sql::TableRef ref{.name = std::move(name)};
+  for (const auto& [key, value] : options) {
+    if (key == "mergeschema" && equalsIgnoreCase(value, "false")) continue;
+    if (ref.version || ref.timestamp)
+      fail(ErrorCode::kInvalidArgument, "Give only one option that chooses a version");
+    if (key == "snapshot-id" || key == "versionasof" || key == "branch" || key == "tag") {
+      ref.version = textLiteral(value);
+    } else if (key == "as-of-timestamp") {
+      ref.timestamp = sql::makeCall("timestamp_millis", {intLiteral(integerProperty(options, key, 0))});
+    } else if (key == "timestampasof") {
+      ref.timestamp = textLiteral(value);
+    } else {
+      fail(ErrorCode::kUnsupported, "The reader option {} is not supported", key);
+    }
+  }
+  return relate(context, {.node = std::move(ref)}, {});
+}
+
+// The schema's columns, found by name; one that the files lack is NULL.
+Frame withSchema(lakehouse::Context& context, const Frame& frame, const Type& schema) {
+  const dialect::FunctionContext functions = context.analysis().functions;
+  std::vector<dialect::NamedExpr> columns;
+  for (Field field : schema.fields) {
+    field.required = false;
+    const auto* found = dialect::findColumn(frame.columns, {field.name}, {});
+    columns.push_back(
+        {field.name, found == nullptr
+                         ? dialect::literal({}, field.type)
+                         : dialect::storeAssign(functions, dialect::columnRef(*found), field, true)});
+  }
+  return frameOf(dialect::project(frame.plan, std::move(columns)));
+}
+
+Frame readParquet(lakehouse::Context& context, const std::vector<std::string>& locations,
+                  const Properties& options) {
+  std::vector<dialect::PlanPtr> parts;
+  for (const std::string& location : locations) {
+    Frame part = readTable(context, {"parquet", location}, options);
+    if (locations.size() == 1) return part;
+    parts.push_back(part.rows());
+    if (dialect::outputFields(*parts.back()) != dialect::outputFields(*parts[0])) {
+      fail(ErrorCode::kUnsupported, "Reading paths whose columns differ is not supported: {} and {}",
+           locations[0], location);
+    }
+  }
+  return frameOf(dialect::unionAll(std::move(parts)));
+}
+
+Frame readSource(lakehouse::Context& context, const proto::Read::DataSource& source) {
+  const std::string format = source.format().empty() ? "parquet" : toLower(source.format());
+  Properties options = optionsOf(source.options());
+  std::vector<std::string> paths(source.paths().begin(), source.paths().end());
+  if (auto path = options.extract("path")) paths.push_back(path.mapped());
+  std::optional<Type> schema;
+  if (!source.schema().empty()) schema = parseSchema(source.schema());
+  if (schema && !schema->is(TypeKind::kStruct))
+    fail(ErrorCode::kInvalidArgument, "A schema is a list of columns, not {}", source.schema());
+
+  if (format == "iceberg" || format == "delta") {
+    if (paths.size() != 1 || schema)
+      fail(ErrorCode::kInvalidArgument, "{} takes one table's name or path, and no schema", format);
+    const bool named = format == "iceberg" && paths[0].find('/') == std::string::npos;
+    return readTable(context, named ? sql::parseName(paths[0]) : sql::Name{format, context.locate(paths[0])},
+                     options);
+  }
+  if (format != "parquet" && format != "csv" && format != "json")
+    fail(ErrorCode::kUnsupported, "The format {} is not supported", format);
+  if (paths.empty()) fail(ErrorCode::kInvalidArgument, "Reading {} needs a path", format);
+  for (std::string& path : paths) path = context.locate(path);
+  // A row that does not fit the file's layout is an error in either mode.
+  if (const std::string mode = toLower(propertyOr(options, "mode", "")); mode == "permissive")
+    options.erase("mode");
+  if (format == "csv") return readCsv(context, std::move(paths), std::move(options), schema);
+  const Frame frame =
+      format == "parquet"
+          ? readParquet(context, paths, options)
+          : frameOf(lakehouse::readTextFiles(context, {engine::TextFiles::Format::kJson, paths, options,
+                                                       schema.value_or(Type{}).fields, true}));
+  return schema ? withSchema(context, frame, *schema) : frame;
+}
+
+}  // namespace
+
+Frame planStep(const Planner& planner, const proto::Read& read) {
+  if (read.is_streaming()) fail(ErrorCode::kUnsupported, "Structured streaming is not supported");
+  if (!read.has_named_table()) return readSource(planner.context, read.data_source());
+  return readTable(planner.context, sql::parseName(read.named_table().unparsed_identifier()),
+                   optionsOf(read.named_table().options()));
+}
+
+}  // namespace sandur::connect

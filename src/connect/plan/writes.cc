@@ -1,0 +1,197 @@
+#include "connect/plan/writes.h"
+
+#include <algorithm>
+
+#include "engine/dialect/analyze/scope.h"
+#include "lakehouse/resolver.h"
+#include "sql/parser.h"
+#include "storage/location.h"
+
+namespace sandur::connect {
+namespace {
+
+using CreateMode = sql::CreateTable::Mode;
+
+constexpr const char* kRowsView = "rows to write";
+constexpr const char* kOverwriteModeKey = "spark.sql.sources.partitionOverwriteMode";
+
+// One DataFrame on its way into one table, as the SQL statement that does the same.
+class Write {
+ public:
+  Write(const Planner& planner, const proto::Relation& input, const std::string& format, Properties options,
+        sql::Name table)
+      : context_(planner.context), views_(context_), options_(std::move(options)), table_(std::move(table)) {
+    if (!format.empty() && !equalsIgnoreCase(format, "iceberg")) {
+      fail(ErrorCode::kUnsupported,
+           "Writing the format {} is not supported; write iceberg, and make a shortcut for Delta readers",
+           format);
+    }
+    for (const auto& [key, value] : options_) {
+      // The others change neither the rows nor the table.
+      constexpr std::array kKnown{"overwrite-mode",    "partitionoverwritemode", "overwriteschema",
+                                  "mergeschema",       "merge-schema",           "fanout-enabled",
+                                  "distribution-mode", "check-ordering",         "check-nullability"};
+      if (std::ranges::count(kKnown, key) == 0 && (key != "write-format" || value != "parquet"))
+        fail(ErrorCode::kUnsupported, "The writer option {} is not supported", key);
+    }
+    frame_ = planner.plan(input);
+    views_.add({.name = kRowsView, .rows = frame_.rows()});
+  }
+
+  bool tableExists() const {
+    const lakehouse::TableName name = context_.catalogs().resolveTable(table_);
+    return name.catalog->tableExists(name.id);
+  }
+
+  void create(CreateMode mode, std::vector<sql::Transform> partitioning, Properties properties = {}) {
+    lakehouse::execute(context_, {sql::CreateTable{.mode = mode,
+                                                   .name = table_,
+                                                   .provider = "iceberg",
+                                                   .partitioning = std::move(partitioning),
+                                                   .properties = std::move(properties),
+                                                   .query = rows()}});
+  }
+
+  void checkPartitioning(const std::vector<sql::Transform>& given) const {
+    const iceberg::Table table = context_.resolver().target(table_).table;
+    const auto same = [&](const sql::Transform& wanted, const iceberg::PartitionField& field) {
+      const Field* column = table.metadata->schema().find(wanted.column);
+      return column != nullptr && column->id == field.sourceId &&
+             field.transform.is(iceberg::Transform::Kind::kIdentity);
+    };
+    if (!given.empty() && !std::ranges::equal(given, table.metadata->defaultSpec().fields, same)) {
+      fail(ErrorCode::kInvalidArgument, "partitionBy does not match the partitioning of {}; leave it out",
+           sql::formatName(table_));
+    }
+  }
+
+  // `overwriteMode` is "static", "dynamic", or empty for what the options and settings say.
+  void insert(sql::Insert insert, std::string overwriteMode = "") {
+    insert.table = table_;
+    insert.query = rows();
+    const iceberg::Table table = context_.resolver().target(table_).table;
+    for (const Field& field : table.metadata->schema().fields) {
+      if (!insert.byName || dialect::findColumn(frame_.columns, {field.name}, {}) != nullptr) continue;
+      fail(ErrorCode::kAnalysis, "The DataFrame lacks the column {} of {}", field.name,
+           sql::formatName(table_));
+    }
+    if (overwriteMode.empty())
+      overwriteMode =
+          propertyOr(options_, "overwrite-mode", propertyOr(options_, "partitionoverwritemode", ""));
+    const auto restore = [](auto* saved) { saved->first->settings = std::move(saved->second); };
+    std::pair saved{&context_, context_.settings};
+    const std::unique_ptr<decltype(saved), decltype(restore)> guard(&saved, restore);
+    if (!overwriteMode.empty()) context_.settings[kOverwriteModeKey] = overwriteMode;
+    lakehouse::execute(context_, {std::move(insert)});
+  }
+
+  bool hasOverwriteMode() const { return options_.contains("overwrite-mode"); }
+
+ private:
+  static sql::QueryPtr rows() {
+    return sql::selectAll(sql::makeRelation({.node = sql::TableRef{.name = {kRowsView}}}));
+  }
+
+  lakehouse::Context& context_;
+  PassingViews views_;
+  Properties options_;
+  sql::Name table_;
+  Frame frame_;
+};
+
+// save() takes a name, or the path of a table in a catalog's warehouse.
+sql::Name tableAt(lakehouse::Context& context, const std::string& path) {
+  if (path.find('/') == std::string::npos) return sql::parseName(path);
+  const std::string location = context.locate(path);
+  for (const std::string& catalog : context.catalogs().names()) {
+    const std::string warehouse = context.catalogs().warehouseOf(catalog);
+    if (location == warehouse || !storage::isWithin(warehouse, location)) continue;
+    sql::Name name = split(location.substr(warehouse.size() + 1), '/');
+    name.insert(name.begin(), catalog);
+    return name;
+  }
+  fail(ErrorCode::kUnsupported,
+       "Writing to {} is not supported: it lies in no catalog's warehouse, such as Files/iceberg", path);
+}
+
+sql::Transform transformOf(const sql::Expr& expr) {
+  if (expr.kind == sql::Expr::Kind::kName) return {.column = expr.name};
+  const std::string name = expr.kind == sql::Expr::Kind::kCall ? expr.name[0] : "";
+  const bool timed = name == "years" || name == "months" || name == "days" || name == "hours";
+  const bool counted = (name == "bucket" || name == "truncate") && expr.args.size() == 2 &&
+                       expr.args[0]->type.isIntegral() && !expr.args[0]->value.isNull();
+  if ((!counted && !(timed && expr.args.size() == 1)) || expr.args.back()->kind != sql::Expr::Kind::kName) {
+    fail(ErrorCode::kAnalysis,
+         "partitionedBy takes columns, and years, months, days, hours or bucket of a column");
+  }
+  return {timed ? name.substr(0, name.size() - 1) : name, expr.args.back()->name,
+          counted ? static_cast<int>(expr.args[0]->value.asInt()) : 0};
+}
+
+}  // namespace
+
+void write(const Planner& planner, const proto::WriteOperation& operation) {
+  using Operation = proto::WriteOperation;
+  if (operation.has_bucket_by() || !operation.sort_column_names().empty() ||
+      !operation.clustering_columns().empty() || operation.with_schema_evolution()) {
+    fail(ErrorCode::kUnsupported, "bucketBy, sortBy, clusterBy and withSchemaEvolution are not supported");
+  }
+  Properties options = optionsOf(operation.options());
+  const bool saves = !operation.has_table();
+  const std::string path = operation.has_path() ? operation.path() : propertyOr(options, "path", "");
+  if (saves) options.erase("path");
+  // Without a format, save() means Parquet files, and saveAsTable() the catalog's own format.
+  const std::string format = saves && operation.source().empty() ? "parquet" : operation.source();
+  const bool named = !saves || !equalsIgnoreCase(format, "iceberg");
+  Write write(planner, operation.input(), format, options,
+              !named  ? tableAt(planner.context, path)
+              : saves ? sql::Name{}
+                      : sql::parseName(operation.table().table_name()));
+  std::vector<sql::Transform> partitioning;
+  for (const std::string& column : operation.partitioning_columns())
+    partitioning.push_back({.column = {column}});
+
+  const bool overwrite = operation.mode() == Operation::SAVE_MODE_OVERWRITE;
+  if (operation.table().save_method() == Operation::SaveTable::TABLE_SAVE_METHOD_INSERT_INTO) {
+    if (!partitioning.empty())
+      fail(ErrorCode::kAnalysis, "insertInto takes no partitionBy: the table has its partitioning");
+    return write.insert({.overwrite = overwrite});
+  }
+  if ((operation.mode() == Operation::SAVE_MODE_APPEND || (saves && overwrite)) && write.tableExists()) {
+    write.checkPartitioning(partitioning);
+    return write.insert({.overwrite = overwrite, .byName = true}, write.hasOverwriteMode() ? "" : "static");
+  }
+  write.create(overwrite                                         ? CreateMode::kCreateOrReplace
+               : operation.mode() == Operation::SAVE_MODE_IGNORE ? CreateMode::kIfNotExists
+                                                                 : CreateMode::kCreate,
+               std::move(partitioning));
+}
+
+void write(const Planner& planner, const proto::WriteOperationV2& operation) {
+  using Operation = proto::WriteOperationV2;
+  if (!operation.clustering_columns().empty() || operation.with_schema_evolution()) {
+    fail(ErrorCode::kUnsupported, "clusterBy and withSchemaEvolution are not supported");
+  }
+  Write write(planner, operation.input(), operation.provider(), optionsOf(operation.options()),
+              sql::parseName(operation.table_name()));
+  const Translator translator(planner.context, nullptr);
+  std::vector<sql::Transform> partitioning;
+  for (const sql::ExprPtr& expr : translator.translate(operation.partitioning_columns()))
+    partitioning.push_back(transformOf(*expr));
+  const Properties properties(operation.table_properties().begin(), operation.table_properties().end());
+  switch (operation.mode()) {
+    case Operation::MODE_CREATE: return write.create(CreateMode::kCreate, partitioning, properties);
+    case Operation::MODE_REPLACE: return write.create(CreateMode::kReplace, partitioning, properties);
+    case Operation::MODE_CREATE_OR_REPLACE:
+      return write.create(CreateMode::kCreateOrReplace, partitioning, properties);
+    case Operation::MODE_APPEND: return write.insert({.byName = true});
+    case Operation::MODE_OVERWRITE_PARTITIONS:
+      return write.insert({.overwrite = true, .byName = true}, "dynamic");
+    case Operation::MODE_OVERWRITE:
+      return write.insert(
+          {.byName = true, .replaceWhere = translator.translate(operation.overwrite_condition())});
+    default: fail(ErrorCode::kInvalidArgument, "The write has no mode");
+  }
+}
+
+}  // namespace sandur::connect

@@ -1,0 +1,131 @@
+#include "connect/server.h"
+
+#include <grpcpp/impl/service_type.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server_builder.h>
+#include <grpcpp/support/method_handler.h>
+
+#include <list>
+#include <thread>
+
+#include "connect/service.h"
+#include "connect/status.h"
+
+namespace sandur::connect {
+namespace {
+
+constexpr int kMostMessageBytes = 256 << 20;
+constexpr std::chrono::seconds kSweepPause{30};
+constexpr std::chrono::seconds kLastResponses{2};
+
+using Stream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
+
+// PySpark sends `authorization` only over TLS, and any other parameter of its address as a header.
+std::string tokenOf(const grpc::ServerContext& context) {
+  constexpr std::string_view kBearer = "Bearer ";
+  for (const auto& [key, value] : context.client_metadata()) {
+    const std::string text(value.begin(), value.end());
+    if (key == "sandur-token") return text;
+    if (key == "authorization" && text.starts_with(kBearer)) return text.substr(kBearer.size());
+  }
+  return "";
+}
+
+Call callOver(grpc::ServerContext& context, Stream& stream) {
+  const auto read = [&](google::protobuf::Message& message) {
+    grpc::ByteBuffer buffer;
+    grpc::Slice bytes;
+    if (!stream.Read(&buffer) || !buffer.DumpToSingleSlice(&bytes).ok()) return false;
+    parseMessage({reinterpret_cast<const char*>(bytes.begin()), bytes.size()}, message);
+    return true;
+  };
+  const auto write = [&](const google::protobuf::Message& message) {
+    grpc::Slice bytes(message.SerializeAsString());
+    return stream.Write(grpc::ByteBuffer(&bytes, 1));
+  };
+  return {read, write, [&] { return context.IsCancelled(); }};
+}
+
+}  // namespace
+
+// Every method takes and gives plain bytes, since gRPC's own parsing refuses a DataFrame of more than 50
+// steps.
+class Server::Running final : public grpc::Service {
+ public:
+  Running(lakehouse::Serving serving, int wantedPort)
+      : serving_(std::move(serving)), sessions_(serving_.session) {
+    for (const auto& method : serviceMethods()) {
+      const auto handle = [&method](Running* self, grpc::ServerContext* context, Stream* stream) {
+        return self->answer(method.first, *context,
+                            [&] { method.second(self->sessions_, callOver(*context, *stream)); });
+      };
+      AddMethod(new grpc::internal::RpcServiceMethod(
+          paths_.emplace_back("/spark.connect.SparkConnectService/" + method.first).c_str(),
+          grpc::internal::RpcMethod::BIDI_STREAMING,
+          new grpc::internal::BidiStreamingHandler<Running, grpc::ByteBuffer, grpc::ByteBuffer>(handle,
+                                                                                                this)));
+    }
+    grpc::SslServerCredentialsOptions tls;
+    tls.pem_key_cert_pairs.push_back({serving_.tlsKey, serving_.tlsCertificate});
+    grpc::ServerBuilder builder;
+    builder.AddListeningPort(
+        serving_.address(wantedPort),
+        serving_.tlsKey.empty() ? grpc::InsecureServerCredentials() : grpc::SslServerCredentials(tls), &port);
+    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    // PySpark 4 pings a server that is busy with its query.
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
+    builder.SetMaxReceiveMessageSize(kMostMessageBytes).RegisterService(this);
+    server_ = builder.BuildAndStart();
+    if (!server_)
+      fail(ErrorCode::kIo, "cannot listen on {}; check --host, --connect-port and the TLS files",
+           serving_.address(wantedPort));
+    sweeper_ = std::jthread([this](const std::stop_token& stop) {
+      std::mutex mutex;
+      std::unique_lock lock(mutex);
+      while (!std::condition_variable_any().wait_for(lock, stop, kSweepPause,
+                                                     [&] { return stop.stop_requested(); }))
+        sessions_.sweep();
+    });
+  }
+
+  ~Running() override {
+    sessions_.drain();
+    server_->Shutdown(std::chrono::system_clock::now() + kLastResponses);
+  }
+
+  int port = 0;
+
+ private:
+  grpc::Status answer(const std::string& method, const grpc::ServerContext& context,
+                      const std::function<void()>& work) {
+    const Clock::time_point start = Clock::now();
+    grpc::Status status(grpc::StatusCode::UNAUTHENTICATED, "this server needs its token");
+    try {
+      if (serving_.admits(tokenOf(context))) {
+        work();
+        status = grpc::Status::OK;
+      }
+    } catch (const Error& error) {
+      status = statusOf(error);
+    } catch (const std::exception& error) {
+      status = statusOf(Error(ErrorCode::kInternal, error.what()));
+    }
+    serving_.log(fmt::format("connect {} {} {} {} ms", context.peer(), method, status.ok() ? "ok" : "failed",
+                             (Clock::now() - start) / std::chrono::milliseconds(1)));
+    return status;
+  }
+
+  const lakehouse::Serving serving_;
+  Sessions sessions_;
+  std::list<std::string> paths_;
+  std::unique_ptr<grpc::Server> server_;
+  std::jthread sweeper_;
+};
+
+Server::Server(lakehouse::Serving serving, int port)
+    : running_(std::make_unique<Running>(std::move(serving), port)) {}
+Server::~Server() = default;
+
+int Server::port() const { return running_->port; }
+
+}  // namespace sandur::connect

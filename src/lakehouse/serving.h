@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "sandur/session.h"
+
+namespace sandur::lakehouse {
+
+// What the servers of `sandur serve` share.
+struct Serving {
+  SessionOptions session;  // of each client, with the locations that it may reach
+  std::string host;
+  std::string token;           // empty when none is needed
+  std::string tlsCertificate;  // PEM text; empty without TLS
+  std::string tlsKey;
+  // Takes one line for each request. Thread-safe.
+  std::function<void(std::string_view)> log;
+
+  // Whether a client that shows this token may come in.
+  bool admits(std::string_view shown) const;
+  // "127.0.0.1:8181", or "[::1]:8181".
+  std::string address(int port) const;
+};
+
+}  // namespace sandur::lakehouse

@@ -1,0 +1,129 @@
+#include <arrow/c/abi.h>
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <future>
+
+#include "lakehouse/context.h"
+#include "sql/lexer.h"
+#include "sql/parser.h"
+
+// sandur._core, which the package's Connection wraps.
+namespace sandur::python {
+namespace {
+
+namespace nb = nanobind;
+
+constexpr const char* kStreamCapsule = "arrow_array_stream";
+
+struct StreamDeleter {
+  void operator()(ArrowArrayStream* stream) const noexcept {
+    if (stream->release != nullptr) stream->release(stream);
+    delete stream;
+  }
+};
+using Stream = std::unique_ptr<ArrowArrayStream, StreamDeleter>;
+
+ArrowArrayStream* streamIn(const nb::capsule& capsule) {
+  auto* stream = static_cast<ArrowArrayStream*>(capsule.data(kStreamCapsule));
+  if (stream->release == nullptr) throw nb::value_error("the Arrow stream has been read already");
+  return stream;
+}
+
+// Calls come from one thread at a time.
+class Connection {
+ public:
+  Connection(std::string lakehouse, const std::map<std::string, std::string>& settings)
+      : session_({std::move(lakehouse), {settings.begin(), settings.end()}, [this](std::string_view notice) {
+                    notices_.emplace_back(notice);
+                  }}) {}
+
+  // `parameters` is None, or a stream of one row. Columns named "?" are positional. Returns a stream or None.
+  nb::object sql(const std::string& text, const nb::object& parameters) {
+    ArrowArrayStream* values = parameters.is_none() ? nullptr : streamIn(nb::cast<nb::capsule>(parameters));
+    Stream rows(new ArrowArrayStream{});
+    run([&](lakehouse::Context& context) {
+      if (values != nullptr) bind(context, values);
+      const dialect::PlanPtr plan = lakehouse::execute(context, sql::parseStatement(text, context.settings));
+      if (plan) context.engine.runWhole(plan)->exportArrow(rows.get());
+    });
+    if (rows->release == nullptr) return nb::none();
+    return nb::capsule(rows.release(), kStreamCapsule, [](void* stream) noexcept {
+      StreamDeleter()(static_cast<ArrowArrayStream*>(stream));
+    });
+  }
+
+  void addView(const std::string& name, const nb::capsule& rows) {
+    ArrowArrayStream* stream = streamIn(rows);
+    run([&](lakehouse::Context& context) {
+      const std::function<dialect::PlanPtr()> scan = [stored = context.engine.importArrow(stream)] {
+        return dialect::scan(stored);
+      };
+      context.views[toLower(name)] = {.name = name, .rows = scan};
+    });
+  }
+
+  std::vector<std::string> takeNotices() { return std::exchange(notices_, {}); }
+
+ private:
+  static void bind(lakehouse::Context& context, ArrowArrayStream* values) {
+    const dialect::RelationPtr stored = context.engine.importArrow(values);
+    Value::Items row = context.engine.collect(dialect::scan(stored)).at(0);
+    for (size_t i = 0; i < row.size(); ++i) {
+      const Field& field = stored->columns[i];
+      dialect::ExprPtr& slot = field.name == "?" ? context.positionalParameters.emplace_back()
+                                                 : context.namedParameters[field.name];
+      slot = dialect::literal(std::move(row[i]), field.type);
+    }
+  }
+
+  // The work runs in another thread without the GIL, while this one lets Python's signal handlers run.
+  void run(const std::function<void(lakehouse::Context&)>& work) {
+    constexpr std::chrono::milliseconds kSignalCheck{50};
+    lakehouse::Context& context = session_.state().context;
+    context.beginStatement();
+    auto done = std::async(std::launch::async, work, std::ref(context));
+    const auto isDone = [&] {
+      const nb::gil_scoped_release released;
+      return done.wait_for(kSignalCheck) == std::future_status::ready;
+    };
+    while (!isDone()) {
+      if (PyErr_CheckSignals() == 0) continue;
+      nb::python_error raised;
+      do session_.interrupt();
+      while (!isDone());
+      throw nb::python_error(std::move(raised));
+    }
+    done.get();
+  }
+
+  std::vector<std::string> notices_;
+  Session session_;
+};
+
+std::vector<std::string> splitStatements(const std::string& script) {
+  std::vector<std::string> statements;
+  for (sql::Lexer lexer(script); !lexer.rest().empty();) {
+    const char* start = lexer.rest().data();
+    const auto tokens = lexer.statement();
+    if (tokens.size() > 1) statements.emplace_back(start, tokens.back().text.data());
+  }
+  return statements;
+}
+
+}  // namespace
+}  // namespace sandur::python
+
+NB_MODULE(_core, module) {
+  using sandur::python::Connection;
+  namespace nb = nanobind;
+  const nb::exception<sandur::Error> error(module, "Error", PyExc_RuntimeError);
+  module.def("split_statements", &sandur::python::splitStatements);
+  nb::class_<Connection>(module, "Connection")
+      .def(nb::init<std::string, const std::map<std::string, std::string>&>())
+      .def("sql", &Connection::sql, nb::arg("text"), nb::arg("parameters").none())
+      .def("add_view", &Connection::addView)
+      .def("take_notices", &Connection::takeNotices);
+}

@@ -1,0 +1,69 @@
+#include <arpa/inet.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <thread>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/table/value_text.h"
+#include "cli/input.h"
+#include "cli/serve_command.h"
+#include "connect/server.h"
+
+namespace sandur::cli {
+namespace {
+
+bool isLoopback(const std::string& host) {
+  in_addr address{};
+  return host == "localhost" || host == "::1" ||
+         (inet_pton(AF_INET, host.c_str(), &address) == 1 && host.starts_with("127."));
+}
+
+lakehouse::Serving servingOf(SessionOptions session, const ServeOptions& options) {
+  if (options.token.empty() && !isLoopback(options.host)) {
+    fail(ErrorCode::kInvalidArgument,
+         "{} can be reached from other machines, so it needs a token; set SANDUR_TOKEN", options.host);
+  }
+  session.allowedLocations = options.allowed;
+  const Session trial(session);  // wrong settings fail now, not at the first request
+  lakehouse::Serving serving{std::move(session), options.host, options.token};
+  if (!options.tlsKeyFile.empty()) {
+    serving.tlsCertificate = readTextFile(options.tlsCertificateFile);
+    serving.tlsKey = readTextFile(options.tlsKeyFile);
+  }
+  serving.log = [quiet = options.quiet](std::string_view line) {
+    if (!quiet) std::fputs(fmt::format("{} {}\n", formatMillis(nowMillis()), line).c_str(), stderr);
+  };
+  return serving;
+}
+
+void stopAtEndOfInput() {
+  std::thread([] {
+    for (char byte = 0; read(STDIN_FILENO, &byte, 1) > 0;) {
+    }
+    kill(getpid(), SIGTERM);
+  }).detach();
+}
+
+}  // namespace
+
+int runServe(SessionOptions session, const ServeOptions& options, char** /*argv*/) {
+  // Blocked before any thread starts, so that they reach only sigwait.
+  sigset_t stops;
+  sigemptyset(&stops);
+  sigaddset(&stops, SIGINT);
+  sigaddset(&stops, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &stops, nullptr);
+
+  const lakehouse::Serving serving = servingOf(std::move(session), options);
+  const connect::Server connect(serving, options.connectPort);
+  fmt::print("Spark Connect: sc://{}\n", serving.address(connect.port()));
+  std::fflush(stdout);
+  if (options.untilEndOfInput) stopAtEndOfInput();
+  int signal = 0;
+  sigwait(&stops, &signal);
+  return 0;
+}
+
+}  // namespace sandur::cli

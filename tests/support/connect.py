@@ -1,0 +1,70 @@
+"""`sandur serve` on loopback, and Python processes that are its clients."""
+
+import os
+import re
+import subprocess
+import sys
+import textwrap
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from .lake import ROOT, Lake
+
+PACKAGE = Path(os.environ.get("SANDUR_PYTHON", ROOT / "build/python"))
+# What goes on PYTHONPATH for each generation of PySpark. The installed one is 3.5.
+CLIENTS = {"3.5": [], "4": [ROOT / ".deps/pyspark4"]}
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen[str]
+    url: str  # sc://...
+
+    @property
+    def port(self) -> int:
+        return int(self.url.rpartition(":")[2])
+
+
+@contextmanager
+def serve(lake: Lake, *flags: object) -> Iterator[Server]:
+    command = lake.command("serve", "--connect-port=0", "--quiet", "--until-end-of-input", *flags)
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, text=True, cwd=lake.path, env=lake.env
+    ) as process:
+        assert process.stdout
+        address = re.search(r"sc://\S+", process.stdout.readline())
+        assert address, "the server did not start"
+        yield Server(process, address[0])
+    assert process.returncode == 0
+
+
+def client_environment(client: str = "3.5") -> dict[str, str]:
+    """With the sandur package, and with no way to find Java."""
+    paths = [*CLIENTS[client], PACKAGE, ROOT / "tests"]
+    kept = {key: value for key, value in os.environ.items() if key not in ("JAVA_HOME", "SPARK_HOME")}
+    return {**kept, "PYTHONPATH": os.pathsep.join(map(str, paths)), "PATH": "/nonexistent", "TZ": "UTC"}
+
+
+def client_command(code: str, url: str | None = None) -> list[str]:
+    """Runs the code. With a `url`, it has `spark`, and pyspark.sql.functions as F."""
+    start = f"""
+        from pyspark.sql import SparkSession, functions as F
+        spark = SparkSession.builder.remote({url!r}).getOrCreate()
+    """
+    return [sys.executable, "-c", textwrap.dedent(start if url else "") + textwrap.dedent(code)]
+
+
+def run_client(
+    code: str, url: str | None = None, client: str = "3.5", env: Mapping[str, str] | None = None
+) -> str:
+    """The output of a client, which must succeed."""
+    __tracebackhide__ = True
+    environment = {**client_environment(client), **(env or {})}
+    done = subprocess.run(
+        client_command(code, url), capture_output=True, text=True, env=environment, timeout=600
+    )
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-4000:]
+    return done.stdout

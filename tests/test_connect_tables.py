@@ -1,0 +1,102 @@
+"""Writing, reading and listing tables from PySpark, judged by readers of the files."""
+
+import pytest
+from support import assert_same_rows
+from support.connect import CLIENTS, run_client, serve
+from support.readers import pyiceberg_rows, pyiceberg_table
+
+HELPERS = """
+        from pytest import raises
+        from pyspark.errors import AnalysisException, UnsupportedOperationException
+        def frame(*rows): return spark.createDataFrame(rows, "id int, part string")
+        def ids(table): return sorted(row.id for row in (spark.table(table) if isinstance(table, str) else table).collect())
+"""
+
+
+@pytest.fixture(params=CLIENTS)
+def run(request, lake):
+    with serve(lake) as server:
+        yield lambda code: run_client(HELPERS + code, server.url, request.param)
+
+
+def test_the_writers(lake, run):
+    run("""
+        def writer(*rows): return frame(*rows).write.format("iceberg")
+        writer((1, "a"), (2, "b")).partitionBy("part").saveAsTable("t")
+        with raises(AnalysisException, match="exists"): writer((9, "z")).saveAsTable("t")
+        writer((9, "z")).mode("ignore").saveAsTable("t")
+        frame((3, "a")).select("part", "id").write.mode("append").saveAsTable("t")
+        frame((4, "c")).toDF("x", "y").write.insertInto("t")
+        writer((5, "c")).mode("append").save("Files/iceberg/lake/t")
+        assert ids("t") == [1, 2, 3, 4, 5]
+        frame((6, "a")).writeTo("t").overwritePartitions()
+        frame((7, "b")).writeTo("t").overwrite(F.col("part") == "b")
+        frame((8, "d")).writeTo("t").append()
+        assert ids("t") == [4, 5, 6, 7, 8]
+        with raises(AnalysisException, match="part"): frame((9, "z")).drop("part").writeTo("t").append()
+        with raises(Exception, match="partitioning"): writer((9, "z")).partitionBy("id").mode("append").saveAsTable("t")
+        with raises(UnsupportedOperationException, match="delta"): frame((9, "z")).write.format("delta").saveAsTable("x")
+
+        frame((1, "a")).writeTo("u").partitionedBy(F.bucket(4, "id")).tableProperty("team", "ice").create()
+        writer((2, "b")).mode("overwrite").save("lake.u")
+        frame((3, "c")).write.insertInto("u", overwrite=True)
+        writer((1, "a")).mode("append").saveAsTable("v")
+        spark.table("v").withColumn("id", F.col("id") + 1).write.mode("overwrite").saveAsTable("v")
+        spark.table("v").select("id").writeTo("v").using("iceberg").createOrReplace()
+    """)
+    assert_same_rows(pyiceberg_rows(lake.table_path("t")), [(4, "c"), (5, "c"), (6, "a"), (7, "b"), (8, "d")])
+    assert pyiceberg_rows(lake.table_path("u")) == [(3, "c")]
+    assert pyiceberg_rows(lake.table_path("v")) == [(2,)]
+    table = pyiceberg_table(lake.table_path("u"))
+    assert (str(table.spec().fields[0].transform), table.properties["team"]) == ("bucket[4]", "ice")
+
+
+def test_the_readers_and_the_catalog(lake, run):
+    lake.sql(
+        "CREATE TABLE t (id int NOT NULL COMMENT 'key', part string) USING iceberg PARTITIONED BY (part)",
+        "INSERT INTO t VALUES (1, 'a')",
+        "ALTER TABLE t CREATE TAG v1",
+        "ALTER TABLE t CREATE BRANCH audit",
+        "INSERT INTO t VALUES (2, 'b')",
+        "CALL system.create_shortcut('t')",
+        "CREATE NAMESPACE other",
+    )
+    run("""
+        first = spark.sql("SELECT snapshot_id, unix_millis(committed_at) AS ms, string(committed_at) AS at FROM t.snapshots ORDER BY 2").first()
+        for option in [("snapshot-id", first.snapshot_id), ("as-of-timestamp", first.ms), ("branch", "audit"), ("tag", "v1")]:
+            assert ids(spark.read.format("iceberg").option(*option).load("lake.t")) == [1]
+            assert ids(spark.read.option(*option).table("t")) == [1]
+        for option in [("versionAsOf", 0), ("timestampAsOf", first.at)]:
+            assert ids(spark.read.format("delta").option(*option).load("Tables/t")) == [1]
+        assert ids(spark.read.parquet("Files/iceberg/lake/t/data")) == [1, 2]
+        with raises(UnsupportedOperationException, match="start-snapshot-id"): spark.read.option("start-snapshot-id", 1).table("t").count()
+
+        inserted = spark.sql("INSERT INTO t VALUES (:id, 'c')", {"id": 3})
+        assert inserted.collect() == inserted.collect() == []
+        assert ids("t") == [1, 2, 3]
+
+        catalog = spark.catalog
+        frame((1, "a")).createTempView("v")
+        assert (catalog.currentCatalog(), catalog.currentDatabase()) == ("spark_catalog", "lake")
+        assert [d.name for d in catalog.listDatabases()] == ["lake", "other"]
+        assert [(t.name, t.namespace, t.isTemporary) for t in catalog.listTables()] == [("t", ["lake"], False), ("v", [], True)]
+        assert [c[:5] for c in catalog.listColumns("t")] == [("id", "key", "int", False, False), ("part", None, "string", True, True)]
+        assert catalog.dropTempView("v") and not catalog.tableExists("v")
+        catalog.setCurrentDatabase("other")
+        assert not catalog.tableExists("t") and catalog.tableExists("lake.t")
+
+        spark.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
+        assert spark.sql("SELECT string(timestamp_seconds(0))").first()[0] == "1970-01-01 09:00:00"
+        assert spark.conf.get("no.such.key", "none") == "none"
+    """)
+
+
+def test_100_mb_of_local_data_go_in_and_come_back(lake, run):
+    run("""
+        import numpy, pandas
+        data = pandas.DataFrame(numpy.random.default_rng(1).random((1_250_000, 10)), columns=list("abcdefghij"))
+        spark.createDataFrame(data).write.format("iceberg").saveAsTable("big")
+        back = spark.table("big").toPandas()
+        assert back.sort_values("a", ignore_index=True).equals(data.sort_values("a", ignore_index=True))
+    """)
+    assert lake.sql("SELECT count(*) FROM big") == [(1_250_000,)]
