@@ -2,7 +2,6 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <functional>
 #include <system_error>
 
 #include "base/error.h"
@@ -13,9 +12,6 @@
 
 namespace sandur::cli {
 namespace {
-
-using TextRow = std::vector<std::optional<std::string>>;
-using RowReader = std::function<bool(TextRow&, TextStyle)>;
 
 constexpr size_t kRowsPerPage = 10'000;
 constexpr size_t kBufferBytes = size_t{64} << 10;
@@ -122,15 +118,6 @@ void printLines(const std::vector<Column>& columns, const RowReader& next, Forma
   writeOut(out);
 }
 
-void printRows(const std::vector<Column>& columns, const RowReader& next, Format format) {
-  if (columns.empty()) return;
-  if (format == Format::kTable) {
-    printTable(columns, next);
-  } else {
-    printLines(columns, next, format);
-  }
-}
-
 std::optional<std::string> listedCell(const Value& value, const Type& type, bool json) {
   if (value.isNull()) return std::nullopt;
   if (type.is(TypeKind::kBoolean)) return fmt::to_string(value.asBool());
@@ -148,6 +135,15 @@ std::optional<std::string> listedCell(const Value& value, const Type& type, bool
 }
 
 }  // namespace
+
+void printRows(const std::vector<Column>& columns, const RowReader& next, Format format) {
+  if (columns.empty()) return;
+  if (format == Format::kTable) {
+    printTable(columns, next);
+  } else {
+    printLines(columns, next, format);
+  }
+}
 
 void print(Result& result, Format format) {
   printRows(result.columns(), [&](TextRow& row, TextStyle style) { return result.next(row, style); }, format);

@@ -1,7 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/table/rows.h"
 #include "sandur/result.h"
@@ -15,7 +19,11 @@ enum class Format : uint8_t {
   kJsonl,
 };
 
+using TextRow = std::vector<std::optional<std::string>>;
+using RowReader = std::function<bool(TextRow&, TextStyle)>;  // as Result::next
+
 // These write to standard output and flush it. A result without columns prints nothing.
+void printRows(const std::vector<Column>& columns, const RowReader& next, Format format);
 void print(Result& result, Format format);
 // For columns of strings, booleans, integers, doubles, dates and timestamps, which are shown in UTC.
 void print(const Rows& rows, Format format);
