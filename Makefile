@@ -6,7 +6,7 @@ JOBS ?= $(shell nproc)
 PYTEST_FLAGS ?=
 FUZZ_SECONDS ?= 180
 
-export PATH := $(ENV)/bin:$(PATH)
+export PATH := $(ENV)/bin:$(CURDIR)/.deps/web/node_modules/.bin:$(PATH)
 export JAVA_HOME := $(ENV)/lib/jvm
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 export CONDA_ALWAYS_YES := true
@@ -15,26 +15,32 @@ export PIP_ROOT_USER_ACTION := ignore
 
 CPP_FILES = $(shell find include src tests -name '*.cc' -o -name '*.h')
 
-.PHONY: all demo debug test fuzz lint format clean
+.PHONY: all demo debug test browser fuzz lint format clean
 .NOTPARALLEL:
 
-all: .deps/env.done .deps/sources.done
+all: .deps/env.done .deps/sources.done .deps/web.done
 	cmake --preset release --log-level=WARNING
 	cmake --build --preset release
 
-demo: all
+demo: .deps/env.done .deps/sources.done .deps/web.done
+	cmake --preset release --log-level=WARNING
+	cmake --build --preset release --target sandur
 	examples/demo.sh build/bin/sandur .deps/nycflights13 build/demo
 
-debug: .deps/dev.done .deps/sources.done
+debug: .deps/dev.done .deps/sources.done .deps/web.done
 	cmake --preset debug --log-level=WARNING
 	cmake --build --preset debug
 
 # The unit tests run under ASan and UBSan; the rest drive the release build.
-test: all .deps/dev.done .deps/jars.done .deps/node.done
+test: all .deps/dev.done .deps/jars.done .deps/node.done browser
 	cmake --preset debug --log-level=WARNING
 	cmake --build --preset debug --target sandur_unit_tests sandur_disk_faults
 	build/debug/bin/sandur_unit_tests --gtest_brief=1
 	pytest $(PYTEST_FLAGS)
+
+# The report's tests drive the machine's Chromium or Chrome, or the one that SANDUR_BROWSER names.
+browser:
+	@tools/ensure_browser.sh
 
 fuzz: all .deps/dev.done
 	cmake --preset debug -B build/fuzz -DSANDUR_FUZZ=ON --log-level=WARNING
@@ -45,18 +51,22 @@ fuzz: all .deps/dev.done
 	    -rss_limit_mb=2048 -max_len=32768 -artifact_prefix=build/fuzz/$$name- || exit; \
 	done
 
-lint: .deps/dev.done .deps/sources.done
+lint: .deps/dev.done .deps/sources.done .deps/web.done
 	python tools/check_layers.py
 	ruff format --check .
 	ruff check .
 	mypy
+	tsc --project web
+	cd web && biome ci --error-on-warnings
 	@clang-format --dry-run --Werror $(CPP_FILES)
 	cmake --preset lint --log-level=WARNING
+	ninja -C build/lint --quiet $$(ninja -C build/lint -t targets all | sed -n 's/\.pch: .*/.pch/p')
 	printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -P $(JOBS) -n 1 clang-tidy -p build/lint --quiet
 
-format: .deps/dev.done
+format: .deps/dev.done .deps/web.done
 	@clang-format -i $(CPP_FILES)
 	ruff format .
+	cd web && biome check --write
 
 clean:
 	rm -rf build
@@ -90,4 +100,10 @@ SYSTEM_TRUST := $(firstword $(wildcard /etc/ssl/certs/java/cacerts /etc/pki/java
 	mkdir -p .deps/node
 	cp $< .deps/node/
 	npm install --prefix .deps/node --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error
+	touch $@
+
+.deps/web.done: web/package.json | .deps/env.done
+	mkdir -p .deps/web
+	cp $< .deps/web/
+	npm install --prefix .deps/web --include=dev --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error
 	touch $@

@@ -7,6 +7,7 @@ import uuid
 import grpc
 import pytest
 from pyspark.sql.connect import proto
+
 from support import assert_same_rows
 from support.connect import client_command, client_environment, run_client, serve
 from support.readers import deltalake_rows, pyiceberg_rows

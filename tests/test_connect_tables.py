@@ -1,6 +1,7 @@
 """Writing, reading and listing tables from PySpark, judged by readers of the files."""
 
 import pytest
+
 from support import assert_same_rows
 from support.connect import CLIENTS, run_client, serve
 from support.readers import pyiceberg_rows, pyiceberg_table
@@ -62,14 +63,17 @@ def test_the_readers_and_the_catalog(lake, run):
         "CREATE NAMESPACE other",
     )
     run("""
-        first = spark.sql("SELECT snapshot_id, unix_millis(committed_at) AS ms, string(committed_at) AS at FROM t.snapshots ORDER BY 2").first()
+        first = spark.sql(
+            "SELECT snapshot_id, unix_millis(committed_at) AS ms, string(committed_at) AS at FROM t.snapshots ORDER BY 2"
+        ).first()
         for option in [("snapshot-id", first.snapshot_id), ("as-of-timestamp", first.ms), ("branch", "audit"), ("tag", "v1")]:
             assert ids(spark.read.format("iceberg").option(*option).load("lake.t")) == [1]
             assert ids(spark.read.option(*option).table("t")) == [1]
         for option in [("versionAsOf", 0), ("timestampAsOf", first.at)]:
             assert ids(spark.read.format("delta").option(*option).load("Tables/t")) == [1]
         assert ids(spark.read.parquet("Files/iceberg/lake/t/data")) == [1, 2]
-        with raises(UnsupportedOperationException, match="start-snapshot-id"): spark.read.option("start-snapshot-id", 1).table("t").count()
+        with raises(UnsupportedOperationException, match="start-snapshot-id"):
+            spark.read.option("start-snapshot-id", 1).table("t").count()
 
         inserted = spark.sql("INSERT INTO t VALUES (:id, 'c')", {"id": 3})
         assert inserted.collect() == inserted.collect() == []
@@ -80,7 +84,8 @@ def test_the_readers_and_the_catalog(lake, run):
         assert (catalog.currentCatalog(), catalog.currentDatabase()) == ("spark_catalog", "lake")
         assert [d.name for d in catalog.listDatabases()] == ["lake", "other"]
         assert [(t.name, t.namespace, t.isTemporary) for t in catalog.listTables()] == [("t", ["lake"], False), ("v", [], True)]
-        assert [c[:5] for c in catalog.listColumns("t")] == [("id", "key", "int", False, False), ("part", None, "string", True, True)]
+        columns = [column[:5] for column in catalog.listColumns("t")]
+        assert columns == [("id", "key", "int", False, False), ("part", None, "string", True, True)]
         assert catalog.dropTempView("v") and not catalog.tableExists("v")
         catalog.setCurrentDatabase("other")
         assert not catalog.tableExists("t") and catalog.tableExists("lake.t")

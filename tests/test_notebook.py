@@ -5,6 +5,7 @@ import re
 import nbformat
 import pytest
 from nbclient import NotebookClient
+
 from support import ROOT
 from support.connect import CLIENTS, client_environment
 from support.readers import deltalake_rows, pyiceberg_rows

@@ -13,6 +13,7 @@ import pandas
 import polars
 import pyarrow as pa
 import pytest
+
 from support.connect import PACKAGE, run_client
 from support.readers import deltalake_rows
 

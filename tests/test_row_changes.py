@@ -1,6 +1,7 @@
 """DELETE, UPDATE, MERGE and overwrites, each judged by Spark running the same statement on a twin table."""
 
 import pytest
+
 from support import Failure, assert_same_rows
 from support.readers import duckdb_delta_rows, pyiceberg_rows
 
@@ -61,6 +62,55 @@ def test_row_changes_give_sparks_rows(lake, spark, mode):
         "DELETE FROM {t} WHERE part = 'b'",
     ]
     assert_twins_agree(lake, spark, statements, mode)
+
+
+def test_awkward_merges_after_the_table_has_evolved(lake, spark):
+    statements = [
+        "ALTER TABLE {t} REPLACE PARTITION FIELD part WITH bucket(2, id)",
+        "INSERT INTO {t} VALUES (10, DEFAULT, 1, NULL), (11, 'b', DEFAULT, DEFAULT)",
+        "ALTER TABLE {t} ALTER COLUMN id TYPE bigint",
+        """MERGE INTO {t} t USING {t} u ON t.id = u.id + 1 AND u.id < 9 AND (t.n IS NULL OR t.part <> u.part)
+           WHEN MATCHED THEN UPDATE SET n = u.n, s = DEFAULT
+           WHEN NOT MATCHED AND u.id = 10 THEN INSERT (id, n) VALUES (12, DEFAULT)""",
+        """MERGE INTO {t} t USING (SELECT '5' AS k, NULL AS p) u ON t.id = k AND t.part <=> p
+           WHEN MATCHED THEN DELETE WHEN NOT MATCHED BY SOURCE AND id = 11 THEN UPDATE SET part = 'z'""",
+        "DELETE FROM {t} WHERE (id, part) NOT IN (SELECT id, part FROM {t} WHERE id <> 7)",
+    ]
+    assert_twins_agree(lake, spark, statements, "positions")
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_random_conditions_and_values_are_drawn_once(lake, mode):
+    create_table, _ = create("t", mode, "bucket(4, part)")
+    lake.sql(
+        create_table,
+        "INSERT INTO t SELECT id, uuid(), 0, NULL FROM range(5000)",
+        "UPDATE t SET n = n + 1, part = uuid() WHERE rand() < 0.5",
+        "MERGE INTO t USING (SELECT id FROM range(5000) WHERE rand() < 0.5) u ON t.id = u.id "
+        "WHEN MATCHED AND rand() < 0.5 THEN UPDATE SET n = n + 1 WHEN NOT MATCHED THEN INSERT (id) VALUES (-1)",
+    )
+    counts, misplaced = lake.queries(
+        [
+            "SELECT count(*), count(DISTINCT id), min(id), min(n), max(n) FROM t",
+            "SELECT * FROM t WHERE _file NOT LIKE concat('%=', system.bucket(4, part), '/%')",
+        ]
+    )
+    assert (counts, misplaced) == ([(5000, 5000, 0, 0, 2)], [])
+
+
+def test_a_delete_of_whole_files_knows_nan_and_both_zeros(lake):
+    values = ["double('NaN')", "1", "-0.0D", "NULL", "7"]
+    lake.sql(
+        "CREATE TABLE t (id int, x double) USING iceberg",
+        *(f"INSERT INTO t VALUES ({number}, {value})" for number, value in enumerate(values)),
+        "INSERT INTO t VALUES (5, double('NaN')), (6, 1)",
+    )
+    for condition, left in [
+        ("x < 0", [0, 1, 2, 3, 4, 5, 6]),
+        ("x = 0 OR x <= 1", [0, 3, 4, 5]),
+        ("x > 7", [3, 4]),
+    ]:
+        assert lake.sql(f"DELETE FROM t WHERE {condition}", "SELECT id FROM t ORDER BY id").column() == left
 
 
 def test_several_matches_fail_where_they_do_in_spark(lake, spark):

@@ -4,6 +4,7 @@ import re
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+
 from support import assert_same_rows
 
 

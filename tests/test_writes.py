@@ -4,6 +4,7 @@ import re
 
 import pyarrow.parquet as pq
 import pytest
+
 from support import assert_same_rows
 from support.readers import pyiceberg_rows, pyiceberg_table
 
@@ -68,6 +69,51 @@ def test_partition_values_and_metrics_are_those_that_spark_writes(lake, spark):
         "if(size(lower_bounds) > 0, array(lower_bounds, upper_bounds), NULL) FROM lake.{}.files"
     )
     assert_same_rows(spark.sql(query.format("ours")), spark.sql(query.format("theirs")))
+
+
+def test_odd_names_are_read_by_spark_and_pyiceberg(lake, spark):
+    lake.sql(
+        "CREATE TABLE t (`a.b` int, `two words` string, `氏名` string, `🧊` string) USING iceberg "
+        "PARTITIONED BY (`🧊`)",
+        "INSERT INTO t VALUES (1, 'x', '山田', 'p'), (2, 'y', '鈴木', 'p'), (3, 'z', '佐藤', 'q')",
+        "UPDATE t SET `a.b` = `a.b` * 10 WHERE `氏名` = '鈴木'",
+        "INSERT OVERWRITE t PARTITION (`🧊` = 'q') VALUES (4, 'w', '田中')",
+    )
+    expected = [(1, "x", "山田", "p"), (4, "w", "田中", "q"), (20, "y", "鈴木", "p")]
+    for found in (lake.sql("TABLE t"), spark.sql("TABLE t"), pyiceberg_rows(lake.table_path("t"))):
+        assert (sorted(found), found.columns) == (expected, ["a.b", "two words", "氏名", "🧊"])
+
+
+def test_rows_from_before_and_after_a_rename_keep_their_values(lake, spark):
+    lake.sql(
+        "CREATE TABLE t (old string) USING iceberg",
+        "INSERT INTO t VALUES ('before')",
+        "ALTER TABLE t RENAME COLUMN old TO new",
+    )
+    in_spark = spark.sql("INSERT INTO t VALUES ('after')", "TABLE t")
+    for found in (lake.sql("TABLE t"), in_spark, pyiceberg_rows(lake.table_path("t"))):
+        assert sorted(found.column()) == ["after", "before"]
+
+
+def test_other_readers_find_a_decimal_by_its_statistics(lake, spark):
+    lake.sql(
+        "CREATE TABLE t (id int, a decimal(5, 2), b decimal(9, 0), c decimal(38, 38)) USING iceberg",
+        "INSERT INTO t VALUES (1, -5.00, 128, 0.8)",
+        "INSERT INTO t VALUES (2, -6.00, -1, -0.8)",
+    )
+    small = "0.8".ljust(40, "0")
+    conditions = [
+        "a = -5.00",
+        "a > -5.01",
+        "b = 128",
+        "b > 127",
+        f"c = {small}",
+        f"c > {small.replace('8', '7')}",
+    ]
+    queries = [f"SELECT id FROM t WHERE {condition}" for condition in conditions]
+    assert lake.queries(queries) == spark.queries(queries) == [[(1,)]] * len(queries)
+    for condition in conditions:
+        assert pyiceberg_rows(lake.table_path("t"), where=condition).column() == [1], condition
 
 
 def test_the_sign_of_zero_is_stored(lake):

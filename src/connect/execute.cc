@@ -121,12 +121,15 @@ void analyzePlan(const Planner& planner, const proto::AnalyzePlanRequest& reques
           planner.plan(rootOf(request.tree_string().plan())).schema(), request.tree_string().level()));
     case Request::kExplain:
       return response.mutable_explain()->set_explain_string(
+          "== Physical Plan ==\n" +
           planner.context.engine.explain(planner.plan(rootOf(request.explain().plan())).rows()));
     case Request::kDdlParse:
       return describeType(parseSchema(request.ddl_parse().ddl_string()),
                           *response.mutable_ddl_parse()->mutable_parsed());
     case Request::kSparkVersion: return response.mutable_spark_version()->set_version(kSparkVersion);
-    case Request::kIsStreaming: return response.mutable_is_streaming()->set_is_streaming(false);
+    case Request::kIsStreaming:
+      planner.plan(rootOf(request.is_streaming().plan()));
+      return response.mutable_is_streaming()->set_is_streaming(false);
     // cache() is accepted, and keeps nothing.
     case Request::kPersist: response.mutable_persist(); return;
     case Request::kUnpersist: response.mutable_unpersist(); return;

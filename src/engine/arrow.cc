@@ -78,8 +78,10 @@ struct OwningStream {
 duckdb::unique_ptr<duckdb::ArrowArrayStreamWrapper> takeStream(uintptr_t owner,
                                                                duckdb::ArrowStreamParameters& /*wanted*/) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): DuckDB's signature
-  return duckdb::make_uniq<duckdb::ArrowArrayStreamWrapper>(
-      std::move(*reinterpret_cast<duckdb::ArrowArrayStreamWrapper*>(owner)));
+  ArrowArrayStream& stream = reinterpret_cast<duckdb::ArrowArrayStreamWrapper*>(owner)->arrow_array_stream;
+  auto taken = duckdb::make_uniq<duckdb::ArrowArrayStreamWrapper>();
+  taken->arrow_array_stream = std::exchange(stream, {});
+  return taken;
 }
 
 void hideIntervals(ArrowSchema& schema) {

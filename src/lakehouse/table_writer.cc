@@ -79,7 +79,7 @@ std::string newDataPath(const iceberg::TableMetadata& metadata, int specId,
   if (!storage::isAbsolute(folder))
     fail(ErrorCode::kInvalidArgument, "write.data.path must be absolute, not '{}'", folder);
   const iceberg::PartitionSpec& spec = metadata.spec(specId);
-  for (size_t i = 0; i < partition.size(); ++i) {
+  for (size_t i = 0; i < std::min(partition.size(), spec.fields.size()); ++i) {
     const iceberg::PartitionField& field = spec.fields[i];
     const Schema* schema = metadata.schemaWith(field.sourceId);
     const std::string text = schema == nullptr

@@ -54,7 +54,12 @@ def client_command(code: str, url: str | None = None) -> list[str]:
         from pyspark.sql import SparkSession, functions as F
         spark = SparkSession.builder.remote({url!r}).getOrCreate()
     """
-    return [sys.executable, "-c", textwrap.dedent(start if url else "") + textwrap.dedent(code)]
+    # PySpark 4 takes a program that has no file for a run of its own doctests.
+    return [
+        sys.executable,
+        "-c",
+        "__file__ = 'client'\n" + textwrap.dedent(start if url else "") + textwrap.dedent(code),
+    ]
 
 
 def run_client(
@@ -64,7 +69,7 @@ def run_client(
     __tracebackhide__ = True
     environment = {**client_environment(client), **(env or {})}
     done = subprocess.run(
-        client_command(code, url), capture_output=True, text=True, env=environment, timeout=600
+        client_command(code, url), capture_output=True, text=True, env=environment, timeout=300
     )
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-4000:]
     return done.stdout

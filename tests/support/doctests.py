@@ -13,6 +13,7 @@ from collections.abc import Callable
 from types import TracebackType
 from typing import Any
 
+import numpy
 from pyspark.sql import Row, SparkSession
 
 MODULES = ["column", "dataframe", "group", "window", "readwriter", "functions"]
@@ -21,6 +22,8 @@ Out = Callable[[str], object]
 
 
 def in_any_order(text: str) -> list[str]:
+    """Without what depends on how Spark splits the rows: their order, and the last digits of a sum."""
+    text = re.sub(r"\d+\.\d{12,}", lambda number: f"{float(number[0]):.12}", re.sub(r"--+", "--", text))
     return sorted(
         "".join(part.split()).strip("[],") for part in re.split(r"\n|(?=Row\()", text) if part.strip("[] \n")
     )
@@ -81,6 +84,7 @@ def run(spark: SparkSession, name: str) -> dict[str, Any]:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
+    numpy.set_printoptions(legacy="1.25")  # the examples are older than np.int64(3)
     session = SparkSession.builder.remote(sys.argv[1]).getOrCreate()
     for wanted in sys.argv[2:] or MODULES:
         print(json.dumps(run(session, wanted)), flush=True)

@@ -26,6 +26,7 @@ sql::ExprPtr callOf(std::string_view function, std::vector<sql::ExprPtr> args, b
   if (name == "when" && args.size() >= 2) return sql::newExpr(Kind::kCase, {}, std::move(args));
   if (name == "==") name = "=";
   if (name == "!") name = "not";
+  if (name == "dateadd" && args.size() == 2) name = "date_add";
   if (name == "-" && args.size() == 1) name = "negative";
   if (name == "in" && args.size() == 1)
     return sql::makeLiteral(Value::ofBool(false), Type::of(TypeKind::kBoolean));

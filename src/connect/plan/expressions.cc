@@ -181,6 +181,8 @@ sql::ExprPtr Translator::updateField(const sql::ExprPtr& input, const sql::Name&
 
 sql::ExprPtr Translator::alias(const Expression::Alias& alias) const {
   if (alias.name().empty()) fail(ErrorCode::kInvalidArgument, "an alias needs a name");
+  if (alias.metadata().size() > std::string_view("{}").size())
+    fail(ErrorCode::kUnsupported, "Metadata on a column is not supported");
   sql::ExprPtr value = translate(alias.expr());
   if (value->kind == Kind::kAlias) value = value->args[0];
   return sql::newExpr(Kind::kAlias, {}, {std::move(value)}, {alias.name().begin(), alias.name().end()});

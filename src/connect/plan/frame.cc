@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "engine/dialect/analyze/scope.h"
+#include "engine/dialect/analyze/queries.h"
 
 namespace sandur::connect {
 namespace {
@@ -42,6 +42,13 @@ class InputTables final : public dialect::TableResolver {
 
 bool holds(const auto& columns, dialect::ColumnId id) {
   return std::ranges::find(columns, id, &dialect::Column::id) != columns.end();
+}
+
+bool isNeverNull(const sql::Expr& expr) {
+  constexpr std::array kFunctions{"array", "map",          "struct",      "named_struct",
+                                  "count", "collect_list", "collect_set", "row_number",
+                                  "rank",  "dense_rank",   "isnull",      "isnotnull"};
+  return expr.kind == sql::Expr::Kind::kCall && std::ranges::count(kFunctions, expr.name[0]) > 0;
 }
 
 // Gives the columns that a projection only passes on their old ids back, and lets the others ride along.
@@ -146,6 +153,13 @@ Frame select(lakehouse::Context& context, const Frame& input, std::vector<sql::E
   frame.neverNull = input.neverNull;
   if (frame.plan->kind == dialect::Plan::Kind::kProject) keepIdentities(input, frame);
   if (addsNulls) frame.neverNull.clear();
+  // Past the last star or generator, items and columns pair up from the end.
+  for (size_t i = 1; i <= items.size(); ++i) {
+    const sql::Expr& item = *items[items.size() - i];
+    const sql::Expr& value = item.kind == sql::Expr::Kind::kAlias ? *item.args[0] : item;
+    if (value.kind == sql::Expr::Kind::kStar || dialect::isGenerator(value)) break;
+    if (isNeverNull(value)) frame.neverNull.insert(frame.columns[frame.columns.size() - i].id);
+  }
   return frame;
 }
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "connect/plan/literals.h"
 #include "connect/plan/planner.h"
 #include "connect/plan/read_csv.h"
@@ -81,9 +83,13 @@ Frame readSource(lakehouse::Context& context, const proto::Read::DataSource& sou
     fail(ErrorCode::kUnsupported, "The format {} is not supported", format);
   if (paths.empty()) fail(ErrorCode::kInvalidArgument, "Reading {} needs a path", format);
   for (std::string& path : paths) path = context.locate(path);
-  // A row that does not fit the file's layout is an error in either mode.
-  if (const std::string mode = toLower(propertyOr(options, "mode", "")); mode == "permissive")
-    options.erase("mode");
+  const auto isEmptyFolder = [&](const std::string& path) {
+    return context.store->folderExists(path) && context.store->list(path).empty();
+  };
+  if (schema && std::ranges::all_of(paths, isEmptyFolder))
+    return frameOf(dialect::values(Rows{schema->fields}));
+  // A row that does not fit the file's layout is an error even in this mode, where Spark would cut or pad it.
+  if (equalsIgnoreCase(propertyOr(options, "mode", ""), "permissive")) options.erase("mode");
   if (format == "csv") return readCsv(context, std::move(paths), std::move(options), schema);
   const Frame frame =
       format == "parquet"

@@ -8,8 +8,8 @@ namespace {
 // Adds to the plan a column that counts the rows of each of the window's partitions from 1.
 dialect::ExprPtr numberRows(dialect::PlanPtr& plan, dialect::Window window) {
   const dialect::Column number{dialect::newColumnId(), "", Type::of(TypeKind::kLong), true};
-  const auto call = std::make_shared<const dialect::Expr>(
-      dialect::Expr{.kind = dialect::Expr::Kind::kWindow, .type = number.type, .code = "row_number()"});
+  const auto call = std::make_shared<const dialect::Expr>(dialect::Expr{
+      .kind = dialect::Expr::Kind::kWindow, .type = number.type, .code = "row_number() OVER ()"});
   dialect::Plan step{.kind = dialect::Plan::Kind::kWindow, .output = plan->output, .inputs = {plan}};
   step.calls.push_back({.id = number.id, .expr = call, .window = std::move(window)});
   step.output.push_back(number);
