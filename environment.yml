@@ -6,11 +6,14 @@ dependencies:
   - clangxx=22.1.0 # builds this code in less than half the time of g++ 14
   - lld=22.1.0
   - libstdcxx-devel_linux-64=14.4.0
+  - libgcc-devel_linux-64=14.4.0
+  - sysroot_linux-64=2.34
   - cmake=4.4.4
   - ninja=1.13.2
   - ccache=4.14
   - python=3.12
   - pip
+  - nodejs=20 # bundles the report page
   - libduckdb=1.5.1
   - simdjson=4.6.11
   - nlohmann_json=3.12.0
