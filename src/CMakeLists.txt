@@ -40,19 +40,35 @@ target_link_libraries(sandur_engine PUBLIC sandur_dialect sandur_shortcut
 target_precompile_headers(sandur_engine PRIVATE ${common_headers} <duckdb.hpp>)
 
 sandur_layer(lakehouse PUBLIC sandur_engine PRIVATE OpenSSL::Crypto)
+sandur_layer(semantic PUBLIC sandur_lakehouse PRIVATE yaml-cpp::yaml-cpp)
+sandur_layer(report PUBLIC sandur_semantic)
+
+# The report page is bundled from web/, and compiled in.
+file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS ../web/src/*)
+add_custom_command(
+  OUTPUT page_template.cc
+  COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/tools/bundle_page.py" "${SANDUR_NODE_MODULES}" page_template.cc
+  DEPENDS ${page_sources} ../web/package.json ../tools/bundle_page.py)
+target_sources(sandur_report PRIVATE page_template.cc)
+target_link_libraries(sandur_report PRIVATE httplib::httplib)
+
 add_subdirectory(connect)
+sandur_layer(rest PUBLIC sandur_lakehouse PRIVATE httplib::httplib)
+target_precompile_headers(sandur_rest PRIVATE ${common_headers})
 
 # Two programs have the same command line. Only sandur-server links the servers' many libraries.
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cc)
 list(FILTER cli_sources EXCLUDE REGEX serve_launcher)
 add_library(sandur_cli OBJECT ${cli_sources})
-target_link_libraries(sandur_cli PUBLIC sandur_lakehouse PRIVATE CLI11::CLI11 ${EDIT_LIBRARY})
+target_link_libraries(sandur_cli PUBLIC sandur_report PRIVATE CLI11::CLI11 ${EDIT_LIBRARY})
 target_compile_definitions(sandur_cli PRIVATE SANDUR_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(cli/cluster_session.cc PROPERTIES COMPILE_DEFINITIONS
+                            SANDUR_BUILD_PYTHON="${Python_EXECUTABLE}")
 add_executable(sandur cli/serve_launcher.cc)
 target_link_libraries(sandur PRIVATE sandur_cli)
 file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS server/*.cc)
 add_executable(sandur-server ${server_sources})
-target_link_libraries(sandur-server PRIVATE sandur_cli sandur_connect)
+target_link_libraries(sandur-server PRIVATE sandur_cli sandur_connect sandur_rest)
 set_target_properties(sandur sandur-server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 add_subdirectory(python)
@@ -65,3 +81,5 @@ foreach(layer sql dialect)
   target_precompile_headers(sandur_${layer} REUSE_FROM sandur_base)
 endforeach()
 target_precompile_headers(sandur_lakehouse PRIVATE ${common_headers})
+target_precompile_headers(sandur_semantic PRIVATE ${common_headers})
+target_precompile_headers(sandur_report PRIVATE ${common_headers} <nlohmann/json.hpp>)

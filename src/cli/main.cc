@@ -5,8 +5,10 @@
 #include "base/error.h"
 #include "cli/import_command.h"
 #include "cli/input.h"
+#include "cli/report_command.h"
 #include "cli/serve_command.h"
 #include "cli/shortcut_command.h"
+#include "cli/spark_conf_command.h"
 #include "cli/sql_command.h"
 #include "lakehouse/settings.h"
 #include "lakehouse/text_options.h"
@@ -27,6 +29,8 @@ class CommandLine {
     addImport();
     addShortcut();
     addServe();
+    addSparkConf();
+    addReport();
   }
 
   int run(int argc, char** argv) {
@@ -37,7 +41,10 @@ class CommandLine {
       if (error.get_exit_code() == 0) return app_.exit(error);
       const auto unknown = app_.remaining(true);
       printNotice(app_.help());
-      printError(unknown.empty() ? error.what() : fmt::format("'{}' was not expected here", unknown[0]));
+      // What follows a '=', or a --conf that lacks one, may be a secret.
+      const bool stray = !unknown.empty() && dynamic_cast<const CLI::ValidationError*>(&error) == nullptr;
+      printError(stray ? fmt::format("'{}' was not expected here", split(unknown[0], '=').front())
+                       : error.what());
       return kWrongCall;
     }
     Session session(sessionOptions());
@@ -96,6 +103,10 @@ class CommandLine {
         "-f", [this](const std::string& value) { sql_.file = value; }, "A script");
     text->type_name("SQL");
     file->type_name("FILE")->excludes(text);
+    command
+        .add_option("--master", sql_.master,
+                    "Run on Apache Spark: spark://HOST:PORT, yarn, k8s://... or local[N]")
+        ->type_name("URL");
   }
 
   void addImport() {
@@ -170,14 +181,17 @@ class CommandLine {
   }
 
   void addServe() {
-    auto& command =
-        addCommand(app_, "serve", "Serve PySpark clients through Spark Connect", "serve --lakehouse sales",
-                   [this](Session&) { return runServe(sessionOptions(), serve_, argv_); });
+    auto& command = addCommand(app_, "serve", "Serve Spark Connect and an Iceberg REST catalog",
+                               "serve --lakehouse sales",
+                               [this](Session&) { return runServe(sessionOptions(), serve_, argv_); });
     command
         .add_option("--host", serve_.host,
                     "Where to listen; 127.0.0.1 by default, and any other needs a token")
         ->type_name("ADDRESS");
     command.add_option("--connect-port", serve_.connectPort, "15002 by default; 0 takes a free one")
+        ->type_name("PORT")
+        ->check(CLI::Range(0, 65535));
+    command.add_option("--rest-port", serve_.restPort, "8181 by default; 0 takes a free one")
         ->type_name("PORT")
         ->check(CLI::Range(0, 65535));
     command
@@ -194,8 +208,39 @@ class CommandLine {
     command.add_option("--allow", serve_.allowed, "Another location that clients may reach; may be repeated")
         ->type_name("LOCATION")
         ->allow_extra_args(false);
+    command.add_flag("--no-watch", serve_.noWatch, "Do not look for commits that others make in the folder");
     command.add_flag("--quiet", serve_.quiet, "Log no requests");
     command.add_flag("--until-end-of-input", serve_.untilEndOfInput, "Stop when standard input closes");
+  }
+
+  void addSparkConf() {
+    auto& command = addCommand(
+        app_, "spark-conf", "Print the properties with which Spark reaches the same tables",
+        "spark-conf --rest-url http://127.0.0.1:8181", [this](Session& session) {
+          return runSparkConf(session, sparkConf_, format_.empty() ? std::nullopt : std::optional(format()));
+        });
+    addChoice(command, "--format", format_, {"table", "csv", "jsonl"},
+              "That of spark-defaults.conf by default");
+    command.add_option("--rest-url", sparkConf_.restUrl, "Commit through the REST catalog of `sandur serve`")
+        ->type_name("URL");
+    command.add_option("--token", sparkConf_.token, "That server's token")
+        ->type_name("TEXT")
+        ->envname("SANDUR_TOKEN");
+  }
+
+  void addReport() {
+    auto& command = addCommand(app_, "report", "Show a model's report in a browser, live or as one file",
+                               "report model.yaml --serve",
+                               [this](Session& session) { return runReport(session, report_); });
+    command.add_option("MODEL", report_.model, "A model file, as `sandur model init` writes")->required();
+    auto* serve = command.add_flag("--serve", report_.serve, "Serve a live page on 127.0.0.1");
+    command.add_option("--port", report_.port, "8050 by default; 0 takes a free one")
+        ->type_name("PORT")
+        ->check(CLI::Range(0, 65535))
+        ->needs(serve);
+    command.add_option("-o,--output", report_.output, "Write a page that needs no server")
+        ->type_name("PAGE.html")
+        ->excludes(serve);
   }
 
   SessionOptions sessionOptions() const {
@@ -216,11 +261,13 @@ class CommandLine {
   Action action_;
   char** argv_ = nullptr;
   ServeOptions serve_;
+  ReportOptions report_;
   std::string lakehouse_ = ".";
   std::vector<std::string> conf_;
   std::string propertiesFile_;
   std::string format_;
   SqlOptions sql_;
+  SparkConfOptions sparkConf_;
   lakehouse::Import import_;
   std::string importMode_;
   ShortcutCreateOptions create_;

@@ -10,10 +10,12 @@ namespace sandur::cli {
 struct ServeOptions {
   std::string host = "127.0.0.1";
   int connectPort = 15002;
+  int restPort = 8181;
   std::string token;
   std::string tlsCertificateFile;
   std::string tlsKeyFile;
   std::vector<std::string> allowed;
+  bool noWatch = false;
   bool quiet = false;
   bool untilEndOfInput = false;
 };

@@ -1,13 +1,11 @@
 #include "lakehouse/ddl.h"
 
 #include "base/error.h"
-#include "iceberg/commit/properties.h"
 #include "iceberg/commit/validation.h"
 #include "lakehouse/catalogs.h"
 #include "lakehouse/context.h"
-#include "lakehouse/shortcuts.h"
+#include "lakehouse/drop_table.h"
 #include "lakehouse/table_text.h"
-#include "storage/location.h"
 
 namespace sandur::lakehouse {
 namespace {
@@ -52,16 +50,6 @@ void applyCatalogProperties(Properties& properties, const Properties& settings,
   for (const auto& [key, value] : settings) {
     if (key.starts_with(defaults)) properties.emplace(key.substr(defaults.size()), value);
     if (key.starts_with(overrides)) properties[key.substr(overrides.size())] = value;
-  }
-}
-
-// A table that is too damaged to load can still be dropped.
-std::optional<iceberg::Table> loadIfSound(const TableName& name) {
-  try {
-    return name.catalog->findTable(name.id);
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kCorrupt) throw;
-    return std::nullopt;
   }
 }
 
@@ -176,20 +164,7 @@ Rows run(Context& context, const sql::CreateTable& statement) {
 Rows run(Context& context, const sql::DropTable& statement) {
   const TableName name = context.catalogs().resolveTable(statement.name);
   if (statement.ifExists && !name.catalog->tableExists(name.id)) return {};
-  std::optional<std::string> shortcuts;
-  std::string folder = "its old place";
-  if (const std::optional<iceberg::Table> table = loadIfSound(name)) {
-    if (statement.purge) iceberg::requireOwnFiles(*table->metadata, "purge the files");
-    shortcuts = shortcutsLeftByDrop(context, *table);
-    folder = table->folder;
-  }
-  if (const std::optional<std::string> kept = name.catalog->dropTable(name.id, statement.purge)) {
-    context.notice(fmt::format(
-        "The files of {} are kept in {}. To bring the table back, move that folder to {}; to free the space, "
-        "delete it, or all of {}",
-        name.toString(), *kept, folder, storage::parentOf(*kept)));
-  }
-  if (shortcuts) context.notice(*shortcuts);
+  dropTable(context, *name.catalog, name.id, statement.purge, name.toString());
   return {};
 }
 

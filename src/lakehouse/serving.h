@@ -8,6 +8,9 @@
 
 namespace sandur::lakehouse {
 
+// Whether only this machine can reach the name or address.
+bool isLoopback(const std::string& host);
+
 // What the servers of `sandur serve` share.
 struct Serving {
   SessionOptions session;  // of each client, with the locations that it may reach

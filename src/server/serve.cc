@@ -1,4 +1,3 @@
-#include <arpa/inet.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -10,18 +9,14 @@
 #include "cli/input.h"
 #include "cli/serve_command.h"
 #include "connect/server.h"
+#include "rest/server.h"
+#include "server/shortcut_keeper.h"
 
 namespace sandur::cli {
 namespace {
 
-bool isLoopback(const std::string& host) {
-  in_addr address{};
-  return host == "localhost" || host == "::1" ||
-         (inet_pton(AF_INET, host.c_str(), &address) == 1 && host.starts_with("127."));
-}
-
 lakehouse::Serving servingOf(SessionOptions session, const ServeOptions& options) {
-  if (options.token.empty() && !isLoopback(options.host)) {
+  if (options.token.empty() && !lakehouse::isLoopback(options.host)) {
     fail(ErrorCode::kInvalidArgument,
          "{} can be reached from other machines, so it needs a token; set SANDUR_TOKEN", options.host);
   }
@@ -58,7 +53,12 @@ int runServe(SessionOptions session, const ServeOptions& options, char** /*argv*
 
   const lakehouse::Serving serving = servingOf(std::move(session), options);
   const connect::Server connect(serving, options.connectPort);
+  const rest::Server rest(serving, options.restPort);
+  std::optional<server::ShortcutKeeper> keeper;
+  if (!options.noWatch) keeper.emplace(serving.session);
   fmt::print("Spark Connect: sc://{}\n", serving.address(connect.port()));
+  fmt::print("Iceberg REST: {}://{}\n", serving.tlsKey.empty() ? "http" : "https",
+             serving.address(rest.port()));
   std::fflush(stdout);
   if (options.untilEndOfInput) stopAtEndOfInput();
   int signal = 0;

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from .lake import ROOT, Lake
 
@@ -21,6 +22,7 @@ CLIENTS = {"3.5": [], "4": [ROOT / ".deps/pyspark4"]}
 class Server:
     process: subprocess.Popen[str]
     url: str  # sc://...
+    rest: str  # http://...
 
     @property
     def port(self) -> int:
@@ -28,16 +30,18 @@ class Server:
 
 
 @contextmanager
-def serve(lake: Lake, *flags: object) -> Iterator[Server]:
-    command = lake.command("serve", "--connect-port=0", "--quiet", "--until-end-of-input", *flags)
+def serve(lake: Lake, *flags: object, log: IO[str] | None = None) -> Iterator[Server]:
+    command = lake.command("serve", "--connect-port=0", "--rest-port=0", "--until-end-of-input", *flags)
+    if not log:
+        command.append("--quiet")
     pipe = subprocess.PIPE
     with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, text=True, cwd=lake.path, env=lake.env
+        command, stdin=pipe, stdout=pipe, stderr=log, text=True, cwd=lake.path, env=lake.env
     ) as process:
         assert process.stdout
         address = re.search(r"sc://\S+", process.stdout.readline())
         assert address, "the server did not start"
-        yield Server(process, address[0])
+        yield Server(process, address[0], process.stdout.readline().split()[-1])
     assert process.returncode == 0
 
 

@@ -34,6 +34,13 @@ int chooseId(const std::vector<T>& known, int id, int lastAdded, std::string_vie
   return id;
 }
 
+template <typename T>
+void removeUnused(std::vector<T>& known, const std::vector<int>& ids, int currentId, std::string_view what) {
+  if (std::ranges::count(ids, currentId) > 0)
+    fail(ErrorCode::kAnalysis, "The table's current {} cannot be removed", what);
+  std::erase_if(known, [&](const T& item) { return std::ranges::count(ids, item.id) > 0; });
+}
+
 class MetadataBuilder {
  public:
   explicit MetadataBuilder(const TableMetadata* base) : base_(base) {
@@ -148,6 +155,20 @@ class MetadataBuilder {
 
   void operator()(const update::RemoveProperties& update) {
     for (const std::string& key : update.keys) next_.properties.erase(key);
+  }
+
+  void operator()(const update::SetStatistics& update) {
+    std::vector<StatisticsFile>& files = update.ofPartitions ? next_.partitionStatistics : next_.statistics;
+    std::erase_if(files, [&](const StatisticsFile& file) { return file.snapshotId == update.snapshotId; });
+    if (update.file) files.push_back(*update.file);
+  }
+
+  void operator()(const update::RemoveSchemas& update) {
+    removeUnused(next_.schemas, update.ids, next_.currentSchemaId, "schema");
+  }
+
+  void operator()(const update::RemoveSpecs& update) {
+    removeUnused(next_.specs, update.ids, next_.defaultSpecId, "partition spec");
   }
 
   TableMetadata finish() && {

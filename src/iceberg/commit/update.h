@@ -86,6 +86,18 @@ struct SetProperties {
 struct RemoveProperties {
   std::vector<std::string> keys;
 };
+// A snapshot has at most one file of table statistics, and one of partition statistics.
+struct SetStatistics {
+  bool ofPartitions = false;
+  int64_t snapshotId = 0;
+  std::optional<StatisticsFile> file;  // nothing removes it
+};
+struct RemoveSchemas {
+  std::vector<int> ids;
+};
+struct RemoveSpecs {
+  std::vector<int> ids;
+};
 
 }  // namespace update
 
@@ -93,7 +105,8 @@ using Update =
     std::variant<update::AssignUuid, update::UpgradeFormat, update::SetLocation, update::AddSchema,
                  update::SetCurrentSchema, update::AddSpec, update::SetDefaultSpec, update::AddSortOrder,
                  update::SetDefaultSortOrder, update::AddSnapshot, update::RemoveSnapshots, update::SetRef,
-                 update::RemoveRef, update::SetProperties, update::RemoveProperties>;
+                 update::RemoveRef, update::SetProperties, update::RemoveProperties, update::SetStatistics,
+                 update::RemoveSchemas, update::RemoveSpecs>;
 using Updates = std::vector<Update>;
 
 // The metadata after the updates, but for its metadata log. A null `base` makes a new table. Throws
