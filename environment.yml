@@ -7,7 +7,6 @@ dependencies:
   - lld=22.1.0
   - libstdcxx-devel_linux-64=14.4.0
   - libgcc-devel_linux-64=14.4.0
-  - sysroot_linux-64=2.34
   - cmake=4.4.4
   - ninja=1.13.2
   - ccache=4.14
