@@ -1,0 +1,46 @@
+"""The examples of the README and the manual run, and their links lead somewhere."""
+
+import re
+
+import pytest
+
+from support import ROOT
+from support.connect import run_client
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(page, language):
+    found = re.findall(
+        rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL
+    )
+    assert found
+    return "\n".join(found)
+
+
+@pytest.mark.parametrize(
+    ("page", "query", "rows"),
+    [
+        ("README.md", "SELECT count(*) FROM delta.glaciers", [(4,)]),
+        ("docs/writing.md", "SELECT id, count FROM stock ORDER BY id", [(2, 20), (3, 30), (8, 80)]),
+    ],
+)
+def test_the_sql_examples_run(lake, page, query, rows):
+    lake.run("sql", stdin=examples(page, "sql"))
+    assert lake.sql(query) == rows
+
+
+def test_the_python_examples_run(tmp_path):
+    output = run_client(f"import os; os.chdir({str(tmp_path)!r})\n" + examples("docs/notebooks.md", "python"))
+    assert "|  2|" in output
+    assert (tmp_path / "sales/Tables/orders/_delta_log").is_dir()
+
+
+def test_links_lead_to_files():
+    links = [
+        (page, link)
+        for page in PAGES
+        for link in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8"))
+    ]
+    assert links
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
