@@ -111,7 +111,9 @@ class DirectoryCatalog final : public Catalog {
   }
 
   std::optional<std::string> dropTable(const TableIdentifier& id, bool purge) override {
-    if (!tableExists(id)) fail(ErrorCode::kNotFound, "Table {} not found", id.toString());
+    if (!tableExists(id)) {
+      fail(ErrorCode::kNotFound, "Table {} not found. SHOW TABLES lists those that exist", id.toString());
+    }
     const std::string folder = folderOf(levelsOf(id));
     if (purge && !storage::isLocal(folder)) {
       store_->removeFolder(folder);

@@ -128,6 +128,7 @@ CommitResult commitVersion(const std::shared_ptr<storage::ObjectStore>& store, T
     return {Outcome::kUnknown, {}, fmt::format("the store did not say whether it wrote {}", location)};
   }
 
+  // From here on nothing may be thrown, or the caller would delete the files that the version refers to.
   Outcome outcome = Outcome::kUnknown;
   std::string doubt = "later versions no longer tell";
   constexpr int kConfirmations = 3;
@@ -135,7 +136,7 @@ CommitResult commitVersion(const std::shared_ptr<storage::ObjectStore>& store, T
     try {
       outcome = confirmVersion(folder, base, ours);
       break;
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
       doubt = error.what();
     }
   }
@@ -156,7 +157,7 @@ CommitResult commitVersion(const std::shared_ptr<storage::ObjectStore>& store, T
       }
     }
     // NOLINTNEXTLINE(bugprone-empty-catch): the outcome stands, and no reader depends on these
-  } catch (const Error&) {
+  } catch (const std::exception&) {
   }
   return outcome == Outcome::kConflict ? lost : CommitResult{outcome, std::move(ours), {}};
 }

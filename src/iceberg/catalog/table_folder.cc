@@ -114,7 +114,12 @@ std::optional<Table> TableFolder::loadByHint() {
 std::optional<Table> TableFolder::load() {
   std::optional<Table> table = loadByHint();
   // Where old versions are deleted, the hinted one may be a paused writer's, with a gap after it.
-  return table && !deletesOldMetadata(*table->metadata) ? table : loadByListing();
+  if (!table || deletesOldMetadata(*table->metadata)) return loadByListing();
+  // A lost file leaves a gap too, and a commit that filled it would not be part of the table.
+  const int64_t version = directoryVersionOf(storage::nameOf(table->metadataLocation)).value_or(0);
+  const bool hasGap =
+      store_->stat(versionLocation(version + 2, compressesMetadata(*table->metadata))).has_value();
+  return hasGap ? loadByListing() : table;
 }
 
 std::optional<Table> TableFolder::loadByListing() {

@@ -16,6 +16,8 @@ std::optional<PutOutcome> readBack(Client& client, const std::string& key, std::
   } catch (const Error& error) {
     if (error.code() == ErrorCode::kNotFound) return std::nullopt;
     return PutOutcome::kUnknown;
+  } catch (const std::exception&) {
+    return PutOutcome::kUnknown;
   }
 }
 

@@ -24,6 +24,7 @@ class InterruptibleStore final : public storage::ObjectStore {
   std::function<void()> beforeCommit;
   std::function<void()> afterCommit;
   bool losesResponse = false;
+  std::function<void()> beforeGet;  // acts at every get
 
   storage::PutOutcome putIfAbsent(const std::string& location, std::string_view bytes,
                                   std::optional<int64_t> modifiedMillis) override {
@@ -34,7 +35,10 @@ class InterruptibleStore final : public storage::ObjectStore {
     return std::exchange(losesResponse, false) ? storage::PutOutcome::kUnknown : outcome;
   }
 
-  std::string get(const std::string& at) override { return disk_->get(at); }
+  std::string get(const std::string& at) override {
+    if (beforeGet) beforeGet();
+    return disk_->get(at);
+  }
   std::unique_ptr<storage::ObjectReader> open(const std::string& at) override { return disk_->open(at); }
   std::optional<storage::ObjectInfo> stat(const std::string& at) override { return disk_->stat(at); }
   std::vector<storage::ObjectInfo> list(const std::string& at, const storage::ListOptions& options) override {

@@ -67,6 +67,26 @@ TEST_F(CommitVersionTest, ALostResponseDeletesNothing) {
   EXPECT_TRUE(store->stat(data("ours").path));
 }
 
+TEST_F(CommitVersionTest, NorDoesRunningOutOfMemoryAfterTheCommit) {
+  createTable();
+  store->put(data("ours").path, "rows");
+  store->afterCommit = [&] { store->beforeGet = [] { throw std::bad_alloc(); }; };
+  EXPECT_THAT([&] { write({.added = {data("ours")}}); }, fails(ErrorCode::kCommitUnknown, "may or may not"));
+  store->beforeGet = {};
+  EXPECT_EQ(liveFiles(), Names{"ours"});
+  EXPECT_TRUE(store->stat(data("ours").path));
+}
+
+TEST_F(CommitVersionTest, ALostVersionAfterAStaleHintHidesNoCommit) {
+  createTable();
+  appendThrice();
+  store->put(warehouse + "/db/t/metadata/version-hint.text", "2");
+  store->remove(warehouse + "/db/t/metadata/v3.metadata.json");
+  EXPECT_EQ(liveFiles(), (Names{"x", "y", "z"}));
+  write({.added = {data("ours")}});
+  EXPECT_EQ(liveFiles(), (Names{"ours", "x", "y", "z"}));
+}
+
 TEST_F(CommitVersionTest, APausedWriterNeitherRevivesADroppedTableNorJoinsItsNamesake) {
   for (const bool madeAgain : {false, true}) {
     createTable();
