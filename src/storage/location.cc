@@ -66,6 +66,23 @@ bool isAzureHost(std::string_view host) {
       [&](std::string_view suffix) { return host.ends_with(suffix); });
 }
 
+// Locations are shown in messages and kept in tables. A '?' alone can be part of an object's name.
+void requireNoSecret(std::string_view scheme, std::string_view authority, std::string_view location) {
+  const size_t colon = authority.find(':');
+  const bool hasPassword = colon != std::string_view::npos &&
+                           (scheme == "s3" || authority.find('@', colon) != std::string_view::npos);
+  const std::string query = toLower(location.substr(std::min(location.find('?'), location.size())));
+  const bool isSigned =
+      std::ranges::any_of(std::initializer_list<std::string_view>{"?sig=", "&sig=", "signature="},
+                          [&](std::string_view key) { return query.find(key) != std::string::npos; });
+  if (!hasPassword && !isSigned) return;
+  fail(ErrorCode::kInvalidArgument, "An address that begins with {}:// holds {}. Leave it out, and set {}.",
+       scheme, isSigned ? "a signature after '?'" : "a password or a port",
+       scheme == "s3"      ? "AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL"
+       : scheme == "abfss" ? "AZURE_STORAGE_SAS_TOKEN or AZURE_STORAGE_ACCOUNT_KEY"
+                           : "the store's variables for an s3:// or abfss:// address");
+}
+
 }  // namespace
 
 bool isAbsolute(std::string_view location) { return location.starts_with('/') || schemeLength(location) > 0; }
@@ -86,16 +103,12 @@ std::string normalize(std::string_view location) {
   if (path == "/") path.clear();
 
   if (scheme == "file" && (authority.empty() || authority == "localhost")) return path.empty() ? "/" : path;
-  if (scheme == "https" && isAzureHost(toLower(authority))) {
-    return azureUrlToAbfss(toLower(authority), location.substr(root));
-  }
   if (scheme == "s3a" || scheme == "s3n") scheme = "s3";
   if (scheme == "abfs") scheme = "abfss";
-  if (scheme == "s3" && authority.find(':') != std::string::npos) {
-    fail(ErrorCode::kInvalidArgument,
-         "An S3 address holds a password or a port. Write s3://BUCKET/PATH, and set AWS_ACCESS_KEY_ID, "
-         "AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL.");
+  if (scheme == "https" && authority.find('@') == std::string::npos && isAzureHost(toLower(authority))) {
+    return azureUrlToAbfss(toLower(authority), location.substr(root));
   }
+  requireNoSecret(scheme, authority, location);
   if (const size_t at = authority.rfind('@'); scheme == "abfss" && at != std::string::npos) {
     authority = authority.substr(0, at) + toLower(authority.substr(at));
   }

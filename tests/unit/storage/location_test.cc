@@ -18,6 +18,7 @@ TEST(Location, NormalizesEverySpelling) {
       {"t=10:30/f", "t=10:30/f"},
       {"s3a://bucket/a/../../k/", "s3://bucket/k"},
       {"s3://bucket/", "s3://bucket"},
+      {"s3://bucket/why?/sig=1", "s3://bucket/why?/sig=1"},
       {"abfs://Ws@Acct.dfs.core.windows.net/P", "abfss://Ws@acct.dfs.core.windows.net/P"},
       {"https://onelake.dfs.fabric.microsoft.com/My%20Ws/s.Lakehouse/Files/",
        "abfss://My Ws@onelake.dfs.fabric.microsoft.com/s.Lakehouse/Files"},
@@ -32,7 +33,11 @@ TEST(Location, NormalizesEverySpelling) {
 }
 
 TEST(Location, RefusesSecretsWithoutShowingThem) {
-  for (const char* given : {"s3://key:hunter2@bucket/k", "https://a.blob.core.windows.net/c/p?sig=hunter2"}) {
+  for (const char* given :
+       {"s3://key:hunter2@bucket/k", "s3a://key:hunter2/x@bucket/k", "s3://bucket/k?X-Amz-Signature=hunter2",
+        "https://a.blob.core.windows.net/c/p?sig=hunter2", "https://a:hunter2@a.blob.core.windows.net/c",
+        "abfss://c@a.dfs.core.windows.net/p?sv=1&sig=hunter2", "abfs://c@a.dfs.core.windows.net?sig=hunter2",
+        "abfss://c:hunter2@a.dfs.core.windows.net/p", "ftp://user:hunter2@host/p"}) {
     EXPECT_THAT([&] { normalize(given); }, testing::ThrowsMessage<Error>(Not(testing::HasSubstr("hunter2"))));
   }
 }
