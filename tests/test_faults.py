@@ -1,6 +1,7 @@
 """Whatever goes wrong and whenever, a table and its shortcut are in the old state or the new one."""
 
 import random
+import re
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -33,12 +34,14 @@ OPERATIONS = {
     "merge": (["sql", "-e", MERGE], [(2, 0), (3, 1), (4, 0)]),
     "compaction": (["sql", "-e", COMPACT], OLD),
     "sync": (["shortcut", "sync"], [(1, 0), (3, 0)]),
+    "import": (["import", "../in.csv", "--table", "t", "--mode", "append"], [*OLD, (4, 0)]),
 }
 
 
 def prepare(store, operation, folder):
     lake = StoredLake(store, folder)
     lake.sql(*SETUP)
+    (folder / "in.csv").write_text("id,n\n4,0\n")
     if operation == "sync":
         # A writer with another lakehouse does not know the shortcut, and leaves it behind.
         lake.run(
@@ -102,7 +105,7 @@ def calls_of(store, operation, folder):
     return run.writes
 
 
-@pytest.mark.parametrize("operation", OPERATIONS)
+@pytest.mark.parametrize("operation", ["insert", "merge", "compaction", "sync"])
 @pytest.mark.parametrize("store", STORES)
 def test_a_fault_at_every_call(store, operation, tmp_path):
     # A call that changes nothing is the same whether it fails before or after.
@@ -116,6 +119,13 @@ def test_a_fault_at_every_call(store, operation, tmp_path):
             lambda n: check_faults(store, operation, tmp_path / str(n), faults[n::WORKERS]), range(WORKERS)
         )
     assert {run.status for runs in shares for run in runs} >= {0, 1}
+
+
+def test_an_import_that_has_committed_is_not_reported_as_failed(tmp_path):
+    last = len(calls_of("local", "import", tmp_path)) - 1
+    (run,) = check_faults("local", "import", tmp_path, [(last, "before")])
+    assert run.status == 0
+    assert "Imported the files" in run.stderr
 
 
 def test_a_full_disk_is_a_clear_error(tmp_path):
@@ -141,7 +151,11 @@ def test_an_interrupted_drop_brings_back_no_old_version(store, drop, tmp_path):
 
     with lake.relayed() as relay:
         relay.behaviour = keep_the_empty_version
-        assert "v1.metadata.json" in lake.fails(drop)
+        message = lake.fails(drop)
+    assert "v1.metadata.json" in message
+    if "PURGE" not in drop:
+        copy = re.search(r"whole copy is (\S+)\.", message)[1]
+        assert lake.sql(f"SELECT * FROM iceberg.`{copy}` ORDER BY id") == OLD
     (outcome,) = lake.attempt(["SELECT * FROM t ORDER BY id"])
     assert isinstance(outcome, Failure) or outcome == OLD
     assert lake.sql(drop, "SHOW TABLES") == []

@@ -56,6 +56,10 @@ def test_json_that_cannot_be_read_exactly(lake):
     assert "differ only in case" in refusal(lake, '{"id": 1}\n{"ID": 2}\n', name="in.json")
     assert "empty key" in refusal(lake, '{"": 1, "a": 2}', name="in.json")
     assert "no JSON objects" in refusal(lake, "[1, 2]", name="in.json")
+    assert "ignore_errors" not in refusal(lake, '{"a": {"x": 1, "X": 2}}', name="in.json")
+    assert "would round" in refusal(lake, f'{{"a": {2**53 + 1}}}\n{{"a": 0.5}}\n', name="in.json")
+    assert lake.sql("SELECT * FROM json.`in.json` ORDER BY a") == [(0.5,), (2.0**53,)]
+    lake.run("import", save(lake, "exact.json", f'{{"a": {2**60}}}\n{{"a": 0.5}}\n'), "--table", "exact")
     huge = f'{{"a": {10**24 + 1}}}'
     assert "decimal(38,0)" in refusal(lake, huge, name="in.json")
     lake.run("import", "in.json", "--table", "huge", "--types", "a decimal(38,0)")

@@ -111,9 +111,13 @@ void checkColumnsMatch(Context& context, const dialect::Plan& rows, const std::v
   }
 }
 
-// Another writer may have committed beside the import, and then the count is not known.
-std::string describeAddedRows(const std::optional<iceberg::Table>& before,
-                              const std::optional<iceberg::Table>& after) {
+// The count is not known when another writer has committed too, or when the table cannot be read just now.
+std::string describeAddedRows(const TableName& table, const std::optional<iceberg::Table>& before) {
+  std::optional<iceberg::Table> after;
+  try {
+    after = table.catalog->findTable(table.id);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): reported as failed, the import would be run twice
+  }
   const iceberg::Snapshot* snapshot = after ? after->metadata->currentSnapshot() : nullptr;
   if (snapshot == nullptr ||
       snapshot->parentId != (before ? before->metadata->currentSnapshotId() : std::nullopt)) {
@@ -163,9 +167,7 @@ void importFiles(Context& context, const Import& request, const std::function<vo
       &context, [](Context* c) { c->views.erase(kImportView); });
   onChecked();
   execute(context, statement);
-  context.notice(fmt::format("Imported {} into {}.",
-                             describeAddedRows(existing, table.catalog->findTable(table.id)),
-                             table.toString()));
+  context.notice(fmt::format("Imported {} into {}.", describeAddedRows(table, existing), table.toString()));
 }
 
 }  // namespace sandur::lakehouse

@@ -83,7 +83,8 @@ std::string withTextRemedy(std::string message, const TextSource& source) {
   for (size_t at = message.find(prefix); at != std::string::npos; at = message.find(prefix, at))
     message.erase(at, prefix.size());
   size_t end = message.size();
-  for (const auto* advice : {"\nPossible", "\nThe search space", "\nTry ", " Try ", "\n\n  file ="})
+  for (const auto* advice :
+       {"\nPossible", "\nThe search space", "\nTry ", " Try ", ", try ignore_errors", "\n\n  file ="})
     end = std::min(end, message.find(advice));
   if (end == message.size()) return message;
   std::vector<std::string> lines;

@@ -55,15 +55,19 @@ dialect::ExprPtr unlessRounded(const dialect::Column& column) {
       {dialect::columnRef(column), dialect::literal(Value::ofString(problem), column.type)}, column.type);
 }
 
-// DuckDB would round a whole number of more than 64 bits to a double.
-dialect::ExprPtr doubleUnlessHuge(const dialect::Column& column) {
+// DuckDB would round a whole number of more than 64 bits to a double, and also a shorter one in a column
+// with fractions. Spark does only the latter.
+dialect::ExprPtr doubleUnlessRounded(const dialect::Column& column, bool asSpark) {
   const std::string problem = fmt::format(
-      "The column {0} has a whole number of 20 digits or more; read it with --types '{0} decimal(38,0)' or "
-      "as string",
+      "The column {0} has a whole number that a double would round; read it as string, or with --types "
+      "'{0} decimal(38,0)' or another scale",
       sql::quoteIdentifier(column.name));
   return dialect::native(
-      R"(CASE WHEN strlen($1) > 19 AND regexp_full_match($1, '-?\d{20,}') THEN error($2) ELSE $1::DOUBLE END)",
-      {dialect::columnRef(column), dialect::literal(Value::ofString(problem), column.type)},
+      R"(CASE WHEN strlen($1) > 15 AND regexp_full_match($1, '-?\d+') AND (strlen(ltrim($1, '-')) > 19 OR )"
+      "($3 AND try_cast($1 AS HUGEINT) <> try_cast($1::DOUBLE AS HUGEINT))) THEN error($2) ELSE $1::DOUBLE "
+      "END",
+      {dialect::columnRef(column), dialect::literal(Value::ofString(problem), column.type),
+       dialect::literal(Value::ofBool(!asSpark), Type::of(TypeKind::kBoolean))},
       Type::of(TypeKind::kDouble));
 }
 
@@ -108,7 +112,7 @@ TextCells readJsonCells(Context& context, const std::vector<std::string>& paths,
     const Field* declared = findField(asText, fields[i].name);
     dialect::ExprPtr cell = dialect::columnRef(rows->output[i]);
     if (fields[i].type.isFloating() && declared == nullptr) {
-      cell = doubleUnlessHuge(rows->output[i]);
+      cell = doubleUnlessRounded(rows->output[i], sorted);
     } else if (fields[i].type.isFloating() && declared->type.is(TypeKind::kDecimal)) {
       cell = unlessRounded(rows->output[i]);
     }

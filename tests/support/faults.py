@@ -60,4 +60,6 @@ def run_with_fault(lake: StoredLake, arguments: list[str], call: int = -1, kind:
 
 def _run(lake: StoredLake, arguments: list[str], **variables: str) -> subprocess.CompletedProcess[str]:
     command = lake.command(*arguments, conf={"spark.sandur.storage.attempts": "1"})
-    return subprocess.run(command, env={**lake.env, **variables}, capture_output=True, text=True, timeout=600)
+    return subprocess.run(
+        command, cwd=lake.path, env={**lake.env, **variables}, capture_output=True, text=True, timeout=600
+    )

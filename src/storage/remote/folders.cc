@@ -164,7 +164,12 @@ void moveRemoteFolder(Client& client, const std::string& from, const std::string
     client.send("copy", key, [&](Bucket& bucket) { bucket.copy(key, moved(key)); });
   };
   parallelFor(contents.files.size(), copyOne, kParallelRequests);
-  removeContents(client, from, contents);
+  try {
+    removeContents(client, from, contents);
+  } catch (const Error& error) {
+    fail(error.code(), "{} {} is partly deleted, and its whole copy is {}.", error.what(),
+         client.locationOf(from), client.locationOf(to));
+  }
 }
 
 }  // namespace sandur::storage
