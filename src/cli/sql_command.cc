@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "cli/cluster_session.h"
 #include "cli/input.h"
 #include "cli/interrupts.h"
 #include "cli/line_editor.h"
@@ -10,6 +11,8 @@
 
 namespace sandur::cli {
 namespace {
+
+using ScriptRunner = std::function<void(std::string_view)>;
 
 void runScript(Session& session, std::string_view text, Format format) {
   session.script(text, [format](Result& result) {
@@ -25,7 +28,7 @@ bool asksToLeave(std::string_view line) {
   return word == "exit" || word == "quit";
 }
 
-void runShell(Session& session, Format format) {
+void runShell(Session& session, const ScriptRunner& run) {
   printNotice("Sandur " SANDUR_VERSION ". End a statement with ';'. Ctrl-C cancels it, and Ctrl-D leaves.");
   const Interrupts interrupts(session);
   LineEditor editor;
@@ -42,7 +45,7 @@ void runShell(Session& session, Format format) {
     if (!sql::isComplete(pending)) continue;
     if (!trim(pending).empty()) editor.remember(std::string(trim(pending)));
     try {
-      runScript(session, pending, format);
+      run(pending);
     } catch (const Error& error) {
       printError(error.what());
     }
@@ -54,14 +57,25 @@ void runShell(Session& session, Format format) {
 }  // namespace
 
 int runSql(Session& session, const SqlOptions& options, Format format) {
-  if (!options.text && !options.file && isatty(STDIN_FILENO) != 0) {
-    runShell(session, format);
+  const bool shell = !options.text && !options.file && isatty(STDIN_FILENO) != 0;
+  const std::string text =
+      shell || options.text ? options.text.value_or("") : readTextFile(options.file.value_or("-"));
+  std::optional<ClusterSession> cluster;
+  if (!options.master.empty()) cluster.emplace(session, options.master);
+  const ScriptRunner run = [&](std::string_view script) {
+    if (cluster) {
+      cluster->script(script, format);
+    } else {
+      runScript(session, script, format);
+    }
+  };
+  if (shell) {
+    runShell(session, run);
     return 0;
   }
-  const std::string text = options.text ? *options.text : readTextFile(options.file.value_or("-"));
   const Interrupts interrupts(session);
   try {
-    runScript(session, text, format);
+    run(text);
   } catch (const Error& error) {
     printError(options.file ? fmt::format("{}: {}", *options.file, error.what()) : error.what());
     return 1;

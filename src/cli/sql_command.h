@@ -12,6 +12,7 @@ namespace sandur::cli {
 struct SqlOptions {
   std::optional<std::string> text;
   std::optional<std::string> file;
+  std::string master;  // of the Spark that runs the SQL; empty for the embedded engine
 };
 
 // Reports a script's first error and returns the exit status.

@@ -1,0 +1,143 @@
+"""A session of Apache Spark on a lakehouse. Its driver runs here, beside a private REST catalog."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+import tempfile
+import uuid
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pyspark import SparkConf, SparkContext
+from pyspark.java_gateway import launch_gateway
+from pyspark.sql import DataFrame, SparkSession, functions, types
+
+from ._connection import Connection
+from ._core import Error
+from ._options import Conf, Location
+from ._runtime import Runtime
+from ._server import Server
+from ._statements import CATALOG_ALIAS, for_spark, is_shortcut_call, quoted, with_variables
+
+# Whatever starts the JVM is in its command line, where other users could read it.
+_SECRET = re.compile(r"secret|password|token|credential|\.key\b|\.sas\b", re.IGNORECASE)
+_RUNTIME_CLASSES = {
+    "Iceberg": "org.apache.iceberg.spark.SparkCatalog",
+    "Delta": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+}
+_STANDARD_ERROR = 2
+
+
+@dataclass
+class _Lakehouse:
+    root: str
+    sandur: Connection  # for shortcuts
+    processes: ExitStack
+
+
+class LakehouseSession(SparkSession):
+    """Its sql() takes Sandur's paths and shortcut calls. All else is Spark's own."""
+
+    _lakehouse: _Lakehouse
+
+    def sql(self, sqlQuery: str, args: Any = None, **kwargs: Any) -> DataFrame:
+        text = with_variables(sqlQuery, lambda key: self.conf.get(key, None))
+        if is_shortcut_call(text):
+            return self._call_sandur(text, args)
+        return super().sql(for_spark(text, self._lakehouse.root, self._iceberg_view), args, **kwargs)
+
+    def newSession(self) -> LakehouseSession:
+        session = super().newSession()
+        assert isinstance(session, LakehouseSession)
+        session._lakehouse = self._lakehouse
+        return session
+
+    def stop(self) -> None:
+        with self._lakehouse.processes:
+            super().stop()
+
+    def _call_sandur(self, call: str, args: Any) -> DataFrame:
+        from pyspark.sql.pandas.types import from_arrow_schema
+
+        catalog, namespace = super().sql("SHOW CURRENT NAMESPACE").collect()[0]
+        home = [quoted("spark_catalog" if catalog == CATALOG_ALIAS else catalog), namespace]
+        sandur = self._lakehouse.sandur
+        sandur.sql(f"USE {'.'.join(filter(None, home))}")
+        table = sandur.sql(call, args).to_arrow()
+        # Unlike createDataFrame, this needs no Python on the executors.
+        text = functions.lit(json.dumps(table.to_pylist(), default=str))
+        rows = functions.from_json(text, types.ArrayType(from_arrow_schema(table.schema)))
+        return self.range(1, numPartitions=1).select(functions.inline(rows))
+
+    def _iceberg_view(self, location: str) -> str:
+        name = f"iceberg_{uuid.uuid5(uuid.NAMESPACE_URL, location).hex}"
+        self.read.format("iceberg").load(location).createOrReplaceTempView(name)
+        return name
+
+
+def start_session(
+    lakehouse: Location, conf: Conf, allow: Iterable[str | os.PathLike[str]], master: str, runtime: Runtime
+) -> LakehouseSession:
+    if SparkContext._gateway is not None:
+        raise Error("this process has a Spark driver already, and can have only one; stop() its session")
+    with ExitStack() as processes:
+        server = Server(lakehouse, conf, allow)
+        processes.callback(server.stop)
+        properties = server.spark_properties()
+        root = properties["spark.sandur.lakehouse"]
+        properties["spark.master"] = master
+        properties.setdefault("spark.app.name", "sandur")
+        scratch = processes.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        properties.setdefault("spark.sql.warehouse.dir", scratch)  # else Spark makes one in the lakehouse
+        if runtime.jars:
+            jars = [properties.get("spark.jars"), *(jar.as_uri() for jar in runtime.jars)]
+            properties["spark.jars"] = ",".join(filter(None, jars))
+        if master.startswith("local"):
+            os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+
+        gateway = _start_jvm(properties, root)
+        processes.callback(_stop_jvm, gateway)
+        for name, sample in _RUNTIME_CLASSES.items():
+            if not gateway.jvm.org.apache.spark.util.Utils.classIsLoadable(sample):
+                raise runtime.lacks(f"Spark has no {name} runtime")
+        context = SparkContext(gateway=gateway, conf=SparkConf(False).setAll(list(properties.items())))
+        session = LakehouseSession(context)
+        sandur = Connection(root, conf)
+        catalog = properties["spark.sql.defaultCatalog"]
+        if properties.get(f"spark.sql.catalog.{catalog}.uri") == server.rest_url and (
+            f"spark.sql.catalog.{catalog}.default-namespace" not in properties
+        ):
+            # No property can name a namespace with a dot.
+            ((namespace,),) = sandur.sql("SELECT current_database()").rows()
+            SparkSession.sql(session, f"USE {quoted(catalog)}.{namespace}")
+        session._lakehouse = _Lakehouse(root, sandur, processes.pop_all())
+    return session
+
+
+def _start_jvm(properties: dict[str, str], root: str) -> Any:
+    public = [(key, value) for key, value in properties.items() if not _SECRET.search(key)]
+    options: dict[str, object] = {"stdout": _STANDARD_ERROR}
+    if root.startswith("/"):
+        # So that the relative paths of DataFrame readers and writers start at the lakehouse.
+        Path(root).mkdir(parents=True, exist_ok=True)
+        options["cwd"] = root
+    try:
+        return launch_gateway(
+            SparkConf(False).setAll([p for p in public if p[0].startswith("spark.")]), options
+        )
+    except Exception as error:
+        raise Error("spark-submit did not start the driver; standard error has its message") from error
+
+
+def _stop_jvm(gateway: Any) -> None:
+    """PySpark would keep it, with the folder and the jars of this lakehouse."""
+    gateway.shutdown()
+    SparkContext._gateway = SparkContext._jvm = None
+    if gateway.proc:
+        gateway.proc.communicate()

@@ -1,0 +1,140 @@
+"""What must change in a statement for real Spark to read it as Sandur does."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ._core import Error
+
+# The name that `sandur spark-conf` gives to Sandur's spark_catalog.
+CATALOG_ALIAS = "sandur_catalog"
+
+_TOKEN = re.compile(
+    r"""(?P<comment>--(?:\\\n|[^\r\n])*|/\*)
+      | \b[rR](?:'[^']*'|"[^"]*") | '(?:\\.|[^'\\])*' | "(?:\\.|[^"\\])*" | `(?:``|[^`])*` | \w+ | \S""",
+    re.VERBOSE | re.DOTALL,
+)
+_COMMENT_MARK = re.compile(r"/\*|\*/")
+_VARIABLE = re.compile(r"\$\{(?!env:|system:)(?:hivevar:|hiveconf:|spark:|sparkconf:)?([^}$\s]+)\}")
+_SHORTCUT_CALL = re.compile(r"call (\S+ \. )?system \. (create|sync|drop)_shortcut \(")
+_FORMATS = ("delta", "iceberg", "parquet", "json", "csv")
+
+
+@dataclass
+class _Token:
+    text: str
+    start: int
+    end: int
+
+    @property
+    def name(self) -> str:
+        return self.text[1:-1].replace("``", "`") if self.text[0] == "`" else self.text
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
+
+
+def quoted(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
+def with_variables(text: str, setting: Callable[[str], str | None]) -> str:
+    """Replaces each ${key}, as a path may hold one. Spark would put nothing for one that is not set."""
+
+    def value(match: re.Match[str]) -> str:
+        found = setting(match[1])
+        return match[0] if found is None else found
+
+    if "${" not in text:
+        return text
+    text = _VARIABLE.sub(value, text)
+    for unset in _VARIABLE.finditer(text):
+        if any(token.start <= unset.start() < token.end for token in _tokens(text)):
+            raise Error(f"The variable {unset[0]} is not set; give it with --conf or SET")
+    return text
+
+
+def is_shortcut_call(text: str) -> bool:
+    return "_shortcut" in text.lower() and bool(_SHORTCUT_CALL.match(" ".join(t.word for t in _tokens(text))))
+
+
+def for_spark(text: str, lakehouse: str, iceberg_view: Callable[[str], str]) -> str:
+    """Makes paths absolute, and leads names to the catalogs that hold them on Spark.
+
+    Spark's SQL cannot read Iceberg by path, so `iceberg_view` makes a view of one and gives its name.
+    """
+    tokens = _tokens(text)
+    words = [token.word for token in tokens] + [""] * 5
+    edits: list[tuple[int, int, str]] = []
+    in_options = False
+    for i, token in enumerate(tokens):
+        if words[i - 1] == ".":
+            continue
+        if words[i] == "spark_catalog":
+            edits.append((token.start, token.end, CATALOG_ALIAS))
+        elif words[i] in _FORMATS and words[i + 1] == "." and _is_path(tokens[i + 2 : i + 3]):
+            location, last = _absolute(lakehouse, tokens[i + 2].name), tokens[i + 2]
+            if words[i] == "iceberg" and words[i + 3] == "." and words[i + 4]:
+                last = tokens[i + 4]
+                location += f"#{last.name}"
+            edits.append((token.start, last.end, _by_path(words[i], location, iceberg_view)))
+        elif words[0] == "create" and words[i : i + 2] == ["options", "("]:
+            in_options = True
+        elif words[i] == ")":
+            in_options = False
+        elif in_options and words[i].strip("'\"") == "path" and words[i - 1] in ("(", ","):
+            edits += _path_option(tokens[i + 1 + (words[i + 1] == "=") :], lakehouse)
+    for start, end, replacement in reversed(edits):
+        text = text[:start] + replacement + text[end:]
+    return text
+
+
+def _is_path(tokens: list[_Token]) -> bool:
+    return any(token.text[0] == "`" and re.search(r"[/.:*]", token.name) for token in tokens)
+
+
+def _by_path(source: str, location: str, iceberg_view: Callable[[str], str]) -> str:
+    if source == "csv":
+        raise Error(
+            "csv.`path` is not supported with a master, since Spark would take the header for a row and "
+            "every column for text. Use CREATE TEMPORARY VIEW v USING csv OPTIONS (path '...', header true), "
+            "or `sandur import`"
+        )
+    if source == "iceberg":
+        return iceberg_view(location)
+    return f"{'spark_catalog.' if source == 'delta' else ''}{source}.{quoted(location)}"
+
+
+def _path_option(rest: list[_Token], lakehouse: str) -> list[tuple[int, int, str]]:
+    if not rest or rest[0].text[0] not in "'\"":
+        return []
+    value, quote = rest[0], rest[0].text[0]
+    # The value's own escapes stay as they are.
+    root = lakehouse.replace("\\", "\\\\").replace(quote, f"\\{quote}")
+    return [(value.start + 1, value.end - 1, _absolute(root, value.text[1:-1]))]
+
+
+def _absolute(lakehouse: str, path: str) -> str:
+    if re.match(r"/|[A-Za-z][\w+.-]*:/", path):
+        return re.sub(r"^s3n?://", "s3a://", path)
+    return f"{lakehouse.rstrip('/')}/{posixpath.normpath(path)}"
+
+
+def _tokens(text: str) -> list[_Token]:
+    tokens, position = [], 0
+    while match := _TOKEN.search(text, position):
+        position = match.end()
+        if not match["comment"]:
+            tokens.append(_Token(match[0], match.start(), position))
+        depth = int(match[0] == "/*")
+        while depth:  # these comments nest
+            mark = _COMMENT_MARK.search(text, position)
+            if not mark:
+                return tokens
+            depth += 1 if mark[0] == "/*" else -1
+            position = mark.end()
+    return tokens

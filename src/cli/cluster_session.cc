@@ -1,0 +1,163 @@
+#include "cli/cluster_session.h"
+
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+
+#include "cli/interrupts.h"
+#include "lakehouse/context.h"
+#include "sql/lexer.h"
+
+namespace sandur::cli {
+namespace {
+
+using nlohmann::json;
+
+constexpr int kInterruptCheckMillis = 100;
+
+std::string pythonProgram() {
+  for (const char* variable : {"PYSPARK_DRIVER_PYTHON", "PYSPARK_PYTHON"}) {
+    if (const char* program = std::getenv(variable); program != nullptr && *program != '\0') return program;
+  }
+  return access(SANDUR_BUILD_PYTHON, X_OK) == 0 ? SANDUR_BUILD_PYTHON : "python3";
+}
+
+// The program is in sandur/bin of an installed package, or in bin beside python/sandur of a build.
+constexpr const char* kStart = R"(
+import pathlib, sys
+here = pathlib.Path(sys.argv[1])
+sys.path[:1] = [str(p) for p in (here.parents[2], here.parents[1] / "python") if (p / "sandur/py.typed").exists()]
+try:
+    from sandur._cluster_sql import main
+except ImportError as error:
+    sys.exit(f"{sys.executable} cannot load the sandur package ({error}); `make` builds it")
+main()
+)";
+
+}  // namespace
+
+ClusterSession::Driver::Driver() {
+  std::string python = pythonProgram();
+  std::string flag = "-c";
+  std::string code = kStart;
+  std::string program = std::filesystem::read_symlink("/proc/self/exe");
+  const std::array<char*, 5> arguments{python.data(), flag.data(), code.data(), program.data(), nullptr};
+
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    fail(ErrorCode::kIo, "cannot make a socket: {}", std::generic_category().message(errno));
+  }
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, ends[1], STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&files, STDERR_FILENO,
+                                   STDOUT_FILENO);  // whatever Spark prints is no result
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);  // Ctrl-C is for the statement
+  const int failure = posix_spawnp(&process, python.c_str(), &files, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  close(ends[1]);
+  socket = ends[0];
+  if (failure != 0) {
+    close(socket);
+    fail(ErrorCode::kNotFound,
+         "--master needs Python with PySpark, but {} did not start: {}. Name one in PYSPARK_DRIVER_PYTHON",
+         python, std::generic_category().message(failure));
+  }
+}
+
+ClusterSession::Driver::~Driver() {
+  close(socket);
+  while (waitpid(process, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
+ClusterSession::ClusterSession(Session& session, const std::string& master) {
+  const lakehouse::Context& context = session.state().context;
+  ask({{"lakehouse", context.root}, {"conf", context.settings}, {"master", master}});
+}
+
+void ClusterSession::script(std::string_view text, Format format) const {
+  // Only split, not parsed: Spark knows statements that Sandur does not.
+  for (sql::Lexer lexer(text); !lexer.rest().empty();) {
+    const auto tokens = lexer.statement();
+    if (tokens.size() == 1) continue;
+    try {
+      run({tokens.front().text.data(), tokens.back().text.data()}, format);
+    } catch (const Error& error) {
+      sql::failAt(error.code(), tokens.front().position, error.what());
+    }
+  }
+}
+
+void ClusterSession::run(std::string_view statement, Format format) const {
+  json reply = ask({{"sql", statement}, {"json", format == Format::kJsonl}});
+  std::vector<Column> columns;
+  for (const json& column : reply.at("columns"))
+    columns.push_back({column.at(0), column.at(1), column.at(2)});
+  size_t index = 0;
+  const auto next = [&](TextRow& row, TextStyle /*style*/) {
+    if (index > 0 && index == reply.at("rows").size()) {
+      reply = ask({{"more", true}});
+      index = 0;
+    }
+    if (reply.at("rows").empty()) return false;
+    row.clear();
+    for (const json& cell : reply.at("rows").at(index++)) {
+      row.push_back(cell.is_null() ? std::nullopt : std::optional(cell.get<std::string>()));
+    }
+    return true;
+  };
+  printRows(columns, next, format);
+}
+
+void ClusterSession::send(const json& message) const {
+  std::string line;
+  try {
+    line = message.dump() + "\n";
+  } catch (const json::type_error&) {
+    fail(ErrorCode::kInvalidArgument, "Spark takes statements, paths and settings only in UTF-8");
+  }
+  for (std::string_view rest = line; !rest.empty();) {
+    const ssize_t sent = write(driver_.socket, rest.data(), rest.size());
+    if (sent < 0 && errno != EINTR) return;  // the wait for an answer reports it
+    if (sent > 0) rest.remove_prefix(sent);
+  }
+}
+
+json ClusterSession::ask(const json& request) const {
+  send(request);
+  bool cancelled = false;
+  std::string received;
+  while (!received.ends_with('\n')) {
+    if (Interrupts::clear() && std::exchange(cancelled, true)) {
+      std::signal(SIGINT, SIG_DFL);
+      std::raise(SIGINT);
+    }
+    // Repeated, since a statement may be between two of its jobs.
+    if (cancelled) send({{"cancel", true}});
+    pollfd waiting{.fd = driver_.socket, .events = POLLIN, .revents = 0};
+    if (poll(&waiting, 1, kInterruptCheckMillis) <= 0) continue;
+    std::array<char, 65'536> buffer{};
+    const ssize_t count = read(driver_.socket, buffer.data(), buffer.size());
+    if (count <= 0) fail(ErrorCode::kIo, "Spark's driver has stopped; its own message is above");
+    received.append(buffer.data(), count);
+  }
+  json reply = json::parse(received);
+  if (reply.contains("error")) fail(ErrorCode::kAnalysis, "{}", reply["error"].get<std::string>());
+  if (cancelled) fail(ErrorCode::kCancelled, "Cancelled after the running statement had finished");
+  return reply;
+}
+
+}  // namespace sandur::cli
