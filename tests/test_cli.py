@@ -156,7 +156,8 @@ def test_the_flag_comes_before_the_variable_and_that_before_the_current_folder(l
         (["sql", "--format", "xml"], 2, "xml"),
         (["sql", "-e", "SELECT 1", "-f", "a.sql"], 2, "excludes"),
         (["sql", "SELECT 1"], 2, "SELECT 1"),
-        (["sql", "--conf", "novalue"], 2, "KEY=VALUE"),
+        (["sql", "--conf", "fs.s3a.secret.key", "hunter2"], 2, "KEY=VALUE"),
+        (["sql", "--config=fs.s3a.secret.key=hunter2"], 2, "'--config'"),
         (["sql", "-e", "SELECT 1", "--conf", "spark.sandur.threads=many"], 2, "spark.sandur.threads"),
         (["sql", "-f", "missing.sql"], 1, "missing.sql"),
         (["sql", "--properties-file", "missing.conf"], 1, "missing.conf"),
@@ -169,6 +170,7 @@ def test_exit_status(lake, arguments, status, cause):
     done = subprocess.run([BINARY, *arguments], input="", capture_output=True, text=True, cwd=lake.path)
     assert (done.returncode, done.stdout) == (status, "")
     assert cause in done.stderr
+    assert "hunter2" not in done.stderr
 
 
 @pytest.mark.parametrize("command", ["sql", "import", "shortcut create", "shortcut sync"])
