@@ -130,6 +130,35 @@ def test_imported_timestamps_need_no_copy(lake, spark):
     assert [len(copies(lake.shortcut_path(name))) for name in stored] == [0, 0]
 
 
+def test_timestamps_that_java_imported_with_bounds_in_another_unit(lake, spark):
+    moment = datetime(2024, 1, 31, 9, 30, 0, 123000, UTC)
+    spark.sql("CREATE TABLE t (id int, seen timestamp) USING iceberg")
+    for number, unit in enumerate(["ms", "us", "ns"]):
+        (raw := lake.path / "Files" / unit).mkdir()
+        columns = {
+            "id": pa.array([number], pa.int32()),
+            "seen": pa.array([moment], pa.timestamp(unit, "UTC")),
+        }
+        pq.write_table(pa.table(columns), raw / "a.parquet")
+        spark.sql(f"CALL system.add_files('lake.t', '`parquet`.`{raw}`')")
+    assert "copied 1 data file" in lake.run("shortcut", "create", "t").stderr
+    (copy,) = copies(folder := lake.shortcut_path("t"))
+    assert pq.read_table(copy)["id"].to_pylist() == [2]
+    query = "SELECT * FROM {} WHERE seen > '2024-01-01' AND seen < '2025-01-01'"
+    for found in (
+        lake.sql(query.format("t")),
+        spark.sql(query.format("delta.`Tables/t`")),
+        duckdb_delta_rows(folder, query.format("t")),
+        deltalake_rows(folder, filters=[("seen", "=", moment)]),
+    ):
+        assert_same_rows(found, [(number, moment) for number in range(3)])
+
+
+def test_a_minimum_of_zero_has_no_sign(lake, spark):
+    lake.sql("CREATE TABLE t USING iceberg AS SELECT double(id) AS d, float(id) AS f FROM range(2)", SHORTCUT)
+    assert repr(spark.sql("SELECT min(d), min(f) FROM delta.`Tables/t`")[0]) == "(0.0, 0.0)"
+
+
 def test_renames_swaps_and_re_adds_need_no_copy_of_our_files(lake, spark):
     lake.sql(
         "CREATE TABLE t (a int, b int, s struct<x: int, y: int>) USING iceberg",
@@ -151,6 +180,20 @@ def test_renames_swaps_and_re_adds_need_no_copy_of_our_files(lake, spark):
         assert_same_rows(found, [(1, 2, {"y": 4}), (5, 6, {"y": 7, "x": 8})])
     assert deltalake_rows(folder, version=0) == [(1, 2, {"x": 3, "y": 4})]
     assert not copies(folder)
+
+
+def test_a_column_that_comes_back_in_another_type_without_mapping(lake):
+    lake.sql(
+        "CREATE TABLE t USING iceberg AS SELECT 1 AS id, 'text' AS x",
+        "CALL system.create_shortcut('t', column_mapping => 'none')",
+        "ALTER TABLE t DROP COLUMN x",
+        "ALTER TABLE t ADD COLUMN x int",
+        "INSERT INTO t VALUES (2, 7)",
+    )
+    folder = lake.shortcut_path("t")
+    assert sorted(deltalake_rows(folder)) == [(1, None), (2, 7)]
+    for read in (deltalake_query, duckdb_delta_rows):
+        assert read(folder, "SELECT id FROM t WHERE x = 7") == [(2,)]
 
 
 def test_files_that_spark_writes_after_a_rename(lake, spark):

@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import subprocess
+from pathlib import Path
 
-from support import fingerprint
+from support import Lake, fingerprint
 from support.readers import deltalake_rows, duckdb_delta_rows
 from support.shortcuts import commit_files, copies, vectors
 
@@ -44,6 +46,40 @@ def test_an_upgraded_table_whose_summaries_lack_the_operation(lake, spark):
         [(1,), (2,)],
         [(2,)],
     ]
+
+
+def test_a_day_is_an_int_in_one_manifest_and_a_date_in_another(lake):
+    lake.sql(
+        "CREATE TABLE t (id int, seen date) USING iceberg PARTITIONED BY (days(seen))",
+        "INSERT INTO t VALUES (1, DATE'2024-01-31')",
+        "INSERT INTO t VALUES (2, DATE'2024-01-31'), (3, DATE'1969-12-31')",
+    )
+    # An Avro file's schema is plain text, and the two types are encoded alike.
+    manifest = Path(lake.sql("SELECT path FROM t.manifests").column()[0])
+    date = rb'\{[^{}]*"logicalType": ?"date"[^{}]*\}'
+    retyped, count = re.subn(date, lambda found: b'"int"'.ljust(len(found[0])), manifest.read_bytes())
+    assert count == 1
+    manifest.write_bytes(retyped)
+
+    query = "SELECT id FROM t WHERE seen = DATE'2024-01-31' ORDER BY id"
+    assert lake.sql(SHORTCUT, query) == duckdb_delta_rows(lake.shortcut_path("t"), query) == [(1,), (2,)]
+    assert ids(lake.shortcut_path("t")) == [1, 2, 3]
+
+
+def test_a_relative_warehouse_and_another_working_folder(lake, spark, tmp_path):
+    working_folder = spark.python("result = jvm.java.lang.System.getProperty('user.dir')")
+    spark.configure(
+        {"spark.sql.catalog.hadoop_catalog.warehouse": os.path.relpath(lake.warehouse, working_folder)}
+    )
+    spark.sql(CREATE, "INSERT INTO t SELECT id FROM range(1, 4, 1, 1)")
+    assert json.loads((lake.table_path("t") / "metadata/v2.metadata.json").read_text())[
+        "location"
+    ].startswith("..")
+    Lake(tmp_path / "first", location="../lake").sql(SHORTCUT)
+    spark.sql("DELETE FROM t WHERE id = 2")
+    second = Lake(tmp_path / "second/below", location="../../lake")
+    second.run("shortcut", "sync")
+    assert second.sql("SELECT id FROM t") == duckdb_delta_rows(lake.shortcut_path("t")) == [(1,), (3,)]
 
 
 def test_a_sync_reads_only_what_changed(lake):

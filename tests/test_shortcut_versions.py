@@ -80,6 +80,34 @@ def test_delta_writers_are_refused_and_change_no_file(lake, spark):
     assert lake.fingerprint() == before
 
 
+def test_the_guard_stops_no_reader_and_holds_as_the_protocol_rises(lake, spark):
+    lake.sql(
+        f"{CREATE} {MERGE_ON_READ}",
+        insert(1, 2),
+        SHORTCUT,
+        "ALTER TABLE t RENAME COLUMN name TO label",
+        "DELETE FROM t WHERE id = 1",
+        "ALTER TABLE t ADD COLUMN seen timestamp_ntz",
+        *(f"INSERT INTO t (id, label) VALUES ({i}, 'n{i}')" for i in range(3, 10)),
+    )
+    folder = lake.shortcut_path("t")
+    assert (folder / f"_delta_log/{10:020}.checkpoint.parquet").exists()
+    expected = {0: rows(2, 1), 1: rows(2, 1), 2: rows(2), 10: [(*row, None) for row in rows(*range(2, 10))]}
+    by_spark = spark.queries([f"SELECT * FROM delta.`Tables/t` VERSION AS OF {v}" for v in expected])
+    for (version, wanted), found, protocol in zip(expected.items(), by_spark, (1, 2, 3, 3), strict=True):
+        table = DeltaTable(folder, version=version)
+        assert table.protocol().min_reader_version == protocol
+        assert table.metadata().configuration["delta.constraints.read_only"] == "sandurReadOnly()"
+        assert_same_rows(found, wanted, version)
+        for read in (deltalake_query, duckdb_delta_rows):
+            assert_same_rows(read(folder, version=version), wanted, (version, read))
+    assert_same_rows(deltalake_rows(folder, version=0), expected[0])
+
+    before = lake.fingerprint()
+    assert "sandurReadOnly" in spark.fails("INSERT INTO delta.`Tables/t` VALUES (0, 'n0', NULL)")
+    assert lake.fingerprint() == before
+
+
 def test_an_ordinary_spark_table_needs_no_copy(lake, spark):
     spark.sql(
         "CREATE TABLE t (id bigint, name string, at timestamp) USING iceberg "
@@ -173,6 +201,31 @@ def test_a_replaced_table_goes_on_in_the_same_log(lake, replacing, request):
     assert every_version(lake.shortcut_path("t"), duckdb_delta_rows) == [rows(1), [("text", 2.5)], []]
 
 
+def test_a_partition_column_that_spark_replaced_by_another_type(lake, spark):
+    # Spark keeps the column's id, so each snapshot's partition values have a type of their own.
+    values = {
+        "DATE'2020-01-01'": "2020-01-01",
+        "5000000000": 5_000_000_000,
+        "'x'": "x",
+        "7": 7,
+        "TIMESTAMP'2020-01-02 03:00:00'": "2020-01-02T03:00:00.000Z",
+    }
+    replace = "CREATE OR REPLACE TABLE t USING iceberg PARTITIONED BY (p) AS SELECT {} AS p"
+    spark.sql(*map(replace.format, values))
+    lake.sql(SHORTCUT)
+    folder = lake.shortcut_path("t")
+    for version, (snapshot, (literal, value)) in enumerate(
+        zip(snapshot_ids(folder), values.items(), strict=True)
+    ):
+        sides = [f"t VERSION AS OF {snapshot}", f"delta.t VERSION AS OF {version}"]
+        assert (
+            lake.queries([f"SELECT p FROM {side} WHERE p = {literal}" for side in sides]) == [[(value,)]] * 2
+        )
+        assert_same_rows(
+            duckdb_delta_rows(folder, f"SELECT p FROM t WHERE p = {literal}", version), [(value,)]
+        )
+
+
 def test_snapshots_that_expire_before_the_sync_are_passed_over(lake, spark):
     spark.sql(f"{CREATE} {MERGE_ON_READ}", "INSERT INTO t SELECT id, concat('n', id) FROM range(1, 4, 1, 1)")
     lake.run("shortcut", "create", "t")
@@ -188,8 +241,6 @@ def test_snapshots_that_expire_before_the_sync_are_passed_over(lake, spark):
 
 def test_a_file_that_is_listed_twice_counts_twice(lake, spark):
     lake.sql(CREATE, insert(1), SHORTCUT)
-    for file in (lake.table_path("t") / "data").glob("*.parquet"):
-        os.utime(file, (0, 0))
     spark.python(
         """
         table = load_table('t')

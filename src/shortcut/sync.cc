@@ -34,7 +34,8 @@ class SyncRun {
       table = shortcut_.loadSource(services_);
       caughtUp = catchUp(table, std::move(head));
     }
-    if (checkpointDue_) writeCheckpoint();
+    // One at the end serves a long catch-up too.
+    if (checkpointDue_) writeCheckpoint(report.head.version);
     std::string mark = expiryMark(*table.metadata);
     if (mark != shortcut_.record.swept) sweep(services_, shortcut_);
     return mark;
@@ -134,6 +135,10 @@ class SyncRun {
     if (!startedEmpty_) warnOfNewFeatures(translator.head()->shape, cursor);
     checkpointDue_ =
         checkpointDue_ || (cursor.version > 0 && cursor.version % checkpointInterval(cursor) == 0);
+    if (draft.needsCheckpoint) {
+      writeCheckpoint(cursor.version);
+      checkpointDue_ = false;
+    }
     translator.advance(std::move(draft));
     return true;
   }
@@ -146,10 +151,10 @@ class SyncRun {
     }
   }
 
-  // One at the end serves a long catch-up too. Without it the log is as exact, and only slower to read.
-  void writeCheckpoint() const {
+  // Without it the log is as exact, so a failure does not fail the sync.
+  void writeCheckpoint(int64_t version) const {
     try {
-      log_.writeCheckpoint(log_.snapshot(report.head.version));
+      log_.writeCheckpoint(log_.snapshot(version));
     } catch (const Error& error) {
       services_.notice(fmt::format("Shortcut {} got no checkpoint: {}", shortcut_.name, error.what()));
     }

@@ -52,4 +52,14 @@ Value boundFromBytes(const Type& type, const std::optional<std::string>& bytes) 
   return bytes && !type.is(TypeKind::kUuid) ? valueFromBytes(type, *bytes) : Value{};
 }
 
+bool mayBeInAnotherUnit(const Type& type, const ColumnStats& stats) {
+  if (!type.is(TypeKind::kTimestampTz) && !type.is(TypeKind::kTimestampNtz)) return false;
+  if (stats.lower.isNull() || stats.upper.isNull()) return false;
+  constexpr int64_t kYear10000Millis = 253'402'300'800'000;
+  const auto liesWithin = [&](int64_t limit) {
+    return stats.lower.asInt() > -limit && stats.upper.asInt() < limit;
+  };
+  return liesWithin(kYear10000Millis) || !liesWithin(kYear10000Millis * 1000);
+}
+
 }  // namespace sandur::iceberg

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "base/table/predicate.h"
 #include "base/table/type.h"
 
 namespace sandur::iceberg {
@@ -20,5 +21,9 @@ std::pair<std::optional<std::string>, std::optional<std::string>> boundsToBytes(
 
 // NULL for a bound that is missing or cannot be relied on.
 Value boundFromBytes(const Type& type, const std::optional<std::string>& bytes);
+
+// Iceberg's Java library copies the bounds of an imported file's timestamps without looking at their unit.
+// Taken for microseconds, milliseconds lie within nine years of 1970, and nanoseconds beyond the year 9999.
+bool mayBeInAnotherUnit(const Type& type, const ColumnStats& stats);
 
 }  // namespace sandur::iceberg

@@ -43,8 +43,9 @@ bool wrapsAround(const Transform& transform, const Type& source, const Value& va
 }
 
 Value extremeOf(const Type& type, bool lowest) {
-  const int64_t highest = type.is(TypeKind::kInt) || type.is(TypeKind::kDate) ? std::numeric_limits<int32_t>::max()
-                                                                              : std::numeric_limits<int64_t>::max();
+  const int64_t highest = type.is(TypeKind::kInt) || type.is(TypeKind::kDate)
+                              ? std::numeric_limits<int32_t>::max()
+                              : std::numeric_limits<int64_t>::max();
   return Value::ofInt(lowest ? -highest - 1 : highest);
 }
 
@@ -61,7 +62,8 @@ Predicate projectRange(const Predicate& filter, const Type& source, const Partit
   if (!wrapsAround(transform, source, extreme)) return range;
   // The values at that end of the type lie in the partitions at the other end.
   const FilterOp beyond = below ? FilterOp::kGtEq : FilterOp::kLtEq;
-  return Predicate::anyOf({std::move(range), comparison(beyond, field.fieldId, transform.apply(source, extreme))});
+  return Predicate::anyOf(
+      {std::move(range), comparison(beyond, field.fieldId, transform.apply(source, extreme))});
 }
 
 Predicate projectOnField(const Predicate& filter, const Type& source, const PartitionField& field) {
@@ -112,7 +114,7 @@ Predicate projectInclusive(const Predicate& filter, const Schema& schema, const 
 }
 
 FileFilter::FileFilter(const TableMetadata& metadata, const Schema& schema, Predicate filter)
-    : filter_(std::move(filter)) {
+    : filter_(std::move(filter)), mayHaveImports_(metadata.properties.contains(kNameMappingProperty)) {
   for (const int id : filter_.fieldIds()) {
     const std::vector<const Field*> path = schema.pathTo(id);
     if (!path.empty()) columns_[id] = {.field = *path.back(), .nested = path.size() > 1};
@@ -157,6 +159,8 @@ bool FileFilter::mayMatch(const DataFile& file) const {
            ColumnStats stats = file.statsOf(column->second.field);
            // Some writers do not count the rows in which a struct above the field is NULL.
            if (column->second.nested && stats.nullCount == 0) stats.nullCount.reset();
+           if (mayHaveImports_ && mayBeInAnotherUnit(column->second.field.type, stats))
+             stats.lower = stats.upper = {};
            return stats;
          });
 }

@@ -34,6 +34,7 @@ class FileFilter {
   };
 
   Predicate filter_;
+  bool mayHaveImports_;
   std::map<int, Column> columns_;
   std::map<int, Projection> bySpec_;
 };

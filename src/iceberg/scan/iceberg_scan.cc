@@ -5,6 +5,7 @@
 
 #include "iceberg/scan/delete_index.h"
 #include "iceberg/scan/file_filter.h"
+#include "iceberg/scan/former_types.h"
 
 namespace sandur::iceberg {
 
@@ -115,7 +116,7 @@ std::optional<int64_t> summaryTotal(const Snapshot* snapshot, std::string_view k
 
 IcebergScan::IcebergScan(Table table, const Snapshot* snapshot, Schema schema,
                          std::shared_ptr<DeleteReader> reader, std::string name)
-    : table_(std::move(table)),
+    : table_(withFormerTypes(std::move(table), schema)),
       snapshot_(snapshot),
       schema_(std::move(schema)),
       name_(name.empty() ? table_.folder : std::move(name)),

@@ -24,6 +24,9 @@ struct Draft {
   std::vector<std::string> removedKeys;  // see ShownFiles
   std::vector<std::string> written;      // the locations of its new copies and vectors
   Copies copies;
+  // A column has taken the place of one of another type. Delta Kernel parses the statistics of removed files
+  // too, and fails on theirs unless a checkpoint hides them.
+  bool needsCheckpoint = false;
 };
 
 }  // namespace sandur::shortcut

@@ -7,7 +7,9 @@
 #include "base/parallel.h"
 #include "base/table/value_text.h"
 #include "delta/paths.h"
+#include "iceberg/manifest/bounds.h"
 #include "iceberg/scan/deletion_vector.h"
+#include "iceberg/scan/former_types.h"
 #include "iceberg/scan/iceberg_scan.h"
 #include "shortcut/digest.h"
 #include "shortcut/translate/shown_files.h"
@@ -52,6 +54,7 @@ std::vector<Field> Source::readFooter(const std::string& location, bool& mapped)
 FileTranslator::FileTranslator(Source& source, const Schema& schema, bool quiet, Draft& draft)
     : source_(source),
       schema_(schema),
+      table_(iceberg::withFormerTypes(source.table, schema)),
       quiet_(quiet),
       draft_(draft),
       columns_(storedColumns(draft.cursor.shape, schema)),
@@ -118,7 +121,7 @@ bool FileTranslator::finish() {
 
 delta::AddFile FileTranslator::translate(const Candidate& candidate, bool probe) {
   const iceberg::DataFile& data = candidate.task.data.file;
-  ScanFile file = iceberg::scanFileOf(source_.table, schema_, candidate.task.data);
+  ScanFile file = iceberg::scanFileOf(table_, schema_, candidate.task.data);
   // A file that was replaced is not what its manifest describes.
   if (data.sizeInBytes != candidate.found.size) file.rowCount.reset();
   file.sizeInBytes = candidate.found.size;
@@ -186,7 +189,11 @@ delta::AddFile FileTranslator::original(const Candidate& candidate, const ScanFi
   if (!storage::isWithin(source_.table.folder, file.path) && !source_.paths.locationOf(add.path)) {
     add.tags[kLocationTag] = file.path;
   }
-  if (!file.rowCount) {
+  const auto isDoubtful = [&](const Field& column) {
+    return iceberg::mayBeInAnotherUnit(column.type, candidate.task.data.file.statsOf(column));
+  };
+  if (!file.rowCount ||
+      (!source_.matching.mapping.empty() && std::ranges::any_of(statsColumns_, isDoubtful))) {
     const WrittenFile measured = source_.services.dataFiles->measure(scanOf(file));
     rowCount = measured.rowCount;
     add.stats = statisticsOf(measured);

@@ -74,6 +74,7 @@ class FileTranslator {
 
   Source& source_;
   const Schema& schema_;
+  const iceberg::Table table_;  // see withFormerTypes
   const bool quiet_;
   Draft& draft_;
   const std::vector<Field> columns_;

@@ -50,7 +50,8 @@ std::optional<std::string> boundText(const Type& type, const Value& bound, bool 
     case TypeKind::kFloat:  // with the digits of a double, so that it stays true when the column is widened
     case TypeKind::kDouble:
       if (!std::isfinite(bound.asDouble())) return std::nullopt;
-      return nlohmann::json(bound.asDouble()).dump();
+      // Writers lower a minimum of zero to -0.0, which Spark would give as the answer to MIN.
+      return nlohmann::json(bound.asDouble() == 0 ? 0.0 : bound.asDouble()).dump();
     case TypeKind::kDecimal: return formatDecimal(bound.asDecimal(), type.scale);
     case TypeKind::kDate:
       if (!isPlainDate(bound.asInt())) return std::nullopt;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "iceberg/scan/former_types.h"
 #include "iceberg/scan/iceberg_scan.h"
 #include "shortcut/digest.h"
 #include "shortcut/physical_names.h"
@@ -22,6 +23,17 @@ bool storedAlike(const std::vector<Field>& a, const std::vector<Field>& b) {
     return x.id == y.id && x.name == y.name && x.type.kind == y.type.kind &&
            (x.type.isNested() ? storedAlike(x.type.fields, y.type.fields) : x.type == y.type);
   });
+}
+
+bool hasRetypedColumn(const iceberg::TableMetadata& metadata, const Schema& schema) {
+  const auto isRetyped = [&](const Field& former) {
+    return canHaveStatistics(former) && std::ranges::any_of(schema.fields, [&](const Field& column) {
+             return (column.id == former.id || equalsIgnoreCase(column.name, former.name)) &&
+                    column.type != former.type && !widens(former.type, column.type);
+           });
+  };
+  return std::ranges::any_of(
+      metadata.schemas, [&](const Schema& other) { return std::ranges::any_of(other.fields, isRetyped); });
 }
 
 // In the words of Delta's own writers.
@@ -46,7 +58,7 @@ Translator::Translator(Source& source, std::optional<Cursor> head)
 
 Draft Translator::translate(const Step& step) {
   const Schema& schema = *metadata_.findSchema(step.position.schemaId);
-  SnapshotFiles& files = draftFiles_.emplace(source_.table, step.snapshot);
+  SnapshotFiles& files = draftFiles_.emplace(iceberg::withFormerTypes(source_.table, schema), step.snapshot);
 
   Draft draft{.cursor = head_.value_or(Cursor{.version = -1})};
   Cursor& cursor = draft.cursor;
@@ -55,6 +67,7 @@ Draft Translator::translate(const Step& step) {
   cursor.position = step.position;
   cursor.setting = setting_;
   cursor.shape = shapeFor(schema, files);
+  draft.needsCheckpoint = head_ && head_->shape.schemaId != schema.id && hasRetypedColumn(metadata_, schema);
 
   try {
     FileTranslator translator(source_, schema, isQuiet(cursor.shape, schema), draft);
@@ -94,7 +107,7 @@ Shape Translator::shapeFor(const Schema& schema, const SnapshotFiles& files) con
   if (!head_ || head_->shape.schemaId != schema.id) {
     if (const std::optional<iceberg::ManifestEntry> newest = files.sample(true)) {
       bool mapped = false;
-      forEachNamedField(source_.readFooter(iceberg::scanFileOf(source_.table, schema, *newest).path, mapped),
+      forEachNamedField(source_.readFooter(iceberg::scanFileOf(source_.table, {}, *newest).path, mapped),
                         [&](int /*parentId*/, const Field& field) { observed[field.id] = field.name; });
     }
   }
@@ -148,9 +161,9 @@ bool Translator::applyChanges(FileChanges changes, FileTranslator& translator, D
   for (const std::string& location : changes.removed) removed.push_back(source_.paths.uriOf(location));
 
   // Only a file that is imported, or older than the head, can be in the table already.
+  const int64_t slack = storage::isLocal(source_.table.folder) ? 0 : kClockSlackMillis;
   const bool mayRepeat = std::ranges::any_of(added, [&](const Candidate& file) {
-    return !source_.matching.mapping.empty() ||
-           file.found.modifiedMillis + kClockSlackMillis < head_->timestampMillis;
+    return !source_.matching.mapping.empty() || file.found.modifiedMillis + slack <= head_->timestampMillis;
   });
   if (mayRepeat || !redeleted.empty() || (!removed.empty() && head_->derivedFiles > 0)) shown();
 
