@@ -95,3 +95,12 @@ def test_columns_that_are_mapped_without_the_protocol_for_it(lake, table):
     mapped = {"delta.columnMapping.id": 1, "delta.columnMapping.physicalName": "col-1"}
     log_over_one_file(table, {"id": "long"}, properties={"delta.columnMapping.mode": "name"}, metadata=mapped)
     assert lake.sql("SELECT id FROM delta.t") == [(7,)]
+
+
+@pytest.mark.parametrize("declared", ["char(3)", "varchar(3)"])
+def test_a_char_column_is_not_read_without_a_word(lake, table, declared):
+    pq.write_table(pa.table({"code": ["a  "]}), table / "f.parquet")
+    log_over_one_file(table, {"code": "string"}, metadata={"__CHAR_VARCHAR_TYPE_STRING": declared})
+    done = lake.run("sql", "--format=jsonl", "-e", "SELECT code FROM delta.t WHERE rtrim(code) = 'a'")
+    assert json.loads(done.stdout) == {"code": "a  "}
+    assert ("rtrim() of: code" in done.stderr) == (declared == "char(3)")

@@ -112,4 +112,21 @@ std::optional<int64_t> DeltaScan::estimatedRows() const {
   return static_cast<int64_t>(std::clamp<Int128>(rows, 0, INT64_MAX));
 }
 
+std::vector<std::string> DeltaScan::charColumns() const {
+  std::vector<std::string> names;
+  for (const Field& column : schema_.schema.fields) {
+    const auto metadata = schema_.fieldMetadata.find(column.id);
+    if (metadata == schema_.fieldMetadata.end()) continue;
+    const auto declared = metadata->second.find("__CHAR_VARCHAR_TYPE_STRING");
+    if (declared == metadata->second.end()) continue;
+    const std::string& type = declared->second;
+    for (size_t at = type.find("char("); at != std::string::npos; at = type.find("char(", at + 1)) {
+      if (std::string_view(type).substr(0, at).ends_with("var")) continue;
+      names.push_back(column.name);
+      break;
+    }
+  }
+  return names;
+}
+
 }  // namespace sandur::delta

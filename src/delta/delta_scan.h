@@ -31,6 +31,9 @@ class DeltaScan final : public TableScan {
   std::optional<int64_t> estimatedRows() const override;
   std::optional<int64_t> totalFiles() const override { return files_.size(); }
 
+  // The names of the columns that are or hold a char(n). It is read as the string that is stored.
+  std::vector<std::string> charColumns() const;
+
  private:
   struct File {
     const AddFile* add = nullptr;  // in snapshot_

@@ -28,7 +28,8 @@ SnapshotChoice choiceOfSelector(const std::string& selector) {
   if (auto name = afterPrefix(selector, "branch_")) return {.ref = std::move(name)};
   if (auto name = afterPrefix(selector, "tag_")) return {.ref = std::move(name)};
   if (const auto id = afterPrefix(selector, "snapshot_id_")) return {.id = parseNumber<int64_t>(*id)};
-  if (const auto millis = afterPrefix(selector, "at_timestamp_")) return {.millis = parseNumber<int64_t>(*millis)};
+  if (const auto millis = afterPrefix(selector, "at_timestamp_"))
+    return {.millis = parseNumber<int64_t>(*millis)};
   return {};
 }
 
@@ -50,8 +51,10 @@ const iceberg::Snapshot* chosenSnapshot(const iceberg::TableMetadata& metadata, 
                                       : choice.millis ? metadata.snapshotAsOf(*choice.millis)
                                                       : metadata.snapshotOfRef(*choice.ref);
   if (snapshot != nullptr || choice.ref == iceberg::kMainBranch) return snapshot;
-  if (choice.id) fail(ErrorCode::kNotFound, "{0} has no snapshot {1}; {0}.snapshots lists those it has", name, *choice.id);
-  if (choice.ref) fail(ErrorCode::kNotFound, "{0} has no branch or tag '{1}'; {0}.refs lists them", name, *choice.ref);
+  if (choice.id)
+    fail(ErrorCode::kNotFound, "{0} has no snapshot {1}; {0}.snapshots lists those it has", name, *choice.id);
+  if (choice.ref)
+    fail(ErrorCode::kNotFound, "{0} has no branch or tag '{1}'; {0}.refs lists them", name, *choice.ref);
   fail(ErrorCode::kNotFound, "{0} has no snapshot as old as {1}; {0}.history lists their times", name,
        formatMillis(*choice.millis));
 }
@@ -63,7 +66,8 @@ bool isTableSelector(const std::string& part) {
 }
 
 std::string sessionBranch(const Context& context, const iceberg::TableMetadata& metadata) {
-  if (!booleanProperty(metadata.properties, "write.wap.enabled", false)) return std::string(iceberg::kMainBranch);
+  if (!booleanProperty(metadata.properties, "write.wap.enabled", false))
+    return std::string(iceberg::kMainBranch);
   return propertyOr(context.settings, "spark.wap.branch", iceberg::kMainBranch);
 }
 
@@ -72,7 +76,8 @@ dialect::PlanPtr readIceberg(Context& context, const iceberg::Table& table, cons
   const iceberg::TableMetadata& metadata = *table.metadata;
   SnapshotChoice choice = choiceOfClause(request);
   if (SnapshotChoice selected = choiceOfSelector(selector); selected.any()) {
-    if (choice.any()) fail(ErrorCode::kAnalysis, "{}.{} names a version already, so it takes no AS OF", name, selector);
+    if (choice.any())
+      fail(ErrorCode::kAnalysis, "{}.{} names a version already, so it takes no AS OF", name, selector);
     choice = std::move(selected);
   }
   const iceberg::Snapshot* snapshot =
@@ -80,13 +85,16 @@ dialect::PlanPtr readIceberg(Context& context, const iceberg::Table& table, cons
   if (iceberg::isMetadataTableName(selector)) {
     return dialect::values(iceberg::readMetadataTable(table, selector, snapshot));
   }
-  if (const auto* staged = metadata.snapshotOfRef(sessionBranch(context, metadata)); staged && !choice.any()) {
+  if (const auto* staged = metadata.snapshotOfRef(sessionBranch(context, metadata));
+      staged && !choice.any()) {
     snapshot = staged;
   }
   // A branch follows the table's schema; any other way back in time shows the schema of its day.
-  const bool inPast = choice.any() && snapshot != nullptr && !(choice.ref && metadata.refs.at(*choice.ref).isBranch);
+  const bool inPast =
+      choice.any() && snapshot != nullptr && !(choice.ref && metadata.refs.at(*choice.ref).isBranch);
   auto scan = std::make_shared<iceberg::IcebergScan>(
-      table, snapshot, inPast ? metadata.schemaOf(*snapshot) : metadata.schema(), context.engine.deleteReader(), name);
+      table, snapshot, inPast ? metadata.schemaOf(*snapshot) : metadata.schema(),
+      context.engine.deleteReader(), name);
   return dialect::scan(engine::tableRelation(std::move(scan), metadata.formatVersion >= 3));
 }
 
@@ -95,14 +103,23 @@ dialect::PlanPtr readDelta(Context& context, const delta::Log& log, const dialec
   if (request.timestampMicros) version = log.versionAt(floorDiv(*request.timestampMicros, 1000));
   if (request.version) {
     version = versionNumber(*request.version);
-    if (!version) fail(ErrorCode::kAnalysis, "a Delta version is a number, not '{}'", request.version->asString());
+    if (!version)
+      fail(ErrorCode::kAnalysis, "a Delta version is a number, not '{}'", request.version->asString());
   }
   const dialect::FunctionContext functions = context.analysis().functions;
   const auto toInstant = [&](int64_t wallClock) {
     const auto local = dialect::literal(Value::ofInt(wallClock), Type::of(TypeKind::kTimestampNtz));
-    return context.engine.evaluate(dialect::castTo(functions, local, Type::of(TypeKind::kTimestampTz))).asInt();
+    return context.engine.evaluate(dialect::castTo(functions, local, Type::of(TypeKind::kTimestampTz)))
+        .asInt();
   };
-  return dialect::scan(engine::tableRelation(std::make_shared<delta::DeltaScan>(log, log.snapshot(version), toInstant)));
+  const auto scan = std::make_shared<delta::DeltaScan>(log, log.snapshot(version), toInstant);
+  if (const std::vector<std::string> padded = scan->charColumns(); !padded.empty()) {
+    context.notice(
+        fmt::format("The char(n) values of {} keep their trailing spaces, and unlike in Spark they count "
+                    "in a comparison. Compare rtrim() of: {}.",
+                    scan->name(), join(padded, ", ")));
+  }
+  return dialect::scan(engine::tableRelation(scan));
 }
 
 }  // namespace sandur::lakehouse
