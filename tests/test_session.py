@@ -44,8 +44,20 @@ def test_a_setting_that_would_change_answers_is_refused(lake):
     assert "spark.sql.caseSensitive=true is not supported" in lake.fails("SET spark.sql.caseSensitive = true")
 
 
+def test_a_wrong_or_late_setting_is_named(lake):
+    assert (
+        "spark.sandur.memoryLimit"
+        in lake.run("sql", "-e", "SELECT 1", conf={"spark.sandur.memoryLimit": "much"}, status=2).stderr
+    )
+    assert (
+        "--conf"
+        in lake.run("sql", "-e", "SET spark.sql.catalog.c.hadoop.fs.s3a.endpoint = x", status=2).stderr
+    )
+
+
 def test_set_shows_no_secret(lake):
-    rows = lake.sql("SET", conf={"spark.hadoop.fs.s3a.secret.key": "hunter2", "spark.app.name": "job"})
+    secrets = {"spark.hadoop.fs.s3a.secret.key": "hunter2", "spark.db.uri": "jdbc:h2:db?password=hunter2"}
+    rows = lake.sql("SET", conf={**secrets, "spark.app.name": "job"})
     assert ("spark.app.name", "job") in rows
     assert "hunter2" not in str(rows)
 

@@ -27,7 +27,12 @@ void configure(duckdb::DBConfig& config, const EngineOptions& options) {
   }
   config.SetOptionByName("max_expression_depth", duckdb::Value::UBIGINT(10'000));
   if (options.threads > 0) config.SetOptionByName("threads", duckdb::Value::BIGINT(options.threads));
-  if (!options.memoryLimit.empty()) config.SetOptionByName("memory_limit", options.memoryLimit);
+  try {
+    if (!options.memoryLimit.empty()) config.SetOptionByName("memory_limit", options.memoryLimit);
+  } catch (const duckdb::Exception&) {
+    fail(ErrorCode::kInvalidArgument, "spark.sandur.memoryLimit must be a size such as 2GB, not '{}'",
+         options.memoryLimit);
+  }
   const std::filesystem::path spill = options.spillFolder.empty()
                                           ? std::filesystem::temp_directory_path()
                                           : std::filesystem::path(options.spillFolder);

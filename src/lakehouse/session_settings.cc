@@ -31,9 +31,10 @@ constexpr auto kFixedSettings = std::to_array<std::pair<std::string_view, std::s
     {"spark.sql.columnNameOfCorruptRecord", "_corrupt_record"},
 });
 
-bool isSecret(const std::string& key) {
-  const std::string lower = toLower(key);
-  return std::ranges::any_of(std::array{"secret", "password", "token", "credential", ".key", ".sas"},
+// Of a key or a value, such as a JDBC address with its password.
+bool isSecret(const std::string& text) {
+  const std::string lower = toLower(text);
+  return std::ranges::any_of(std::array{"secret", "password", "token", "credential", ".key", ".sas", "sig="},
                              [&](const char* word) { return lower.find(word) != std::string::npos; });
 }
 
@@ -41,7 +42,7 @@ bool isSecret(const std::string& key) {
 
 std::optional<std::string> shownSetting(const Properties& settings, const std::string& key) {
   if (key == kTimeZoneKey) return timeZoneOf(settings);
-  if (settings.contains(key) && isSecret(key)) return "*********(redacted)";
+  if (settings.contains(key) && (isSecret(key) || isSecret(settings.at(key)))) return "*********(redacted)";
   const auto* fixed = std::ranges::find(kFixedSettings, key, [](const auto& entry) { return entry.first; });
   if (fixed == kFixedSettings.end() && !settings.contains(key)) return std::nullopt;
   return propertyOr(settings, key, fixed == kFixedSettings.end() ? "" : fixed->second);
@@ -68,10 +69,9 @@ void checkSettings(const Properties& settings) {
 
 Rows run(Context& context, const sql::Set& statement) {
   if (statement.value) {
-    for (const std::string_view atStart :
-         {"spark.sandur.threads", "spark.sandur.memoryLimit", "spark.sandur.spillFolder",
-          "spark.sandur.storage.", "spark.hadoop.fs.", "fs."}) {
-      if (statement.key.starts_with(atStart)) {
+    for (const std::string_view atStart : {"spark.sandur.threads", "spark.sandur.memoryLimit",
+                                           "spark.sandur.spillFolder", "spark.sandur.storage.", "fs."}) {
+      if (statement.key.starts_with(atStart) || statement.key.find(".hadoop.fs.") != std::string::npos) {
         fail(ErrorCode::kInvalidArgument, "{} is read when the session starts; give it with --conf",
              statement.key);
       }
