@@ -32,7 +32,7 @@ debug: .deps/dev.done .deps/sources.done .deps/web.done
 	cmake --build --preset debug
 
 # The unit tests run under ASan and UBSan; the rest drive the release build.
-test: all .deps/dev.done .deps/jars.done .deps/node.done browser
+test: all .deps/dev.done .deps/jars.done .deps/node.done .deps/powerbi.done browser
 	cmake --preset debug --log-level=WARNING
 	cmake --build --preset debug --target sandur_unit_tests sandur_disk_faults
 	build/debug/bin/sandur_unit_tests --gtest_brief=1
@@ -94,6 +94,12 @@ SYSTEM_TRUST := $(firstword $(wildcard /etc/ssl/certs/java/cacerts /etc/pki/java
 	rm -rf .deps/jars
 	MAVEN_OPTS="$(SYSTEM_TRUST:%=-Djavax.net.ssl.trustStore=%) $$MAVEN_OPTS" mvn --quiet --batch-mode \
 	  --file $< dependency:copy -Dmaven.repo.local=$(CURDIR)/.deps/maven -DoutputDirectory=$(CURDIR)/.deps/jars
+	touch $@
+
+.deps/powerbi.done: tests/support/powerbi/package.json | .deps/dev.done
+	mkdir -p .deps/powerbi
+	cp $< .deps/powerbi/
+	npm install --prefix .deps/powerbi --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error
 	touch $@
 
 .deps/node.done: tests/support/azurite/package.json | .deps/dev.done

@@ -9,5 +9,4 @@ dependencies:
   - rapidcheck=2023.4.13
   - openjdk=17
   - maven=3.9
-  - nodejs=20
   - minio-server=2025.01.20.14.49.07

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the walkthrough, then loads the flights that left New York in 2013 and asks one question of two
-# versions, on the Iceberg side and on the Delta side.
+# versions, on the Iceberg side and on the Delta side. It ends with a report.
 set -euo pipefail
 
 if [ $# -ne 3 ]; then
@@ -57,4 +57,16 @@ for version in 0 3; do
   fi
 done
 
-printf '\nBoth sides agree. To go on: %s sql --lakehouse %s\n' "$sandur" "$SANDUR_LAKEHOUSE"
+printf '\nBoth sides agree.\n'
+
+step "Save a report on the flights"
+model=$(cd "$(dirname "$0")" && pwd)/flights.yaml
+page=$(cd "$3" && pwd)/flights.html
+"$sandur" report "$model" -o "$page"
+
+cat <<END
+
+To query the tables:  $sandur sql --lakehouse $SANDUR_LAKEHOUSE
+For a live report:    $sandur report $model --serve --lakehouse $SANDUR_LAKEHOUSE
+The report is at      file://$page
+END

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "cli/import_command.h"
 #include "cli/input.h"
+#include "cli/model_command.h"
 #include "cli/report_command.h"
 #include "cli/serve_command.h"
 #include "cli/shortcut_command.h"
@@ -29,6 +30,7 @@ class CommandLine {
     addImport();
     addShortcut();
     addServe();
+    addModel();
     addSparkConf();
     addReport();
   }
@@ -243,6 +245,24 @@ class CommandLine {
         ->excludes(serve);
   }
 
+  void addModel() {
+    auto& group = *app_.add_subcommand("model", "Describe the Delta tables for reports");
+    group.require_subcommand(1);
+    auto& init =
+        addCommand(group, "init", "Write a first model, with metrics and a report page",
+                   "model init -o sales.yaml", [this](Session& s) { return runModelInit(s, model_); });
+    init.add_option("TABLE", model_.tables, "Tables in Tables/; all by default");
+    init.add_option("-o", model_.output, "Where to write; standard output by default")->type_name("FILE");
+    init.add_flag("--force", model_.force, "Replace the file if it exists");
+
+    auto& powerBi =
+        addCommand(app_, "powerbi", "Write a model and its pages as a Power BI project",
+                   "powerbi sales.yaml -o project", [this](Session& s) { return runPowerBi(s, model_); });
+    powerBi.add_option("MODEL", model_.model, "A model file")->required();
+    powerBi.add_option("-o", model_.output, "Where to write")->type_name("FOLDER")->required();
+    powerBi.add_flag("--force", model_.force, "Replace a project of the same name");
+  }
+
   SessionOptions sessionOptions() const {
     SessionOptions options;
     options.lakehouse = lakehouse_;
@@ -261,6 +281,7 @@ class CommandLine {
   Action action_;
   char** argv_ = nullptr;
   ServeOptions serve_;
+  ModelOptions model_;
   ReportOptions report_;
   std::string lakehouse_ = ".";
   std::vector<std::string> conf_;

@@ -1,0 +1,42 @@
+#include "cli/report_command.h"
+
+#include <filesystem>
+#include <iostream>
+
+#include "base/error.h"
+#include "cli/input.h"
+#include "cli/output.h"
+#include "report/html/server.h"
+#include "semantic/load.h"
+#include "storage/location.h"
+
+namespace sandur::cli {
+
+int runReport(Session& session, const ReportOptions& options) {
+  if (!options.serve && options.output.empty()) {
+    fail(ErrorCode::kInvalidArgument, "give -o PAGE.html to save the report, or --serve for a live one");
+  }
+  if (std::error_code missing; std::filesystem::equivalent(options.model, options.output, missing)) {
+    fail(ErrorCode::kInvalidArgument, "{} is the model itself; give -o another name", options.output);
+  }
+  lakehouse::Context& context = session.state().context;
+  report::Report report(session, semantic::loadModel(context, readTextFile(options.model), options.model));
+  if (options.serve) {
+    report::serve(report, options.port, [](const std::string& address) {
+      printNotice("Serving the report. Press Ctrl-C to stop.");
+      std::cout << address << '\n' << std::flush;
+    });
+    return 0;
+  }
+  const std::string page = report.savedPage();
+  const std::string location = storage::resolve(std::filesystem::current_path().string(), options.output);
+  if (storage::isLocal(location) && std::filesystem::exists(location) &&
+      !std::filesystem::is_regular_file(location)) {
+    fail(ErrorCode::kInvalidArgument, "{} is not a plain file; give -o a name such as report.html", location);
+  }
+  context.store->put(location, page);
+  printNotice("Wrote " + location);
+  return 0;
+}
+
+}  // namespace sandur::cli

@@ -1,0 +1,110 @@
+#include "report/html/report.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "report/html/protocol.h"
+#include "report/html/tables.h"
+#include "report/html/template.h"
+#include "storage/location.h"
+
+namespace sandur::report {
+namespace {
+
+// Object stores charge for each request.
+constexpr int kLocalPollMillis = 1000;
+constexpr int kRemotePollMillis = 10000;
+constexpr int kSaveAttempts = 5;
+
+std::string pageOf(const Json& report) {
+  return fmt::format("{}{}{}", kPageStart, serialize(report), kPageEnd);
+}
+
+Json failure(const std::string& message) { return {{"error", message}}; }
+
+// A query that fails leaves the others their answers.
+Json answerAll(semantic::QueryRunner& runner, const semantic::Model& model, const Json& request) {
+  const Json asOf = request.value("asOf", Json());
+  Json answers = Json::array();
+  for (const Json& asked : request.at("queries").get_ref<const Json::array_t&>()) {
+    try {
+      semantic::ModelQuery query = parseQuery(asked);
+      if (!asOf.is_null()) query.asOfMillis = asOf.get<int64_t>();
+      answers.push_back(answer(runner, model, std::move(query)));
+    } catch (const Error& error) {
+      answers.push_back(failure(error.what()));
+    }
+  }
+  return answers;
+}
+
+Json withAnswers(semantic::QueryRunner& runner, const semantic::Model& model) {
+  Json report = describeModel(model);
+  for (size_t p = 0; p < model.pages.size(); ++p) {
+    const semantic::Page& page = model.pages[p];
+    for (size_t v = 0; v < page.visuals.size(); ++v) {
+      try {
+        report["pages"][p]["visuals"][v]["answer"] = answer(runner, model, page.visuals[v].query);
+      } catch (const Error& error) {
+        fail(error.code(), "visual '{}' of page '{}': {}", page.visuals[v].title, page.title, error.what());
+      }
+    }
+  }
+  return report;
+}
+
+}  // namespace
+
+Report::Report(Session& session, semantic::Model model)
+    : session_(session), context_(session.state().context), model_(std::move(model)), runner_(context_) {}
+
+std::string Report::savedPage() {
+  const std::scoped_lock lock(turn_);
+  // The page names the versions that it shows, so all its visuals must have read those.
+  for (int attempt = 0; attempt < kSaveAttempts; ++attempt) {
+    const Json versions = latestVersions(context_, model_);
+    Json report = withAnswers(runner_, model_);
+    if (latestVersions(context_, model_) != versions) continue;
+    report["saved"] = {{"millis", nowMillis()}, {"versions", versions}};
+    return pageOf(report);
+  }
+  fail(ErrorCode::kConflict,
+       "the tables changed during each of {} attempts to save the report; try again between commits",
+       kSaveAttempts);
+}
+
+std::string Report::livePage() const {
+  const bool local = std::ranges::all_of(model_.datasets, [&](const semantic::Dataset& dataset) {
+    return storage::isLocal(context_.locate(dataset.source));
+  });
+  Json report = describeModel(model_);
+  report["pollMillis"] = local ? kLocalPollMillis : kRemotePollMillis;
+  return pageOf(report);
+}
+
+std::string Report::call(const std::string& name, const std::string& request) {
+  const auto reply = [&](const Json& asked) -> Json {
+    if (name == "query") return answerAll(runner_, model_, asked);
+    if (name == "stamp") return serialize(latestVersions(context_, model_));
+    if (name == "versions") return recentVersions(context_, model_);
+    if (name == "tables") return tableNames(context_);
+    if (name == "table") return tableDetails(session_, asked.at("name"));
+    return failure("the report has no call named " + name);
+  };
+  const auto shallow = [](int depth, Json::parse_event_t, const Json&) {
+    constexpr int kDeepest = 16;
+    if (depth > kDeepest) fail(ErrorCode::kLimit, "the request is nested too deeply");
+    return true;
+  };
+  try {
+    const Json asked = Json::parse(request, shallow);
+    const std::scoped_lock lock(turn_);
+    context_.beginStatement();
+    return serialize(reply(asked));
+  } catch (const Json::exception& error) {
+    return serialize(failure(fmt::format("the request is not one that the page sends: {}", error.what())));
+  } catch (const std::exception& error) {
+    return serialize(failure(error.what()));
+  }
+}
+
+}  // namespace sandur::report

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+
+#include "semantic/query.h"
+
+namespace sandur::report {
+
+// A model's report, as a web page. Calls may come from any thread, and take turns.
+class Report {
+ public:
+  Report(Session& session, semantic::Model model);
+
+  // A page that holds the answer of every visual. Throws if one fails.
+  std::string savedPage();
+
+  // A page that asks for its answers through call().
+  std::string livePage() const;
+
+  // Takes and returns JSON. A failure is returned too, as {"error": MESSAGE}.
+  std::string call(const std::string& name, const std::string& request);
+
+ private:
+  Session& session_;
+  lakehouse::Context& context_;
+  const semantic::Model model_;
+  semantic::QueryRunner runner_;
+  std::mutex turn_;
+};
+
+}  // namespace sandur::report
