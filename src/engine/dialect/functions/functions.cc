@@ -27,26 +27,12 @@ const OverloadsByName& overloadsByName() {
   static const OverloadsByName index = [] {
     OverloadsByName result;
     addFamilies(result, FunctionKind::kScalar,
-                {castFamily(),
-                 logicFamily(),
-                 arithmeticFamily(),
-                 mathFamily(),
-                 stringFamily(),
-                 patternFamily(),
-                 encodingFamily(),
-                 formattingFamily(),
-                 hashFamily(),
-                 datetimeFamily(),
-                 datetimeArithmeticFamily(),
-                 arrayFamily(),
-                 mapFamily(),
-                 lambdaFamily(),
-                 jsonFamily(),
-                 sessionFamily(),
-                 cipherFamily(),
-                 csvFamily(),
-                 transformFamily(),
-                 urlFamily()});
+                {castFamily(),       logicFamily(),     arithmeticFamily(), mathFamily(),
+                 stringFamily(),     characterFamily(), patternFamily(),    encodingFamily(),
+                 formattingFamily(), hashFamily(),      datetimeFamily(),   datetimeArithmeticFamily(),
+                 arrayFamily(),      arraySetFamily(),  sequenceFamily(),   mapFamily(),
+                 lambdaFamily(),     jsonFamily(),      sessionFamily(),    cipherFamily(),
+                 csvFamily(),        transformFamily(), urlFamily()});
     addFamilies(result, FunctionKind::kAggregate, {aggregateFamily(), statisticsFamily()});
     addFamilies(result, FunctionKind::kWindow, {windowFamily()});
     addFamilies(result, FunctionKind::kGenerator, {generatorFamily()});

@@ -1,7 +1,6 @@
 #include "engine/dialect/lower/lower.h"
 
 #include <duckdb/parser/common_table_expression_info.hpp>
-#include <duckdb/parser/expression/columnref_expression.hpp>
 #include <duckdb/parser/expression/function_expression.hpp>
 #include <duckdb/parser/query_node/select_node.hpp>
 #include <duckdb/parser/query_node/set_operation_node.hpp>
@@ -9,7 +8,6 @@
 #include <duckdb/parser/tableref/emptytableref.hpp>
 #include <duckdb/parser/tableref/expressionlistref.hpp>
 #include <duckdb/parser/tableref/joinref.hpp>
-#include <duckdb/parser/tableref/subqueryref.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
 #include <unordered_set>
 
@@ -17,6 +15,7 @@
 #include "engine/dialect/keys.h"
 #include "engine/dialect/lower/expression_lowering.h"
 #include "engine/dialect/lower/hash_joins.h"
+#include "engine/dialect/lower/select_builder.h"
 #include "engine/dialect/walk.h"
 #include "engine/duck_types.h"
 
@@ -24,33 +23,6 @@ namespace sandur::dialect {
 namespace {
 
 using duckdb::make_uniq;
-using DuckTable = duckdb::unique_ptr<duckdb::TableRef>;
-using DuckSelectNode = duckdb::unique_ptr<duckdb::SelectNode>;
-using ColumnIds = std::vector<ColumnId>;
-using Computed = std::unordered_map<ColumnId, DuckExpr>;
-
-// A SELECT that has no select list yet. All its columns are columns of `from`.
-struct OpenSelect {
-  DuckTable from;
-  DuckExpr where;
-  // The order that the rows are to have, by columns that are carried along even if the plan drops them.
-  std::vector<SortKey> order;
-  bool sorted = true;  // whether they have it already
-};
-
-ColumnIds idsOf(const std::vector<Column>& columns) {
-  ColumnIds ids;
-  for (const Column& column : columns) ids.push_back(column.id);
-  return ids;
-}
-
-std::string positionalName(size_t position) { return fmt::format("c{}", position); }
-
-DuckSelect statementOf(duckdb::unique_ptr<duckdb::QueryNode> node) {
-  auto statement = make_uniq<duckdb::SelectStatement>();
-  statement->node = std::move(node);
-  return statement;
-}
 
 duckdb::JoinType duckJoinType(JoinKind kind) {
   switch (kind) {
@@ -67,7 +39,7 @@ class PlanLowering {
  public:
   PlanLowering(const RelationLowering& relations, duckdb::DatabaseInstance& database)
       : relations_(relations),
-        expressions_({.column = [this](ColumnId id) { return reference(id); },
+        expressions_({.column = [this](ColumnId id) { return builder_.reference(id); },
                       .subquery = [this](const Plan& plan) { return subquery(plan); },
                       .seesOuterQuery = [this] { return outerQueries_ > 0; }},
                      database) {}
@@ -78,7 +50,7 @@ class PlanLowering {
     for (const Column& column : plan.output) {
       if (!column.hidden) visible.push_back(column.id);
     }
-    return select(input, visible);
+    return builder_.select(input, visible);
   }
 
  private:
@@ -91,7 +63,7 @@ class PlanLowering {
 
   OpenSelect open(const Plan& plan) {
     switch (plan.kind) {
-      case Plan::Kind::kScan: return named(relations_(plan.relation), idsOf(plan.output));
+      case Plan::Kind::kScan: return builder_.named(relations_(plan.relation), idsOf(plan.output));
       case Plan::Kind::kValues: return openValues(plan);
       case Plan::Kind::kRange: return openRange(plan);
       case Plan::Kind::kProject: return openProject(plan);
@@ -109,63 +81,13 @@ class PlanLowering {
     }
     auto table = make_uniq<duckdb::BaseTableRef>();
     table->table_name = cteName(plan);
-    return named(std::move(table), idsOf(plan.output));
+    return builder_.named(std::move(table), idsOf(plan.output));
   }
 
   static std::string cteName(const Plan& plan) { return fmt::format("#w{}", plan.cte); }
 
-  DuckExpr reference(ColumnId id) {
-    const auto found = names_.find(id);
-    if (found == names_.end()) fail(ErrorCode::kInternal, "The plan reads a column that it does not have");
-    return make_uniq<duckdb::ColumnRefExpression>(found->second);
-  }
-
-  // From here on, `ids` are the columns c0, c1... of `table`.
-  OpenSelect named(DuckTable table, const ColumnIds& ids) {
-    table->alias = fmt::format("#t{}", ++tables_);
-    for (size_t i = 0; i < ids.size(); ++i) names_[ids[i]] = {table->alias, positionalName(i)};
-    return {.from = std::move(table)};
-  }
-
-  OpenSelect nested(duckdb::unique_ptr<duckdb::QueryNode> node, const ColumnIds& ids) {
-    return named(make_uniq<duckdb::SubqueryRef>(statementOf(std::move(node))), ids);
-  }
-
-  // Uses up the clauses of `input`.
-  DuckSelectNode select(OpenSelect& input, const ColumnIds& ids, Computed computed = {}) {
-    auto node = make_uniq<duckdb::SelectNode>();
-    node->from_table = std::move(input.from);
-    node->where_clause = std::move(input.where);
-    for (const ColumnId id : ids) {
-      const auto found = computed.find(id);
-      node->select_list.push_back(found == computed.end() ? reference(id) : std::move(found->second));
-      node->select_list.back()->SetAlias(positionalName(node->select_list.size() - 1));
-    }
-    if (ids.empty()) node->select_list.push_back(duckConstant(duckdb::Value::BOOLEAN(true)));
-    if (!input.sorted) {
-      auto order = make_uniq<duckdb::OrderModifier>();
-      for (const SortKey& key : input.order)
-        order->orders.push_back(duckOrder(key, expressions_.lower(key.expr)));
-      node->modifiers.push_back(std::move(order));
-    }
-    return node;
-  }
-
-  // Closes `input` into a subquery that keeps its order.
-  OpenSelect close(OpenSelect input, ColumnIds ids, Computed computed = {},
-                   const std::function<void(duckdb::SelectNode&)>& modify = nullptr) {
-    for (const SortKey& key : input.order) {
-      if (std::ranges::find(ids, key.expr->column) == ids.end()) ids.push_back(key.expr->column);
-    }
-    auto node = select(input, ids, std::move(computed));
-    if (modify) modify(*node);
-    OpenSelect result = nested(std::move(node), ids);
-    result.order = std::move(input.order);
-    return result;
-  }
-
   OpenSelect inOrder(OpenSelect input, const Plan& plan) {
-    return input.sorted ? std::move(input) : close(std::move(input), idsOf(plan.output));
+    return input.sorted ? std::move(input) : builder_.close(std::move(input), idsOf(plan.output));
   }
 
   OpenSelect openInAnyOrder(const Plan& plan) {
@@ -184,7 +106,7 @@ class PlanLowering {
         auto& cells = list->values.emplace_back();
         for (const ExprPtr& cell : row) cells.push_back(expressions_.lower(cell));
       }
-      return named(std::move(list), idsOf(plan.output));
+      return builder_.named(std::move(list), idsOf(plan.output));
     }
     if (plan.rows.size() > 1) fail(ErrorCode::kUnsupported, "Rows without columns are not supported");
     OpenSelect input{.from = make_uniq<duckdb::EmptyTableRef>()};
@@ -195,7 +117,7 @@ class PlanLowering {
       const Column& column = plan.output[i];
       cells[column.id] = expressions_.lower(plan.rows.empty() ? literal({}, column.type) : plan.rows[0][i]);
     }
-    return close(std::move(input), idsOf(plan.output), std::move(cells));
+    return builder_.close(std::move(input), idsOf(plan.output), std::move(cells));
   }
 
   OpenSelect openRange(const Plan& plan) {
@@ -204,7 +126,7 @@ class PlanLowering {
     auto table = make_uniq<duckdb::TableFunctionRef>();
     table->function = make_uniq<duckdb::FunctionExpression>("range", std::move(args));
     table->column_name_alias = {positionalName(0)};
-    return named(std::move(table), idsOf(plan.output));
+    return builder_.named(std::move(table), idsOf(plan.output));
   }
 
   OpenSelect openProject(const Plan& plan) {
@@ -228,11 +150,11 @@ class PlanLowering {
     } else if (!evaluated.empty()) {
       input = inOrder(std::move(input), below);
     }
-    for (const size_t i : renamed) names_[plan.output[i].id] = names_.at(plan.exprs[i]->column);
+    for (const size_t i : renamed) builder_.alias(plan.output[i].id, plan.exprs[i]->column);
     if (evaluated.empty()) return input;
     Computed computed;
     for (const size_t i : evaluated) computed[plan.output[i].id] = expressions_.lower(plan.exprs[i]);
-    return close(std::move(input), idsOf(plan.output), std::move(computed));
+    return builder_.close(std::move(input), idsOf(plan.output), std::move(computed));
   }
 
   OpenSelect openFilter(const Plan& plan) {
@@ -245,7 +167,7 @@ class PlanLowering {
   DuckTable joinSide(const Plan& plan) {
     OpenSelect side = openInAnyOrder(plan);
     if (side.where || side.from->type == duckdb::TableReferenceType::EMPTY_FROM) {
-      side = close(std::move(side), idsOf(plan.output));
+      side = builder_.close(std::move(side), idsOf(plan.output));
     }
     return std::move(side.from);
   }
@@ -280,21 +202,21 @@ class PlanLowering {
       computed[plan.output.back().id] = duckCall("unnest", expressions_.lower(plan.exprs[0]));
     }
     const ColumnIds ids = idsOf(plan.output);
-    auto node = select(input, ids, std::move(computed));
+    auto node = builder_.select(input, ids, std::move(computed));
     duckdb::GroupingSet all;
     for (const ColumnId key : plan.keys) {
       all.insert(all.size());
-      node->groups.group_expressions.push_back(reference(key));
+      node->groups.group_expressions.push_back(builder_.reference(key));
     }
     for (const auto& set : plan.groupingSets) node->groups.grouping_sets.emplace_back(set.begin(), set.end());
     if (plan.groupingSets.empty() && !all.empty()) node->groups.grouping_sets.push_back(std::move(all));
-    return nested(std::move(node), ids);
+    return builder_.nested(std::move(node), ids);
   }
 
   OpenSelect openDistinct(const Plan& plan) {
-    return close(openInAnyOrder(*plan.inputs[0]), idsOf(plan.output), {}, [](duckdb::SelectNode& node) {
-      node.modifiers.push_back(make_uniq<duckdb::DistinctModifier>());
-    });
+    return builder_.close(
+        openInAnyOrder(*plan.inputs[0]), idsOf(plan.output), {},
+        [](duckdb::SelectNode& node) { node.modifiers.push_back(make_uniq<duckdb::DistinctModifier>()); });
   }
 
   OpenSelect openSort(const Plan& plan) {
@@ -310,7 +232,7 @@ class PlanLowering {
       computed[ids.back()] = expressions_.lower(key.expr);
       key.expr = columnRef(ids.back(), key.expr->type);
     }
-    if (!computed.empty()) input = close(std::move(input), ids, std::move(computed));
+    if (!computed.empty()) input = builder_.close(std::move(input), ids, std::move(computed));
     input.order = std::move(order);
     input.sorted = false;
     return input;
@@ -318,7 +240,7 @@ class PlanLowering {
 
   OpenSelect openModified(const Plan& plan) {
     DuckSelectNode definition = plan.kind == Plan::Kind::kWith ? query(*plan.inputs[0]) : nullptr;
-    return close(open(*plan.inputs.back()), idsOf(plan.output), {}, [&](duckdb::SelectNode& node) {
+    return builder_.close(open(*plan.inputs.back()), idsOf(plan.output), {}, [&](duckdb::SelectNode& node) {
       if (definition) {
         auto cte = make_uniq<duckdb::CommonTableExpressionInfo>();
         cte->query = statementOf(std::move(definition));
@@ -339,14 +261,12 @@ class PlanLowering {
                                                          : duckdb::SetOperationType::EXCEPT;
     node->setop_all = plan.all;
     for (const PlanPtr& input : plan.inputs) node->children.push_back(query(*input));
-    return nested(std::move(node), idsOf(plan.output));
+    return builder_.nested(std::move(node), idsOf(plan.output));
   }
 
   const RelationLowering& relations_;
   ExpressionLowering expressions_;
-  // The table and the name that each column has in the part of the query that was lowered last.
-  std::unordered_map<ColumnId, duckdb::vector<std::string>> names_;
-  size_t tables_ = 0;
+  SelectBuilder builder_{expressions_};
   size_t outerQueries_ = 0;  // around the subquery or lateral input that is being lowered
 };
 

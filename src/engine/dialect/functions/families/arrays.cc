@@ -1,9 +1,7 @@
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "engine/dialect/functions/families/collections.h"
-#include "engine/dialect/functions/values/calendar.h"
 #include "engine/dialect/functions/values/unicode.h"
 
 namespace sandur::dialect {
@@ -11,10 +9,6 @@ namespace {
 
 using enum TypeKind;
 using Items = Value::Items;
-
-void checkElementCount(Int128 count) {
-  checkResultSize(static_cast<int64_t>(std::min<Int128>(count, INT32_MAX)) * sizeof(Value));
-}
 
 ExprPtr resolveArray(FunctionCall& call) {
   const Type type = Type::listOf(call.widen());
@@ -38,63 +32,9 @@ ExprPtr withElement(FunctionCall& call) {
   return call.kernel(call.result.is(kNull) ? array : call.result);
 }
 
-ExprPtr withArrays(FunctionCall& call) {
-  const Type array = call.widen();
-  checkOrderable(array, call.name);
-  return call.kernel(call.result.is(kNull) ? array : call.result);
-}
-
 ExprPtr withOrder(FunctionCall& call) {
   checkOrderable(call.type(0), call.name);
   return call.kernel(call.result.is(kNull) ? call.type(0).element() : call.result);
-}
-
-bool holdsItem(const Items& items, const Value& item) {
-  return std::ranges::find(items, item) != items.end();
-}
-
-// Spark's sets of numbers tell 0.0 from -0.0.
-struct SetOrder {
-  static bool isNegativeZero(const Value& value) {
-    const auto* real = std::get_if<double>(&value.data);
-    return real != nullptr && *real == 0 && std::signbit(*real);
-  }
-  bool operator()(const Value& a, const Value& b) const {
-    const auto order = a <=> b;
-    return order != 0 ? order < 0 : isNegativeZero(a) && !isNegativeZero(b);
-  }
-};
-
-// The first of each value in `items` that `wanted` accepts.
-template <typename Test>
-Value distinctItems(const Items& items, Test wanted) {
-  std::set<Value, SetOrder> seen;
-  Items result;
-  for (const Value& item : items) {
-    if (wanted(item) && seen.insert(item).second) result.push_back(item);
-  }
-  return valueOf(std::move(result));
-}
-
-template <bool kShared>
-Value filterByOther(Row& r) {
-  const Items items = r.items(1);
-  const std::set<Value, SetOrder> other(items.begin(), items.end());
-  return distinctItems(r.items(0), [&](const Value& item) { return other.contains(item) == kShared; });
-}
-
-Value unionOf(Row& r) {
-  Items items = r.items(0);
-  if (r.size() > 1) std::ranges::move(r.items(1), std::back_inserter(items));
-  return distinctItems(items, [](const Value&) { return true; });
-}
-
-Value arraysOverlap(Row& r) {
-  const Items a = r.items(0);
-  const Items b = r.items(1);
-  if (std::ranges::any_of(a, [&](const Value& item) { return !item.isNull() && holdsItem(b, item); }))
-    return valueOf(true);
-  return !a.empty() && !b.empty() && (holdsItem(a, {}) || holdsItem(b, {})) ? Value{} : valueOf(false);
 }
 
 template <bool kLargest>
@@ -180,61 +120,6 @@ Value zipItems(Row& r) {
   return valueOf(std::move(rows));
 }
 
-ExprPtr resolveSequence(FunctionCall& call) {
-  if (!isDatetime(call.type(0))) {
-    if (!call.widen().isIntegral())
-      call.mismatch("it takes integers, or dates or timestamps and an interval");
-    return call.kernel(Type::listOf(call.type(0)));
-  }
-  const auto type = tightestType(call.type(0), call.type(1));
-  if (!type || isNanoTimestamp(*type) || (call.size() > 2 && !isInterval(call.type(2))))
-    call.mismatch("the step must be an interval");
-  call.cast(0, *type);
-  call.cast(1, *type);
-  return call.kernel(Type::listOf(*type));
-}
-
-Value sequenceOf(Row& r) {
-  const Type& type = r.type(0);
-  int64_t start = r.integer(0);
-  int64_t stop = r.integer(1);
-  int64_t months = 0;
-  int64_t days = 0;
-  int64_t units = 0;  // microseconds, or those of an integer
-  if (r.size() < 3) {
-    (type.isIntegral() ? units : days) = start <= stop ? 1 : -1;
-  } else if (r.type(2).is(kCalendarInterval)) {
-    const Items parts = r.items(2);
-    months = parts[0].asInt();
-    days = parts[1].asInt();
-    units = parts[2].asInt();
-  } else if (r.type(2).is(kDayTimeInterval)) {
-    days = r.integer(2) / kDayMicros;
-    units = r.integer(2) % kDayMicros;
-  } else {
-    (type.isIntegral() ? units : months) = r.integer(2);
-  }
-  const TimeZone zone = type.is(kTimestampNtz) || (type.is(kDate) && units == 0) ? TimeZone() : r.zone();
-  if (type.is(kDate)) {
-    start = zone.toInstant(midnightOf(start));
-    stop = zone.toInstant(midnightOf(stop));
-  }
-  const Int128 step = Int128{months * 28 + days} * kDayMicros + units;
-  if ((step <= 0 && start < stop) || (step >= 0 && start > stop) ||
-      (type.is(kDate) && months == 0 && days == 0)) {
-    fail(ErrorCode::kBadValue, "the step of a sequence does not lead from its start to its end");
-  }
-  const Int128 estimate = step == 0 ? 0 : (Int128{stop} - start) / step;
-  checkElementCount(estimate);
-  Items items;
-  for (int64_t i = 0; i <= estimate + (months != 0 || days != 0 ? 1 : 0); ++i) {
-    const int64_t item = addToTimestamp(start, i * months, i * days, checkedMultiply(i, units), zone);
-    if (step > 0 ? item > stop : item < stop) break;
-    items.push_back(valueOf(type.is(kDate) ? dayOf(zone.toLocal(item)) : item));
-  }
-  return valueOf(std::move(items));
-}
-
 // NULL comes first for sort_array, and last for array_sort.
 Value sortedItems(const Row& r, bool ascending, bool nullsLast) {
   Items items = r.items(0);
@@ -283,11 +168,6 @@ constexpr Definition kArrays[] = {
      },
      kTakesNulls},
     {"array_compact", "array -> $1", "list_filter($1, lambda x: x IS NOT NULL)"},
-    {"array_distinct", "array", withArrays, unionOf},
-    {"array_union", "array, array", withArrays, unionOf},
-    {"array_intersect", "array, array", withArrays, filterByOther<true>},
-    {"array_except", "array, array", withArrays, filterByOther<false>},
-    {"arrays_overlap", "array, array -> boolean", withArrays, arraysOverlap},
     {"array_min", "array", withOrder, extremeItem<false>},
     {"array_max", "array", withOrder, extremeItem<true>},
     {"sort_array", "array, boolean? -> $1", withOrder,
@@ -308,10 +188,17 @@ constexpr Definition kArrays[] = {
      },
      flattenItems},
     {"arrays_zip", "array...", resolveZip, zipItems},
-    {"sequence", "any, any, any?", resolveSequence, sequenceOf},
 };
 
 }  // namespace
+
+void checkElementCount(Int128 count) {
+  checkResultSize(static_cast<int64_t>(std::min<Int128>(count, INT32_MAX)) * sizeof(Value));
+}
+
+bool holdsItem(const Items& items, const Value& item) {
+  return std::ranges::find(items, item) != items.end();
+}
 
 Family arrayFamily() { return kArrays; }
 

@@ -8,6 +8,11 @@ namespace sandur::dialect {
 // A kernel's result from keys and values in turn. Throws kBadValue for a key that is NULL or repeats.
 Value checkedMap(Value::Items entries, const Row& row);
 
+// Throws if an array of so many elements would be too large.
+void checkElementCount(Int128 count);
+
+bool holdsItem(const Value::Items& items, const Value& item);
+
 // All the arguments as the items of one value.
 Value argumentsAsItems(Row& row);
 
