@@ -55,6 +55,8 @@ def test_writing_to_a_branch_and_publishing_it(twins):
         "DELETE FROM lake.t.branch_b WHERE id = 1",
         "MERGE INTO lake.t.branch_b x USING (SELECT 2 AS id) s ON x.id = s.id WHEN MATCHED THEN DELETE",
         "!INSERT INTO lake.t.tag_v1 VALUES (9)",
+        "!INSERT INTO lake.t.branch_misspelled VALUES (9)",
+        "!DELETE FROM lake.t.branch_misspelled WHERE id = 1",
         "ALTER TABLE t ADD COLUMN name string",
         "SELECT * FROM t",
         "SELECT * FROM lake.t.branch_b",
@@ -72,6 +74,25 @@ def test_writing_to_a_branch_and_publishing_it(twins):
     assert pyiceberg_rows(folder, pyiceberg_table(folder).refs()["new"].snapshot_id) == [(1,)]
     in_spark = twins.spark.sql("INSERT INTO lake.t.branch_b VALUES (6, 'f')", "SELECT * FROM lake.t.branch_b")
     assert_same_rows(twins.lake.sql("SELECT * FROM lake.t.branch_b"), in_spark)
+
+
+def test_staged_writes_stay_off_main(twins):
+    twins.run(
+        "CREATE TABLE t USING iceberg TBLPROPERTIES ('write.wap.enabled' = 'true') AS SELECT 1 AS id",
+        "SET spark.wap.branch = audit",
+        "INSERT INTO t VALUES (2), (3)",
+        "UPDATE t SET id = id * 10",
+        "SELECT * FROM t",
+        "SELECT * FROM t VERSION AS OF 'main'",
+    )
+    before = twins.lake.fingerprint()
+    replace = "REPLACE TABLE t USING iceberg AS SELECT 4 AS id"
+    assert "staging" in twins.lake.fails("SET spark.wap.branch = audit", replace)
+    assert twins.lake.fingerprint() == before
+
+
+def test_describe_history_points_to_the_metadata_table(lake):
+    assert "query t.history" in lake.fails("CREATE TABLE t (id int) USING iceberg", "DESCRIBE HISTORY t")
 
 
 def test_a_branch_of_an_empty_table(twins):

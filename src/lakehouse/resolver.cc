@@ -159,6 +159,10 @@ delta::Log Resolver::deltaTable(const sql::Name& name) {
   }
   const bool isPath = name.back().find('/') != std::string::npos;
   const auto named = isPath ? std::nullopt : findDeltaTable(context_, name.back());
+  if (!named && !isPath && name.size() == 1 && find(name)) {
+    fail(ErrorCode::kAnalysis, "{0} is an Iceberg table, and no Delta table; query {0}.history",
+         sql::formatName(name));
+  }
   return {context_.store, context_.engine.checkpointIo(), named ? *named : context_.locate(name.back())};
 }
 
@@ -185,7 +189,13 @@ WriteTarget Resolver::target(const sql::Name& name) {
   }
   std::string branch =
       found->selector.empty() ? sessionBranch(context_, metadata) : found->selector.substr(kBranch.size());
-  if (const auto ref = metadata.refs.find(branch); ref != metadata.refs.end() && !ref->second.isBranch) {
+  const auto ref = metadata.refs.find(branch);
+  // Only spark.wap.branch makes its branch, so a misspelled name does not swallow the write.
+  if (ref == metadata.refs.end() && !found->selector.empty() && branch != iceberg::kMainBranch) {
+    fail(ErrorCode::kNotFound, "{} has no branch '{}'; ALTER TABLE ... CREATE BRANCH makes one",
+         found->name.toString(), branch);
+  }
+  if (ref != metadata.refs.end() && !ref->second.isBranch) {
     fail(ErrorCode::kAnalysis, "'{}' is a tag, and only a branch can be written to", branch);
   }
   return {std::move(found->name), std::move(found->table), std::move(branch)};

@@ -20,7 +20,8 @@ const Field* assignedField(const sql::Name& name, const Schema& schema, const sq
 }
 
 dialect::ExprPtr valueOfField(const Field& field, size_t depth, dialect::ExprPtr current,
-                              const std::vector<AssignedValue>& values, const dialect::FunctionContext& functions) {
+                              const std::vector<AssignedValue>& values,
+                              const dialect::FunctionContext& functions) {
   std::vector<const AssignedValue*> here;
   for (const AssignedValue& value : values) {
     if (value.path.size() > depth && value.path[depth] == &field) here.push_back(&value);
@@ -28,7 +29,8 @@ dialect::ExprPtr valueOfField(const Field& field, size_t depth, dialect::ExprPtr
   if (here.empty()) return current;
   Field shown = field;
   shown.type = engine::asSparkShows(field.type);
-  if (std::ranges::any_of(here, [&](const AssignedValue* value) { return value->path.size() == depth + 1; })) {
+  if (std::ranges::any_of(here,
+                          [&](const AssignedValue* value) { return value->path.size() == depth + 1; })) {
     if (here.size() > 1) fail(ErrorCode::kAnalysis, "{} is assigned more than once", field.name);
     return dialect::storeAssign(functions, here.front()->value, shown, true);
   }
@@ -37,14 +39,22 @@ dialect::ExprPtr valueOfField(const Field& field, size_t depth, dialect::ExprPtr
   }
   std::vector<dialect::ExprPtr> parts;
   for (const Field& part : field.type.fields) {
-    parts.push_back(valueOfField(part, depth + 1, dialect::structField(current, parts.size()), values, functions));
+    parts.push_back(
+        valueOfField(part, depth + 1, dialect::structField(current, parts.size()), values, functions));
   }
   return dialect::makeStruct(std::move(parts), shown.type);
 }
 
 }  // namespace
 
-std::vector<AssignedValue> analyzeAssignments(const std::vector<sql::Assignment>& assignments, const Schema& schema,
+bool meansDefault(const sql::Expr& value, const std::vector<dialect::ScopeColumn>& scope) {
+  const auto isDefault = [](const std::string& name) { return equalsIgnoreCase(name, "default"); };
+  return value.kind == sql::Expr::Kind::kName && value.name.size() == 1 && isDefault(value.name[0]) &&
+         std::ranges::none_of(scope, isDefault, &dialect::ScopeColumn::name);
+}
+
+std::vector<AssignedValue> analyzeAssignments(const std::vector<sql::Assignment>& assignments,
+                                              const Schema& schema,
                                               const std::vector<dialect::ScopeColumn>& targets,
                                               const std::vector<dialect::ScopeColumn>& scope,
                                               const dialect::AnalysisContext& analysis) {
@@ -55,22 +65,27 @@ std::vector<AssignedValue> analyzeAssignments(const std::vector<sql::Assignment>
       sql::failAt(ErrorCode::kAnalysis, assignment.position,
                   fmt::format("the table has no column {}", sql::formatName(assignment.column)));
     }
-    values.push_back({schema.pathTo(field->id), dialect::analyzeExpression(*assignment.value, scope, analysis)});
+    values.push_back(
+        {schema.pathTo(field->id), meansDefault(*assignment.value, scope)
+                                       ? defaultValueOf(*field)
+                                       : dialect::analyzeExpression(*assignment.value, scope, analysis)});
   }
   return values;
 }
 
 dialect::ExprPtr defaultValueOf(const Field& field) {
   const bool uuid = field.type.is(TypeKind::kUuid) && !field.writeDefault.isNull();
-  return dialect::literal(uuid ? Value::ofString(formatUuid(field.writeDefault.asString())) : field.writeDefault,
-                          engine::asSparkShows(field.type));
+  return dialect::literal(
+      uuid ? Value::ofString(formatUuid(field.writeDefault.asString())) : field.writeDefault,
+      engine::asSparkShows(field.type));
 }
 
 std::vector<dialect::ExprPtr> assignedRow(const Schema& schema, const std::vector<AssignedValue>& values,
                                           const std::vector<dialect::ExprPtr>& otherwise,
                                           const dialect::FunctionContext& functions) {
   std::vector<dialect::ExprPtr> row;
-  for (const Field& field : schema.fields) row.push_back(valueOfField(field, 0, otherwise.at(row.size()), values, functions));
+  for (const Field& field : schema.fields)
+    row.push_back(valueOfField(field, 0, otherwise.at(row.size()), values, functions));
   return row;
 }
 

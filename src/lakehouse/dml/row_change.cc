@@ -210,7 +210,7 @@ void RowChange::mergeOnRead(const std::vector<Loss>& losses, const dialect::Rela
 }
 
 void RowChange::append(const dialect::PlanPtr& rows) {
-  change_.operation = "overwrite";
+  change_.operation.clear();  // no longer a plain delete
   addFiles(writeDataFiles(context_, table(), rows));
 }
 
