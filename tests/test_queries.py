@@ -161,6 +161,15 @@ def test_a_join_with_a_key_does_not_compare_every_pair(large):
         assert not re.search("NL_JOIN|NESTED_LOOP|CROSS_PRODUCT", plan.scalar()), join
 
 
+def test_not_in_over_several_columns_does_not_compare_every_pair(large):
+    # Every pair would be 10^11 comparisons, which no test outlasts.
+    rows = large.sql(
+        "SELECT count(*) FROM numbers WHERE (nullif(id, 7), part) NOT IN "
+        "(SELECT id, nullif(part, -1) FROM numbers WHERE id % 4 > 0 UNION ALL SELECT NULL, 3)"
+    )
+    assert rows.scalar() == 400_000 // 4 * 7 // 8
+
+
 def test_filters_reach_the_scan(large):
     queries = [
         "SELECT * FROM (SELECT id AS n, part + 1 FROM numbers) WHERE n BETWEEN 5 AND 9",
@@ -190,6 +199,7 @@ def test_what_cannot_be_computed_is_refused_by_name(module_lake, judge):
         "SELECT count(*) FROM emp GROUP BY session_window(timestamp(hired), '1 day')": "session_window",
         "SELECT * FROM explode(collection => array(1))": "named argument collection",
         "SELECT count(*) OVER (ORDER BY pay RANGE 99999 PRECEDING) FROM emp": "does not fit decimal(5,2)",
+        "SELECT 'x' AS k, concat(name, 'x') FROM emp GROUP BY ROLLUP(name, k)": "also a key of ROLLUP",
     }
     judge.queries(list(reasons))
     for query, reason in reasons.items():

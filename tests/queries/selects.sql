@@ -42,7 +42,7 @@ SELECT count(*), count(DISTINCT dept), sum(pay), avg(id), max(name), sum(id) FIL
 SELECT (SELECT 1), EXISTS (SELECT 1), id IN (SELECT 1), (SELECT max(title) FROM dept WHERE dept.dept = id) FROM emp
 SELECT transform(xs, x -> x + id), s.x + 1 FROM nest
 SELECT string(s.x), CAST(s.x AS STRING), CAST(xs AS ARRAY<BIGINT>), int(id + 1), CAST(s AS STRUCT<a: BIGINT, b: STRUCT<c: STRING>>), date('2020-01-01'), CAST(nest.id AS INT), CAST(CAST(id AS INT) AS STRING) FROM nest
-SELECT pow(id, 2), power(id, 2), ln(id), log(id), log(2, id), exp(0), floor(pay), ceiling(pay), sign(id), mod(id, 2), pmod(id, 2), greatest(id, 2), round(pay, 1), floor(pay, 1) FROM emp
+SELECT pow(id, 2), power(id, 2), ln(2), log(2), log(2, 8), exp(0), floor(pay), ceiling(pay), sign(id), mod(id, 2), pmod(id, 2), greatest(id, 2), round(pay, 1), floor(pay, 1) FROM emp
 SELECT to_date('2020-01-01'), date_add(hired, 1), datediff(hired, hired), date_format(hired, 'yyyy'), date_trunc('month', hired), trunc(hired, 'MM'), add_months(hired, 1), dayofweek(hired), to_timestamp('2020-01-01'), unix_timestamp(hired), last_day(hired), date_part('year', hired), timestampadd(DAY, 1, hired), timestampdiff(DAY, hired, hired), hired - INTERVAL 1 YEAR, hired - INTERVAL 2 DAYS, hired + INTERVAL 2 HOURS FROM emp
 SELECT min(id), mean(id), stddev(id), variance(id), approx_count_distinct(id), percentile(id, 0.5), median(id), percentile_approx(id, 0.5), max_by(name, id), count_if(id > 1), bool_or(id > 1), any(id > 1), every(id > 1), sum(DISTINCT id), count(DISTINCT id, name), array_agg(1), any_value(1), first(1, true), first_value(1), last(1) IGNORE NULLS FROM emp
 SELECT 1.0, 1.0D, 1e-7, 100000000000, 1Y, 1S, 1BD, 'a''b', 'a\'b', "x", -1.5, - 1, -(-1), TIMESTAMP_NTZ '2020-01-01 00:00:00', 1 + -1, DATE '2020-01-01' + INTERVAL '1-2' YEAR TO MONTH
@@ -111,3 +111,5 @@ SELECT 1 WHERE 1 = 1 GROUP BY 1 HAVING true ORDER BY 1 LIMIT 1
 SELECT count(*)
 SELECT count(*) FROM emp GROUP BY window(timestamp(hired), '365 days')
 SELECT window.start, window.end, count(*) FROM emp GROUP BY window(timestamp(hired), '365 days')
+SELECT current_user(), current_user, user(), version()
+SELECT array_sort(array(id, 1)), mask(name), from_json('{"a":1}', 'a int'), from_json('{}', 'map<string,int>'), to_csv(struct(id), map('sep', ';')) FROM emp

@@ -18,6 +18,7 @@ bool isAmong(std::string_view word, std::string_view words) {
 // Spark shows these functions under another spelling.
 std::string shownName(const std::string& function) {
   if (function == "array_agg") return "collect_list";
+  if (function == "user") return "current_user";
   constexpr std::string_view kUpperCase =
       "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cot csc degrees dense_rank e exp expm1 "
       "floor hypot log "
@@ -47,6 +48,13 @@ void addDefaults(const std::string& function, Texts& args) {
       {"sort_array", 1, {"true"}},
       {"months_between", 2, {"true"}},
       {"str_to_map", 1, {",", ":"}},
+      {"unix_timestamp", 0, {"current_timestamp()"}},
+      {"mask", 1, {"X", "x", "n", "NULL"}},
+      {"array_sort",
+       1,
+       {fmt::format("lambdafunction((IF((({0} IS NULL) AND ({0} IS NULL)), 0, (IF(({0} IS NULL), 1, "
+                    "(IF(({0} IS NULL), -1, (IF(({0} < {0}), -1, (IF(({0} > {0}), 1, 0)))))))))), {0}, {0})",
+                    "namedlambdavariable()")}},
       {"from_unixtime unix_timestamp to_unix_timestamp", 1, {"yyyy-MM-dd HH:mm:ss"}},
       {"percentile", 2, {"1"}},
       {"percentile_approx approx_percentile", 2, {"10000"}},
@@ -183,7 +191,8 @@ class NameWriter {
     }
     if (isAmong(name, "+ - * / % div & | ^ = <=> < <= > >=")) return "(" + join(args, " " + name + " ") + ")";
     if (isAmong(name, "and or")) return "(" + join(args, " " + toUpper(name) + " ") + ")";
-    if (isAmong(name, "negative positive"))
+    // A DataFrame's expressions have no position, and there these two are functions.
+    if (isAmong(name, "negative positive") && expr.position.line > 0)
       return fmt::format("({} {})", name == "negative" ? '-' : '+', first);
     if (isAmong(name, "isnull isnotnull"))
       return fmt::format("({} IS {}NULL)", first, name == "isnull" ? "" : "NOT ");
@@ -204,6 +213,8 @@ class NameWriter {
     if (isAmong(name, "first last first_value last_value any_value approx_count_distinct ilike")) {
       args.resize(name == "ilike" ? 2 : 1);
     }
+    if (name == "from_json" && typeOf(expr).is(TypeKind::kMap)) return "entries";
+    if (isAmong(name, "from_json to_json schema_of_json from_csv to_csv schema_of_csv")) args.resize(1);
     if (name == "window") return name;
     if (isAmong(name, "ceil floor") && args.size() == 2) return fmt::format("{}({})", name, join(args, ", "));
     if (name == "log" && args.size() == 1) args.insert(args.begin(), "E()");

@@ -143,6 +143,25 @@ class SelectAnalysis {
       for (size_t& key : set) key = positions[key];
     }
     aggregation_.setGroupingSets(std::move(sets));
+    if (groupBy.sets.empty()) return;
+    for (const sql::ExprPtr& item : select_.items)
+      refuseKeysInside(item->kind == sql::Expr::Kind::kAlias ? *item->args[0] : *item);
+    if (select_.having) refuseKeysInside(*select_.having);
+  }
+
+  // In the rows of a total, Spark turns a constant key into NULL wherever else that constant is written.
+  void refuseKeysInside(const sql::Expr& expr) const {
+    for (const sql::ExprPtr& arg : expr.args) {
+      const bool constant =
+          arg->kind == sql::Expr::Kind::kLiteral || arg->kind == sql::Expr::Kind::kTypedText;
+      if (constant && expr.name != sql::Name{"count"} &&
+          aggregation_.groupsBy(resolveExpr(*arg, plainScope("")))) {
+        sql::failAt(ErrorCode::kUnsupported, arg->position,
+                    "A constant that is also a key of ROLLUP, CUBE or GROUPING SETS is not supported. Make "
+                    "the key a column of a subquery");
+      }
+      refuseKeysInside(*arg);
+    }
   }
 
   // After DISTINCT only the items are left to sort by.

@@ -1,8 +1,27 @@
 // What the session knows, random values, and errors on request.
+#include <pwd.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+
 #include "engine/dialect/functions/definition.h"
 
 namespace sandur::dialect {
 namespace {
+
+// The release of Spark whose answers these are, and its revision.
+constexpr std::string_view kSparkRelease = "3.5.5 7c29c664cdc9321205a98a14858aaf8daaa19db2";
+
+ExprPtr currentUser(FunctionCall& call) {
+  if (const char* name = std::getenv("SPARK_USER")) return stringLiteral(name);
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 16384> text{};
+  getpwuid_r(getuid(), &entry, text.data(), text.size(), &found);
+  if (found == nullptr) call.unsupported("for an account without a name; set SPARK_USER");
+  return stringLiteral(found->pw_name);
+}
 
 ExprPtr startTime(FunctionCall& call) {
   return castTo(call.context, literal(valueOf(call.context.startMicros), Type::of(TypeKind::kTimestampTz)),
@@ -35,6 +54,8 @@ constexpr Definition kSession[] = {
     {"current_catalog", "", [](FunctionCall& c) { return stringLiteral(c.context.currentCatalog); }},
     {"current_database current_schema", "",
      [](FunctionCall& c) { return stringLiteral(c.context.currentNamespace); }},
+    {"current_user user", "", currentUser},
+    {"version", "", [](FunctionCall&) { return stringLiteral(kSparkRelease); }},
     {"typeof", "any", [](FunctionCall& c) { return stringLiteral(sqlTypeName(c.type(0))); }},
     {"rand random", "any? -> double", [](FunctionCall& c) { return randomValue(c, "random()"); }},
     {"randn", "any? -> double",
