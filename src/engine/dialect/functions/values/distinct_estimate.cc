@@ -1,6 +1,7 @@
 #include "engine/dialect/functions/values/distinct_estimate.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <span>
@@ -10,9 +11,10 @@
 namespace sandur::dialect {
 namespace {
 
-// Both tables are measurements from the appendix of Heule, Nunkesser and Hall, "HyperLogLog in Practice"
-// (2013), with the values that Spark uses. For each precision, the count up to which counting empty registers
-// is the better estimate:
+// Both tables are measurements that Heule, Nunkesser and Hall published with "HyperLogLog in Practice"
+// (2013). The numbers were taken from Apache Spark, whose estimates depend on them.
+//
+// For each precision, the count up to which counting empty registers is the better estimate.
 constexpr double kLinearLimits[] = {10,   20,   40,    80,    220,   400,    900,   1800,
                                     3100, 6500, 15500, 20000, 50000, 120000, 350000};
 
@@ -45,18 +47,13 @@ constexpr Measurement kMeasurements[] = {
     {2436.7592, 2444}, {2447.1682, 2457}, {2464.1958, 2470}, {2474.3438, 2483}, {2489.0006, 2496},
     {2497.4526, 2508}, {2513.6586, 2521}, {2527.19, 2534},   {2540.7028, 2547}, {2553.768, 2560}};
 
-// The mean error of the six measurements nearest to a raw estimate.
+// The mean error of the nearest measurements: six as in the paper, but Spark takes five past the last.
 double biasAt(double raw) {
-  constexpr ptrdiff_t kNeighbours = 6;
-  const std::span<const Measurement> known = kMeasurements;
-  ptrdiff_t first =
-      std::ranges::lower_bound(known, raw, {}, &Measurement::raw) - known.begin() - kNeighbours + 1;
-  const ptrdiff_t count = std::min(kNeighbours, std::ssize(known) - first);
-  while (first + count < std::ssize(known) &&
-         std::abs(raw - known[first + count].raw) < std::abs(raw - known[first].raw))
-    ++first;
+  auto known = std::to_array(kMeasurements);
+  const size_t count = raw > known.back().raw ? 5 : 6;
+  std::ranges::stable_sort(known, {}, [&](const Measurement& each) { return std::abs(each.raw - raw); });
   double total = 0;
-  for (ptrdiff_t i = first; i < first + count; ++i) total += known[i].raw - known[i].count;
+  for (const Measurement& each : std::span(known).first(count)) total += each.raw - each.count;
   return total / static_cast<double>(count);
 }
 
