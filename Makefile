@@ -75,6 +75,8 @@ clean:
 	$(if $(CONDA),,$(error Install micromamba, mamba or conda first))
 	rm -rf $(ENV)
 	$(CONDA) env create --quiet --prefix $(ENV) --file environment.yml
+# A wheel such as PyArrow's would load the system's C++ library, which may be too old for what is loaded after it.
+	echo 'import ctypes; ctypes.CDLL("$(ENV)/lib/libstdc++.so.6")' > $(ENV)/lib/python3.12/site-packages/libstdcxx.pth
 	touch $@
 
 .deps/sources.done: requirements-sources.txt tools/unpack_sources.py | .deps/env.done

@@ -71,6 +71,19 @@ def test_tables_travel_through_arrow_pandas_and_polars(sandur, lake):
     assert result.to_pandas()["name"].tolist() == data["name"]
 
 
+def test_pandas_durations_categories_and_empty_columns(sandur, lake):
+    connection = sandur.connect(lake.path)
+    data = {"wait": pandas.to_timedelta(["90s"]), "kind": pandas.Categorical(["a"]), "day": [None]}
+    connection.register("incoming", pandas.DataFrame(data))
+    rows = connection.sql("SELECT wait, kind, coalesce(day, DATE '2024-02-29') FROM incoming").rows()
+    assert rows == [(datetime.timedelta(seconds=90), "a", datetime.date(2024, 2, 29))]
+
+
+def test_it_can_be_imported_after_pyarrow(lake):
+    code = f"import pyarrow, sandur; print(sandur.connect({str(lake.path)!r}).sql('SELECT 1').rows())"
+    assert run_client(code) == "[(1,)]\n"
+
+
 def test_shortcuts(sandur, lake):
     connection = sandur.connect(lake.path, {"spark.sql.ansi.enabled": False})
     connection.sql("CREATE TABLE t USING iceberg AS SELECT 1 AS a")

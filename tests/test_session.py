@@ -47,11 +47,11 @@ def test_a_setting_that_would_change_answers_is_refused(lake):
 def test_a_wrong_or_late_setting_is_named(lake):
     assert (
         "spark.sandur.memoryLimit"
-        in lake.run("sql", "-e", "SELECT 1", conf={"spark.sandur.memoryLimit": "much"}, status=2).stderr
+        in lake.run("sql", "-e", "SELECT 1", "--conf=spark.sandur.memoryLimit=much", status=1).stderr
     )
     assert (
         "--conf"
-        in lake.run("sql", "-e", "SET spark.sql.catalog.c.hadoop.fs.s3a.endpoint = x", status=2).stderr
+        in lake.run("sql", "-e", "SET spark.sql.catalog.c.hadoop.fs.s3a.endpoint = x", status=1).stderr
     )
 
 
