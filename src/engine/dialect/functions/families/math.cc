@@ -4,7 +4,6 @@
 
 #include "engine/dialect/functions/definition.h"
 #include "engine/dialect/functions/values/number_text.h"
-#include "engine/dialect/functions/values/strict_math.h"
 #include "engine/dialect/functions/values/value_cast.h"
 
 namespace sandur::dialect {
@@ -99,56 +98,62 @@ Value signOf(Row& r) {
   return valueOf(x > 0 ? 1 : x < 0 ? -1 : x);
 }
 
-template <double (*kFunction)(double)>
-Value ofReal(Row& r) {
-  return valueOf(kFunction(r.real(0)));
+// The C library's root of a double misses some whole cubes, such as 3375.
+Value cubeRoot(Row& r) {
+  return valueOf(static_cast<double>(std::cbrt(static_cast<long double>(r.real(0)))));
+}
+
+// C gives 1 where Java gives NaN.
+Value powerOf(Row& r) {
+  const bool undefined = std::abs(r.real(0)) == 1 && !std::isfinite(r.real(1));
+  return valueOf(undefined ? std::nan("") : std::pow(r.real(0), r.real(1)));
 }
 
 Value inverseSinh(Row& r) {
   const double x = r.real(0);
-  return valueOf(std::isinf(x) ? x : strictLog(x + std::sqrt(x * x + 1)));
+  return valueOf(std::isinf(x) ? x : std::log(x + std::sqrt(x * x + 1)));
 }
 
 constexpr Definition kMath[] = {
     {"e", "-> double", [](Row&) { return valueOf(std::numbers::e); }},
     {"pi", "-> double", [](Row&) { return valueOf(std::numbers::pi); }},
     {"sqrt", "double -> double", [](Row& r) { return valueOf(std::sqrt(r.real(0))); }},
-    {"cbrt", "double -> double", ofReal<strictCbrt>},
-    {"pow power", "double, double -> double",
-     [](Row& r) { return valueOf(strictPow(r.real(0), r.real(1))); }},
-    {"hypot", "double, double -> double", [](Row& r) { return valueOf(strictHypot(r.real(0), r.real(1))); }},
-    {"exp", "double -> double", ofReal<strictExp>},
-    {"expm1", "double -> double", ofReal<strictExpm1>},
-    {"ln log", "double -> double", [](Row& r) { return logarithm(r.real(0), strictLog); }},
+    {"cbrt", "double -> double", cubeRoot},
+    {"pow power", "double, double -> double", powerOf},
+    {"hypot", "double, double -> double", [](Row& r) { return valueOf(std::hypot(r.real(0), r.real(1))); }},
+    {"exp", "double -> double", [](Row& r) { return valueOf(std::exp(r.real(0))); }},
+    {"expm1", "double -> double", [](Row& r) { return valueOf(std::expm1(r.real(0))); }},
+    {"ln log", "double -> double",
+     [](Row& r) { return logarithm(r.real(0), [](double x) { return std::log(x); }); }},
     {"log", "double, double -> double",
      [](Row& r) {
-       return r.real(0) <= 0 || r.real(1) <= 0 ? Value{}
-                                               : valueOf(strictLog(r.real(1)) / strictLog(r.real(0)));
+       return r.real(0) <= 0 || r.real(1) <= 0 ? Value{} : valueOf(std::log(r.real(1)) / std::log(r.real(0)));
      }},
     {"log2", "double -> double",
-     [](Row& r) { return logarithm(r.real(0), [](double x) { return strictLog(x) / std::numbers::ln2; }); }},
-    {"log10", "double -> double", [](Row& r) { return logarithm(r.real(0), strictLog10); }},
+     [](Row& r) { return logarithm(r.real(0), [](double x) { return std::log(x) / std::numbers::ln2; }); }},
+    {"log10", "double -> double",
+     [](Row& r) { return logarithm(r.real(0), [](double x) { return std::log10(x); }); }},
     {"log1p", "double -> double",
-     [](Row& r) { return r.real(0) <= -1 ? Value{} : valueOf(strictLog1p(r.real(0))); }},
+     [](Row& r) { return r.real(0) <= -1 ? Value{} : valueOf(std::log1p(r.real(0))); }},
     {"sin", "double -> double", [](Row& r) { return valueOf(std::sin(r.real(0))); }},
     {"cos", "double -> double", [](Row& r) { return valueOf(std::cos(r.real(0))); }},
     {"tan", "double -> double", [](Row& r) { return valueOf(std::tan(r.real(0))); }},
     {"csc", "double -> double", [](Row& r) { return valueOf(1 / std::sin(r.real(0))); }},
     {"sec", "double -> double", [](Row& r) { return valueOf(1 / std::cos(r.real(0))); }},
     {"cot", "double -> double", [](Row& r) { return valueOf(1 / std::tan(r.real(0))); }},
-    {"asin", "double -> double", ofReal<strictAsin>},
-    {"acos", "double -> double", ofReal<strictAcos>},
-    {"atan", "double -> double", ofReal<strictAtan>},
+    {"asin", "double -> double", [](Row& r) { return valueOf(std::asin(r.real(0))); }},
+    {"acos", "double -> double", [](Row& r) { return valueOf(std::acos(r.real(0))); }},
+    {"atan", "double -> double", [](Row& r) { return valueOf(std::atan(r.real(0))); }},
     {"atan2", "double, double -> double",
-     [](Row& r) { return valueOf(strictAtan2(r.real(0) + 0.0, r.real(1) + 0.0)); }},
-    {"sinh", "double -> double", ofReal<strictSinh>},
-    {"cosh", "double -> double", ofReal<strictCosh>},
-    {"tanh", "double -> double", ofReal<strictTanh>},
+     [](Row& r) { return valueOf(std::atan2(r.real(0) + 0.0, r.real(1) + 0.0)); }},
+    {"sinh", "double -> double", [](Row& r) { return valueOf(std::sinh(r.real(0))); }},
+    {"cosh", "double -> double", [](Row& r) { return valueOf(std::cosh(r.real(0))); }},
+    {"tanh", "double -> double", [](Row& r) { return valueOf(std::tanh(r.real(0))); }},
     {"asinh", "double -> double", inverseSinh},
     {"acosh", "double -> double",
-     [](Row& r) { return valueOf(strictLog(r.real(0) + std::sqrt(r.real(0) * r.real(0) - 1))); }},
+     [](Row& r) { return valueOf(std::log(r.real(0) + std::sqrt(r.real(0) * r.real(0) - 1))); }},
     {"atanh", "double -> double",
-     [](Row& r) { return valueOf(0.5 * (strictLog1p(r.real(0)) - strictLog1p(-r.real(0)))); }},
+     [](Row& r) { return valueOf(0.5 * (std::log1p(r.real(0)) - std::log1p(-r.real(0)))); }},
     {"degrees", "double -> double", [](Row& r) { return valueOf(r.real(0) * (180 / std::numbers::pi)); }},
     {"radians", "double -> double", [](Row& r) { return valueOf(r.real(0) * (std::numbers::pi / 180)); }},
     {"sign signum", "double|ym|dt -> double", signOf},
