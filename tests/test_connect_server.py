@@ -59,6 +59,10 @@ def test_results_stream_and_can_be_interrupted(lake):
             endless = spark.range(10**15).toLocalIterator()
             assert next(endless).id == 0
             assert spark.interruptAll()
+            unread = spark.range(10**15).select(F.concat(F.lit("x" * 2000), "id")).toLocalIterator()
+            next(unread)
+            assert spark.range(2).count() == 2
+            with raises(Exception, match="unread"): sum(1 for _ in unread)
 
             def interrupt():
                 while not spark.interruptTag("slow"): time.sleep(0.1)

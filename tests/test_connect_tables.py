@@ -96,6 +96,20 @@ def test_the_readers_and_the_catalog(lake, run):
     """)
 
 
+def test_what_could_be_misread_is_refused(lake, run):
+    folder = lake.path / "Files/raw"
+    folder.mkdir(parents=True)
+    (folder / "1.csv").write_text("a,b\n1,x\n")
+    (folder / "2.csv").write_text("c,d\n2,y\n")
+    run("""
+        def read(path, schema, **options): return spark.read.csv(path, schema, header=True, **options).collect()
+        with raises(Exception, match="headers differ"): read("Files/raw", "a int, b string")
+        with raises(Exception, match="holds x"): read("Files/raw/1.csv", "a int, b int", mode="FAILFAST")
+        with raises(Exception, match="_corrupt_record"): read("Files/raw/1.csv", "a int, _corrupt_record string")
+        with raises(Exception, match="coalesce"): frame((1, None)).fillna({"part": 0}).collect()
+    """)
+
+
 def test_100_mb_of_local_data_go_in_and_come_back(lake, run):
     run("""
         import numpy, pandas

@@ -22,6 +22,10 @@ def files(module_lake):
     folder.mkdir(exist_ok=True)
     (folder / "cells.csv").write_text(CSV)
     (folder / "rows.json").write_text(JSON)
+    for kind, text in (("csv", "a\n1\n"), ("json", '{"a": 1}\n')):
+        for part in ("year=2023/open=true", "year=2024/open=false"):
+            (folder / kind / part).mkdir(parents=True)
+            (folder / kind / part / f"rows.{kind}").write_text(text)
     return folder
 
 

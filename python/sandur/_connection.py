@@ -76,8 +76,14 @@ class Connection:
 
     def register(self, name: str, data: Any) -> None:
         """Copies an Arrow table, or a pandas or Polars DataFrame, into a temporary view."""
+        import pyarrow
+
+        rows = pyarrow.RecordBatchReader.from_stream(data)
+        # Spark's intervals count microseconds, and those of pandas nanoseconds.
+        micros = pyarrow.duration("us")
+        fields = [f.with_type(micros) if pyarrow.types.is_duration(f.type) else f for f in rows.schema]
         with self._turn:
-            self._core.add_view(name, data.__arrow_c_stream__())
+            self._core.add_view(name, rows.cast(pyarrow.schema(fields)).__arrow_c_stream__())
 
     def create_shortcut(self, source: str, **options: str | bool) -> Result:
         """As CALL system.create_shortcut, with its arguments: name="orders", deletes="rewrite"."""

@@ -62,11 +62,12 @@ void ClientSession::release(const std::function<bool(Operation&)>& isChosen) {
   });
 }
 
-void ClientSession::run(const std::function<void(const Planner&)>& work, const Operation* operation) {
+void ClientSession::run(const std::function<void(const Planner&)>& work, Operation* operation) {
   {
     const std::scoped_lock lock(mutex_);
+    ++waiting_;
     for (const auto& [id, other] : operations_) {
-      if (other.get() != operation) other->hurry();
+      if (other.get() == running_ && other.get() != operation) other->hurry();
     }
   }
   const std::scoped_lock turn(turn_);
@@ -75,11 +76,12 @@ void ClientSession::run(const std::function<void(const Planner&)>& work, const O
     const std::scoped_lock lock(mutex_);
     used_ = Clock::now();
     running_ = operation;
+    if (--waiting_ > 0 && operation != nullptr) operation->hurry();
     context.beginStatement();
     if (operation != nullptr && operation->isCancelled()) session_.interrupt();
   }
   context.engine.checkInterrupt();
-  work({context, artifacts_});
+  work({context, artifacts_, cached_});
 }
 
 void ClientSession::addArtifact(const std::string& name, std::string bytes) {

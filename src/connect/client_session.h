@@ -26,7 +26,7 @@ class ClientSession : public std::enable_shared_from_this<ClientSession> {
   void release(const std::function<bool(Operation&)>& isChosen);
 
   // Runs `work` as the session's next statement.
-  void run(const std::function<void(const Planner&)>& work, const Operation* operation = nullptr);
+  void run(const std::function<void(const Planner&)>& work, Operation* operation = nullptr);
   void addArtifact(const std::string& name, std::string bytes);
   bool hasArtifact(const std::string& name);
 
@@ -36,9 +36,10 @@ class ClientSession : public std::enable_shared_from_this<ClientSession> {
  private:
   std::shared_ptr<Operation> known(const std::string& id);
 
-  std::mutex turn_;  // guards the next two
+  std::mutex turn_;  // guards the next three
   Session session_;
   Artifacts artifacts_;
+  CachedRows cached_;
 
   std::mutex mutex_;
   std::condition_variable ended_;
@@ -46,6 +47,7 @@ class ClientSession : public std::enable_shared_from_this<ClientSession> {
   std::set<std::string> released_;
   const Operation* running_ = nullptr;
   int busy_ = 0;
+  int waiting_ = 0;  // for their turn
   Clock::time_point used_ = Clock::now();
 };
 

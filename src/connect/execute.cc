@@ -130,9 +130,11 @@ void analyzePlan(const Planner& planner, const proto::AnalyzePlanRequest& reques
     case Request::kIsStreaming:
       planner.plan(rootOf(request.is_streaming().plan()));
       return response.mutable_is_streaming()->set_is_streaming(false);
-    // cache() is accepted, and keeps nothing.
-    case Request::kPersist: response.mutable_persist(); return;
-    case Request::kUnpersist: response.mutable_unpersist(); return;
+    case Request::kPersist: response.mutable_persist(); return planner.cache(request.persist().relation());
+    case Request::kUnpersist:
+      response.mutable_unpersist();
+      planner.cached.erase(request.unpersist().relation().common().plan_id());
+      return;
     default: failUnsupported(request, request.analyze_case());
   }
 }

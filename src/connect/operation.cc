@@ -1,5 +1,7 @@
 #include "connect/operation.h"
 
+#include <utility>
+
 #include "base/ids.h"
 #include "base/strings.h"
 
@@ -7,8 +9,10 @@ namespace sandur::connect {
 namespace {
 
 constexpr int64_t kMostUnsentBytes = 16 << 20;
+constexpr int64_t kMostHurriedBytes = 512 << 20;
 constexpr int64_t kMostUnconfirmedBytes = 64 << 20;
 constexpr std::chrono::milliseconds kGoneCheck{200};
+constexpr std::chrono::seconds kCatchUp{3};
 
 }  // namespace
 
@@ -30,6 +34,16 @@ void Operation::append(Response response) {
 void Operation::push(Response response) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return hurried_ || cancelled_ || madeBytes_ - sentBytes_ < kMostUnsentBytes; });
+  // A client that is reading only has to catch up. One that is not would fill the server's memory.
+  for (int64_t sent = -1; !cancelled_ && madeBytes_ - sentBytes_ > kMostHurriedBytes;) {
+    if (std::exchange(sent, sentBytes_) == sentBytes_) {
+      fail(ErrorCode::kLimit,
+           "another statement needed the session while more than {} MiB of this result were unread; read it "
+           "to its end first, or use a second session",
+           kMostHurriedBytes >> 20);
+    }
+    changed_.wait_for(lock, kCatchUp, [&] { return cancelled_ || sentBytes_ != sent; });
+  }
   append(std::move(response));
 }
 

@@ -26,7 +26,7 @@ class Operation {
   const std::vector<std::string> tags;
   const bool isCommand;
 
-  // Waits while the client lags far behind, unless hurry() was called.
+  // Waits while the client lags far behind, unless hurry() was called. Throws if it then reads nothing.
   void push(Response response);
   // `failure` is null after a success.
   void finish(std::exception_ptr failure);

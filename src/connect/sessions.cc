@@ -37,10 +37,11 @@ std::shared_ptr<ClientSession> Sessions::existing(const std::string& id) {
 }
 
 void Sessions::close(const std::string& id) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   const auto session = open_.extract(id);
   if (!session) return;
   closed_.insert(id);
+  lock.unlock();  // a commit cannot be cut short, and other clients must not wait for it
   session.mapped()->release([](const Operation&) { return true; });
   session.mapped()->awaitIdle();
 }

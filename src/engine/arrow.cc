@@ -99,6 +99,7 @@ void readSchema(ArrowArrayStream* owner, ArrowSchema& schema) {
 
 void restateType(const ArrowSchema& schema, Type& type) {
   if (schema.format == kDurationFormat) type = Type::interval(IntervalUnit::kDay, IntervalUnit::kSecond);
+  if (schema.format == std::string_view("n")) type = Type::of(TypeKind::kNull);
   // Spark's timestamps have microseconds, where pandas has nanoseconds.
   if (type.is(TypeKind::kTimestampNtzNs)) type.kind = TypeKind::kTimestampNtz;
   if (schema.dictionary == nullptr) forEachChild(schema, type, restateType);

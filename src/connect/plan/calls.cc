@@ -18,6 +18,14 @@ bool endsInIgnoreNulls(const std::string& name, const std::vector<sql::ExprPtr>&
   return count > 0 && args.size() == count && isLiteral(args.back(), TypeKind::kBoolean);
 }
 
+// Where the user gives no seed, PySpark 4 draws one of 63 bits. Nobody expects certain values from that.
+bool endsInDrawnSeed(const std::string& name, const std::vector<sql::ExprPtr>& args) {
+  constexpr int64_t kLeastDrawnSeed = int64_t{1} << 40;
+  const size_t count = name == "rand" || name == "randn" || name == "uuid" ? 1 : name == "shuffle" ? 2 : 0;
+  return count > 0 && args.size() == count && isLiteral(args.back(), TypeKind::kLong) &&
+         args.back()->value.asInt() >= kLeastDrawnSeed;
+}
+
 }  // namespace
 
 sql::ExprPtr callOf(std::string_view function, std::vector<sql::ExprPtr> args, bool distinct) {
@@ -28,14 +36,18 @@ sql::ExprPtr callOf(std::string_view function, std::vector<sql::ExprPtr> args, b
   if (name == "!") name = "not";
   if (name == "dateadd" && args.size() == 2) name = "date_add";
   if (name == "-" && args.size() == 1) name = "negative";
-  if (name == "in" && args.size() == 1)
-    return sql::makeLiteral(Value::ofBool(false), Type::of(TypeKind::kBoolean));
+  if (name == "mean" || name == "average") name = "avg";
+  if (name == "in" && args.size() == 1) {
+    return callOf("when", {sql::makeCall("isnotnull", std::move(args)),
+                           sql::makeLiteral(Value::ofBool(false), Type::of(TypeKind::kBoolean))});
+  }
   if (name == "count" && !distinct && args.size() == 1 && args[0]->kind == Kind::kStar &&
       args[0]->name.empty())
     args[0] = intLiteral(1);
   if (name == "from_json" && args.size() >= 2 && isLiteral(args[1], TypeKind::kString)) {
     args[1] = textLiteral(ddlOf(parseSchema(args[1]->value.asString())));
   }
+  if (endsInDrawnSeed(name, args)) args.pop_back();
   auto call = sql::newExpr(Kind::kCall, {}, std::move(args), {name});
   call->distinct = distinct;
   if (endsInIgnoreNulls(name, call->args)) {
@@ -43,6 +55,30 @@ sql::ExprPtr callOf(std::string_view function, std::vector<sql::ExprPtr> args, b
     call->args.pop_back();
   }
   return call;
+}
+
+sql::ExprPtr withFieldsOf(const Type& wanted, const sql::ExprPtr& value, const Type& type, int depth) {
+  if (wanted.kind != type.kind || !type.isNested() || ddlOf(wanted) == ddlOf(type)) return value;
+  if (!type.is(TypeKind::kStruct)) {
+    const std::string name = fmt::format("item {}", depth);
+    const bool isMap = type.is(TypeKind::kMap);
+    const auto item =
+        withFieldsOf(wanted.fields.back().type, sql::makeName({name}), type.fields.back().type, depth + 1);
+    const auto lambda =
+        sql::newExpr(Kind::kLambda, {}, {item}, isMap ? sql::Name{name + " key", name} : sql::Name{name});
+    return sql::makeCall(isMap ? "transform_values" : "transform", {value, lambda});
+  }
+  std::vector<sql::ExprPtr> members;
+  for (const Field& field : wanted.fields) {
+    const Field* own = findField(type.fields, field.name);
+    members.push_back(textLiteral(field.name));
+    members.push_back(own == nullptr
+                          ? nullLiteral(field.type)
+                          : withFieldsOf(field.type, sql::newExpr(Kind::kField, {}, {value}, {own->name}),
+                                         own->type, depth));
+  }
+  return callOf("when",
+                {sql::makeCall("isnotnull", {value}), sql::makeCall("named_struct", std::move(members))});
 }
 
 sql::ExprPtr chain(const std::string& function, const std::vector<sql::ExprPtr>& parts) {

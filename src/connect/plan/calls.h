@@ -13,4 +13,8 @@ sql::ExprPtr callOf(std::string_view function, std::vector<sql::ExprPtr> args, b
 // Joins the parts with a binary operator, as a balanced tree. There must be at least one.
 sql::ExprPtr chain(const std::string& function, const std::vector<sql::ExprPtr>& parts);
 
+// `value`, of `type`, with the fields of its structs chosen by name and ordered as in `wanted`. A missing one
+// is NULL, and the others keep their types.
+sql::ExprPtr withFieldsOf(const Type& wanted, const sql::ExprPtr& value, const Type& type, int depth = 0);
+
 }  // namespace sandur::connect

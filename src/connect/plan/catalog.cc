@@ -179,7 +179,7 @@ Frame planStep(const Planner& planner, const Catalog& call) {
           std::ranges::count(dialect::functionNames(), toLower(call.function_exists().function_name())) > 0);
     case Catalog::kDropTempView:
       return answer(context.views.erase(toLower(call.drop_temp_view().view_name())) > 0);
-    // Nothing is cached between statements.
+    // No table is cached between statements.
     case Catalog::kIsCached: return answer(false);
     case Catalog::kCacheTable:
       return perform(context, sql::Refresh{sql::parseName(call.cache_table().table_name())});
@@ -187,8 +187,8 @@ Frame planStep(const Planner& planner, const Catalog& call) {
       return perform(context, sql::Refresh{sql::parseName(call.uncache_table().table_name())});
     case Catalog::kRefreshTable:
       return perform(context, sql::Refresh{sql::parseName(call.refresh_table().table_name())});
-    case Catalog::kRefreshByPath:
-    case Catalog::kClearCache: return perform(context, sql::Refresh{});
+    case Catalog::kClearCache: planner.cached.clear(); [[fallthrough]];
+    case Catalog::kRefreshByPath: return perform(context, sql::Refresh{});
     default: failUnsupported(call, call.cat_type_case());
   }
 }

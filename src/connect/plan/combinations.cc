@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include "connect/plan/calls.h"
 #include "connect/plan/literals.h"
 #include "connect/plan/planner.h"
+#include "connect/plan/types.h"
 #include "engine/dialect/analyze/scope.h"
 
 // Steps with two inputs.
@@ -20,12 +22,25 @@ sql::Join::Kind joinKindOf(const proto::Join& join) {
   }
 }
 
-// A union pairs the fields of structs by position, which would be wrong for unionByName.
-bool sameFieldNames(const Type& a, const Type& b) {
-  return !a.isNested() || !b.isNested() ||
-         std::ranges::equal(a.fields, b.fields, [](const Field& x, const Field& y) {
-           return equalsIgnoreCase(x.name, y.name) && sameFieldNames(x.type, y.type);
-         });
+// The fields of `first`, and then those that only `second` has, at every depth.
+Type withAllFields(Type first, const Type& second, bool allowMissing) {
+  if (first.kind != second.kind || !first.isNested()) return first;
+  if (first.is(TypeKind::kMap) && ddlOf(first.key()) != ddlOf(second.key()) && first.key().isNested())
+    fail(ErrorCode::kUnsupported, "unionByName is not supported for maps whose nested keys differ");
+  const size_t count = first.fields.size();
+  for (const Field& field : second.fields) {
+    const auto same = std::ranges::find_if(
+        first.fields, [&](const Field& own) { return equalsIgnoreCase(own.name, field.name); });
+    if (same == first.fields.end()) {
+      first.fields.push_back(field);
+    } else {
+      same->type = withAllFields(same->type, field.type, allowMissing);
+    }
+  }
+  if (!allowMissing && (first.fields.size() != count || count != second.fields.size()))
+    fail(ErrorCode::kAnalysis, "Only one side of unionByName has all fields of {}; pass allowMissingColumns",
+         sqlTypeName(first));
+  return first;
 }
 
 void alignByName(lakehouse::Context& context, Frame& left, Frame& right, bool allowMissing) {
@@ -38,11 +53,10 @@ void alignByName(lakehouse::Context& context, Frame& left, Frame& right, bool al
       continue;
     }
     const dialect::ScopeColumn other = right.column(column.name);
-    if (!sameFieldNames(column.type, other.type)) {
-      fail(ErrorCode::kUnsupported,
-           "unionByName is not supported where the fields of {} differ in name or order", column.name);
-    }
-    rightItems.push_back(reference(other));
+    // A union pairs the fields of structs by position.
+    const Type type = withAllFields(column.type, other.type, allowMissing);
+    leftItems.back() = sql::makeAlias(withFieldsOf(type, leftItems.back(), column.type), column.name);
+    rightItems.push_back(withFieldsOf(type, reference(other), other.type));
   }
   for (const auto& column : right.visible()) {
     if (dialect::findColumn(left.columns, {column.name}, {}) != nullptr) continue;

@@ -85,7 +85,11 @@ sql::ExprPtr Translator::attribute(const Expression::UnresolvedAttribute& attrib
              "alias",
              attribute.unparsed_identifier());
       }
-      if (current != nullptr) found = reference(*current, {end, name.end()});
+      if (current != nullptr) {
+        dialect::ScopeColumn spelled = *current;
+        if (equalsIgnoreCase(spelled.name, end[-1])) spelled.name = end[-1];
+        found = reference(spelled, {end, name.end()});
+      }
       break;
     }
   }

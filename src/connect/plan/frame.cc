@@ -51,6 +51,16 @@ bool isNeverNull(const sql::Expr& expr) {
   return expr.kind == sql::Expr::Kind::kCall && std::ranges::count(kFunctions, expr.name[0]) > 0;
 }
 
+// However many casts a column or an alias goes through, it keeps its name.
+sql::ExprPtr namedThroughCasts(const sql::ExprPtr& item) {
+  using Kind = sql::Expr::Kind;
+  const sql::Expr* inner = item.get();
+  int casts = 0;
+  for (; inner->kind == Kind::kCast || inner->kind == Kind::kTryCast; ++casts) inner = inner->args[0].get();
+  const bool named = (casts > 0 && inner->kind == Kind::kAlias) || (casts > 1 && inner->kind == Kind::kName);
+  return named ? sql::makeAlias(item, inner->name.back()) : item;
+}
+
 // Gives the columns that a projection only passes on their old ids back, and lets the others ride along.
 void keepIdentities(const Frame& input, Frame& frame) {
   const dialect::PlanPtr below = frame.plan->inputs[0];
@@ -144,6 +154,7 @@ sql::RelationPtr inputRelation(size_t number) {
 Frame select(lakehouse::Context& context, const Frame& input, std::vector<sql::ExprPtr> items,
              std::optional<sql::GroupBy> groupBy) {
   const bool addsNulls = groupBy && !groupBy->sets.empty();
+  std::ranges::transform(items, items.begin(), namedThroughCasts);
   InputTables tables(context, {&input});
   const sql::Query query{
       .body = sql::Select{.items = items, .from = inputRelation(), .groupBy = std::move(groupBy)}};

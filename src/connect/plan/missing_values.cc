@@ -32,6 +32,19 @@ sql::ExprPtr withoutNan(const dialect::ScopeColumn& column) {
                                   : reference(column);
 }
 
+// A client sends fillna({name: value}), which casts the value, just as fillna(value, name), which passes over
+// a column of another type.
+void requireNoFill(lakehouse::Context& context, const sql::ExprPtr& value,
+                   const dialect::ScopeColumn& column) {
+  const bool isText = value->type.is(TypeKind::kString);
+  const bool casts = !column.type.isNested() && (isText || !column.type.is(TypeKind::kDate)) &&
+                     !column.type.is(TypeKind::kBinary);
+  if (!casts || context.constantAs(*value, column.type).isNull()) return;
+  fail(ErrorCode::kUnsupported,
+       "fillna of the one {} column {} with a value of type {} is not supported; use coalesce() and lit()",
+       sqlTypeName(column.type), column.name, sqlTypeName(value->type));
+}
+
 Frame withValues(lakehouse::Context& context, const Frame& input,
                  const std::map<dialect::ColumnId, sql::ExprPtr>& values) {
   std::vector<sql::ExprPtr> items;
@@ -53,7 +66,10 @@ Frame planStep(const Planner& planner, const proto::NAFill& fill) {
   std::map<dialect::ColumnId, sql::ExprPtr> values;
   for (int i = 0; i < std::ssize(columns); ++i) {
     const sql::ExprPtr value = literalOf(fill.values(oneForAll ? 0 : i));
-    if (oneForAll && !suits(value->type, columns[i].type)) continue;
+    if (oneForAll && !suits(value->type, columns[i].type)) {
+      if (fill.cols_size() == 1 && fill.cols(0) != "*") requireNoFill(planner.context, value, columns[i]);
+      continue;
+    }
     values[columns[i].id] =
         sql::makeCall("coalesce", {withoutNan(columns[i]), sql::makeCast(value, columns[i].type)});
   }

@@ -1,5 +1,8 @@
 #include "connect/plan/planner.h"
 
+#include <algorithm>
+
+#include "engine/dialect/walk.h"
 #include "lakehouse/catalogs.h"
 
 namespace sandur::connect {
@@ -52,12 +55,50 @@ Frame planNode(const Planner& planner, const Relation& node) {
   }
 }
 
+bool isRandom(const dialect::PlanPtr& plan) {
+  std::vector<dialect::ExprPtr> exprs = plan->exprs;
+  exprs.push_back(plan->condition);
+  for (const auto& row : plan->rows) exprs.insert(exprs.end(), row.begin(), row.end());
+  for (const dialect::SortKey& key : plan->order) exprs.push_back(key.expr);
+  for (dialect::Call call : plan->calls)
+    dialect::forEachExpr(call, [&](dialect::ExprPtr& expr) { exprs.push_back(expr); });
+  const auto varies = [](const dialect::Expr& node) {
+    return !node.deterministic || (node.subquery && isRandom(node.subquery));
+  };
+  return std::ranges::any_of(exprs,
+                             [&](const auto& expr) { return expr && dialect::anyNode(expr, varies); }) ||
+         std::ranges::any_of(plan->inputs, isRandom);
+}
+
+// The columns keep their ids, so those of earlier steps can still be named.
+void readFrom(const dialect::RelationPtr& rows, Frame& frame) {
+  frame.columns = frame.visible();
+  frame.dropped.clear();
+  if (!std::ranges::equal(rows->columns, frame.columns, {}, &Field::name, &dialect::Column::name))
+    fail(ErrorCode::kAnalysis, "The columns of a cached DataFrame have changed since; call unpersist()");
+  const dialect::PlanPtr scan = dialect::scan(rows);
+  std::vector<dialect::ExprPtr> values;
+  for (dialect::ScopeColumn& column : frame.columns) {
+    values.push_back(dialect::columnRef(scan->output[values.size()]));
+    column.type = values.back()->type;
+  }
+  frame.plan = dialect::project(scan, {frame.columns.begin(), frame.columns.end()}, std::move(values));
+}
+
 }  // namespace
+
+void Planner::cache(const Relation& relation) const {
+  const dialect::PlanPtr rows = plan(relation).rows();
+  if (relation.common().has_plan_id() && !rows->output.empty() && isRandom(rows))
+    cached[relation.common().plan_id()] = context.engine.materialize(rows);
+}
 
 Frame Planner::plan(const Relation& relation) const {
   Frame frame = planNode(*this, relation);
   for (Frame::Origin& origin : frame.origins) ++origin.depth;
   if (relation.common().has_plan_id()) {
+    if (const auto rows = cached.find(relation.common().plan_id()); rows != cached.end())
+      readFrom(rows->second, frame);
     frame.origins.push_back({relation.common().plan_id(), 0, std::make_shared<const Columns>(frame.columns)});
   }
   return frame;

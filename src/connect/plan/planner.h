@@ -9,13 +9,18 @@ namespace sandur::connect {
 
 // Data that a client has uploaded, by name.
 using Artifacts = std::map<std::string, std::string>;
+// The rows that cache() has fixed, by the id of their DataFrame's plan.
+using CachedRows = std::map<int64_t, dialect::RelationPtr>;
 
 // Turns relations into frames, within the current statement of a session. Copies are cheap.
 struct Planner {
   lakehouse::Context& context;
   const Artifacts& artifacts;
+  CachedRows& cached;
 
   Frame plan(const proto::Relation& relation) const;
+  // Keeps the rows if they would differ from one action to the next. Others are cheaper to compute anew.
+  void cache(const proto::Relation& relation) const;
   // A view that plans the relation anew at each use.
   lakehouse::View viewOf(std::string name, const proto::Relation& relation) const;
 };

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "connect/plan/calls.h"
 #include "connect/plan/literals.h"
 #include "connect/plan/planner.h"
 #include "connect/plan/read_csv.h"
@@ -32,18 +33,27 @@ Frame readTable(lakehouse::Context& context, sql::Name name, const Properties& o
   return relate(context, {.node = std::move(ref)}, {});
 }
 
-// The schema's columns, found by name; one that the files lack is NULL.
-Frame withSchema(lakehouse::Context& context, const Frame& frame, const Type& schema) {
-  const dialect::FunctionContext functions = context.analysis().functions;
+// The schema's columns and their fields, found by name; one that the files lack is NULL. The columns of
+// key=value folders come last, whether or not the schema has them.
+Frame withSchema(lakehouse::Context& context, const Frame& frame, std::vector<Field> fields,
+                 const std::vector<Field>& folders) {
+  const dialect::AnalysisContext analysis = context.analysis();
+  std::erase_if(fields, [&](const Field& field) { return findField(folders, field.name) != nullptr; });
   std::vector<dialect::NamedExpr> columns;
-  for (Field field : schema.fields) {
+  for (Field field : fields) {
     field.required = false;
     const auto* found = dialect::findColumn(frame.columns, {field.name}, {});
+    const auto value =
+        found == nullptr ? nullLiteral(field.type) : withFieldsOf(field.type, reference(*found), found->type);
     columns.push_back(
-        {field.name, found == nullptr
-                         ? dialect::literal({}, field.type)
-                         : dialect::storeAssign(functions, dialect::columnRef(*found), field, true)});
+        {field.name,
+         dialect::storeAssign(analysis.functions,
+                              dialect::analyzeExpression(*value, scopeOf(frame), analysis), field, true)});
   }
+  for (const Field& field : folders)
+    columns.push_back(
+        {field.name,
+         dialect::castTo(analysis.functions, dialect::columnRef(frame.column(field.name)), field.type)});
   return frameOf(dialect::project(frame.plan, std::move(columns)));
 }
 
@@ -90,13 +100,17 @@ Frame readSource(lakehouse::Context& context, const proto::Read::DataSource& sou
     return frameOf(dialect::values(Rows{schema->fields}));
   // A row that does not fit the file's layout is an error even in this mode, where Spark would cut or pad it.
   if (equalsIgnoreCase(propertyOr(options, "mode", ""), "permissive")) options.erase("mode");
-  if (format == "csv") return readCsv(context, std::move(paths), std::move(options), schema);
+  if (format == "csv") return readCsv(context, paths, std::move(options), schema);
+  if (format == "json" && equalsIgnoreCase(propertyOr(options, "mode", ""), "failfast"))
+    options.erase("mode");
   const Frame frame =
       format == "parquet"
           ? readParquet(context, paths, options)
           : frameOf(lakehouse::readTextFiles(context, {engine::TextFiles::Format::kJson, paths, options,
                                                        schema.value_or(Type{}).fields, true}));
-  return schema ? withSchema(context, frame, *schema) : frame;
+  if (format == "parquet" && !schema) return frame;
+  return withSchema(context, frame, schema.value_or(frame.schema()).fields,
+                    folderColumns(context, paths, schema));
 }
 
 }  // namespace

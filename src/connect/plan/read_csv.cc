@@ -1,7 +1,11 @@
 #include "connect/plan/read_csv.h"
 
+#include <algorithm>
+
 #include "connect/plan/calls.h"
 #include "connect/plan/literals.h"
+#include "lakehouse/relations.h"
+#include "lakehouse/text_csv_layout.h"
 #include "lakehouse/text_files.h"
 
 namespace sandur::connect {
@@ -67,9 +71,68 @@ std::vector<Field> inferColumns(lakehouse::Context& context, const Frame& cells,
   return fields;
 }
 
+// Spark takes the cells of all files by position, under the header of whichever it opens first.
+void requireOneHeader(lakehouse::Context& context, const std::vector<std::string>& locations,
+                      Properties options) {
+  if (auto alias = options.extract("sep")) options["delimiter"] = alias.mapped();
+  std::vector<std::string> files;
+  for (const std::string& location : locations) {
+    for (const auto& file : lakehouse::findFiles(*context.store, location)) {
+      if (file.size > 0) files.push_back(file.location);
+    }
+  }
+  if (files.size() < 2) return;
+  const auto headerOf = [&](const std::string& file) {
+    return toLower(join(lakehouse::findCsvLayout(context, file, options, false).header, "\n"));
+  };
+  const std::string first = headerOf(files[0]);
+  for (const std::string& file : std::span(files).subspan(1)) {
+    if (headerOf(file) == first) continue;
+    fail(ErrorCode::kUnsupported,
+         "Reading CSV files whose headers differ is not supported: {} and {}. Read each, and use unionByName",
+         files[0], file);
+  }
+}
+
+sql::ExprPtr orFail(const sql::ExprPtr& value, const sql::ExprPtr& cell, const Field& field) {
+  const auto problem =
+      textLiteral(fmt::format("The CSV column {} is {}, but holds ", field.name, sqlTypeName(field.type)));
+  return callOf("when",
+                {sql::makeCall("and", {sql::makeCall("isnull", {value}), sql::makeCall("isnotnull", {cell})}),
+                 sql::makeCall("raise_error", {sql::makeCall("concat", {problem, cell})}), value});
+}
+
 }  // namespace
 
-Frame readCsv(lakehouse::Context& context, std::vector<std::string> locations, Properties options,
+std::vector<Field> folderColumns(lakehouse::Context& context, const std::vector<std::string>& locations,
+                                 const std::optional<Type>& schema) {
+  Rows values;
+  for (const std::string& location : locations) {
+    for (const auto& file : lakehouse::findFiles(*context.store, location)) {
+      if (file.size == 0) continue;
+      Rows own{.rows = {{}}};
+      for (auto& [name, value] : lakehouse::folderValues(location, file.location)) {
+        own.columns.push_back({.name = name, .type = Type::of(TypeKind::kString)});
+        own.rows[0].push_back(std::move(value));
+      }
+      if (values.rows.empty()) values.columns = own.columns;
+      if (own.columns != values.columns)
+        fail(ErrorCode::kAnalysis, "{} lies in other key=value folders than the files before it",
+             file.location);
+      if (values.rows.empty() || values.rows.back() != own.rows[0]) values.rows.push_back(own.rows[0]);
+    }
+  }
+  if (values.columns.empty()) return {};
+  std::vector<Field> fields = inferColumns(context, frameOf(dialect::values(values)), {});
+  for (Field& field : fields) {
+    if (field.type.is(TypeKind::kBoolean)) field.type = Type::of(TypeKind::kString);
+    if (const Field* given = schema ? findField(schema->fields, field.name) : nullptr)
+      field.type = given->type;
+  }
+  return fields;
+}
+
+Frame readCsv(lakehouse::Context& context, const std::vector<std::string>& locations, Properties options,
               const std::optional<Type>& schema) {
   const bool infer = booleanProperty(options, "inferschema", false);
   const Formats formats{propertyOr(options, "dateformat", ""), propertyOr(options, "timestampformat", "")};
@@ -77,19 +140,35 @@ Frame readCsv(lakehouse::Context& context, std::vector<std::string> locations, P
   options.erase("timestampformat");
   options["inferschema"] = "false";
   options.insert({{"header", "false"}, {"delimiter", ","}, {"skiprows", "0"}});
-  Frame cells =
-      frameOf(lakehouse::readTextFiles(context, {.locations = std::move(locations), .options = options}));
-  if (!schema && !infer) return cells;
+  const bool failFast = equalsIgnoreCase(propertyOr(options, "mode", ""), "failfast");
+  if (failFast) options.erase("mode");
+  const Frame cells =
+      frameOf(lakehouse::readTextFiles(context, {.locations = locations, .options = options}));
+  if (booleanProperty(options, "header", false)) requireOneHeader(context, locations, options);
+  const std::vector<Field> folders = folderColumns(context, locations, schema);
+  const auto isFolder = [&](const auto& column) { return findField(folders, column.name) != nullptr; };
+  Columns stored = cells.columns;
+  std::erase_if(stored, isFolder);
 
-  const std::vector<Field> fields = schema ? schema->fields : inferColumns(context, cells, formats);
+  std::vector<Field> fields = schema  ? schema->fields
+                              : infer ? inferColumns(context, cells, formats)
+                                      : cells.schema().fields;
+  std::erase_if(fields, isFolder);
   std::vector<sql::ExprPtr> items;
   for (const Field& field : fields) {
-    const size_t i = items.size();
-    items.push_back(sql::makeAlias(i < cells.columns.size()
-                                       ? cellAs(reference(cells.columns[i]), field.type, formats)
-                                       : nullLiteral(field.type),
-                                   field.name));
+    if (schema && field.name == "_corrupt_record")
+      fail(ErrorCode::kUnsupported, "The column _corrupt_record is not supported");
+    const auto cell = items.size() < stored.size() ? reference(stored[items.size()])
+                                                   : nullLiteral(Type::of(TypeKind::kString));
+    const auto value = cellAs(cell, field.type, formats);
+    items.push_back(sql::makeAlias(failFast ? orFail(value, cell, field) : value, field.name));
   }
+  if (failFast && fields.size() != stored.size())
+    fail(ErrorCode::kBadValue, "The CSV rows have {} cells, and the schema {} columns", stored.size(),
+         fields.size());
+  for (const Field& field : folders)
+    items.push_back(
+        sql::makeAlias(sql::makeCast(reference(cells.column(field.name)), field.type), field.name));
   return frameOf(select(context, cells, std::move(items)).rows());
 }
 

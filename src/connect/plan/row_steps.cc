@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "connect/plan/planner.h"
 #include "engine/dialect/analyze/scope.h"
 
@@ -22,20 +24,58 @@ int64_t rowCount(int32_t count) {
   return count;
 }
 
+// Plans `input`, and gives each of `exprs` its form over that. Right above an aggregation, one such as sum(x)
+// may read the rows of the groups: it joins the aggregates, and rides along unseen.
+Frame planFor(const Planner& planner, const proto::Relation& input,
+              const std::vector<const proto::Expression*>& exprs, std::vector<sql::ExprPtr>& translated) {
+  Frame frame = planner.plan(input);
+  const bool grouped = input.has_aggregate() && !input.aggregate().has_pivot();
+  std::optional<proto::Relation> wider;
+  std::vector<bool> added;
+  for (const proto::Expression* expr : exprs) {
+    added.push_back(false);
+    if (!grouped) continue;
+    try {
+      dialect::analyzeExpression(*Translator(planner.context, &frame, true).translate(*expr),
+                                 scopeOf(frame, true), planner.context.analysis());
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kAnalysis || planner.cached.contains(input.common().plan_id())) throw;
+      if (!wider) wider = input;
+      auto& alias = *wider->mutable_aggregate()->add_aggregate_expressions()->mutable_alias();
+      *alias.mutable_expr() = *expr;
+      alias.add_name(fmt::format("unseen key {}", added.size()));
+      added.back() = true;
+    }
+  }
+  if (wider) frame = planner.plan(*wider);
+  auto next = frame.columns.end() - std::ranges::count(added, true);
+  for (size_t i = 0; i < exprs.size(); ++i) {
+    if (added[i]) next->hidden = true;
+    translated.push_back(added[i] ? reference(*next++)
+                                  : Translator(planner.context, &frame, true).translate(*exprs[i]));
+  }
+  return frame;
+}
+
 }  // namespace
 
 Frame planStep(const Planner& planner, const proto::Filter& filter) {
-  const Frame input = planner.plan(filter.input());
-  return where(planner.context, input,
-               *Translator(planner.context, &input, true).translate(filter.condition()));
+  std::vector<sql::ExprPtr> condition;
+  Frame input = planFor(planner, filter.input(), {&filter.condition()}, condition);
+  return where(planner.context, std::move(input), *condition[0]);
 }
 
 Frame planStep(const Planner& planner, const proto::Sort& sort) {
-  Frame frame = planner.plan(sort.input());
+  std::vector<const proto::Expression*> written;
+  for (const auto& order : sort.order()) written.push_back(&order.child());
+  std::vector<sql::ExprPtr> exprs;
+  Frame frame = planFor(planner, sort.input(), written, exprs);
   const Columns scope = scopeOf(frame, true);
   std::vector<dialect::SortKey> keys;
   for (const auto& order : sort.order()) {
-    const sql::SortItem key = Translator(planner.context, &frame, true).sortItem(order);
+    using Order = proto::Expression::SortOrder;
+    const sql::SortItem key{exprs[keys.size()], order.direction() == Order::SORT_DIRECTION_DESCENDING,
+                            order.null_ordering() != Order::SORT_NULLS_LAST};
     auto value = dialect::analyzeExpression(*key.expr, scope, planner.context.analysis());
     if (key.expr->kind == sql::Expr::Kind::kLiteral && key.expr->type.is(TypeKind::kInt) &&
         !key.expr->value.isNull()) {
@@ -80,7 +120,12 @@ Frame planStep(const Planner& planner, const proto::Deduplicate& deduplicate) {
   frame.dropped.clear();
   frame.plan = frame.rows();
   Columns keys = deduplicate.all_columns_as_keys() ? frame.columns : Columns{};
-  for (const std::string& name : deduplicate.column_names()) keys.push_back(frame.column(name));
+  for (const std::string& name : deduplicate.column_names()) {
+    const size_t before = keys.size();
+    std::ranges::copy_if(frame.columns, std::back_inserter(keys),
+                         [&](const auto& column) { return equalsIgnoreCase(column.name, name); });
+    if (keys.size() == before) keys.push_back(frame.column(name));
+  }
   dialect::Window window;
   for (const auto& key : keys) {
     dialect::requireComparable(key.type, "made distinct", {});
