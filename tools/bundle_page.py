@@ -15,7 +15,7 @@ CREDIT = "/* Includes Apache ECharts (Apache License 2.0) and ZRender (BSD 3-Cla
 
 
 def bundle(modules: Path, entry: str) -> str:
-    command = [modules / ".bin/esbuild", SOURCES / entry, "--bundle", "--minify", "--log-level=warning"]
+    command = [f"{modules}/.bin/esbuild", str(SOURCES / entry), "--bundle", "--minify", "--log-level=warning"]
     # tsconfig.json's paths are for the type checker: ECharts' own exports map chooses what is bundled.
     options = ["--target=es2022", "--tsconfig-raw={}", f"--alias:echarts={modules / 'echarts'}"]
     return subprocess.run([*command, *options], stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
