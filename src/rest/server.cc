@@ -43,6 +43,13 @@ std::string tokenOf(const httplib::Request& request) {
   return toLower(header).starts_with(kBearer) ? header.substr(kBearer.size()) : "";
 }
 
+// After a DELETE without a length, as Java sends it, the library would discard the connection's next request
+// as the body of this one.
+void stateEmptyBody(const httplib::Request& request) {
+  if (request.has_header("Content-Length") || request.has_header("Transfer-Encoding")) return;
+  const_cast<httplib::Request&>(request).set_header("Content-Length", "0");
+}
+
 void send(const Response& response, httplib::Response& out) {
   out.status = response.status;
   if (response.status == kUnauthorized) out.set_header("WWW-Authenticate", "Bearer");
@@ -70,6 +77,7 @@ class Server::Running {
     http_->set_logger([this](const auto& request, const auto& response) { log(request, response); });
     // This runs before a body is read into memory.
     http_->set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& out) {
+      stateEmptyBody(request);
       const std::optional<Response> early = screen(request);
       if (early) send(*early, out);
       return early ? Handled::Handled : Handled::Unhandled;
