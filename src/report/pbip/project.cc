@@ -1,0 +1,154 @@
+#include "report/pbip/project.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "lakehouse/catalogs.h"
+#include "report/pbip/dax.h"
+#include "report/pbip/parts.h"
+#include "semantic/names.h"
+#include "semantic/tables.h"
+#include "shortcut/shortcut.h"
+#include "storage/location.h"
+
+namespace sandur::report {
+namespace {
+
+constexpr size_t kDirectLakeFiles = 1000;  // of a table, on the smallest capacities
+
+bool isControl(char c) { return static_cast<unsigned char>(c) < ' '; }
+
+// From abfss://WORKSPACE@onelake.dfs.fabric.microsoft.com/ITEM/Tables/[SCHEMA/]NAME.
+std::optional<DirectLakeTable> onOneLake(const std::string& location) {
+  const std::vector<std::string> parts = split(location, '/');
+  if (parts.size() < 6 || parts.size() > 7 || parts[0] != "abfss:" || parts[4] != "Tables")
+    return std::nullopt;
+  const std::vector<std::string> authority = split(parts[2], '@');
+  if (authority.size() != 2 || !authority[1].ends_with("onelake.dfs.fabric.microsoft.com"))
+    return std::nullopt;
+  return DirectLakeTable{fmt::format("https://{}/{}/{}", authority[1], authority[0], parts[3]),
+                         parts.size() == 7 ? parts[5] : "", parts.back()};
+}
+
+void checkNames(const semantic::Model& model) {
+  const auto check = [](const std::string& name) {
+    if (name == oneLine(name)) return;
+    fail(ErrorCode::kUnsupported,
+         "Power BI takes no name with a control character or with a space at either end, as '{}' has; rename "
+         "it, or "
+         "leave it out of the model",
+         name);
+  };
+  for (const semantic::Dataset& dataset : model.datasets) {
+    check(dataset.name);
+    for (const semantic::ModelField& field : dataset.fields) check(field.name);
+  }
+  for (const semantic::Relationship& link : model.relationships) {
+    if (link.fromColumns.size() == 1) continue;
+    fail(ErrorCode::kUnsupported,
+         "Power BI relates tables by one column, and {} is related to {} by several; give both a single key",
+         link.from, link.to);
+  }
+}
+
+// A measure's name must differ from those of all other measures, and of the columns beside it.
+void nameMeasures(Export& out) {
+  std::set<std::string> taken;
+  for (const semantic::Metric& metric : out.model.metrics) {
+    const auto& fields = out.model.dataset(metric.aggregates[0].dataset).fields;
+    std::string name = oneLine(metric.label);
+    while (name.empty() || semantic::findNamed(fields, name) || !taken.insert(toLower(name)).second) {
+      name = oneLine(name + " (" + metric.name + ")");
+    }
+    out.measures[metric.name] = name;
+  }
+}
+
+// The statement that joins a table's small files. For a shortcut it is for the Iceberg table.
+std::string compaction(lakehouse::Context& context, const std::string& location) {
+  const auto record = shortcut::readRecord(*context.store, location);
+  if (!record)
+    return fmt::format("OPTIMIZE {}, in the engine that writes it", sql::formatName({"delta", location}));
+  const std::string source = shortcut::Shortcut{.folder = location, .record = *record}.source();
+  for (const std::string& catalog : context.catalogs().names()) {
+    std::string warehouse;
+    try {
+      warehouse = storage::normalize(context.catalogs().warehouseOf(catalog));
+    } catch (const Error&) {
+      continue;  // a catalog of a kind that Sandur cannot open
+    }
+    if (warehouse == source || !storage::isWithin(warehouse, source)) continue;
+    sql::Name name = split(source.substr(warehouse.size() + 1), '/');
+    name.insert(name.begin(), catalog);
+    std::string quoted;
+    for (const char c : sql::formatName(name))
+      quoted += c == '\'' || c == '\\' ? std::string{'\\', c} : std::string{c};
+    return fmt::format("CALL system.rewrite_data_files(table => '{}', options => map('rewrite-all', 'true'))",
+                       quoted);
+  }
+  return fmt::format("CALL system.rewrite_data_files, in the catalog that holds {}", source);
+}
+
+// A model that imports is warned too, since Direct Lake is where it goes once its tables are on OneLake.
+void warnOfTable(lakehouse::Context& context, const semantic::Dataset& dataset,
+                 std::vector<std::string>& warnings) {
+  const delta::Log log = semantic::openSource(context, dataset.source);
+  const delta::Snapshot snapshot = log.snapshot();
+  const delta::TableSchema table = snapshot.readSchema(log.table());
+  for (const Field& column : table.schema.fields) {
+    if (!column.type.is(TypeKind::kTimestampNtz)) continue;
+    warnings.push_back(fmt::format(
+        "Direct Lake cannot read the column {} of {}, of type timestamp_ntz; store it as timestamp",
+        column.name, dataset.source));
+  }
+  if (snapshot.files().size() > kDirectLakeFiles) {
+    warnings.push_back(fmt::format(
+        "{} has {} files, and on small capacities Direct Lake takes {}. Compact them with {}", dataset.source,
+        snapshot.files().size(), kDirectLakeFiles, compaction(context, log.table())));
+  }
+}
+
+}  // namespace
+
+std::string oneLine(std::string_view text) {
+  std::string line(text);
+  std::ranges::replace_if(line, isControl, ' ');
+  return std::string(trim(line));
+}
+
+std::string fileNameOf(std::string_view name) {
+  std::string safe;
+  for (const char c : name) {
+    const bool reserved = isControl(c) || std::string_view("<>:\"/\\|?*%.").find(c) != std::string_view::npos;
+    safe += reserved ? fmt::format("%{:02X}", static_cast<int>(c)) : std::string(1, c);
+  }
+  return safe;
+}
+
+std::string Export::columnOf(const semantic::Dimension& dimension) const {
+  if (dimension.grain == semantic::Grain::kNone || !directLake.empty()) return dimension.field;
+  std::string name = fmt::format("{} ({})", dimension.field, semantic::grainName(dimension.grain));
+  while (semantic::findNamed(model.dataset(dimension.dataset).fields, name)) name += "_";
+  return name;
+}
+
+PowerBiProject makePowerBiProject(lakehouse::Context& context, const semantic::Model& model) {
+  checkNames(model);
+  PowerBiProject project{.name = fileNameOf(model.name)};
+  std::ranges::replace(project.name, '%', '_');  // the report refers to the model by a path
+  Export out{.model = model, .project = project};
+  std::set<std::string> seen;
+  for (const semantic::Dataset& dataset : model.datasets) {
+    const std::string& location = out.locations[dataset.name] = context.locate(dataset.source);
+    if (const auto table = onOneLake(location)) out.directLake[dataset.name] = *table;
+    if (seen.insert(location).second) warnOfTable(context, dataset, project.warnings);
+  }
+  if (out.directLake.size() < model.datasets.size()) out.directLake.clear();
+  nameMeasures(out);
+  writeSemanticModel(out);
+  writeReport(out);
+  return project;
+}
+
+}  // namespace sandur::report

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lakehouse/context.h"
+
+namespace sandur::semantic {
+
+// The text of a first model of the named Delta tables, or of all for no names. It reads every table.
+std::string draftModel(lakehouse::Context& context, const std::vector<std::string>& tables);
+
+}  // namespace sandur::semantic

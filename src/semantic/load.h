@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "lakehouse/context.h"
+#include "semantic/model.h"
+
+namespace sandur::semantic {
+
+// Parses a model file's text and checks it against the latest versions of its tables. Errors begin with
+// "FILE, line N: ".
+Model loadModel(lakehouse::Context& context, const std::string& text, const std::string& file);
+
+}  // namespace sandur::semantic

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/table/rows.h"
+#include "delta/log.h"
+#include "lakehouse/context.h"
+
+// Reading the Delta tables behind datasets, with queries that are built as trees.
+namespace sandur::semantic {
+
+// Throws, naming the nearest table, unless `source` is a Delta table's path.
+delta::Log openSource(lakehouse::Context& context, const std::string& source);
+// The paths of the tables in Tables/ and of in-place shortcuts, by name.
+Properties listSources(lakehouse::Context& context);
+
+sql::RelationPtr scanOf(const delta::Log& log, const std::string& alias, std::optional<int64_t> version = {});
+sql::RelationPtr subqueryOf(sql::QueryPtr query, const std::string& alias);
+sql::ExprPtr textLiteral(std::string text);
+sql::ExprPtr longLiteral(int64_t number);
+sql::ExprPtr countRows();
+// Either may be null.
+sql::ExprPtr both(sql::ExprPtr a, sql::ExprPtr b);
+
+// Each of these is a statement of its own.
+std::vector<Field> columnsOf(lakehouse::Context& context, const sql::Query& query);
+Rows rowsOf(lakehouse::Context& context, const sql::Query& query);
+
+}  // namespace sandur::semantic
