@@ -19,6 +19,18 @@ Response describe(const Call& call, const Namespace& space) {
   return {kOk, out.endObject().take()};
 }
 
+// A staged table that was given up leaves its empty folders, which look like namespaces.
+void pruneAbandonedTables(const Call& call) {
+  const auto isOfTable = [](const Namespace& part) {
+    return part.back() == "data" || part.back() == "metadata";
+  };
+  for (const Namespace& child : call.catalog.listNamespaces(call.id.space)) {
+    const std::vector<Namespace> parts = call.catalog.listNamespaces(child);
+    if (!parts.empty() && std::ranges::all_of(parts, isOfTable))
+      call.catalog.store()->pruneFolder(call.catalog.namespaceProperties(child).at("location"));
+  }
+}
+
 }  // namespace
 
 Namespace splitNamespace(std::string_view joined) {
@@ -75,6 +87,7 @@ Response namespaceExists(const Call& call) {
 
 Response dropNamespace(const Call& call) {
   if (!call.catalog.namespaceExists(call.id.space)) return namespaceExists(call);
+  if (call.catalog.listTables(call.id.space).empty()) pruneAbandonedTables(call);
   try {
     call.catalog.dropNamespace(call.id.space);
   } catch (const Error& error) {

@@ -30,7 +30,14 @@ Response describe(const TableMetadata& metadata, const std::string& location) {
 
 // The table as the updates would leave it.
 Table preview(const Call& call, const Table* base, const iceberg::Updates& updates) {
-  TableMetadata next = applyUpdates(base != nullptr ? base->metadata.get() : nullptr, updates);
+  TableMetadata next;
+  try {
+    next = applyUpdates(base != nullptr ? base->metadata.get() : nullptr, updates);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kNotFound) throw;
+    // Clients take a 404 to mean that the table is gone.
+    throw Error(ErrorCode::kAnalysis, error.what());
+  }
   const Table table = Table::of(call.catalog.store(), std::make_shared<TableMetadata>(std::move(next)), "");
   checkCommit(base, table);
   return table;

@@ -6,6 +6,9 @@
   <artifactId>test-jars</artifactId>
   <version>0</version>
   <packaging>pom</packaging>
+  <properties>
+    <kit>${outputDirectory}/kit</kit>
+  </properties>
   <build>
     <plugins>
       <plugin>
@@ -37,6 +40,75 @@
               <groupId>com.amazonaws</groupId>
               <artifactId>aws-java-sdk-bundle</artifactId>
               <version>1.12.262</version>
+            </artifactItem>
+            <!-- Iceberg's REST compatibility kit, and what it needs that Spark lacks. -->
+            <artifactItem>
+              <groupId>org.apache.iceberg</groupId><artifactId>iceberg-open-api</artifactId>
+              <version>1.10.1</version><classifier>tests</classifier><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.iceberg</groupId><artifactId>iceberg-open-api</artifactId>
+              <version>1.10.1</version><classifier>test-fixtures</classifier><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.iceberg</groupId><artifactId>iceberg-core</artifactId>
+              <version>1.10.1</version><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.iceberg</groupId><artifactId>iceberg-core</artifactId>
+              <version>1.10.1</version><classifier>tests</classifier><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.iceberg</groupId><artifactId>iceberg-api</artifactId>
+              <version>1.10.1</version><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.iceberg</groupId><artifactId>iceberg-api</artifactId>
+              <version>1.10.1</version><classifier>tests</classifier><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.iceberg</groupId><artifactId>iceberg-common</artifactId>
+              <version>1.10.1</version><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.iceberg</groupId><artifactId>iceberg-bundled-guava</artifactId>
+              <version>1.10.1</version><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.avro</groupId><artifactId>avro</artifactId>
+              <version>1.12.0</version><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.httpcomponents.client5</groupId><artifactId>httpclient5</artifactId>
+              <version>5.5</version><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.httpcomponents.core5</groupId><artifactId>httpcore5</artifactId>
+              <version>5.3.4</version><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.httpcomponents.core5</groupId><artifactId>httpcore5-h2</artifactId>
+              <version>5.3.4</version><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>com.github.ben-manes.caffeine</groupId><artifactId>caffeine</artifactId>
+              <version>2.9.3</version><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>dev.failsafe</groupId><artifactId>failsafe</artifactId>
+              <version>3.3.2</version><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.assertj</groupId><artifactId>assertj-core</artifactId>
+              <version>3.27.4</version><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.junit.platform</groupId><artifactId>junit-platform-console-standalone</artifactId>
+              <version>1.13.4</version><outputDirectory>${kit}</outputDirectory>
+            </artifactItem>
+            <artifactItem>
+              <groupId>net.bytebuddy</groupId><artifactId>byte-buddy</artifactId>
+              <version>1.17.6</version><outputDirectory>${kit}</outputDirectory>
             </artifactItem>
           </artifactItems>
         </configuration>
