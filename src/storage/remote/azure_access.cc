@@ -99,7 +99,7 @@ AzureAccess azureAccessTo(const std::string& root, const CloudSettings& settings
   const std::string& host = parts[1];
   AzureAccess access;
   access.container = parts[0];
-  access.certificateFile = settings.variable({"SSL_CERT_FILE"}).value;
+  access.certificateFile = certificateFile(settings.variable({"SSL_CERT_FILE"}));
   access.account = host.substr(0, host.find('.'));
 
   const Setting connection = settings.variable({"AZURE_STORAGE_CONNECTION_STRING"});

@@ -1,5 +1,7 @@
 #include "storage/remote/cloud_settings.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
@@ -42,6 +44,16 @@ Properties withCatalogKeys(const Properties& settings, const std::string& root) 
     }
   }
   return merged;
+}
+
+std::string certificateFile(const Setting& named) {
+  if (named) return named.value;
+  // Those of Debian, Red Hat and SUSE. curl knows only the place that it was built with, inside conda.
+  for (const char* bundle : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                             "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/ca-bundle.pem"}) {
+    if (access(bundle, R_OK) == 0) return bundle;
+  }
+  return "";
 }
 
 bool isHostName(std::string_view name) {

@@ -40,6 +40,9 @@ class CloudSettings {
 // ("spark.sql.catalog.NAME.hadoop.KEY") in place of the session's.
 Properties withCatalogKeys(const Properties& settings, const std::string& root);
 
+// The file of the authorities that HTTPS trusts: the one that the user named, or else the system's.
+std::string certificateFile(const Setting& named);
+
 // Whether `name` can stand in a URL's host without changing which server is meant.
 bool isHostName(std::string_view name);
 

@@ -20,7 +20,7 @@ void findS3Endpoint(const CloudSettings& settings, S3Access& access) {
   if (endpoint) access.endpoint = checkedEndpoint(endpoint);
   access.endpointSetting = endpoint ? endpoint.name : "the bucket's region in AWS_REGION";
   access.region = option("endpoint.region").value;
-  access.certificateFile = settings.variable({"AWS_CA_BUNDLE", "SSL_CERT_FILE"}).value;
+  access.certificateFile = certificateFile(settings.variable({"AWS_CA_BUNDLE", "SSL_CERT_FILE"}));
 
   const Setting pathStyle = option("path.style.access");
   access.pathStyle = pathStyle ? equalsIgnoreCase(pathStyle.value, "true") : static_cast<bool>(endpoint);
