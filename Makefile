@@ -15,7 +15,7 @@ export PIP_ROOT_USER_ACTION := ignore
 
 CPP_FILES = $(shell find include src tests -name '*.cc' -o -name '*.h')
 
-.PHONY: all demo debug test browser fuzz lint format clean
+.PHONY: all demo package wheel package-check debug test browser fuzz lint format clean
 .NOTPARALLEL:
 
 all: .deps/env.done .deps/sources.done .deps/web.done
@@ -26,6 +26,14 @@ demo: .deps/env.done .deps/sources.done .deps/web.done
 	cmake --preset release --log-level=WARNING
 	cmake --build --preset release --target sandur
 	examples/demo.sh build/bin/sandur .deps/nycflights13 build/demo
+
+package wheel: .deps/env.done .deps/sources.done .deps/web.done .deps/python3.11.done
+	cmake --preset release --log-level=WARNING
+	cmake --build --preset release --target packaged
+	python tools/package/assemble.py wheel $(if $(filter package,$@),tarball)
+
+package-check: package .deps/dev.done
+	pytest tests/packages/check.py $(PYTEST_FLAGS)
 
 debug: .deps/dev.done .deps/sources.done .deps/web.done
 	cmake --preset debug --log-level=WARNING
@@ -69,7 +77,7 @@ format: .deps/dev.done .deps/web.done
 	cd web && biome check --write
 
 clean:
-	rm -rf build
+	rm -rf build dist
 
 .deps/env.done: environment.yml
 	$(if $(CONDA),,$(error Install micromamba, mamba or conda first))
@@ -77,6 +85,11 @@ clean:
 	$(CONDA) env create --quiet --prefix $(ENV) --file environment.yml
 # A wheel such as PyArrow's would load the system's C++ library, which may be too old for what is loaded after it.
 	echo 'import ctypes; ctypes.CDLL("$(ENV)/lib/libstdc++.so.6")' > $(ENV)/lib/python3.12/site-packages/libstdcxx.pth
+	touch $@
+
+.deps/python3.11.done: | .deps/env.done
+	rm -rf .deps/python3.11
+	$(CONDA) create --quiet --prefix $(CURDIR)/.deps/python3.11 --override-channels --channel conda-forge --no-deps python=3.11
 	touch $@
 
 .deps/sources.done: requirements-sources.txt tools/unpack_sources.py | .deps/env.done

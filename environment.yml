@@ -10,6 +10,8 @@ dependencies:
   - cmake=4.4.4
   - ninja=1.13.2
   - ccache=4.14
+  - patchelf=0.19.2
+  - wheel=0.48.0
   - python=3.12
   - pip
   - nodejs=20 # bundles the report page

@@ -62,8 +62,11 @@ list(FILTER cli_sources EXCLUDE REGEX serve_launcher)
 add_library(sandur_cli OBJECT ${cli_sources})
 target_link_libraries(sandur_cli PUBLIC sandur_report PRIVATE CLI11::CLI11 ${EDIT_LIBRARY})
 target_compile_definitions(sandur_cli PRIVATE SANDUR_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(cli/cluster_session.cc PROPERTIES COMPILE_DEFINITIONS
-                            SANDUR_BUILD_PYTHON="${Python_EXECUTABLE}")
+# `sandur demo` has the walkthrough compiled in.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../examples/walkthrough.sql)
+file(READ ../examples/walkthrough.sql walkthrough)
+file(CONFIGURE OUTPUT demo/walkthrough.inc CONTENT [[R"sql(@walkthrough@)sql"]] @ONLY)
+set_source_files_properties(cli/demo_command.cc PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/demo")
 add_executable(sandur cli/serve_launcher.cc)
 target_link_libraries(sandur PRIVATE sandur_cli)
 file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS server/*.cc)

@@ -28,7 +28,9 @@ std::string pythonProgram() {
   for (const char* variable : {"PYSPARK_DRIVER_PYTHON", "PYSPARK_PYTHON"}) {
     if (const char* program = std::getenv(variable); program != nullptr && *program != '\0') return program;
   }
-  return access(SANDUR_BUILD_PYTHON, X_OK) == 0 ? SANDUR_BUILD_PYTHON : "python3";
+  const std::string ofBuild =
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("sandur-python");
+  return access(ofBuild.c_str(), X_OK) == 0 ? ofBuild : "python3";
 }
 
 // The program is in sandur/bin of an installed package, or in bin beside python/sandur of a build.
@@ -39,7 +41,7 @@ sys.path[:1] = [str(p) for p in (here.parents[2], here.parents[1] / "python") if
 try:
     from sandur._cluster_sql import main
 except ImportError as error:
-    sys.exit(f"{sys.executable} cannot load the sandur package ({error}); `make` builds it")
+    sys.exit(f"{sys.executable} cannot load the sandur package ({error}); install Sandur's wheel in it")
 main()
 )";
 
