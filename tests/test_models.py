@@ -68,6 +68,8 @@ QUESTIONS = [
             (AREA, "in", ["南"], "area = 'S'"),
             ("orders.amount", "between", [2.5, 100], "amount BETWEEN 2.5 AND 100"),
             ("month(placed_at)", "between", ["2024-11-01", None], "utc >= '2024-11-01'"),
+            ("week(placed_at)", "in", ["1969-12-29", "2024-01-08"], "date_trunc('week', utc) = '2024-01-08'"),
+            ("quarter(placed_at)", "in", ["2024-10-01"], "date_trunc('quarter', utc) = '2024-10-01'"),
             ("placed_at", "in", ["2023-12-31 09:00:00+09:00"], "utc = '2023-12-31'"),
         ]
     ],
@@ -112,6 +114,7 @@ def test_numbers_are_those_of_plain_sql(shop, tmp_path):
         ("amount - refunded", "amount - refundid", 17, "the nearest is 'refunded'"),
         ("name: credit,", "name: credit, dataset: orders,", 18, "would count a row of customers twice"),
         ("sum(customers.credit)", "sum(credit) FILTER (WHERE quantity > 1)", 18, "could count twice"),
+        ("sum(customers.credit)", "sum(CASE WHEN quantity > 1 THEN credit END)", 18, "could count twice"),
         ('["sold"]', '["credit"]', 27, "a row of customers could count twice"),
         ('["sold"]', '["net"]', 27, "a row of refunds could count twice"),
         ('"table"', '"tabel"', 27, "the nearest is 'table'"),
@@ -119,6 +122,20 @@ def test_numbers_are_those_of_plain_sql(shop, tmp_path):
         ('["quantity"]', '["month(quantity)"]', 27, "only a date or timestamp"),
         ('["quantity"]', '["name"]', 27, "several datasets"),
         ('["quantity"]', '[], "filters": [{field: quantity, in: [1.5]}]', 27, "'1.5' is no int"),
+        *[
+            (
+                '["quantity"]',
+                f'[], "filters": [{{field: {grain}(placed_at), not_in: [{day}]}}]',
+                27,
+                "first day",
+            )
+            for grain, day in [
+                ("week", "2024-01-07"),
+                ("month", "2024-01-31"),
+                ("quarter", "2024-02-01"),
+                ("year", "2024-04-01"),
+            ]
+        ],
     ],
 )
 def test_a_mistake_gets_its_line(shop, tmp_path, old, new, line, message):
@@ -126,6 +143,42 @@ def test_a_mistake_gets_its_line(shop, tmp_path, old, new, line, message):
     error = shop.run("report", model, "-o", tmp_path / "page.html", status=1).stderr
     assert f"model.yaml, line {line}: " in error
     assert message in error
+
+
+def test_a_group_without_rows_counts_nothing(shop, tmp_path):
+    model = f"""{MODEL}\
+  - {{name: kinds, expression: size(collect_set(paid))}}
+  - {{name: pairs, expression: 'regr_count(paid, paid)'}}
+"""
+    text = with_visuals(table(["kinds", "pairs", "credit"], ["customers.id"]), model=model)
+    assert answers(shop, save(tmp_path, text)) == [
+        [("1", 2, 2, 10), ("2", 0, 0, 20), ("3", 0, 0, 30), ("4", 0, 0, 40), ("5", 1, 1, 50)]
+    ]
+
+
+def test_periods_follow_the_time_zone(lake, tmp_path):
+    lake.sql(
+        # In New York: the last evening of October, and 01:30 twice on the night when clocks go back.
+        """CREATE TABLE t USING iceberg AS VALUES (TIMESTAMP '2024-11-01 02:00:00Z'),
+           (TIMESTAMP '2024-11-03 05:30:00Z'), (TIMESTAMP '2024-11-03 06:30:00Z') AS t(seen)""",
+        "CALL system.create_shortcut('t')",
+    )
+    lake.conf["spark.sql.session.timeZone"] = "America/New_York"
+    second = "2024-11-03 01:30:00-05:00"
+    model = with_visuals(
+        table(["n"], ["month(seen)"]),
+        table(["n"], ["seen"], filters=[{"field": "day(seen)", "in": ["2024-11-03"]}]),
+        table(["n"], ["seen"], filters=[{"field": "seen", "in": [second]}]),
+        model="version: 1\nname: t\ndatasets: [{name: t, source: Tables/t}]\n"
+        "metrics: [{name: n, expression: count(*)}]\n",
+    )
+    assert answers(lake, save(tmp_path, model)) == [
+        [("2024-10-01", 1), ("2024-11-01", 2)],
+        [("2024-11-03 01:30:00-04:00", 1), (second, 1)],
+        [(second, 1)],
+    ]
+    warnings = lake.run("powerbi", save(tmp_path, model), "-o", tmp_path / "project").stderr
+    assert "takes t.seen in UTC and not in America/New_York" in warnings
 
 
 def test_a_key_that_is_no_longer_unique_is_refused(lake, tmp_path):

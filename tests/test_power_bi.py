@@ -17,6 +17,7 @@ SCHEMAS = "https://developer.microsoft.com/json-schemas/"
 ODD = f"orders.`{AWKWARD}`"
 MORE_METRICS = """\
   - {name: spread, expression: skewness(quantity)}
+  - {name: pairs, expression: sold / 2}
   - {name: own, expression: kurtosis(quantity), dax: "VAR x = 1\\nRETURN x", description: "One\\ntable two"}
 """
 FILTERS = [
@@ -27,6 +28,7 @@ FILTERS = [
 REPORT = with_visuals(
     {"type": "card", "metrics": ["odd"], "title": MARKUP + AWKWARD, "filters": FILTERS},
     {"type": "bar", "metrics": ["amount", "net"], "by": ['`the "area\'s"`.name'], "top": 3},
+    {"type": "bar", "metrics": ["pairs"], "by": ["quantity"]},
     {"type": "line", "metrics": ["sold"], "by": ["month(placed_at)", ODD]},
     {"type": "pie", "metrics": ["sold"], "by": [ODD], "top": 2},
     {"type": "scatter", "metrics": ["sold", "amount", "weighted"], "by": ["customers.name"]},
@@ -82,7 +84,7 @@ def test_every_json_file_passes_its_schema(exported, shared):
         schema = {**json.loads(path.read_bytes()), "$id": address}  # some differ from their file's name
         registry = registry.with_resource(address, DRAFT7.create_resource(schema))
     files = [path for path in exported[0].rglob("*") if path.is_file() and path.suffix != ".tmdl"]
-    assert len(files) == 17
+    assert len(files) == 18
     for path in files:
         content = json.loads(path.read_bytes())
         Draft7Validator({"$ref": content["$schema"]}, registry=registry).validate(content)
@@ -99,6 +101,13 @@ def test_the_validator_of_microsoft_passes_it(exported):
 
 def test_every_field_of_a_visual_is_in_the_model(exported):
     assert_fields_exist(exported[0])
+
+
+def test_the_visuals_are_those_of_the_page(exported):
+    visuals = [json.loads(path.read_bytes()) for path in sorted(exported[0].rglob("visual.json"))]
+    assert " ".join(visual["visual"]["visualType"] for visual in visuals) == (
+        "slicer slicer cardVisual clusteredBarChart clusteredColumnChart lineChart donutChart scatterChart tableEx"
+    )
 
 
 def test_tables_and_relationships(exported, module_lake):
@@ -126,6 +135,7 @@ def test_measures(exported):
     assert dax["Net"] == f"IF(ISBLANK({amount}) || ISBLANK({paid}), BLANK(), ({amount} - {paid}))"
     assert "('orders'[quantity] * RELATED('customers'[credit]))" in dax["Weighted"]
     assert f'(NOT(ISBLANK({odd})) && NOT(EXACT({odd}, "b")))' in dax['it\'s "odd"]']
+    assert dax["Pairs"] == "IF(NOT ISEMPTY('orders'), DIVIDE(COALESCE(COUNTROWS('orders'), 0), 2))"
     assert dax["Own"] == "VAR x = 1 RETURN x"
     assert dax["Spread"].startswith("ERROR(")
     assert "the metric spread is not translated to DAX: skewness()" in exported[1]
@@ -151,6 +161,7 @@ def test_onelake_gets_direct_lake(tmp_path):
     source = (project / "shop.SemanticModel/definition/expressions.tmdl").read_text(encoding="utf-8")
     assert f'AzureStorage.DataLake("https://onelake.dfs.fabric.microsoft.com/lakes/{lake.prefix}"' in source
     assert "no calculated column for month(orders.placed_at)" in warnings
+    assert "Tables/orders holds absolute paths" in warnings
     assert_fields_exist(project)
 
 

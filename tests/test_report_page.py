@@ -164,6 +164,27 @@ def test_versions_and_new_commits(browser, lake):
         expect(report.visual("Cities")).to_contain_text("Quito")
 
 
+def test_a_slicer_lists_the_values_that_rows_have(browser, lake):
+    lake.sql(
+        "CREATE TABLE stores USING iceberg AS VALUES (1, 'Oslo'), (2, 'Lima') AS t(id, city)",
+        "CREATE TABLE sales USING iceberg AS VALUES (1, 5), (7, 600), (NULL, 70) AS t(store, amount)",
+        "CALL system.create_shortcut('lake')",
+    )
+    model = lake.path / "model.yaml"
+    model.write_text(f"""{MODEL.split("pages:")[0]}pages:
+  - title: Overview
+    slicers: [stores.city]
+    visuals:
+      - {{type: card, metrics: [revenue]}}
+      - {{type: bar, title: Mixed, metrics: [large, revenue], by: [stores.city]}}
+""")
+    with served(lake, model) as address, opened(browser, address) as report:
+        assert "600" in report.texts("Mixed")  # not 60K%, in the first metric's format
+        report.toggle("City", "(null)")
+        expect(report.page.locator(".slicer label")).to_have_text(["Oslo", "(null)"])
+        expect(report.figure("Revenue")).to_have_text("$670.00")
+
+
 def test_the_side_panel(browser, shop, module_lake):
     snapshots = module_lake.sql("SELECT snapshot_id FROM lake.sales.history ORDER BY made_current_at")
     with opened(browser, shop) as report:

@@ -17,7 +17,7 @@ bool isAggregate(const sql::Expr& expr) {
 }
 
 sql::ExprPtr placeholder(size_t index) {
-  const auto expr = sql::newExpr(Kind::kParameter, {});
+  auto expr = sql::newExpr(Kind::kParameter, {});
   expr->value = Value::ofInt(static_cast<int64_t>(index));
   return expr;
 }
@@ -43,6 +43,17 @@ std::shared_ptr<sql::Expr> checkedCopy(const sql::Expr& expr) {
   return copy;
 }
 
+// The datasets that an aggregate's values come from. Conditions only choose among those values.
+void addValueSources(const sql::Expr& expr, std::set<std::string>& datasets) {
+  if (expr.kind == Kind::kName) datasets.insert(expr.name[0]);
+  const bool chooses = expr.kind == Kind::kCase || (expr.kind == Kind::kCall && expr.name[0] == "if");
+  for (size_t i = 0; i < expr.args.size(); ++i) {
+    const bool isCondition = chooses && i % 2 == 0 && i + 1 < expr.args.size();
+    if (!isCondition) addValueSources(*expr.args[i], datasets);
+  }
+  for (const sql::SortItem& item : expr.withinGroup) addValueSources(*item.expr, datasets);
+}
+
 // Takes an expression apart into aggregates and the formula over them.
 class MetricSplitter {
  public:
@@ -55,7 +66,7 @@ class MetricSplitter {
       const sql::ExprPtr call = qualified(expr);
       return add({countedBy(*call), call});
     }
-    const auto copy = checkedCopy(expr);
+    auto copy = checkedCopy(expr);
     for (sql::ExprPtr& arg : copy->args) arg = formulaOf(*arg);
     return copy;
   }
@@ -92,7 +103,7 @@ class MetricSplitter {
         value = sql::newExpr(Kind::kField, {}, {value}, {expr.name[i]});
       return value;
     }
-    const auto copy = checkedCopy(expr);
+    auto copy = checkedCopy(expr);
     for (sql::ExprPtr& arg : copy->args) arg = qualified(*arg);
     for (sql::SortItem& item : copy->withinGroup) item.expr = qualified(*item.expr);
     if (copy->filter) copy->filter = qualified(*copy->filter);
@@ -101,10 +112,8 @@ class MetricSplitter {
 
   // The dataset whose rows the call aggregates. Fields that it cannot reach are refused in translation.
   std::string countedBy(const sql::Expr& call) const {
-    sql::Expr unfiltered = call;
-    unfiltered.filter = nullptr;
     std::set<std::string> named;
-    forEachName(unfiltered, [&](const sql::Name& name) { named.insert(name[0]); });
+    addValueSources(call, named);
     const std::string& function = call.name[0];
     if (home_) {
       const bool ignoresRepeats = call.distinct || function == "min" || function == "max";
@@ -116,6 +125,8 @@ class MetricSplitter {
            function, home_->name, *named.begin());
     }
     if (model_.datasets.size() == 1) return model_.datasets[0].name;
+    if (named.empty() || call.distinct)
+      forEachName(call, [&](const sql::Name& name) { named.insert(name[0]); });
     for (const std::string& candidate : named) {
       const auto reached = [&](const std::string& other) {
         return model_.path(candidate, other).has_value();

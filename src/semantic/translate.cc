@@ -17,8 +17,25 @@ using sql::makeName;
 std::string keyName(size_t index) { return fmt::format("key{}", index); }
 std::string aggregateName(size_t index) { return fmt::format("aggregate{}", index); }
 
-bool isCount(const sql::Expr& call) {
-  return call.name[0] == "count" || call.name[0] == "count_if" || call.name[0] == "approx_count_distinct";
+// What an aggregate gives over no rows; nullptr where that is NULL.
+ExprPtr overNoRows(const sql::Expr& call) {
+  const std::string& name = call.name[0];
+  if (name == "count" || name == "count_if" || name == "approx_count_distinct" || name == "regr_count")
+    return longLiteral(0);
+  if (name == "collect_list" || name == "collect_set" || name == "array_agg") return makeCall("array", {});
+  return nullptr;
+}
+
+bool startsPeriod(int64_t days, Grain grain) {
+  constexpr int64_t kFirstMonday = 4;
+  const CivilDate date = civilFromDays(days);
+  switch (grain) {
+    case Grain::kWeek: return (days - kFirstMonday) % 7 == 0;
+    case Grain::kMonth: return date.day == 1;
+    case Grain::kQuarter: return date.day == 1 && date.month % 3 == 1;
+    case Grain::kYear: return date.day == 1 && date.month == 1;
+    default: return true;
+  }
 }
 
 ExprPtr valueOf(const Dimension& dimension) {
@@ -39,6 +56,14 @@ ExprPtr asText(const ExprPtr& value, const Type& type) {
 ExprPtr conditionOf(const Model& model, const Filter& filter) {
   const Type type = dimensionType(model, filter.dimension);
   const ExprPtr value = valueOf(filter.dimension);
+  const Grain grain = filter.dimension.grain;
+  for (const auto& text : filter.values) {
+    const auto days = text ? parseDate(*text) : std::nullopt;
+    if (days && !startsPeriod(*days, grain)) {
+      fail(ErrorCode::kAnalysis, "{} is not the first day of a {}{}, by which {} names it", *text,
+           grainName(grain), grain == Grain::kWeek ? " (a Monday)" : "", formatDimension(filter.dimension));
+    }
+  }
   if (filter.test == Filter::Test::kBetween) {
     if (filter.values.size() != 2)
       fail(ErrorCode::kAnalysis, "between takes two values: the lowest and the highest");
@@ -115,7 +140,8 @@ class Translator {
     if (!merged.items.empty()) merged.groupBy = {.keys = merged.items};
     for (size_t i = 0; i < aggregates_.size(); ++i) {
       ExprPtr value = makeCall("max", {makeName({"parts", aggregateName(i)})});
-      if (isCount(*aggregates_[i].aggregate->call)) value = makeCall("coalesce", {value, longLiteral(0)});
+      if (const ExprPtr none = overNoRows(*aggregates_[i].aggregate->call))
+        value = makeCall("coalesce", {value, none});
       merged.items.push_back(makeAlias(value, aggregateName(i)));
     }
     return sql::makeQuery({.body = std::move(merged)});

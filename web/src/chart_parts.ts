@@ -86,7 +86,14 @@ export function valueLabels({ visual, rows }: Scene): { formatter: (one: Mark) =
   return { formatter: (one) => texts[one.data?.row ?? -1] ?? "", room };
 }
 
-export function valueAxis(metric: Metric | undefined) {
+export function sameUnit(a: Metric, b: Metric): boolean {
+  return a.style === b.style && a.currency === b.currency;
+}
+
+/** Metrics of different units share plain numbers. */
+export function valueAxis([first, ...others]: Metric[]) {
+  const alike = first && others.every((other) => sameUnit(first, other));
+  const metric: Metric | undefined = alike ? first : first && { ...first, style: "number" };
   return {
     type: "value",
     splitNumber: 4,

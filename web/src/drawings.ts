@@ -10,6 +10,7 @@ import {
   numberAt,
   RULE,
   type Scene,
+  sameUnit,
   tooltip,
   valueAxis,
   valueLabels,
@@ -77,7 +78,7 @@ export function bar(scene: Scene): Drawing {
   const { axis, count, placeOf } = categoriesOf(scene, Math.min(220, scene.width * 0.38));
   const labelled = lying && series.length === 1;
   const { formatter, room } = valueLabels(scene);
-  const values = valueAxis(visual.metrics[0]);
+  const values = valueAxis(visual.metrics);
   return {
     height: lying ? count * (8 + 14 * Math.min(series.length, 4)) + 40 : undefined,
     option: {
@@ -143,9 +144,8 @@ export function line(scene: Scene): Drawing {
   const { metrics } = scene.visual;
   const series = seriesOf(scene);
   const { axis, placeOf } = continuousAxisOf(scene) ?? categoriesOf(scene, 120);
-  const twoAxes =
-    metrics.length === 2 &&
-    (metrics[0]?.style !== metrics[1]?.style || metrics[0]?.decimals !== metrics[1]?.decimals);
+  const [left, right, third] = metrics;
+  const twoAxes = left && right && !third && (!sameUnit(left, right) || left.decimals !== right.decimals);
   if (twoAxes && series[1]) series[1].label += " (right)";
   return {
     option: {
@@ -154,8 +154,8 @@ export function line(scene: Scene): Drawing {
       tooltip: tooltip(scene, "axis"),
       xAxis: axis,
       yAxis: twoAxes
-        ? [valueAxis(metrics[0]), { ...valueAxis(metrics[1]), splitLine: { show: false } }]
-        : valueAxis(metrics[0]),
+        ? [valueAxis([left]), { ...valueAxis([right]), splitLine: { show: false } }]
+        : valueAxis(metrics),
       series: series.map(({ metric, color, rows }, index) => ({
         type: "line",
         name: String(index),
@@ -204,7 +204,7 @@ export function scatter(scene: Scene): Drawing {
   const { metrics } = scene.visual;
   const largest = Math.max(Number.MIN_VALUE, ...scene.rows.map((row) => numberAt(row, 2) ?? 0));
   const axis = (index: number) => ({
-    ...valueAxis(metrics[index]),
+    ...valueAxis(metrics.slice(index, index + 1)),
     scale: true,
     name: metrics[index]?.label,
     nameLocation: "middle",

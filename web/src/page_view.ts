@@ -29,7 +29,9 @@ export class PageView {
     private readonly asOf?: () => number | null,
   ) {
     const ask = async (query: Query) => (await server.query([query], asOf?.() ?? null))[0];
-    this.slicers = asOf ? page.slicers.map((field) => new Slicer(field, ask, () => this.update())) : [];
+    this.slicers = asOf
+      ? page.slicers.map((field) => new Slicer(field, page.visuals, ask, () => this.update()))
+      : [];
     this.views = page.visuals.map((visual) => {
       const view: VisualView = new VisualView(visual, (members) => this.click(view, members));
       return view;

@@ -1,6 +1,6 @@
 import { button, element, failure, fill, notice } from "./dom";
 import { memberText } from "./format";
-import type { Answer, Field, Member, Query } from "./protocol";
+import type { Answer, Field, Member, Query, Visual } from "./protocol";
 
 const MOST_SHOWN = 200;
 
@@ -15,6 +15,7 @@ export class Slicer {
 
   constructor(
     readonly field: Field,
+    private readonly visuals: Visual[],
     private readonly ask: (query: Query) => Promise<Answer | undefined>,
     private readonly onChange: () => void,
   ) {
@@ -41,7 +42,7 @@ export class Slicer {
     if (!this.node.open) return;
     if (!this.answer) fill(this.choices, notice("Loading…"));
     const query: Query = {
-      metrics: [],
+      metrics: this.metrics(),
       dimensions: [this.field.dimension],
       filters: [],
       order: "dimensions",
@@ -51,6 +52,13 @@ export class Slicer {
     if (JSON.stringify(answer) === JSON.stringify(this.answer)) return;
     this.answer = answer;
     this.list();
+  }
+
+  /** With these, the list has the values that the page's rows have, and (null) for keys without a match. */
+  private metrics(): string[] {
+    const reached = this.visuals.filter(({ reach }) => reach.includes(this.field.dimension.dataset));
+    const lists = reached.map(({ query }) => query.metrics);
+    return lists.some((list) => list.length === 0) ? [] : [...new Set(lists.flat())];
   }
 
   private list(): void {

@@ -86,7 +86,7 @@ class Translator {
     // Power BI shows each group whose measure is not BLANK, and SQL only the groups that have rows.
     if (!term.blanks.empty() && !fillsBlanks_) return closed(term);
     const sql::Expr& first = *metric_.aggregates[0].call;
-    const std::string rows = "COUNTROWS(" + enclosed(metric_.aggregates[0].dataset, '\'') + ")";
+    std::string rows = "COUNTROWS(" + enclosed(metric_.aggregates[0].dataset, '\'') + ")";
     if (first.name[0] == "count" && term.text == "COALESCE(" + rows + ", 0)") return rows;
     std::set<std::string> tests;
     for (const auto& aggregate : metric_.aggregates)
@@ -229,6 +229,7 @@ class Translator {
     const std::string rows =
         tests.empty() ? table : fmt::format("FILTER({}, {})", table, join(tests, " && "));
     if (counts) {
+      fillsBlanks_ = true;
       return {"COALESCE(" + (call.distinct ? "DISTINCTCOUNTNOBLANK(" + value.text : "COUNTROWS(" + rows) +
               "), 0)"};
     }

@@ -45,6 +45,9 @@ Json valueOf(const std::optional<std::string>& text, const Type& type) {
   return literal("datetime'" + formatTimestamp(micros, 6) + "'");
 }
 
+// Bars over such values stand upright, as on the report page.
+bool isOrdered(const Type& type) { return type.isNumeric() || type.is(TypeKind::kDate); }
+
 // Fills rows from the left, as the report page does.
 class Layout {
  public:
@@ -138,7 +141,10 @@ class ReportWriter {
 
   Json projection(const std::string& metric) const {
     const std::string& name = out_.measures.at(metric);
-    return {{"field", measure(metric)}, {"queryRef", homeOf(metric) + "." + name}, {"nativeQueryRef", name}};
+    return {{"field", measure(metric)},
+            {"queryRef", homeOf(metric) + "." + name},
+            {"nativeQueryRef", name},
+            {"displayName", model_.metric(metric).label}};
   }
 
   Json conditionOf(const Filter& filter) const {
@@ -220,11 +226,14 @@ class ReportWriter {
     const ModelQuery& query = visual.query;
     Json title = property("show", "true");
     title.update(property("text", enclosed(visual.title, '\'')));
+    const bool stands = visual.kind == Kind::kBar && query.order != ModelQuery::Order::kMetric &&
+                        isOrdered(semantic::dimensionType(model_, query.dimensions[0]));
     Json container =
-        with("visual", {{"visualType", kTypes.at(static_cast<size_t>(visual.kind))},
-                        {"query", queryOf(visual.kind, query)},
-                        {"visualContainerObjects", with("title", listOf(with("properties", title)))},
-                        {"drillFilterOtherVisuals", true}});
+        with("visual",
+             {{"visualType", stands ? "clusteredColumnChart" : kTypes.at(static_cast<size_t>(visual.kind))},
+              {"query", queryOf(visual.kind, query)},
+              {"visualContainerObjects", with("title", listOf(with("properties", title)))},
+              {"drillFilterOtherVisuals", true}});
     for (const Filter& filter : query.filters) {
       if (filter.test == Filter::Test::kBetween && !filter.values[0] && !filter.values[1]) continue;
       container["filterConfig"]["filters"].push_back(

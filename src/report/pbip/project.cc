@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "lakehouse/catalogs.h"
+#include "lakehouse/session_settings.h"
 #include "report/pbip/dax.h"
 #include "report/pbip/parts.h"
 #include "semantic/names.h"
@@ -109,6 +110,31 @@ void warnOfTable(lakehouse::Context& context, const semantic::Dataset& dataset,
   }
 }
 
+void warnOfLayout(lakehouse::Context& context, const std::string& location,
+                  std::vector<std::string>& warnings) {
+  const auto record = shortcut::readRecord(*context.store, location);
+  if (!record || record->options.layout != shortcut::Layout::kAbsolute) return;
+  warnings.push_back(
+      fmt::format("the log of {} holds absolute paths, which Direct Lake is not known to follow. If it does "
+                  "not, make the "
+                  "shortcut with --layout in-place, and point a OneLake shortcut in Tables/ at its folder",
+                  location));
+}
+
+void warnOfTimeZone(const std::string& zone, const semantic::Model& model,
+                    std::vector<std::string>& warnings) {
+  if (zone == "UTC") return;
+  for (const semantic::Dataset& dataset : model.datasets) {
+    for (const semantic::ModelField& field : dataset.fields) {
+      if (!field.type.is(TypeKind::kTimestampTz)) continue;
+      warnings.push_back(
+          fmt::format("Power BI takes {} in UTC and not in {}, so its periods and filters may differ from "
+                      "the report page's",
+                      sql::formatName({dataset.name, field.name}), zone));
+    }
+  }
+}
+
 }  // namespace
 
 std::string oneLine(std::string_view text) {
@@ -145,6 +171,10 @@ PowerBiProject makePowerBiProject(lakehouse::Context& context, const semantic::M
     if (seen.insert(location).second) warnOfTable(context, dataset, project.warnings);
   }
   if (out.directLake.size() < model.datasets.size()) out.directLake.clear();
+  if (!out.directLake.empty()) {
+    for (const std::string& location : seen) warnOfLayout(context, location, project.warnings);
+  }
+  warnOfTimeZone(lakehouse::timeZoneOf(context.settings), model, project.warnings);
   nameMeasures(out);
   writeSemanticModel(out);
   writeReport(out);
