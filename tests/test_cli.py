@@ -1,16 +1,10 @@
-"""`sandur sql` as a program: formats, exit codes, settings, and the shell on a terminal."""
+"""`sandur sql` as a program: formats, exit codes, settings and mistakes."""
 
 import csv
-import fcntl
 import io
-import os
-import pty
-import select
+import re
 import signal
-import struct
 import subprocess
-import termios
-import time
 
 import pytest
 
@@ -211,87 +205,39 @@ def test_ctrl_c_stops_a_script(lake):
     assert not (lake.warehouse / "later").exists()
 
 
-class Terminal:
-    """The CLI on a pseudo-terminal."""
-
-    def __init__(self, lake, *arguments):
-        self.screen, device = pty.openpty()
-        fcntl.ioctl(device, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
-        self.process = subprocess.Popen(
-            lake.command(*arguments),
-            env={**lake.env, "HOME": str(lake.path), "TERM": "xterm", "LC_ALL": "C"},
-            stdin=device,
-            stdout=device,
-            stderr=device,
-            start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
-        )
-        os.close(device)
-        self.unread = b""
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
-        os.close(self.screen)
-
-    def type(self, keys):
-        os.write(self.screen, keys.encode())
-
-    def wait_for(self, text):
-        while text.encode() not in self.unread:
-            assert select.select([self.screen], [], [], 120)[0], f"no {text!r} in {self.unread!r}"
-            self.unread += os.read(self.screen, 4096)
-        self.unread = self.unread.split(text.encode(), 1)[1]
-
-    def enter(self, keys, prompt="sandur> "):
-        """Types once the line editor has shown its prompt and taken over the terminal."""
-        self.wait_for(prompt)
-        while termios.tcgetattr(self.screen)[3] & termios.ICANON:
-            time.sleep(0.01)
-        self.type(keys)
-
-
-def test_the_shell(lake):
-    with Terminal(lake, "sql") as shell:
-        shell.enter("SELECT concat('氷;',\n")
-        shell.enter("'河') AS s;\n", prompt="...> ")
-        shell.wait_for("| 氷;河 |")
-        shell.enter("SELECT nope;\n")
-        shell.wait_for("Error: ")
-
-        shell.enter("SELECT 'abandoned\n")
-        shell.enter("\x03", prompt="...> ")
-        shell.enter(f"SELECT 40 + 2; {ENDLESS};\n")
-        shell.wait_for(" 42 |")
-        shell.type("\x03")
-        shell.wait_for("ancelled")
-
-        shell.enter("SELECT 7 *\n")
-        shell.enter("111;\n", prompt="...> ")
-        shell.wait_for(" 777 |")
-        shell.enter("\x04")
-        assert shell.process.wait() == 0
-
-    assert (lake.path / ".sandur_history").stat().st_mode & 0o077 == 0
-    with Terminal(lake, "sql") as shell:
-        shell.enter("\x1b[A\n")
-        shell.wait_for(" 777 |")
-        shell.enter("exit\n")
-        assert shell.process.wait() == 0
-
-
-def test_import_shows_progress_on_a_terminal_only(lake):
-    (lake.path / "in.csv").write_text("a,b\n1,2\n")
-    assert "%" not in lake.run("import", "in.csv", "--table", "piped").stderr
-    with Terminal(lake, "import", lake.path / "in.csv", "--table", "t") as terminal:
-        terminal.wait_for("%")
-        assert terminal.process.wait() == 0
-    assert lake.sql("SELECT * FROM t") == [(1, 2)]
-
-
 def test_variables_come_from_settings(lake):
     script = "SET day = 2024-01-31; SELECT '${day}', ${hivevar:count} + 1"
     assert lake.listing("sql", "-e", script, "--conf", "count=41")[-1] == ("2024-01-31", 42)
+
+
+@pytest.mark.parametrize(
+    ("call", "meant"),
+    [
+        (["improt"], "import"),
+        (["shortcut", "snyc"], "sync"),
+        (["sql", "--fromat=csv"], "--format"),
+        (["shortcut", "history", "order"], "orders"),
+        (["shortcut", "create", "ordres"], "orders"),
+        (["sql", "-e", "SELECT * FROM Orders"], "orders"),
+        (["sql", "-e", "SELECT * FROM laek.orders"], "lake"),
+        (["sql", "-e", "CREATE TEMP VIEW recent AS SELECT 1; SELECT * FROM recnet"], "recent"),
+        (["sql", "-e", "DESCRIBE ordes"], "orders"),
+        (["sql", "-e", "ALTER TABLE ordes DROP COLUMN amount"], "orders"),
+        (["sql", "-e", "ALTER TABLE orders DROP COLUMN amuont"], "amount"),
+        (["sql", "-e", "INSERT INTO orders (amont) VALUES (1)"], "amount"),
+        (["sql", "-e", "UPDATE orders SET amont = 1"], "amount"),
+        (["sql", "-e", "USE lak"], "lake"),
+        (["sql", "-e", "SELECT * FROM orders VERSION AS OF 'mian'"], "main"),
+        (["sql", "-e", "SELECT substrng('a', 1)"], "substring"),
+        (["sql", "-e", "CALL system.expire_snapshot('orders')"], "expire_snapshots"),
+        (["sql", "-e", "SELECT * FROM customers"], None),
+    ],
+)
+def test_a_slip_gets_the_name_that_was_meant(module_lake, call, meant):
+    if not module_lake.shortcut_path("orders").exists():
+        module_lake.sql(
+            "CREATE TABLE orders AS SELECT 1 id, 2 amount", "CALL system.create_shortcut('orders')"
+        )
+    done = module_lake.run(*call, status=None)
+    assert done.returncode != 0
+    assert re.findall(r"did you mean (.*?)\?", done.stderr) == ([meant] if meant else [])

@@ -2,16 +2,22 @@
 
 #include <histedit.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
+#include "cli/completion.h"
+
 namespace sandur::cli {
 
-// Reads lines from the terminal, with editing and a history that is kept in ~/.sandur_history.
+// Reads lines from the terminal, with editing, completion and a history that is kept in ~/.sandur_history.
 class LineEditor {
  public:
-  LineEditor();
+  // Takes the line's text before the cursor, and after it.
+  using Completer = std::function<Completion(const std::string&, const std::string&)>;
+
+  explicit LineEditor(Completer completer);
   LineEditor(const LineEditor&) = delete;
   LineEditor& operator=(const LineEditor&) = delete;
   ~LineEditor() = default;
@@ -21,8 +27,11 @@ class LineEditor {
   void remember(const std::string& entry);
 
  private:
+  static LineEditor& ownerOf(EditLine* editor);
   static char* promptOf(EditLine* editor);
+  static unsigned char onTab(EditLine* editor, int key);
 
+  Completer completer_;
   std::string prompt_;
   std::string historyFile_;
   std::unique_ptr<History, void (*)(History*)> history_{nullptr, history_end};

@@ -2,7 +2,9 @@
 #include <csignal>
 #include <functional>
 
+#include "base/did_you_mean.h"
 #include "base/error.h"
+#include "cli/demo_command.h"
 #include "cli/import_command.h"
 #include "cli/input.h"
 #include "cli/model_command.h"
@@ -33,6 +35,7 @@ class CommandLine {
     addModel();
     addSparkConf();
     addReport();
+    addDemo();
   }
 
   int run(int argc, char** argv) {
@@ -45,7 +48,8 @@ class CommandLine {
       printNotice(app_.help());
       // What follows a '=', or a --conf that lacks one, may be a secret.
       const bool stray = !unknown.empty() && dynamic_cast<const CLI::ValidationError*>(&error) == nullptr;
-      printError(stray ? fmt::format("'{}' was not expected here", split(unknown[0], '=').front())
+      const std::string word = stray ? split(unknown[0], '=').front() : "";
+      printError(stray ? fmt::format("'{}' was not expected here{}", word, didYouMean(word, expectedWords()))
                        : error.what());
       return kWrongCall;
     }
@@ -56,6 +60,18 @@ class CommandLine {
  private:
   using Action = std::function<int(Session&)>;
   using Choices = std::vector<std::string>;
+
+  // The commands and flags of the command that was reached.
+  Choices expectedWords() const {
+    const CLI::App* command = &app_;
+    while (!command->get_subcommands().empty()) command = command->get_subcommands().front();
+    Choices words;
+    for (const CLI::App* below : command->get_subcommands({})) words.push_back(below->get_name());
+    for (const CLI::Option* option : command->get_options()) {
+      for (const std::string& name : option->get_lnames()) words.push_back("--" + name);
+    }
+    return words;
+  }
 
   CLI::App& addCommand(CLI::App& parent, const std::string& name, const std::string& summary,
                        const std::string& example, const Action& action) {
@@ -261,6 +277,18 @@ class CommandLine {
     powerBi.add_option("MODEL", model_.model, "A model file")->required();
     powerBi.add_option("-o", model_.output, "Where to write")->type_name("FOLDER")->required();
     powerBi.add_flag("--force", model_.force, "Replace a project of the same name");
+  }
+
+  void addDemo() {
+    auto& command = addCommand(app_, "demo", "Run the walkthrough: a table, its shortcut and a report",
+                               "demo", [this](Session&) {
+                                 SessionOptions options = sessionOptions();
+                                 if (app_.get_subcommand("demo")->count("--lakehouse") == 0)
+                                   options.lakehouse = "";
+                                 return runDemo(options);
+                               });
+    // The variable names a lakehouse that is in use.
+    command.get_option("--lakehouse")->envname("")->description("A new temporary folder by default");
   }
 
   SessionOptions sessionOptions() const {

@@ -8,6 +8,7 @@
 #include "base/strings.h"
 #include "base/table/value_text.h"
 #include "base/utf8.h"
+#include "cli/progress.h"
 #include "cli/text_table.h"
 
 namespace sandur::cli {
@@ -18,6 +19,7 @@ constexpr size_t kBufferBytes = size_t{64} << 10;
 
 // False once the reader of a pipe has left, which is no error.
 bool writeOut(std::string_view text) {
+  const auto paused = Progress::pause();
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0)
     return true;
   if (errno == EPIPE) return false;
@@ -168,6 +170,7 @@ void print(const Rows& rows, Format format) {
 
 void printNotice(std::string_view message) {
   const std::string line = fmt::format("{}\n", message);
+  const auto paused = Progress::pause();
   std::fwrite(line.data(), 1, line.size(), stderr);
 }
 

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "cli/progress.h"
 #include "lakehouse/shortcut_watch.h"
 
 namespace sandur::cli {
@@ -23,13 +24,17 @@ int runShortcutCreate(Session& session, const ShortcutCreateOptions& options, Fo
   if (options.typeWidening) chosen["type_widening"] = "true";
   if (options.noCopy) chosen["copy"] = "false";
   if (options.noWriteGuard) chosen["write_guard"] = "false";
+  const Progress progress(session, "Syncing");
   return report(lakehouse::createShortcuts(session.state().context, options.source, options.name, chosen),
                 format);
 }
 
 int runShortcutSync(Session& session, const std::vector<std::string>& names, bool watch, Format format) {
   lakehouse::Context& context = session.state().context;
-  if (!watch) return report(lakehouse::syncNamedShortcuts(context, names), format);
+  if (!watch) {
+    const Progress progress(session, "Syncing");
+    return report(lakehouse::syncNamedShortcuts(context, names), format);
+  }
 
   for (const std::string& name : names) lakehouse::shortcutDirectory(context).require(name);
   lakehouse::ShortcutWatch watcher(context, names);
@@ -43,6 +48,7 @@ int runShortcutSync(Session& session, const std::vector<std::string>& names, boo
 
 int runShortcutVerify(Session& session, const std::vector<std::string>& names, bool allVersions,
                       Format format) {
+  const Progress progress(session, "Comparing");
   return report(lakehouse::verifyShortcuts(session.state().context, names, allVersions), format);
 }
 

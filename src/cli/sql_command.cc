@@ -4,9 +4,12 @@
 
 #include "base/error.h"
 #include "cli/cluster_session.h"
+#include "cli/completion.h"
 #include "cli/input.h"
 #include "cli/interrupts.h"
 #include "cli/line_editor.h"
+#include "cli/progress.h"
+#include "lakehouse/context.h"
 #include "sql/parser.h"
 
 namespace sandur::cli {
@@ -15,6 +18,7 @@ namespace {
 using ScriptRunner = std::function<void(std::string_view)>;
 
 void runScript(Session& session, std::string_view text, Format format) {
+  const Progress progress(session, "Running");
   session.script(text, [format](Result& result) {
     print(result, format);
     // The statement ended before it saw the Ctrl-C, which must still stop those after it.
@@ -31,8 +35,10 @@ bool asksToLeave(std::string_view line) {
 void runShell(Session& session, const ScriptRunner& run) {
   printNotice("Sandur " SANDUR_VERSION ". End a statement with ';'. Ctrl-C cancels it, and Ctrl-D leaves.");
   const Interrupts interrupts(session);
-  LineEditor editor;
   std::string pending;
+  LineEditor editor([&](const std::string& before, const std::string& after) {
+    return complete(session.state().context, pending + before, after);
+  });
   while (true) {
     const auto line = editor.read(pending.empty() ? "sandur> " : "   ...> ");
     if (!line) printNotice("");

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/did_you_mean.h"
 #include "base/error.h"
 #include "iceberg/catalog/directory_catalog.h"
 #include "storage/location.h"
@@ -24,6 +25,28 @@ sql::Name NamespaceName::parts() const {
   return parts;
 }
 
+std::string NamespaceName::suggestion() const {
+  if (space.empty()) return "";
+  const NamespaceName parent{catalogName, catalog, {space.begin(), space.end() - 1}};
+  if (!catalog->namespaceExists(parent.space)) return parent.suggestion();
+  std::vector<std::string> known;
+  for (const iceberg::Namespace& sibling : catalog->listNamespaces(parent.space))
+    known.push_back(sibling.back());
+  return didYouMean(space.back(), known);
+}
+
+std::string TableName::suggestion() const {
+  try {
+    if (!catalog->namespaceExists(id.space))
+      return NamespaceName{catalogName, catalog, id.space}.suggestion();
+    std::vector<std::string> known;
+    for (const iceberg::TableIdentifier& table : catalog->listTables(id.space)) known.push_back(table.name);
+    return didYouMean(id.name, known);
+  } catch (const Error&) {
+    return "";  // a user who may not list must still hear that the table is missing
+  }
+}
+
 std::string TableName::toString() const {
   return NamespaceName{catalogName, catalog, id.space}.toString() + "." + sql::quoteIdentifier(id.name);
 }
@@ -31,7 +54,8 @@ std::string TableName::toString() const {
 iceberg::Table TableName::load() const {
   std::optional<iceberg::Table> table = catalog->findTable(id);
   if (!table)
-    fail(ErrorCode::kNotFound, "Table {} not found. SHOW TABLES lists those that exist", toString());
+    fail(ErrorCode::kNotFound, "Table {} not found{}. SHOW TABLES lists those that exist", toString(),
+         suggestion());
   return std::move(*table);
 }
 
@@ -74,7 +98,8 @@ sql::Name Catalogs::current() const {
 
 void Catalogs::use(const NamespaceName& name) {
   if (!exists(name)) {
-    fail(ErrorCode::kNotFound, "Namespace {} not found. Make it with CREATE NAMESPACE", name.toString());
+    fail(ErrorCode::kNotFound, "Namespace {} not found{}. Make it with CREATE NAMESPACE", name.toString(),
+         name.suggestion());
   }
   current_ = name.parts();
 }

@@ -18,6 +18,8 @@ struct NamespaceName {
   sql::Name parts() const;
   // With the catalog's name, as SQL spells it.
   std::string toString() const { return sql::formatName(parts()); }
+  // For a namespace that is missing: didYouMean() of its first missing level.
+  std::string suggestion() const;
 };
 
 struct TableName {
@@ -28,6 +30,8 @@ struct TableName {
   std::string toString() const;
   // Throws kNotFound.
   iceberg::Table load() const;
+  // For a table that is missing: didYouMean() of its name, or of its namespace if that is missing too.
+  std::string suggestion() const;
 };
 
 // A session's catalogs, as Spark's properties define them, and its current catalog and namespace. Resolving

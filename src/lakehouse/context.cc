@@ -59,6 +59,7 @@ void Context::notice(std::string_view message) const {
 
 void Context::beginStatement() {
   engine.resume();
+  stepsDone = -1;
   namedParameters.clear();
   positionalParameters.clear();
   resolver_ = std::make_unique<Resolver>(*this);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
@@ -47,6 +48,8 @@ class Context {
   // The literals that :name and ? stand for in the current statement.
   std::map<std::string, dialect::ExprPtr> namedParameters;
   std::vector<dialect::ExprPtr> positionalParameters;
+  // The share that is done of a job of many steps, such as a sync. Negative outside one.
+  std::atomic<double> stepsDone = -1;
 
   Catalogs& catalogs() { return *catalogs_; }
   // Of the current statement.

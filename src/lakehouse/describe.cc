@@ -41,8 +41,8 @@ std::optional<NamedTable> findIcebergTable(Context& context, const sql::Name& na
 NamedTable requireIcebergTable(Context& context, const sql::Name& name) {
   std::optional<NamedTable> table = findIcebergTable(context, name);
   if (!table) {
-    fail(ErrorCode::kNotFound, "Table {} not found. SHOW TABLES lists those that exist",
-         sql::formatName(name));
+    fail(ErrorCode::kNotFound, "Table {} not found{}. SHOW TABLES lists those that exist",
+         sql::formatName(name), context.catalogs().resolveTable(name).suggestion());
   }
   return std::move(*table);
 }

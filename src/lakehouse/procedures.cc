@@ -1,5 +1,6 @@
 #include "lakehouse/procedures.h"
 
+#include "base/did_you_mean.h"
 #include "base/error.h"
 #include "lakehouse/context.h"
 #include "lakehouse/ddl.h"
@@ -9,24 +10,22 @@
 namespace sandur::lakehouse {
 namespace {
 
+std::vector<Procedure> allProcedures() {
+  std::vector<Procedure> all = {addFilesProcedure()};
+  for (const auto& group :
+       {snapshotProcedures(), cleanupProcedures(), rewriteProcedures(), shortcutProcedures()})
+    all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
 Procedure findProcedure(const sql::Name& name) {
-  std::vector<std::string> known;
-  for (const auto& group : {snapshotProcedures(),
-                            cleanupProcedures(),
-                            rewriteProcedures(),
-                            {addFilesProcedure()},
-                            shortcutProcedures()}) {
-    for (const Procedure& procedure : group) {
-      if (name.size() == 2 && equalsIgnoreCase(name[0], "system") &&
-          equalsIgnoreCase(name[1], procedure.name)) {
-        return procedure;
-      }
-      known.push_back(procedure.name);
-    }
+  for (Procedure& procedure : allProcedures()) {
+    if (name.size() == 2 && equalsIgnoreCase(name[0], "system") && equalsIgnoreCase(name[1], procedure.name))
+      return std::move(procedure);
   }
-  std::ranges::sort(known);
-  fail(ErrorCode::kUnsupported, "Procedure {} is not supported. Those in `system` are: {}",
-       sql::formatName(name), join(known, ", "));
+  const std::vector<std::string> known = procedureNames();
+  fail(ErrorCode::kUnsupported, "Procedure {} is not supported{}. Those in `system` are: {}",
+       sql::formatName(name), didYouMean(name.back(), known), join(known, ", "));
 }
 
 // Spark converts an argument only where nothing can be lost, so a number is no timestamp.
@@ -80,6 +79,13 @@ std::map<std::string, Value, std::less<>> bindArguments(Context& context, const 
 }
 
 }  // namespace
+
+std::vector<std::string> procedureNames() {
+  std::vector<std::string> names;
+  for (const Procedure& procedure : allProcedures()) names.push_back(procedure.name);
+  std::ranges::sort(names);
+  return names;
+}
 
 std::optional<std::string> Arguments::text(std::string_view name) const {
   const auto found = values_.find(name);

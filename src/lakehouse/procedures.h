@@ -51,5 +51,7 @@ std::vector<Procedure> snapshotProcedures();
 std::vector<Procedure> cleanupProcedures();
 std::vector<Procedure> rewriteProcedures();
 Procedure addFilesProcedure();
+// Of them all, sorted.
+std::vector<std::string> procedureNames();
 
 }  // namespace sandur::lakehouse

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/did_you_mean.h"
 #include "base/error.h"
 #include "iceberg/catalog/table_folder.h"
 #include "lakehouse/relations.h"
@@ -79,8 +80,11 @@ void Resolver::failNoTable(const sql::Name& name) {
   const bool selects = name.size() > 2 && isTableSelector(name.back());
   const TableName missing =
       context_.catalogs().resolveTable({name.begin(), name.end() - (selects ? 1 : 0)}, home);
-  fail(ErrorCode::kNotFound, "table or view not found: {}; SHOW TABLES lists those of a namespace",
-       missing.toString());
+  std::vector<std::string> views;
+  for (const auto& [key, view] : context_.views) views.push_back(view.name);
+  const std::string view = name.size() == 1 ? didYouMean(name[0], views) : "";
+  fail(ErrorCode::kNotFound, "table or view not found: {}{}; SHOW TABLES lists those of a namespace",
+       missing.toString(), view.empty() ? missing.suggestion() : view);
 }
 
 dialect::PlanPtr Resolver::expand(const View& view) {

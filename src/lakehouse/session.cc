@@ -46,6 +46,9 @@ void Session::script(std::string_view text, const std::function<void(Result&)>& 
 
 void Session::interrupt() noexcept { state_->context.engine.interrupt(); }
 
-double Session::progress() const { return state_->context.engine.progress(); }
+double Session::progress() const {
+  const double steps = state_->context.stepsDone;
+  return steps >= 0 ? steps : state_->context.engine.progress();
+}
 
 }  // namespace sandur

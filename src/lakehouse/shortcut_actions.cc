@@ -76,8 +76,8 @@ ShortcutSource findSource(Context& context, const std::string& text,
   if (NamespaceName space = catalogs.resolveNamespace(name); space.catalog->namespaceExists(space.space))
     return space;
   if (isFolder) return path;
-  fail(ErrorCode::kNotFound, "There is no table {}, and no namespace or table folder named {}.",
-       table.toString(), text);
+  fail(ErrorCode::kNotFound, "There is no table {}{}, and no namespace or table folder named {}.",
+       table.toString(), table.suggestion(), text);
 }
 
 std::string_view resultName(shortcut::Verdict::Result result) {
@@ -93,7 +93,8 @@ shortcut::Services shortcutServices(Context& context) {
           .deleteReader = context.engine.deleteReader(),
           .checkpoints = context.engine.checkpointIo(),
           .notice = [&context](std::string_view message) { context.notice(message); },
-          .checkInterrupt = [&context] { context.engine.checkInterrupt(); }};
+          .checkInterrupt = [&context] { context.engine.checkInterrupt(); },
+          .progress = [&context](double share) { context.stepsDone = share; }};
 }
 
 Directory shortcutDirectory(const Context& context) { return {context.store, context.root}; }

@@ -1,6 +1,7 @@
 #include "lakehouse/time_travel.h"
 
 #include "base/clock.h"
+#include "base/did_you_mean.h"
 #include "base/error.h"
 #include "base/table/value_text.h"
 #include "delta/delta_scan.h"
@@ -53,8 +54,12 @@ const iceberg::Snapshot* chosenSnapshot(const iceberg::TableMetadata& metadata, 
   if (snapshot != nullptr || choice.ref == iceberg::kMainBranch) return snapshot;
   if (choice.id)
     fail(ErrorCode::kNotFound, "{0} has no snapshot {1}; {0}.snapshots lists those it has", name, *choice.id);
-  if (choice.ref)
-    fail(ErrorCode::kNotFound, "{0} has no branch or tag '{1}'; {0}.refs lists them", name, *choice.ref);
+  if (choice.ref) {
+    std::vector<std::string> known;
+    for (const auto& ref : metadata.refs) known.push_back(ref.first);
+    fail(ErrorCode::kNotFound, "{0} has no branch or tag '{1}'{2}; {0}.refs lists them", name, *choice.ref,
+         didYouMean(*choice.ref, known));
+  }
   fail(ErrorCode::kNotFound, "{0} has no snapshot as old as {1}; {0}.history lists their times", name,
        formatMillis(*choice.millis));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/did_you_mean.h"
 #include "base/error.h"
 #include "shortcut/digest.h"
 #include "storage/location.h"
@@ -89,8 +90,11 @@ std::optional<std::string> Directory::find(std::string_view name) const {
 
 std::string Directory::require(std::string_view name) const {
   if (std::optional<std::string> folder = find(name)) return std::move(*folder);
+  std::vector<std::string> known;
+  for (const auto& shortcut : all()) known.push_back(shortcut.first);
   fail(ErrorCode::kNotFound,
-       "There is no shortcut named {} in {}. `sandur shortcut list` shows those that exist.", name, root_);
+       "There is no shortcut named {} in {}{}. `sandur shortcut list` shows those that exist.", name, root_,
+       didYouMean(name, known));
 }
 
 Shortcut Directory::open(std::string_view name, const std::string& folder) const {

@@ -20,6 +20,8 @@ struct Services {
   std::function<void(std::string_view)> notice = [](std::string_view) {};
   // Called between two versions; it may throw to stop the work there.
   std::function<void()> checkInterrupt = [] {};
+  // Hears the share of the versions that are done, and -1 at the end.
+  std::function<void(double)> progress = [](double) {};
 };
 
 }  // namespace sandur::shortcut

@@ -64,8 +64,10 @@ class SyncRun {
     }
     for (std::span<const Step> rest = steps; !rest.empty();) {
       services_.checkInterrupt();
+      services_.progress(steps.size() > 1 ? 1 - static_cast<double>(rest.size()) / steps.size() : -1);
       if (!publish(translator, translateNext(translator, table, rest))) return false;
     }
+    services_.progress(-1);
     report.head = *translator.head();
     return true;
   }

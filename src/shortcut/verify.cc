@@ -68,11 +68,13 @@ std::vector<Verdict> verify(const Services& services, const Shortcut& shortcut, 
   const auto earlier = std::make_shared<delta::Snapshot>();
   for (int64_t version = 0; allVersions && version < head->version; ++version) {
     services.checkInterrupt();
+    services.progress(static_cast<double>(version) / head->version);
     delta::Commit commit = log.readCommit(version);
     const Position position = readCursor(commit.info, version, log.commitLocation(version)).position;
     earlier->apply(std::move(commit));
     verdicts.push_back(compareVersion(services, log, earlier, position, table, false));
   }
+  services.progress(-1);
   // From the checkpoint, as readers get it.
   const auto latest = std::make_shared<delta::Snapshot>(log.snapshot(head->version));
   verdicts.push_back(compareVersion(services, log, latest, head->position, table, true));

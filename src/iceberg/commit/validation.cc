@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/did_you_mean.h"
 #include "base/error.h"
 #include "iceberg/model/metadata_json.h"
 
@@ -140,7 +141,8 @@ void validateDefinition(const TableMetadata& metadata) {
 const Field& requireColumn(const Schema& schema, const std::vector<std::string>& path) {
   const Field* field = schema.find(path);
   if (field == nullptr) {
-    fail(ErrorCode::kAnalysis, "The table has no column {}. DESCRIBE lists its columns", join(path, "."));
+    fail(ErrorCode::kAnalysis, "The table has no column {}{}. DESCRIBE lists its columns", join(path, "."),
+         didYouMean(join(path, "."), schema.fields));
   }
   return *field;
 }

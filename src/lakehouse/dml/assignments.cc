@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/did_you_mean.h"
 #include "base/error.h"
 #include "base/table/value_text.h"
 #include "engine/catalog/relations.h"
@@ -63,7 +64,8 @@ std::vector<AssignedValue> analyzeAssignments(const std::vector<sql::Assignment>
     const Field* field = assignedField(assignment.column, schema, targets.front().qualifier);
     if (field == nullptr) {
       sql::failAt(ErrorCode::kAnalysis, assignment.position,
-                  fmt::format("the table has no column {}", sql::formatName(assignment.column)));
+                  fmt::format("the table has no column {}{}", sql::formatName(assignment.column),
+                              didYouMean(assignment.column.back(), schema.fields)));
     }
     values.push_back(
         {schema.pathTo(field->id), meansDefault(*assignment.value, scope)

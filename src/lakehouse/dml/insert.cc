@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/did_you_mean.h"
 #include "base/error.h"
 #include "engine/dialect/functions/casts.h"
 #include "lakehouse/ddl.h"
@@ -15,7 +16,8 @@ using Replaces = iceberg::SnapshotChange::Replaces;
 
 const Field& namedColumn(const Schema& schema, const std::string& name) {
   const Field* field = findField(schema.fields, name);
-  if (field == nullptr) fail(ErrorCode::kAnalysis, "the table has no column {}", name);
+  if (field == nullptr)
+    fail(ErrorCode::kAnalysis, "the table has no column {}{}", name, didYouMean(name, schema.fields));
   return *field;
 }
 

@@ -1,3 +1,4 @@
+#include "base/did_you_mean.h"
 #include "base/error.h"
 #include "engine/dialect/analyze/aggregation.h"
 #include "engine/dialect/analyze/expressions.h"
@@ -181,7 +182,8 @@ ExprPtr resolveCall(const sql::Expr& call, const Scope& scope) {
   const std::optional<FunctionKind> kind = functionKind(name);
   if (!kind) {
     sql::failAt(ErrorCode::kUnsupported, call.position,
-                fmt::format("The function `{}` is not supported; SHOW FUNCTIONS lists those that are", name));
+                fmt::format("The function `{}` is not supported{}; SHOW FUNCTIONS lists those that are", name,
+                            didYouMean(name, functionNames())));
   }
   if (kind == FunctionKind::kGenerator) {
     refuseCall(call, "gives rows. It can be a whole select item, or stand in FROM or LATERAL VIEW");

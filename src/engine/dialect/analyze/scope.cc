@@ -1,7 +1,6 @@
 #include "engine/dialect/analyze/scope.h"
 
-#include <numeric>
-
+#include "base/edit_distance.h"
 #include "base/error.h"
 #include "engine/dialect/analyze/aggregation.h"
 #include "engine/dialect/functions/functions.h"
@@ -99,19 +98,6 @@ NameMatch matchInScope(const sql::Expr& name, const Scope& scope, bool fromSubqu
   }
   const NameMatch column = matchColumn(name, scope);
   return column.value ? column : matchItem(name, scope);
-}
-
-size_t editDistance(std::string_view a, std::string_view b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 1; j <= b.size(); ++j) {
-      diagonal =
-          std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter != b[j - 1])}));
-    }
-  }
-  return row.back();
 }
 
 [[noreturn]] void failUnknownColumn(std::span<const ScopeColumn> columns, const sql::Name& name,

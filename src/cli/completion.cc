@@ -1,0 +1,117 @@
+#include "cli/completion.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "engine/dialect/functions/functions.h"
+#include "lakehouse/catalogs.h"
+#include "lakehouse/procedures.h"
+#include "lakehouse/shortcut_actions.h"
+#include "sql/lexer.h"
+
+namespace sandur::cli {
+namespace {
+
+using Words = std::set<std::string>;
+
+constexpr std::string_view kKeywords =
+    "ALTER AND BETWEEN BRANCH CALL CASE CATALOGS COLUMN COLUMNS COMMENT CREATE CROSS DELETE DESCRIBE "
+    "DISTINCT "
+    "DROP ELSE EXCEPT EXISTS EXPLAIN EXTENDED FROM FULL FUNCTIONS GROUP HAVING INNER INSERT INTERSECT "
+    "INTERVAL "
+    "INTO JOIN LATERAL LEFT LIKE LIMIT MATCHED MERGE NAMESPACE NAMESPACES NULL ORDER OUTER OVER OVERWRITE "
+    "PARTITION PARTITIONED RENAME REPLACE RIGHT SELECT SHOW TABLE TABLES TBLPROPERTIES TEMPORARY THEN "
+    "TIMESTAMP "
+    "TRUNCATE UNION UPDATE USING VALUES VERSION VIEW WHEN WHERE WITH";
+
+// The words of a text, each with its dots: "FROM db.t" gives {FROM} and {db, t}. The text is unfinished, so
+// the parser cannot take it.
+std::vector<sql::Name> dottedWords(std::string text) {
+  std::ranges::replace_if(text, [](char c) { return !sql::isWordCharacter(c) && c != '.'; }, ' ');
+  std::vector<sql::Name> words;
+  for (const std::string& word : split(text, ' ')) words.push_back(split(word, '.'));
+  return words;
+}
+
+bool leadsToTable(const sql::Name& word) {
+  static const Words leading = {"describe", "from",   "into", "join", "overwrite",
+                                "table",    "update", "use",  "using"};
+  return word.size() == 1 && leading.contains(toLower(word[0]));
+}
+
+// What may follow `path` and a dot in the name of a table.
+Words namesBelow(lakehouse::Context& context, const sql::Name& path) {
+  Words names;
+  if (path.size() == 1 && equalsIgnoreCase(path[0], "delta")) {
+    for (const auto& shortcut : lakehouse::shortcutDirectory(context).all()) names.insert(shortcut.first);
+  }
+  const lakehouse::NamespaceName space = context.catalogs().resolveNamespace(path);
+  if (space.catalog->namespaceExists(space.space)) {
+    for (const auto& table : space.catalog->listTables(space.space)) names.insert(table.name);
+    for (const auto& child : space.catalog->listNamespaces(space.space)) names.insert(child.back());
+  }
+  if (!path.empty()) return names;
+  for (const auto& child : space.catalog->listNamespaces({})) names.insert(child.back());
+  for (const auto& view : context.views) names.insert(view.second.name);
+  for (const std::string& catalog : context.catalogs().names()) names.insert(catalog);
+  return names;
+}
+
+// Of the catalogs' tables that the statement names.
+Words columnsIn(lakehouse::Context& context, const std::string& statement) {
+  Words names;
+  bool isTable = false;
+  for (const sql::Name& word : dottedWords(statement)) {
+    if (word.back().empty()) continue;
+    if (!std::exchange(isTable, leadsToTable(word))) continue;
+    const lakehouse::TableName name = context.catalogs().resolveTable(word);
+    if (const auto table = name.catalog->findTable(name.id)) {
+      for (const Field& field : table->metadata->schema().fields) names.insert(field.name);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+Completion complete(lakehouse::Context& context, const std::string& before, const std::string& after) {
+  std::vector<sql::Name> words = dottedWords(before);
+  sql::Name path = words.back();
+  Completion completion{path.back(), {}};
+  path.pop_back();
+  words.pop_back();
+  std::erase(words, sql::Name{""});
+
+  Words known;
+  const auto add = [&](const auto& names, const auto& spell) {
+    for (const std::string& name : names) known.insert(spell(name));
+  };
+  try {
+    if (path.size() == 1 && equalsIgnoreCase(path[0], "system")) {
+      add(lakehouse::procedureNames(), std::identity{});
+    } else if (!words.empty() && leadsToTable(words.back())) {
+      add(namesBelow(context, path), sql::quoteIdentifier);
+    } else {
+      add(columnsIn(context, before + after), sql::quoteIdentifier);
+    }
+  } catch (const Error&) {
+    known.clear();  // the statement will say what is wrong, once it runs
+  }
+  const std::string start = toLower(completion.typed);
+  const auto differs = [&](const std::string& word) {
+    return !toLower(word).substr(word.starts_with('`') ? 1 : 0).starts_with(start);
+  };
+  std::erase_if(known, differs);
+  // The lakehouse's own names come first.
+  if (known.empty() && path.empty()) {
+    const bool lower = start == completion.typed;
+    add(split(lower ? toLower(kKeywords) : std::string(kKeywords), ' '), std::identity{});
+    if (lower && !words.empty()) add(dialect::functionNames(), std::identity{});
+    std::erase_if(known, differs);
+  }
+  completion.words.assign(known.begin(), known.end());
+  return completion;
+}
+
+}  // namespace sandur::cli

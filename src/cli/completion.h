@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace sandur::lakehouse {
+class Context;
+}
+
+namespace sandur::cli {
+
+struct Completion {
+  std::string typed;               // the start of a word, which ends at the cursor
+  std::vector<std::string> words;  // what it may become, sorted
+};
+
+// For a statement with the cursor between `before` and `after`.
+Completion complete(lakehouse::Context& context, const std::string& before, const std::string& after);
+
+}  // namespace sandur::cli
