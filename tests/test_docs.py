@@ -7,7 +7,7 @@ import pytest
 from support import ROOT
 from support.connect import run_client
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*ROOT.glob("*.md"), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def examples(page, language):
@@ -34,6 +34,30 @@ def test_the_python_examples_run(tmp_path):
     output = run_client(f"import os; os.chdir({str(tmp_path)!r})\n" + examples("docs/notebooks.md", "python"))
     assert "|  2|" in output
     assert (tmp_path / "sales/Tables/orders/_delta_log").is_dir()
+
+
+def test_the_guide_from_fabric_runs(lake):
+    page = "docs/from-fabric.md"
+    output = run_client(
+        f"import sandur; spark = sandur.spark({str(lake.path)!r})\n" + examples(page, "python")
+    )
+    assert re.findall(r"\| +(\w+)\| +(\d+)\|", output) == [
+        ("EU", "40"),
+        ("US", "25"),
+        ("EU", "10"),
+        ("US", "20"),
+    ]
+    for line in examples(page, "sh").splitlines():
+        lake.run(*line.split()[1:])
+    assert (lake.path / "sales.html").is_file()
+    assert list((lake.path / "project").glob("*.pbip"))
+    first = lake.sql("SELECT snapshot_id FROM lake.orders.history ORDER BY made_current_at")[0][0]
+    statements = re.findall(
+        r"\| `((?:CALL|DESCRIBE HISTORY delta)[^`]*)`", (ROOT / page).read_text(encoding="utf-8")
+    )
+    assert len(statements) == 4
+    lake.sql(*(statement.replace("ID", str(first)) for statement in statements))
+    assert lake.sql("SELECT sum(amount) FROM delta.orders") == [(30,)]
 
 
 def test_links_lead_to_files():
