@@ -4,6 +4,7 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 ENV := $(CURDIR)/.deps/env
 JOBS ?= $(shell nproc)
 PYTEST_FLAGS ?=
+CASES ?=
 FUZZ_SECONDS ?= 180
 
 export PATH := $(ENV)/bin:$(CURDIR)/.deps/web/node_modules/.bin:$(PATH)
@@ -15,7 +16,7 @@ export PIP_ROOT_USER_ACTION := ignore
 
 CPP_FILES = $(shell find include src tests -name '*.cc' -o -name '*.h')
 
-.PHONY: all demo package wheel package-check debug test browser fuzz lint format clean
+.PHONY: all demo package wheel package-check debug test browser bench fuzz lint format clean
 .NOTPARALLEL:
 
 all: .deps/env.done .deps/sources.done .deps/web.done
@@ -49,6 +50,9 @@ test: all .deps/dev.done .deps/jars.done .deps/node.done .deps/powerbi.done brow
 # The report's tests drive the machine's Chromium or Chrome, or the one that SANDUR_BROWSER names.
 browser:
 	@tools/ensure_browser.sh
+
+bench: all .deps/dev.done .deps/jars.done .deps/bench.done
+	python -m bench $(CASES)
 
 fuzz: all .deps/dev.done
 	cmake --preset debug -B build/fuzz -DSANDUR_FUZZ=ON --log-level=WARNING
@@ -101,6 +105,10 @@ clean:
 .deps/dev.done: environment-dev.yml requirements-dev.txt .deps/env.done
 	$(CONDA) env update --quiet --prefix $(ENV) --file environment-dev.yml
 	pip install --quiet -r requirements-dev.txt
+	touch $@
+
+.deps/bench.done: bench/requirements.txt .deps/dev.done
+	pip install --quiet -r $<
 	touch $@
 
 # conda's Java has certificates of its own, and so does not know those that a company adds to the system's.

@@ -1,11 +1,12 @@
 """Sandur measured beside its peers. docs/performance.md has the method."""
 
+import os
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / "build/bench"
-SANDUR = ROOT / "build/bin/sandur"
+SANDUR = Path(os.environ.get("SANDUR_BINARY", ROOT / "build/bin/sandur")).absolute()
 
 # For tests/support, and the package that `make` builds.
 sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "build/python")]
