@@ -239,3 +239,16 @@ def test_the_demo_runs_twice_and_its_answer_is_that_of_the_csv_file(tmp_path):
     last_answer = done.stdout.split("version 3")[1].splitlines()[4]
     assert [cell.strip() for cell in last_answer.split("|")[1:-1]] == [*route, str(count), f"{delay:.1f}"]
     assert DeltaTable(tmp_path / "nyc.Lakehouse/Tables/flights").to_pyarrow_dataset().count_rows() == 336_776
+
+
+def test_the_demo_command_writes_only_where_its_flag_says(tmp_path):
+    environment = {"TMPDIR": str(tmp_path), "SANDUR_LAKEHOUSE": str(tmp_path / "in use")}
+    for flags in ([], [], ["--lakehouse", tmp_path / "named"]):
+        subprocess.run([BINARY, "demo", *flags], env=environment, check=True, capture_output=True)
+    assert not (tmp_path / "in use").exists()
+    assert len(list(tmp_path.glob("sandur-demo-*/glaciers.html"))) == 3
+    lakehouses = [*tmp_path.glob("sandur-demo-*/demo.Lakehouse"), tmp_path / "named"]
+    assert len(lakehouses) == 3
+    for lakehouse in lakehouses:
+        assert_same_rows(deltalake_rows(lakehouse / "Tables/glaciers", 0), GLACIERS[:3])
+        assert_same_rows(deltalake_rows(lakehouse / "Tables/glaciers", 1), GLACIERS)

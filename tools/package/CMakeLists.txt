@@ -20,6 +20,7 @@ set(CMAKE_INSTALL_LIBDIR lib)
 install(TARGETS sandur sandur-server RUNTIME_DEPENDENCY_SET libraries)
 install(TARGETS sandur_shared EXPORT SandurTargets RUNTIME_DEPENDENCY_SET libraries INCLUDES DESTINATION include)
 install(TARGETS _core _core_311 RUNTIME_DEPENDENCY_SET libraries DESTINATION python/sandur)
+install(CODE "cmake_policy(SET CMP0207 NEW)") # conda's search paths end in "/."
 # glibc loads the system's libgcc_s, and a process can have only one.
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/sandur
         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|gcc_s|m|pthread|resolv|rt|util)\\.so")

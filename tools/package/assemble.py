@@ -34,6 +34,7 @@ def stage(root: Path) -> None:
     for file in files:
         relocate.search_only(file, libraries)
         relocate.forget_prefix(file, CHECKOUT / ".deps/env")
+    relocate.use_system_terminals(libraries / "libtinfo.so.6")
 
 
 def write_tarball(root: Path, version: str) -> None:

@@ -47,6 +47,11 @@ def forget_prefix(file: Path, prefix: Path) -> None:
     file.write_bytes(re.sub(re.escape(old) + rb"[^\0]*\0+", replace, file.read_bytes()))
 
 
+def use_system_terminals(tinfo: Path) -> None:
+    """conda's ncurses looks for a terminal in 78/xterm, and systems keep it in x/xterm."""
+    tinfo.write_bytes(tinfo.read_bytes().replace(b"%s/./%02x/%s\0", b"%s/./%c/%s\0\0\0"))
+
+
 def search_only(file: Path, libraries: Path) -> None:
     # RPATH, unlike RUNPATH, comes before LD_LIBRARY_PATH, where Spark and conda put other versions.
     rpath = f"$ORIGIN/{os.path.relpath(libraries, file.parent)}"
