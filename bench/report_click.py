@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from support import Lake
-from support.browser import chromium, opened, served
+from support.browser import ReportPage, chromium, opened, served
 
 MODEL = """
 version: 1
@@ -66,7 +66,7 @@ STOPWATCH = """() => {
 }"""
 
 
-def make_tables(lake, rows):
+def make_tables(lake: Lake, rows: int) -> None:
     lake.sql(
         """CREATE TABLE products USING iceberg AS
            SELECT id, concat('Product ', id) AS name, concat('Category ', id % 30) AS category FROM range(1000)""",
@@ -81,7 +81,7 @@ def make_tables(lake, rows):
     lake.run("shortcut", "create", "lake")
 
 
-def time_click(report, index):
+def time_click(report: ReportPage, index: int) -> tuple[float, str, float]:
     """The milliseconds, the region that was clicked, and the revenue that the page then shows."""
     report.page.evaluate(STOPWATCH)
     report.marks("Regions").nth(index).click()
@@ -91,17 +91,18 @@ def time_click(report, index):
     return millis, region, float(report.figure("Revenue").inner_text().replace(",", ""))
 
 
-def time_sql(lake, region):
+def time_sql(lake: Lake, region: str) -> tuple[float, float]:
     """The milliseconds, and the revenue. The process first warms up on the other regions."""
     script = "".join(QUERIES.replace("@", f"region {test} '{region}'") for test in ("<>", "="))
     command = lake.command("sql", "--format=csv", "-e", script)
     with subprocess.Popen(command, env=lake.env, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout
         lines = [(line, time.perf_counter()) for line in process.stdout]
     start, end = [index for index, (line, _) in enumerate(lines) if line == "finished\n"]
     return 1000 * (lines[end][1] - lines[start][1]), float(lines[start + 2][0])
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--rounds", type=int, default=9)

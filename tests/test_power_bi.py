@@ -17,7 +17,7 @@ SCHEMAS = "https://developer.microsoft.com/json-schemas/"
 ODD = f"orders.`{AWKWARD}`"
 MORE_METRICS = """\
   - {name: spread, expression: skewness(quantity)}
-  - {name: pairs, expression: sold / 2}
+  - {name: pairs, expression: +sold / 2}
   - {name: own, expression: kurtosis(quantity), dax: "VAR x = 1\\nRETURN x", description: "One\\ntable two"}
 """
 FILTERS = [

@@ -62,7 +62,9 @@ Node Node::parse(const std::string& text, const std::string& file) {
     if (documents.size() > 1) builder.build(documents[1], 0).fail("a second document begins; remove the ---");
     return builder.build(documents[0], 0);
   } catch (const YAML::Exception& error) {
-    sandur::fail(ErrorCode::kSyntax, "{}: this is not YAML ({}); check the indentation and the quotes",
+    sandur::fail(ErrorCode::kSyntax,
+                 "{}: this is not YAML ({}); check the quotes and the indentation, and look for tabs and "
+                 "no-break spaces",
                  builder.placeOf(error.mark), error.msg);
   }
 }

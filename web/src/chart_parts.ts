@@ -1,5 +1,5 @@
 // What the kinds of chart have in common.
-import type { EChartsCoreOption } from "echarts/core";
+import { type EChartsCoreOption, format } from "echarts/core";
 import { element } from "./dom";
 import { compactFormat, memberText, metricFormat } from "./format";
 import type { Member, Metric, Row, Visual } from "./protocol";
@@ -21,6 +21,7 @@ export const MUTED = "#5d6d79";
 export const RULE = { lineStyle: { color: "#e9eef1" } };
 const LONGEST_LABEL = 10;
 const DIGIT_PIXELS = 7.5;
+const LEGEND = { labelWidth: 160, iconAndGaps: 26, lineHeight: 22, mostLines: 4 };
 
 export interface Scene {
   visual: Visual;
@@ -28,6 +29,7 @@ export interface Scene {
   /** The members that the user clicked on. */
   selected: Member[] | undefined;
   width: number;
+  fontFamily: string;
   /** The colours given out so far, which the chart keeps from one drawing to the next. */
   colors: Map<Member | undefined, string | undefined>;
 }
@@ -104,20 +106,37 @@ export function valueAxis([first, ...others]: Metric[]) {
   };
 }
 
-/** Series and slices are named by their index, since two labels may be alike. */
-export function legend(labels: string[]) {
-  return {
-    show: labels.length > 1,
-    type: "scroll",
+function legendLines({ width, fontFamily }: Scene, labels: string[]): number {
+  let [lines, used] = [1, 0];
+  for (const label of labels) {
+    const text = format.getTextRect(label, `12px ${fontFamily}`).width;
+    const needed = Math.min(text, LEGEND.labelWidth) + LEGEND.iconAndGaps;
+    if (used > 0 && used + needed > width - 10) [lines, used] = [lines + 1, 0];
+    if (lines > LEGEND.mostLines) break;
+    used += needed;
+  }
+  return lines;
+}
+
+/**
+ * A legend wraps to a few lines, or else has pages. `extra` is the pixels that it needs beyond one line.
+ * Series and slices are named by their index, since two labels may be alike.
+ */
+export function legend(scene: Scene, labels: string[]) {
+  const lines = legendLines(scene, labels);
+  const wraps = lines <= LEGEND.mostLines;
+  const option = {
+    type: wraps ? "plain" : "scroll",
     top: 0,
     left: 0,
     icon: "circle",
     itemWidth: 10,
     itemHeight: 10,
     selectedMode: false,
-    textStyle: { color: MUTED, width: 160, overflow: "truncate" },
+    textStyle: { color: MUTED, width: LEGEND.labelWidth, overflow: "truncate" },
     formatter: (name: string) => labels[Number(name)] ?? "",
   };
+  return { option, extra: wraps ? (lines - 1) * LEGEND.lineHeight : 0 };
 }
 
 /** Its formatter gives an element, because ECharts would parse a string as HTML. */

@@ -66,9 +66,12 @@ function categoriesOf(scene: Scene, labelWidth: number) {
   return { axis, count: labels.length, placeOf: (row: number) => places.get(scene.rows[row]?.members[0]) };
 }
 
-function frame(series: Series[], right = 12) {
-  const grid = { top: series.length > 1 ? 34 : 10, right, bottom: 4, left: 4, outerBoundsMode: "same" };
-  return { grid, legend: legend(series.map(({ label }) => label)) };
+function frame(scene: Scene, series: Series[], right = 12) {
+  const labels = series.map(({ label }) => label);
+  const { option, extra } = legend(scene, labels);
+  const show = series.length > 1;
+  const grid = { top: show ? 34 + extra : 10, right, bottom: 4, left: 4, outerBoundsMode: "same" };
+  return { grid, legend: { ...option, show } };
 }
 
 export function bar(scene: Scene): Drawing {
@@ -79,10 +82,11 @@ export function bar(scene: Scene): Drawing {
   const labelled = lying && series.length === 1;
   const { formatter, room } = valueLabels(scene);
   const values = valueAxis(visual.metrics);
+  const framed = frame(scene, series, labelled ? 8 + room : 12);
   return {
-    height: lying ? count * (8 + 14 * Math.min(series.length, 4)) + 40 : undefined,
+    height: lying ? count * (8 + 14 * Math.min(series.length, 4)) + framed.grid.top + 30 : undefined,
     option: {
-      ...frame(series, labelled ? 8 + room : 12),
+      ...framed,
       tooltip: tooltip(scene),
       xAxis: lying ? { ...values, show: !labelled } : axis,
       yAxis: lying ? { ...axis, inverse: true, axisLabel: { ...axis.axisLabel, interval: 0 } } : values,
@@ -149,7 +153,7 @@ export function line(scene: Scene): Drawing {
   if (twoAxes && series[1]) series[1].label += " (right)";
   return {
     option: {
-      ...frame(series),
+      ...frame(scene, series),
       useUTC: true,
       tooltip: tooltip(scene, "axis"),
       xAxis: axis,
@@ -177,14 +181,16 @@ export function pie(scene: Scene): Drawing {
   // A pie has no way to show a negative value.
   if (scene.rows.some((row) => (numberAt(row, 0) ?? 0) < 0)) return bar(scene);
   const { formatter, room } = valueLabels(scene);
-  const radius = Math.max(30, Math.min(100, scene.width / 2 - room - 20));
+  const labels = scene.rows.map((row) => memberLabel(scene, row));
+  const { option, extra } = legend(scene, labels);
+  const radius = Math.max(30, Math.min(100 - extra / 2, scene.width / 2 - room - 20));
   return {
     option: {
       tooltip: tooltip(scene),
-      legend: { ...legend(scene.rows.map((row) => memberLabel(scene, row))), show: true },
+      legend: option,
       series: {
         type: "pie",
-        top: 24,
+        top: 24 + extra,
         radius: [radius * 0.6, radius],
         minShowLabelAngle: 8,
         stillShowZeroSum: false,
@@ -214,7 +220,7 @@ export function scatter(scene: Scene): Drawing {
   });
   return {
     option: {
-      ...frame([], 16),
+      ...frame(scene, [], 16),
       tooltip: tooltip(scene),
       xAxis: axis(0),
       yAxis: axis(1),

@@ -106,7 +106,15 @@ export class VisualView {
     const { visual, rows, selected, colors } = this;
     if (visual.kind === "card" || visual.kind === "table" || !this.canvas.isConnected) return;
     const draw = { bar, line, pie, scatter }[visual.kind];
-    const { option, height } = draw({ visual, rows, selected, colors, width: this.body.clientWidth });
+    const { fontFamily } = getComputedStyle(this.canvas);
+    const { option, height } = draw({
+      visual,
+      rows,
+      selected,
+      colors,
+      fontFamily,
+      width: this.body.clientWidth,
+    });
     this.canvas.style.minHeight = `${height ?? 0}px`;
     this.node.classList.toggle("scrolls", (height ?? 0) > this.body.clientHeight);
     if (!this.chart) {
@@ -116,7 +124,7 @@ export class VisualView {
         if (row) this.onClick(row.members);
       });
     } else if (this.sizeIsStale()) this.chart.resize();
-    const textStyle = { fontFamily: getComputedStyle(this.canvas).fontFamily };
+    const textStyle = { fontFamily };
     this.chart.setOption({ animation: false, color: PALETTE, textStyle, ...option }, { notMerge: true });
   }
 }

@@ -152,6 +152,7 @@ class Translator {
       if (name == "/") return nullable(fmt::format("DIVIDE({}, {})", closed(a), closed(b)));
       return strict(fmt::format("({} {} {})", a.text, name, b.text), Sort::kNumber, a, b);
     }
+    if (name == "positive") return numberOf(*args[0]);
     if (name == "negative" || name == "abs" || name == "round") {
       const Term a = numberOf(*args[0]);
       if (name != "round")
@@ -210,7 +211,8 @@ class Translator {
                                                                   {"max", "MAX"},      {"median", "MEDIAN"}};
     const std::string& name = call.name[0];
     const bool counts = name == "count" || name == "count_if";
-    if (call.args.size() != 1 || !(counts || kFunctions.contains(name))) refuse(name + "()");
+    if (!counts && !kFunctions.contains(name)) refuse(name + "()");
+    if (call.args.size() != 1) refuse(name + "() of several values");
     const sql::Expr& argument = *call.args[0];
     const bool isOwnColumn = argument.kind == Kind::kName && argument.name[0] == rowsOf_ && !call.filter;
     if (call.distinct && !(name == "count" && isOwnColumn))
