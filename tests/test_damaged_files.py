@@ -118,17 +118,25 @@ WRITES = [
 ]
 
 
-@pytest.mark.parametrize("pattern", ["-m0.avro", "snap-"])
-def test_no_write_makes_the_loss_permanent(lake, pattern):
+@pytest.mark.parametrize(
+    ("choice", "refused"),
+    [
+        ("path FROM t.manifests WHERE content = 0", [True, True, True, True]),
+        # A lone manifest of deletes is not rewritten, and so not read.
+        ("path FROM t.manifests WHERE content = 1", [True, True, False, True]),
+        ("manifest_list FROM t.snapshots ORDER BY committed_at DESC", [True, True, True, True]),
+    ],
+)
+def test_no_write_makes_the_loss_permanent(lake, choice, refused):
     """Each one fails, or leaves a table that is whole again once the file is restored."""
     create(lake)
-    file = next(file for file in files_of_the_snapshot(lake) if pattern in file.name)
+    file = lake.path / lake.sql(f"SELECT {choice}")[0][0]
     for old in lake.table_path("t").rglob("*"):
         os.utime(old, (0, 0))
     whole = file.read_bytes()
     with damaged(file, whole[: block_ends(whole)[0]]):
         inserted, *others = lake.attempt(WRITES)
-    assert [isinstance(outcome, Failure) and file.name in outcome.message for outcome in others] == [True] * 4
+    assert [isinstance(outcome, Failure) and file.name in outcome.message for outcome in others] == refused
     expected = ROWS if isinstance(inserted, Failure) else [*ROWS, (100,)]
     lake.run("shortcut", "sync")
     assert (
