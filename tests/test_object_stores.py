@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 from deltalake import DeltaTable, QueryBuilder
 
-from support.servers import ACCOUNT, azurite, minio
+from support.servers import azurite, minio
 from support.stores import CLOUDS, STORES, StoredLake
 
 GLACIERS = [(1, "Aletsch"), (2, "Baltoro"), (3, "Columbia"), (4, "Drygalski")]
@@ -103,14 +103,7 @@ def test_deltalake_reads_the_default_shortcut_from_minio(tmp_path):
 def test_spark_shares_a_table_and_reads_its_shortcut_on_minio(tmp_path, spark):
     lake = StoredLake("s3", tmp_path)
     address = lake.location.replace("s3:", "s3a:")
-    hadoop = {
-        "fs.s3a.endpoint": minio().endpoint(),
-        "fs.s3a.endpoint.region": "us-east-1",
-        "fs.s3a.access.key": ACCOUNT,
-        "fs.s3a.secret.key": minio().key,
-        "fs.s3a.path.style.access": "true",
-        "fs.s3a.impl.disable.cache": "true",
-    }
+    hadoop = {**minio().hadoop_settings(), "fs.s3a.impl.disable.cache": "true"}
     spark.configure({**hadoop, "spark.sql.catalog.hadoop_catalog.warehouse": f"{address}/Files/iceberg"})
     lake.conf.update({f"spark.hadoop.{key}": value for key, value in hadoop.items()})
     lake.env.update(AWS_SECRET_ACCESS_KEY="Hadoop's keys come first", SANDUR_LAKEHOUSE=address)

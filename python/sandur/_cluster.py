@@ -23,7 +23,7 @@ from ._core import Error
 from ._options import Conf, Location
 from ._runtime import Runtime
 from ._server import Server
-from ._statements import CATALOG_ALIAS, for_spark, is_shortcut_call, quoted, with_variables
+from ._statements import CATALOG_ALIAS, for_spark, is_shortcut_call, purged_name, quoted, with_variables
 
 # Whatever starts the JVM is in its command line, where other users could read it.
 _SECRET = re.compile(r"secret|password|token|credential|\.key\b|\.sas\b", re.IGNORECASE)
@@ -37,7 +37,8 @@ _STANDARD_ERROR = 2
 @dataclass
 class _Lakehouse:
     root: str
-    sandur: Connection  # for shortcuts
+    rest_url: str
+    sandur: Connection  # for shortcuts and purges
     processes: ExitStack
 
 
@@ -48,7 +49,7 @@ class LakehouseSession(SparkSession):
 
     def sql(self, sqlQuery: str, args: Any = None, **kwargs: Any) -> DataFrame:
         text = with_variables(sqlQuery, lambda key: self.conf.get(key, None))
-        if is_shortcut_call(text):
+        if is_shortcut_call(text) or self._purges_ours(text):
             return self._call_sandur(text, args)
         return super().sql(for_spark(text, self._lakehouse.root, self._iceberg_view), args, **kwargs)
 
@@ -62,6 +63,18 @@ class LakehouseSession(SparkSession):
         with self._lakehouse.processes:
             super().stop()
 
+    def _purges_ours(self, text: str) -> bool:
+        """Spark would ask the catalog for a plain drop, which moves the files out of its reach."""
+        if not (name := purged_name(text)):
+            return False
+        alone = quoted(name[0])
+        if len(name) == 1 and self.catalog.tableExists(alone) and self.catalog.getTable(alone).isTemporary:
+            return False
+        first = CATALOG_ALIAS if name[0].lower() == "spark_catalog" else name[0]
+        is_catalog = len(name) > 1 and self.conf.get(f"spark.sql.catalog.{first}", None)
+        catalog = first if is_catalog else self.catalog.currentCatalog()
+        return self.conf.get(f"spark.sql.catalog.{catalog}.uri", None) == self._lakehouse.rest_url
+
     def _call_sandur(self, call: str, args: Any) -> DataFrame:
         from pyspark.sql.pandas.types import from_arrow_schema
 
@@ -70,6 +83,8 @@ class LakehouseSession(SparkSession):
         sandur = self._lakehouse.sandur
         sandur.sql(f"USE {'.'.join(filter(None, home))}")
         table = sandur.sql(call, args).to_arrow()
+        if not table.column_names:
+            return self.range(0).select()
         # Unlike createDataFrame, this needs no Python on the executors.
         text = functions.lit(json.dumps(table.to_pylist(), default=str))
         rows = functions.from_json(text, types.ArrayType(from_arrow_schema(table.schema)))
@@ -116,7 +131,7 @@ def start_session(
             # No property can name a namespace with a dot.
             ((namespace,),) = sandur.sql("SELECT current_database()").rows()
             SparkSession.sql(session, f"USE {quoted(catalog)}.{namespace}")
-        session._lakehouse = _Lakehouse(root, sandur, processes.pop_all())
+        session._lakehouse = _Lakehouse(root, server.rest_url, sandur, processes.pop_all())
     return session
 
 

@@ -13,7 +13,9 @@ from __future__ import annotations
 import json
 import queue
 import socket
+import sys
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -36,7 +38,8 @@ class _Driver:
 
     def answer(self, request: Message) -> Message:
         if "master" in request:
-            self.session = spark(request["lakehouse"], request["conf"], master=request["master"])
+            # Like the embedded command, this one may use any local file.
+            self.session = spark(request["lakehouse"], request["conf"], allow=["/"], master=request["master"])
             return {}
         reply: Message = {}
         if "sql" in request:
@@ -78,6 +81,7 @@ def _message(error: Exception) -> str:
 
 
 def main() -> None:
+    warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)  # Sandur's notices
     channel = socket.socket(fileno=0)
     driver = _Driver()
     requests: queue.SimpleQueue[Message | None] = queue.SimpleQueue()

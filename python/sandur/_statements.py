@@ -20,7 +20,9 @@ _TOKEN = re.compile(
 _COMMENT_MARK = re.compile(r"/\*|\*/")
 _VARIABLE = re.compile(r"\$\{(?!env:|system:)(?:hivevar:|hiveconf:|spark:|sparkconf:)?([^}$\s]+)\}")
 _SHORTCUT_CALL = re.compile(r"call (\S+ \. )?system \. (create|sync|drop)_shortcut \(")
+_PURGE = re.compile(r"drop table .* purge( ;)*")
 _FORMATS = ("delta", "iceberg", "parquet", "json", "csv")
+_TAKE_CATALOGS = ("use", "set", "show", "desc", "describe")  # in other statements, a lone name is a column's
 
 
 @dataclass
@@ -62,6 +64,15 @@ def is_shortcut_call(text: str) -> bool:
     return "_shortcut" in text.lower() and bool(_SHORTCUT_CALL.match(" ".join(t.word for t in _tokens(text))))
 
 
+def purged_name(text: str) -> list[str]:
+    """The parts of the name in a DROP TABLE ... PURGE, and none for any other statement."""
+    tokens = _tokens(text) if "purge" in text.lower() else []
+    if not _PURGE.fullmatch(" ".join(token.text.lower() for token in tokens)):
+        return []
+    start = 4 if [token.word for token in tokens[2:4]] == ["if", "exists"] else 2
+    return [token.name for token in tokens[start:] if token.text not in (".", ";")][:-1]
+
+
 def for_spark(text: str, lakehouse: str, iceberg_view: Callable[[str], str]) -> str:
     """Makes paths absolute, and leads names to the catalogs that hold them on Spark.
 
@@ -74,7 +85,7 @@ def for_spark(text: str, lakehouse: str, iceberg_view: Callable[[str], str]) -> 
     for i, token in enumerate(tokens):
         if words[i - 1] == ".":
             continue
-        if words[i] == "spark_catalog":
+        if words[i] == "spark_catalog" and (words[i + 1] == "." or words[0] in _TAKE_CATALOGS):
             edits.append((token.start, token.end, CATALOG_ALIAS))
         elif words[i] in _FORMATS and words[i + 1] == "." and _is_path(tokens[i + 2 : i + 3]):
             location, last = _absolute(lakehouse, tokens[i + 2].name), tokens[i + 2]
@@ -119,9 +130,9 @@ def _path_option(rest: list[_Token], lakehouse: str) -> list[tuple[int, int, str
 
 
 def _absolute(lakehouse: str, path: str) -> str:
-    if re.match(r"/|[A-Za-z][\w+.-]*:/", path):
-        return re.sub(r"^s3n?://", "s3a://", path)
-    return f"{lakehouse.rstrip('/')}/{posixpath.normpath(path)}"
+    if not re.match(r"/|[A-Za-z][\w+.-]*:/", path):
+        path = f"{lakehouse.rstrip('/')}/{posixpath.normpath(path)}"
+    return re.sub(r"^s3n?://", "s3a://", path)
 
 
 def _tokens(text: str) -> list[_Token]:

@@ -70,6 +70,15 @@ class Minio:
             "AWS_REGION": "us-east-1",
         }
 
+    def hadoop_settings(self) -> dict[str, str]:
+        return {
+            "fs.s3a.endpoint": self.endpoint(),
+            "fs.s3a.endpoint.region": "us-east-1",
+            "fs.s3a.access.key": ACCOUNT,
+            "fs.s3a.secret.key": self.key,
+            "fs.s3a.path.style.access": "true",
+        }
+
     @functools.cached_property
     def client(self) -> Any:
         import boto3
