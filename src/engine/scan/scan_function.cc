@@ -34,22 +34,36 @@ class PlannedFiles final : public MultiFileList {
     return *files_;
   }
 
-  unique_ptr<MultiFileList> ComplexFilterPushdown(ClientContext& /*context*/, const duckdb::MultiFileOptions& /*options*/,
-                                                  duckdb::MultiFilePushdownInfo& info,
-                                                  duckdb::vector<unique_ptr<duckdb::Expression>>& filters) const override {
+  // The number of rows, where the table's metadata tells it for certain.
+  std::optional<int64_t> exactRows() const {
+    if (filter_.op != Predicate::Op::kTrue) return std::nullopt;
+    int64_t rows = 0;
+    for (const ScanFile& file : files()) {
+      if (!file.rowCount || file.deletedRows || __builtin_add_overflow(rows, *file.rowCount, &rows))
+        return std::nullopt;
+    }
+    return rows;
+  }
+
+  unique_ptr<MultiFileList> ComplexFilterPushdown(
+      ClientContext& /*context*/, const duckdb::MultiFileOptions& /*options*/,
+      duckdb::MultiFilePushdownInfo& info,
+      duckdb::vector<unique_ptr<duckdb::Expression>>& filters) const override {
     std::vector<Predicate> parts{filter_};
     for (const auto& filter : filters) parts.push_back(toPredicate(*filter, *relation_, info.column_ids));
     return make_uniq<PlannedFiles>(relation_, Predicate::allOf(std::move(parts)));
   }
 
-  unique_ptr<MultiFileList> DynamicFilterPushdown(ClientContext& /*context*/, const duckdb::MultiFileOptions& /*options*/,
+  unique_ptr<MultiFileList> DynamicFilterPushdown(ClientContext& /*context*/,
+                                                  const duckdb::MultiFileOptions& /*options*/,
                                                   const duckdb::vector<std::string>& /*names*/,
                                                   const duckdb::vector<duckdb::LogicalType>& types,
                                                   const duckdb::vector<duckdb::column_t>& columnIds,
                                                   duckdb::TableFilterSet& filters) const override {
     std::vector<Predicate> parts{filter_};
     for (const auto& [index, filter] : filters.filters) {
-      const duckdb::BoundColumnRefExpression column(types.at(columnIds.at(index)), duckdb::ColumnBinding(0, index));
+      const duckdb::BoundColumnRefExpression column(types.at(columnIds.at(index)),
+                                                    duckdb::ColumnBinding(0, index));
       parts.push_back(toPredicate(*filter->ToExpression(column), *relation_, columnIds));
     }
     return make_uniq<PlannedFiles>(relation_, Predicate::allOf(std::move(parts)));
@@ -61,8 +75,12 @@ class PlannedFiles final : public MultiFileList {
     return all;
   }
 
-  duckdb::vector<duckdb::OpenFileInfo> GetDisplayFileList(duckdb::optional_idx /*most*/) const override { return {}; }
-  duckdb::FileExpandResult GetExpandResult() const override { return duckdb::FileExpandResult::MULTIPLE_FILES; }
+  duckdb::vector<duckdb::OpenFileInfo> GetDisplayFileList(duckdb::optional_idx /*most*/) const override {
+    return {};
+  }
+  duckdb::FileExpandResult GetExpandResult() const override {
+    return duckdb::FileExpandResult::MULTIPLE_FILES;
+  }
   idx_t GetTotalFileCount() const override { return files().size(); }
   unique_ptr<MultiFileList> Copy() const override { return make_uniq<PlannedFiles>(relation_, filter_); }
 
@@ -90,28 +108,31 @@ class PlannedFiles final : public MultiFileList {
 
 class RelationReader final : public duckdb::MultiFileReader {
  public:
-  duckdb::shared_ptr<MultiFileList> CreateFileList(ClientContext& context, const duckdb::vector<std::string>& paths,
+  duckdb::shared_ptr<MultiFileList> CreateFileList(ClientContext& context,
+                                                   const duckdb::vector<std::string>& paths,
                                                    const duckdb::FileGlobInput& /*glob*/) override {
-    return duckdb::make_shared_ptr<PlannedFiles>(StatementCatalog::of(context).scan(paths.at(0)), Predicate{});
+    return duckdb::make_shared_ptr<PlannedFiles>(StatementCatalog::of(context).scan(paths.at(0)),
+                                                 Predicate{});
   }
 
-  bool Bind(duckdb::MultiFileOptions& /*options*/, MultiFileList& files, duckdb::vector<duckdb::LogicalType>& types,
-            duckdb::vector<std::string>& names, duckdb::MultiFileReaderBindData& /*data*/) override {
+  bool Bind(duckdb::MultiFileOptions& /*options*/, MultiFileList& files,
+            duckdb::vector<duckdb::LogicalType>& types, duckdb::vector<std::string>& names,
+            duckdb::MultiFileReaderBindData& /*data*/) override {
     const ScanRelation& relation = files.Cast<PlannedFiles>().relation();
     for (const auto* columns : {&relation.columns, &relation.hiddenColumns}) {
-      for (const Field& column : *columns) types.push_back(insideDuck([&] { return toDuckType(column.type); }));
+      for (const Field& column : *columns)
+        types.push_back(insideDuck([&] { return toDuckType(column.type); }));
     }
     if (relation.hiddenColumns.size() > 2) types.insert(types.end(), 2, duckdb::LogicalTypeId::BIGINT);
     while (names.size() < types.size()) names.push_back(fmt::format("c{}", names.size()));
     return true;
   }
 
-  duckdb::ReaderInitializeType InitializeReader(duckdb::MultiFileReaderData& data,
-                                                const duckdb::MultiFileBindData& /*bindData*/,
-                                                const duckdb::vector<duckdb::MultiFileColumnDefinition>& /*columns*/,
-                                                const duckdb::vector<duckdb::ColumnIndex>& wanted,
-                                                duckdb::optional_ptr<duckdb::TableFilterSet> filters,
-                                                ClientContext& context, duckdb::MultiFileGlobalState& state) override {
+  duckdb::ReaderInitializeType InitializeReader(
+      duckdb::MultiFileReaderData& data, const duckdb::MultiFileBindData& /*bindData*/,
+      const duckdb::vector<duckdb::MultiFileColumnDefinition>& /*columns*/,
+      const duckdb::vector<duckdb::ColumnIndex>& wanted, duckdb::optional_ptr<duckdb::TableFilterSet> filters,
+      ClientContext& context, duckdb::MultiFileGlobalState& state) override {
     const auto& list = state.file_list.Cast<PlannedFiles>();
     const ScanFile& file = list.files().at(data.reader->file_list_idx.GetIndex());
     return insideDuck([&] { return prepareFile(context, list.relation(), file, wanted, filters, data); })
@@ -137,6 +158,18 @@ duckdb::InsertionOrderPreservingMap<std::string> describeScan(duckdb::TableFunct
   return lines;
 }
 
+// With this, DuckDB answers a count(*) that has no filter and no groups.
+duckdb::vector<duckdb::PartitionStatistics> countRows(ClientContext& /*context*/,
+                                                      duckdb::GetPartitionStatsInput& input) {
+  const auto rows =
+      input.bind_data->Cast<duckdb::MultiFileBindData>().file_list->Cast<PlannedFiles>().exactRows();
+  if (!rows) return {};
+  duckdb::PartitionStatistics table;
+  table.count = *rows;
+  table.count_type = duckdb::CountType::COUNT_EXACT;
+  return {table};
+}
+
 }  // namespace
 
 void registerScanFunction(duckdb::ExtensionLoader& loader) {
@@ -151,13 +184,13 @@ void registerScanFunction(duckdb::ExtensionLoader& loader) {
     return columns;
   };
   scan.to_string = describeScan;
+  scan.get_partition_stats = countRows;
   // The optimizer merges scans that serialize alike, which two of the same files with other deletes would.
   scan.verify_serialization = false;
   scan.serialize = nullptr;
   scan.deserialize = nullptr;
   // These go by the files' footers and numbers, which know nothing of deletes and pruning.
   scan.statistics = nullptr;
-  scan.get_partition_stats = nullptr;
   scan.get_row_id_columns = nullptr;
   scan.late_materialization = false;
   loader.RegisterFunction(std::move(scan));

@@ -1,10 +1,13 @@
 #include "engine/dialect/lower/optimizer_guards.h"
 
+#include <algorithm>
 #include <duckdb/main/config.hpp>
 #include <duckdb/optimizer/optimizer.hpp>
 #include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/optimizer/rule/equal_or_null_simplification.hpp>
+#include <duckdb/planner/operator/logical_aggregate.hpp>
 #include <duckdb/planner/operator/logical_comparison_join.hpp>
+#include <duckdb/planner/operator/logical_get.hpp>
 #include <duckdb/planner/operator/logical_top_n.hpp>
 
 // tests/queries/optimizer.sql has queries of the shapes that these rewrites apply to.
@@ -67,10 +70,31 @@ void dropUnsafeFilters(duckdb::OptimizerExtensionInput& input, DuckPlan& op) {
 }
 
 // It takes `a = b OR (a IS NULL AND b IS NULL)` for `a <=> b`, which is false where that is NULL.
-void dropUnsafeRules(duckdb::OptimizerExtensionInput& input, DuckPlan& /*plan*/) {
-  std::erase_if(input.optimizer.rewriter.rules, [](const auto& rule) {
+void dropUnsafeRules(duckdb::Optimizer& optimizer) {
+  std::erase_if(optimizer.rewriter.rules, [](const auto& rule) {
     return dynamic_cast<const duckdb::EqualOrNullSimplification*>(rule.get()) != nullptr;
   });
+}
+
+bool repeatsEmptyGroupingSet(const LogicalOperator& op) {
+  if (op.type == duckdb::LogicalOperatorType::LOGICAL_AGGREGATE_AND_GROUP_BY) {
+    const auto& aggregate = op.Cast<duckdb::LogicalAggregate>();
+    if (aggregate.groups.empty() && aggregate.grouping_sets.size() > 1) return true;
+  }
+  return std::ranges::any_of(op.children,
+                             [](const DuckPlan& child) { return repeatsEmptyGroupingSet(*child); });
+}
+
+void hideRowCounts(LogicalOperator& op) {
+  if (op.type == duckdb::LogicalOperatorType::LOGICAL_GET)
+    op.Cast<duckdb::LogicalGet>().function.get_partition_stats = nullptr;
+  for (const DuckPlan& child : op.children) hideRowCounts(*child);
+}
+
+void beforeOptimizing(duckdb::OptimizerExtensionInput& input, DuckPlan& plan) {
+  dropUnsafeRules(input.optimizer);
+  // An aggregate that is answered from row counts gives one row, however many grouping sets it has.
+  if (repeatsEmptyGroupingSet(*plan)) hideRowCounts(*plan);
 }
 
 }  // namespace
@@ -84,7 +108,7 @@ void guardOptimizer(duckdb::DBConfig& config) {
       WINDOW_SELF_JOIN,          // computes its input twice, random values included
   };
   duckdb::OptimizerExtension extension;
-  extension.pre_optimize_function = dropUnsafeRules;
+  extension.pre_optimize_function = beforeOptimizing;
   extension.optimize_function = dropUnsafeFilters;
   duckdb::OptimizerExtension::Register(config, extension);
 }
