@@ -3,6 +3,7 @@
 import os
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from support import assert_same_rows
@@ -60,6 +61,42 @@ def test_position_deletes_then_vectors_over_many_row_groups(lake, spark):
             "SELECT id, s FROM t WHERE id > 3990 ORDER BY id LIMIT 20",
         ],
     )
+
+
+@pytest.fixture
+def delete_file(lake):
+    """A position delete file for a table of 10,000 rows, to be written over, and the path of the data file."""
+    lake.sql(
+        """CREATE TABLE t USING iceberg TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')
+           AS SELECT * FROM range(10000) ORDER BY id""",
+        "DELETE FROM t WHERE id IN (0, 9999)",
+    )
+    (file,) = lake.table_path("t").rglob("*-deletes.parquet")
+    return file, pq.read_table(file)["file_path"][0].as_py()
+
+
+@pytest.mark.parametrize("dictionary", [False, True])
+@pytest.mark.parametrize("kind", [pa.int32(), pa.int64()])
+def test_positions_in_any_order_and_encoding(lake, delete_file, dictionary, kind):
+    file, data = delete_file
+    gone = [9999, 0, 2047, 2048, 0, *range(4096, 6144), *range(6500, 9000, 3), 20000]
+    rows = [(data, position) for position in gone]
+    rows[100:100] = [(data + "x", 7), (data[:-1] + "x", 8)]
+    schema = pa.schema([field(2147483545, "pos", kind), field(2147483546, "file_path", pa.string())])
+    table = pa.table(list(zip(*rows, strict=True))[::-1], schema=schema)
+    with pq.ParquetWriter(file, schema, use_dictionary=dictionary) as writer:
+        for group in table[:2500], table[:0], table[2500:]:
+            writer.write_table(group)
+    assert lake.sql("SELECT id FROM t ORDER BY id").column() == sorted(set(range(10000)) - set(gone))
+
+
+@pytest.mark.parametrize(("has_path", "position"), [(False, 1), (True, None), (True, -1)])
+def test_a_delete_without_a_path_or_a_position_is_refused(lake, delete_file, has_path, position):
+    file, data = delete_file
+    pq.write_table(
+        pa.table([[data, data if has_path else None], [0, position]], pq.read_schema(file).names), file
+    )
+    assert f"{file.name} has a row without a path or a position" in lake.fails("SELECT * FROM t")
 
 
 def test_null_in_an_equality_delete_matches_only_null(lake, spark):

@@ -1,5 +1,6 @@
 #include "engine/scan/file_columns.h"
 
+#include <array>
 #include <duckdb/execution/expression_executor.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
 #include <duckdb/planner/expression/bound_reference_expression.hpp>
@@ -23,12 +24,15 @@ class BitmapFilter final : public duckdb::DeleteFilter {
     const auto end = deleted_.end();
     auto next = deleted_.begin();
     if (!next.move_equalorlarger(first) || *next >= first + count) return count;
+    std::array<bool, STANDARD_VECTOR_SIZE> gone{};
+    for (; next != end && *next < first + count; ++next) gone[*next - first] = true;
     kept.Initialize(STANDARD_VECTOR_SIZE);
+    duckdb::sel_t* rows = kept.data();
     idx_t size = 0;
-    for (idx_t row = 0; row < count; ++row, ++next) {
-      const idx_t stop = next == end ? count : std::min<uint64_t>(*next - first, count);
-      while (row < stop) kept.set_index(size++, row++);
-      if (row == count) break;
+    // Without a branch, which scattered deletes would mislead.
+    for (duckdb::sel_t row = 0; row < count; ++row) {
+      rows[size] = row;
+      size += gone[row] ? 0 : 1;
     }
     return size;
   }

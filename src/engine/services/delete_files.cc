@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <duckdb/function/create_sort_key.hpp>
 
 #include "base/error.h"
 #include "engine/database.h"
+#include "engine/scan/whole_file.h"
 #include "engine/services/services.h"
 #include "engine/statements.h"
 #include "iceberg/scan/position_deletes.h"
@@ -11,29 +13,40 @@ namespace {
 
 using duckdb::FlatVector;
 
+void addPositions(duckdb::DataChunk& chunk, const std::string& path,
+                  std::map<std::string, Bitmap>& positions) {
+  const duckdb::idx_t count = chunk.size();
+  chunk.data[1].Flatten(count);
+  const auto* rows = FlatVector::GetData<int64_t>(chunk.data[1]);
+  if (duckdb::VectorOperations::HasNull(chunk.data[0], count) ||
+      duckdb::VectorOperations::HasNull(chunk.data[1], count) ||
+      std::any_of(rows, rows + count, [](int64_t row) { return row < 0; })) {
+    fail(ErrorCode::kCorrupt, "the delete file {} has a row without a path or a position", path);
+  }
+  duckdb::UnifiedVectorFormat files;
+  chunk.data[0].ToUnifiedFormat(count, files);
+  const auto fileAt = [&](duckdb::idx_t row) -> const duckdb::string_t& {
+    return duckdb::UnifiedVectorFormat::GetData<duckdb::string_t>(files)[files.sel->get_index(row)];
+  };
+  for (duckdb::idx_t begin = 0, end = 0; begin < count; begin = end) {
+    const duckdb::string_t& file = fileAt(begin);
+    while (end < count && (&fileAt(end) == &file || fileAt(end) == file)) ++end;
+    positions[file.GetString()].addMany(end - begin, reinterpret_cast<const uint64_t*>(rows + begin));
+  }
+}
+
 class DuckDeleteReader final : public iceberg::DeleteReader {
  public:
   explicit DuckDeleteReader(std::shared_ptr<Database> database) : database_(std::move(database)) {}
 
   std::map<std::string, Bitmap> readPositionDeletes(const std::string& path) override {
     const Schema schema{.fields = iceberg::positionDeleteColumns()};
-    const auto scan = std::make_shared<FileListScan>(path, schema, ColumnMatching{.mapping = mappingOf(schema.fields)},
-                                                     std::vector<ScanFile>{{.path = path}});
+    const ScanFile file{.path = path};
+    const auto scan = std::make_shared<FileListScan>(
+        path, schema, ColumnMatching{.mapping = mappingOf(schema.fields)}, std::vector{file});
     std::map<std::string, Bitmap> positions;
-    auto current = positions.end();
-    const auto connection = database_->connect();
-    forEachChunk(*connection, lowerFor(*connection, dialect::scan(tableRelation(scan))), [&](duckdb::DataChunk& chunk) {
-      const auto* files = FlatVector::GetData<duckdb::string_t>(chunk.data[0]);
-      const auto* rows = FlatVector::GetData<int64_t>(chunk.data[1]);
-      for (duckdb::idx_t i = 0; i < chunk.size(); ++i) {
-        if (FlatVector::IsNull(chunk.data[0], i) || FlatVector::IsNull(chunk.data[1], i) || rows[i] < 0) {
-          fail(ErrorCode::kCorrupt, "the delete file {} has a row without a path or a position", path);
-        }
-        const std::string_view file(files[i].GetData(), files[i].GetSize());
-        if (current == positions.end() || current->first != file) current = positions.try_emplace(std::string(file)).first;
-        current->second.add(static_cast<uint64_t>(rows[i]));
-      }
-    });
+    readWholeFile(*database_->connect()->context, dynamic_cast<const ScanRelation&>(*tableRelation(scan)),
+                  file, [&](duckdb::DataChunk& chunk) { addPositions(chunk, path, positions); });
     return positions;
   }
 
@@ -47,17 +60,18 @@ class DuckDeleteReader final : public iceberg::DeleteReader {
 
     const duckdb::OrderModifiers order(duckdb::OrderType::ASCENDING, duckdb::OrderByNullType::NULLS_FIRST);
     const auto connection = database_->connect();
-    forEachChunk(*connection, lowerFor(*connection, dialect::project(rows, columns)), [&](duckdb::DataChunk& chunk) {
-      duckdb::DataChunk positions;
-      chunk.Split(positions, fieldIds.size());
-      duckdb::Vector keys(duckdb::LogicalTypeId::BLOB);
-      duckdb::CreateSortKeyHelpers::CreateSortKey(chunk, {fieldIds.size(), order}, keys);
-      keys.Flatten(chunk.size());
-      for (duckdb::idx_t i = 0; i < chunk.size(); ++i) {
-        const auto& key = FlatVector::GetData<duckdb::string_t>(keys)[i];
-        visit(FlatVector::GetData<int64_t>(positions.data[0])[i], {key.GetData(), key.GetSize()});
-      }
-    });
+    forEachChunk(
+        *connection, lowerFor(*connection, dialect::project(rows, columns)), [&](duckdb::DataChunk& chunk) {
+          duckdb::DataChunk positions;
+          chunk.Split(positions, fieldIds.size());
+          duckdb::Vector keys(duckdb::LogicalTypeId::BLOB);
+          duckdb::CreateSortKeyHelpers::CreateSortKey(chunk, {fieldIds.size(), order}, keys);
+          keys.Flatten(chunk.size());
+          for (duckdb::idx_t i = 0; i < chunk.size(); ++i) {
+            const auto& key = FlatVector::GetData<duckdb::string_t>(keys)[i];
+            visit(FlatVector::GetData<int64_t>(positions.data[0])[i], {key.GetData(), key.GetSize()});
+          }
+        });
   }
 
  private:
