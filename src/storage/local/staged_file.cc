@@ -14,6 +14,7 @@ namespace sandur::storage {
 namespace {
 
 constexpr size_t kWriteBufferBytes = 64 << 10;
+constexpr size_t kWriteBackBytes = 8 << 20;
 
 // Gives the file a name unless that is taken, and returns zero or the errno value.
 int nameIfFree(const std::string& temporary, const std::string& path) {
@@ -43,6 +44,10 @@ void StagedFile::append(std::string_view bytes) {
   writeOut(buffer_);
   buffer_.clear();
   writeOut(bytes);
+  if (unstartedBytes_ < kWriteBackBytes) return;
+  // The disk starts on a large file while the rest is being made. A failure shows in the fsync at the end.
+  ::sync_file_range(file_.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
+  unstartedBytes_ = 0;
 }
 
 void StagedFile::finish() {
@@ -67,6 +72,7 @@ PutOutcome StagedFile::finishIfAbsent(std::optional<int64_t> modifiedMillis) {
 }
 
 void StagedFile::writeOut(std::string_view bytes) {
+  unstartedBytes_ += bytes.size();
   while (!bytes.empty()) {
     const ssize_t written = ::write(file_.number(), bytes.data(), bytes.size());
     if (written < 0 && errno == EINTR) continue;

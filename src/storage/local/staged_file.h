@@ -29,6 +29,7 @@ class StagedFile final : public ObjectWriter {
   std::string temporary_;
   Descriptor file_;
   std::string buffer_;
+  size_t unstartedBytes_ = 0;  // written, but not yet on their way to the disk
 };
 
 }  // namespace sandur::storage
