@@ -8,7 +8,7 @@ import pytest
 
 from support import fingerprint
 from support.connect import serve
-from support.rest import COLUMN, SCHEMA, call, commit
+from support.rest import COLUMN, SCHEMA, attach_spark, call, commit
 
 TABLES = "namespaces/lake/tables"
 T = f"{TABLES}/t"
@@ -59,6 +59,16 @@ def test_pages_miss_nothing_while_names_go(url):
         token = page["next-page-token"]
         assert call(url, "DELETE", f"namespaces/p%1F{pages[-1][-1]}").status == 204
     assert pages == ["ab", "cd", "e"]
+
+
+def test_a_namespace_is_dropped_with_the_folders_but_not_the_files_of_a_staged_table(lake, url):
+    file = lake.warehouse / "n/staged/data/0.parquet"
+    file.parent.mkdir(parents=True)
+    file.touch()
+    assert call(url, "DELETE", "namespaces/n").refusal == (409, "NamespaceNotEmptyException")
+    file.unlink()
+    assert call(url, "DELETE", "namespaces/n").status == 204
+    assert call(url, "HEAD", "namespaces/n").status == 404
 
 
 def test_each_requirement_is_checked(url):
@@ -125,6 +135,37 @@ def test_the_rarer_updates(lake, spark, url):
     assert spark.sql("SELECT * FROM t") == [(1,)]
 
 
+def test_an_expiry_does_not_undo_what_overtook_it(lake, spark, url):
+    first = call(url, "GET", T).json["metadata"]["current-snapshot-id"]
+    lake.sql("INSERT INTO t VALUES (2)")
+    expiry = update("remove-snapshots", snapshot_ids=[first])
+    tag = f"ALTER TABLE t CREATE TAG kept AS OF VERSION {first}"
+    rollback = ["ALTER TABLE t DROP TAG kept", f"CALL system.rollback_to_snapshot('t', {first})"]
+    for rival in ([tag], rollback):
+        lake.sql(*rival)
+        assert call(url, "POST", T, commit(expiry)).refusal == (409, "CommitFailedException")
+
+    attach_spark(spark, url)
+    lake.sql("INSERT INTO t VALUES (3)", f"{tag} RETAIN 1 MINUTES")
+    assert call(url, "POST", T, commit(expiry, update("remove-snapshot-ref", ref_name="kept"))).status == 200
+    spark.sql("CALL rest.system.expire_snapshots('lake.t', TIMESTAMP'2999-01-01')")
+    assert spark.sql("SELECT (SELECT count(*) FROM lake.t.snapshots), sum(id) FROM t") == [(1, 4)]
+
+
+def test_a_snapshot_is_not_tied_to_the_schema_or_spec_of_a_rival(lake, url):
+    lake.sql("ALTER TABLE t RENAME COLUMN id TO n", "ALTER TABLE t ADD PARTITION FIELD bucket(2, n)")
+    field = {"source-id": 1, "name": "p", "transform": "identity"}
+    for definition in (
+        update("add-schema", schema={"type": "struct", "schema-id": 1, "fields": [{**COLUMN, "name": "m"}]}),
+        update("add-spec", spec={"spec-id": 1, "fields": [{**field, "field-id": 1001}]}),
+    ):
+        reply = call(url, "POST", T, commit(definition, next_snapshot(url)))
+        assert reply.refusal == (409, "CommitFailedException")
+        assert call(url, "POST", T, commit(definition)).status == 200
+    taken = update("add-spec", spec={"fields": [{**field, "field-id": 1000}]})
+    assert call(url, "POST", T, commit(taken)).refusal == BAD_REQUEST
+
+
 def test_commits_that_do_not_conflict_all_succeed(url):
     def set_property(n):
         return call(url, "POST", T, commit(update("set-properties", updates={f"k{n}": "v"}))).status
@@ -138,6 +179,7 @@ def test_malformed_requests_change_nothing(lake, url):
     head = call(url, "GET", T).json["metadata"]["current-snapshot-id"]
     twins = {"type": "struct", "fields": [COLUMN, {**COLUMN, "id": 2}]}
     field = {"source-id": 1, "name": "p", "transform": "identity"}
+    ascending = {"transform": "identity", "direction": "asc", "null-order": "nulls-first"}
     wrong_updates = [
         [update("no-such-action")],
         [update("set-properties", updates={"k": 1})],
@@ -148,6 +190,10 @@ def test_malformed_requests_change_nothing(lake, url):
         [update("add-schema", schema=twins)],
         [update("set-current-schema", schema_id=-1)],
         [update("remove-schemas", schema_ids=[0])],
+        [update("add-sort-order", sort_order={"fields": [{**ascending, "source-id": 5}]})],
+        [update("set-snapshot-ref", ref_name="", type="tag", snapshot_id=head)],
+        [update("add-spec", spec={"fields": [{**field, "source-id": 5}]})],
+        [update("add-spec", spec={"fields": [{**field, "transform": "day"}]})],
         [update("remove-partition-specs", spec_ids=[0])],
         [
             update("add-spec", spec={"fields": [field]}),

@@ -62,10 +62,17 @@ void addCatalog(Properties& properties, const lakehouse::Catalogs& catalogs, con
   properties.try_emplace(key + ".cache-enabled", "false");
   if (rest) {
     properties[key + ".uri"] = options.restUrl;
-    if (!options.token.empty()) properties[key + ".token"] = options.token;
+    if (!options.token.empty()) {
+      properties[key + ".token"] = options.token;
+      // Or the client warns of their absence, and tries to renew the token after an hour.
+      properties.try_emplace(key + ".rest.auth.type", "oauth2");
+      properties.try_emplace(key + ".oauth2-server-uri", options.restUrl + "/v1/oauth/tokens");
+      properties.try_emplace(key + ".token-refresh-enabled", "false");
+    }
     // The REST client's own choice on S3 would ignore Hadoop's keys.
     properties.try_emplace(key + ".io-impl", "org.apache.iceberg.hadoop.HadoopFileIO");
     properties.try_emplace(key + ".rest-metrics-reporting-enabled", "false");
+    properties.try_emplace(key + ".header.Sandur-Create-Namespaces", "true");
   }
   const iceberg::Namespace space = catalogs.defaultNamespace(name);
   if (space.front().find('.') == std::string::npos) {

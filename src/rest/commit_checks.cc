@@ -12,6 +12,8 @@
 namespace sandur::rest {
 namespace {
 
+namespace update = iceberg::update;
+using iceberg::PartitionField;
 using iceberg::Snapshot;
 using iceberg::Table;
 using iceberg::TableMetadata;
@@ -53,6 +55,52 @@ void checkNewSchemas(const TableMetadata& before, const TableMetadata& next) {
   }
 }
 
+bool isVoid(const PartitionField& field) { return field.transform.is(iceberg::Transform::Kind::kVoid); }
+
+// Engines join the partition values of all specs by field id.
+bool takesAnothersId(const TableMetadata& before, const PartitionField& field) {
+  bool taken = false;
+  for (const iceberg::PartitionSpec& spec : before.specs) {
+    for (const PartitionField& old : spec.fields) {
+      if (old.fieldId != field.fieldId) continue;
+      if (old.sourceId == field.sourceId && old.transform == field.transform) return false;
+      taken = true;
+    }
+  }
+  return taken;
+}
+
+void requireSource(const TableMetadata& next, int sourceId, const iceberg::Transform& transform) {
+  const Schema* schema = next.schemaWith(sourceId);
+  if (schema == nullptr || !transform.accepts(schema->find(sourceId)->type))
+    fail(ErrorCode::kAnalysis, "The table has no column {} that {} can take", sourceId, transform.name());
+}
+
+void checkNewLayouts(const TableMetadata& before, const TableMetadata& next) {
+  for (const iceberg::SortOrder& order : next.sortOrders) {
+    if (before.findSortOrder(order.id) != nullptr) continue;
+    for (const iceberg::SortField& field : order.fields) requireSource(next, field.sourceId, field.transform);
+  }
+  for (const iceberg::PartitionSpec& spec : next.specs) {
+    if (before.findSpec(spec.id) != nullptr) continue;
+    for (const PartitionField& field : spec.fields) {
+      if (isVoid(field)) continue;
+      requireSource(next, field.sourceId, field.transform);
+      if (std::ranges::count(spec.fields, field.fieldId, &PartitionField::fieldId) > 1 ||
+          (next.formatVersion > 1 && takesAnothersId(before, field))) {
+        fail(ErrorCode::kAnalysis, "The partition field {} needs a field-id of its own", field.name);
+      }
+    }
+  }
+}
+
+// The client's snapshots and manifests hold the id that it expected its new schema or spec to get.
+template <typename T>
+void requireIdFree(const T* holder, const T& added, std::string_view what) {
+  if (holder != nullptr && *holder != added)
+    fail(ErrorCode::kConflict, "Requirement failed: another writer has added {} {}", what, added.id);
+}
+
 std::vector<iceberg::ManifestFile> manifestsOf(const Table& table, const Snapshot& snapshot) {
   try {
     return readManifestList(table, snapshot);
@@ -88,6 +136,7 @@ void checkCommit(const Table* base, const Table& next) {
   requireUnencrypted(next);
   checkLocations(before, next);
   checkNewSchemas(before, after);
+  checkNewLayouts(before, after);
 
   const bool losesDefinitions =
       std::ranges::any_of(before.schemas, [&](const auto& each) { return !after.findSchema(each.id); }) ||
@@ -97,6 +146,26 @@ void checkCommit(const Table* base, const Table& next) {
   for (const Snapshot& snapshot : after.snapshots) {
     const bool isNew = !known.contains(snapshot.id);
     if (isNew || losesDefinitions) checkSnapshot(next, snapshot, isNew);
+  }
+}
+
+void checkRaces(const TableMetadata& before, const TableMetadata& next, const iceberg::Updates& updates) {
+  const bool addsSnapshot = std::ranges::any_of(
+      updates, [](const auto& each) { return std::holds_alternative<update::AddSnapshot>(each); });
+  std::set<std::string> removedRefs;
+  for (const iceberg::Update& each : updates) {
+    if (const auto* removal = std::get_if<update::RemoveRef>(&each)) removedRefs.insert(removal->name);
+    if (!addsSnapshot) continue;
+    if (const auto* added = std::get_if<update::AddSchema>(&each))
+      requireIdFree(before.findSchema(added->schema.id), added->schema, "schema");
+    if (const auto* added = std::get_if<update::AddSpec>(&each))
+      requireIdFree(before.findSpec(added->spec.id), added->spec, "partition spec");
+  }
+  // An expiry would undo a tag or a rollback that overtook it, and then delete its files.
+  for (const auto& [name, ref] : before.refs) {
+    if (next.refs.contains(name) || removedRefs.contains(name)) continue;
+    fail(ErrorCode::kConflict, "Requirement failed: snapshot {} cannot be removed, since {} points to it",
+         ref.snapshotId, name);
   }
 }
 

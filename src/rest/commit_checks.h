@@ -1,5 +1,6 @@
 #pragma once
 
+#include "iceberg/commit/update.h"
 #include "iceberg/model/table.h"
 
 namespace sandur::rest {
@@ -8,5 +9,10 @@ namespace sandur::rest {
 // place beyond the store's reach (kNotAllowed), and leaves a table that engines can read (kAnalysis). `base`
 // is null for a new table.
 void checkCommit(const iceberg::Table* base, const iceberg::Table& next);
+
+// The races that clients send no requirement against. Throws kConflict where `updates`, which lead from
+// `before` to `next`, were made for an older version and would now do harm.
+void checkRaces(const iceberg::TableMetadata& before, const iceberg::TableMetadata& next,
+                const iceberg::Updates& updates);
 
 }  // namespace sandur::rest

@@ -102,6 +102,7 @@ update::SetRef readRef(const JsonValue& json) {
   }
   if (!ref.isBranch && (ref.minSnapshotsToKeep || ref.maxSnapshotAgeMillis))
     json.failExpecting("a tag with no limit but max-ref-age-ms");
+  if (json.at("ref-name").asString().empty()) json.at("ref-name").failExpecting("a name");
   return {textAt(json, "ref-name"), ref};
 }
 
@@ -127,17 +128,26 @@ update::SetStatistics readStatistics(const JsonValue& json, bool ofPartitions) {
   return {ofPartitions, file.snapshotId, file};
 }
 
+// The server chooses the id. This is the one that the client expects, or none that a table can have.
+template <typename T>
+T withExpectedId(T definition, const JsonValue& json, std::string_view key) {
+  definition.id = json.findInt(key).value_or(-1);
+  return definition;
+}
+
 iceberg::Update readUpdate(const JsonValue& json) {
   const std::string_view action = json.at("action").asString();
   const auto intAt = [&](std::string_view key) { return json.at(key).asInt(); };
   if (action == "assign-uuid") return readUuid(json.at("uuid"));
   if (action == "upgrade-format-version") return update::UpgradeFormat{intAt("format-version")};
   if (action == "set-location") return update::SetLocation{textAt(json, "location")};
-  if (action == "add-schema") return update::AddSchema{readSchema(json.at("schema"))};
+  if (action == "add-schema")
+    return update::AddSchema{withExpectedId(readSchema(json.at("schema")), json.at("schema"), "schema-id")};
   if (action == "set-current-schema") return update::SetCurrentSchema{intAt("schema-id")};
   if (action == "remove-schemas")
     return update::RemoveSchemas{readIds(json.at("schema-ids"), &JsonValue::asInt)};
-  if (action == "add-spec") return update::AddSpec{readSpec(json.at("spec"))};
+  if (action == "add-spec")
+    return update::AddSpec{withExpectedId(readSpec(json.at("spec")), json.at("spec"), "spec-id")};
   if (action == "set-default-spec") return update::SetDefaultSpec{intAt("spec-id")};
   if (action == "remove-partition-specs")
     return update::RemoveSpecs{readIds(json.at("spec-ids"), &JsonValue::asInt)};

@@ -32,6 +32,8 @@ struct Request {
   std::string_view path;  // still percent-encoded
   Properties query;
   std::string_view body;
+  // Whether a new table makes its namespace, as in SQL. The protocol's rule is that it does not.
+  bool createsNamespaces = false;
 };
 
 struct Response {

@@ -84,7 +84,8 @@ class Server::Running {
     });
     const httplib::Server::Handler answer = [this](const httplib::Request& request, httplib::Response& out) {
       const Properties query(request.params.begin(), request.params.end());
-      send(service_.answer({request.method, pathOf(request), query, request.body}), out);
+      const bool createsNamespaces = request.get_header_value("Sandur-Create-Namespaces") == "true";
+      send(service_.answer({request.method, pathOf(request), query, request.body, createsNamespaces}), out);
     };
     const std::string any = R"([\s\S]*)";
     http_->Get(any, answer).Post(any, answer).Delete(any, answer).Put(any, answer).Patch(any, answer);

@@ -38,9 +38,14 @@ Table preview(const Call& call, const Table* base, const iceberg::Updates& updat
     // Clients take a 404 to mean that the table is gone.
     throw Error(ErrorCode::kAnalysis, error.what());
   }
+  if (base != nullptr) checkRaces(*base->metadata, next, updates);
   const Table table = Table::of(call.catalog.store(), std::make_shared<TableMetadata>(std::move(next)), "");
   checkCommit(base, table);
   return table;
+}
+
+bool mayCreateIn(const Call& call) {
+  return call.request.createsNamespaces || call.hasNamespace(call.id.space);
 }
 
 Response acknowledge(const Call& call, const iceberg::CommitResult& result) {
@@ -81,7 +86,7 @@ Response createTable(const Call& call) {
   CreateRequest request;
   readBody(call.request, [&](const iceberg::JsonValue& json) { request = readCreateRequest(json); });
   const TableIdentifier id{call.id.space, request.name};
-  if (!call.hasNamespace(id.space)) return noSuchNamespace(id.space);
+  if (!mayCreateIn(call)) return noSuchNamespace(id.space);
   if (call.catalog.tableExists(id)) failAsExisting(id);
   const std::string location = call.catalog.newTableLocation(id);
   if (!request.location.empty() && storage::normalize(request.location) != storage::normalize(location)) {
@@ -137,7 +142,7 @@ Response commitTable(const Call& call) {
       // The checks hold only for this version.
       requirements.push_back({.kind = Requirement::Kind::kMetadataLocation, .text = found->metadataLocation});
     } else {
-      if (!call.hasNamespace(call.id.space)) return noSuchNamespace(call.id.space);
+      if (!mayCreateIn(call)) return noSuchNamespace(call.id.space);
       call.catalog.newTableLocation(call.id);
     }
     preview(call, base, request.updates);

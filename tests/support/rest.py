@@ -29,7 +29,8 @@ class Reply(NamedTuple):
         """The status and the type of an error, which must have the protocol's form."""
         error = self.json["error"]
         assert error.keys() == {"message", "type", "code"}
-        assert error["code"] == self.status and error["message"]
+        assert error["code"] == self.status
+        assert error["message"]
         return self.status, error["type"]
 
 
@@ -114,6 +115,8 @@ def run_compatibility_kit(spark: Spark, url: str, reports: Path) -> dict[str, st
         arguments=[
             "execute",
             "--select-class=org.apache.iceberg.rest.RESTCompatibilityKitCatalogTests",
+            # It tests the client, and leaves the files of a staged table in the namespace of all later tests.
+            "--exclude-methodname=.*testCatalogWithCustomMetricsReporter",
             "--config=rck.local=false",
             "--details=none",
             f"--reports-dir={reports}",
