@@ -39,13 +39,13 @@ def run(*command, cwd, env=BARE, status=0, **options):
     return done
 
 
-def pip_install(folder, requirement, path):
+def pip_install(folder, requirements, path):
     environment = {**os.environ, "PATH": USERS_PATH}
     run("python3", "-m", "venv", "venv", cwd=folder, env=environment)
     pins = re.sub(r"\[.*\]", "", (ROOT / "requirements-dev.txt").read_text())
     (folder / "pins.txt").write_text(pins + "pyspark-client==4.3.0\n")
     install = ["venv/bin/pip", "install", "--no-compile", "--constraint=pins.txt"]
-    run(*install, requirement, "nbclient", "ipykernel", cwd=folder, env={**environment, "PATH": path})
+    run(*install, *requirements, "nbclient", "ipykernel", cwd=folder, env={**environment, "PATH": path})
     return folder / "venv"
 
 
@@ -53,7 +53,7 @@ def pip_install(folder, requirement, path):
 def wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("a wheel")
     (file,) = ROOT.glob("dist/*.whl")
-    return pip_install(folder, f"{shutil.copy(file, folder)}[spark]", "/nonexistent")
+    return pip_install(folder, [f"{shutil.copy(file, folder)}[spark]"], "/nonexistent")
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +64,7 @@ def git_url(tmp_path_factory):
     for name in ("git", "make", "micromamba", "mamba", "conda"):
         if tool := shutil.which(name, path=USERS_PATH):
             (tools / name).symlink_to(tool)
-    return pip_install(folder, f"sandur[spark] @ git+file://{folder}/sandur.git", str(tools))
+    return pip_install(folder, [f"git+file://{folder}/sandur.git", "pyspark-client"], str(tools))
 
 
 @pytest.fixture(scope="module")
