@@ -1,5 +1,6 @@
 """What INSERT leaves on the disk: files, partitions, order, codecs and statistics."""
 
+import os
 import re
 
 import pyarrow.parquet as pq
@@ -159,6 +160,43 @@ def test_files_roll_at_the_target_size(lake):
     assert max(sizes) < 3 * 300000
     assert sorted(lake.sql("SELECT file_size_in_bytes FROM t.files").column()) == sorted(sizes)
     assert lake.sql("SELECT count(DISTINCT id) FROM t") == [(500000,)]
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_groups_that_are_encoded_at_once_keep_their_order_and_files(lake, threads):
+    target = 1_500_000
+    lake.sql(
+        f"""CREATE TABLE t (id bigint, p int, noise bigint, d double) USING iceberg PARTITIONED BY (p)
+            TBLPROPERTIES ('write.target-file-size-bytes' = '{target}', 'write.parquet.row-group-size-bytes' = '200000')""",
+        "ALTER TABLE t WRITE ORDERED BY id",
+        "INSERT INTO t SELECT id, int(id / 450000), xxhash64(id), if(id = 470000, -0.0D, 0.0D) FROM range(500000)",
+        conf={"spark.sandur.threads": threads},
+    )
+    files = lake.sql(
+        """SELECT readable_metrics.id.lower_bound, readable_metrics.id.upper_bound, partition.p, file_path
+           FROM t.files ORDER BY 1"""
+    )
+    ids, negative = [], []
+    for lower, upper, partition, path in files:
+        rows = pq.ParquetFile(path).read().to_pydict()
+        assert (rows["id"][0], rows["id"][-1], set(rows["p"])) == (lower, upper, {partition})
+        ids += rows["id"]
+        negative += [number for number, d in zip(rows["id"], rows["d"], strict=True) if str(d) == "-0.0"]
+    assert ids == list(range(500000))
+    assert negative == [470000]
+    full = [os.path.getsize(path) for _, upper, _, path in files if upper < 449999]
+    assert len(full) >= 2
+    assert all(target < size < target + 150_000 for size in full)
+
+
+def test_a_failure_among_groups_being_encoded_leaves_no_trace(lake):
+    lake.sql(
+        "CREATE TABLE t (id bigint) USING iceberg TBLPROPERTIES ('write.target-file-size-bytes' = '3000000')"
+    )
+    before = lake.fingerprint()
+    rows = "SELECT if(id = 900000, raise_error('too late'), xxhash64(id)) FROM (SELECT * FROM range(1000000) ORDER BY id)"
+    assert "too late" in lake.fails(f"INSERT INTO t {rows}", conf={"spark.sandur.threads": 4})
+    assert lake.fingerprint() == before
 
 
 def test_the_codec_is_the_tables_and_spark_reads_each(lake, spark):

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -8,14 +10,19 @@
 
 namespace sandur::engine {
 
-// Spreads row groups over files: a new one starts when the last is full, or at endFile(). Thread-safe.
+// Spreads row groups over files: a new one starts when the last is full, or at endFile().
 class FileRoller {
  public:
   FileRoller(duckdb::ClientContext& context, storage::ObjectStore& store, const WriteSpec& spec)
       : format_(context, store, spec, true), plainFormat_(context, store, spec, false) {}
 
+  // From any number of threads.
   void add(duckdb::unique_ptr<duckdb::ColumnDataCollection> rows, const std::vector<Value>& partition);
+  // Instead of add(), from one thread. The groups keep their order, while other threads encode them.
+  void addInOrder(duckdb::unique_ptr<duckdb::ColumnDataCollection> rows, const std::vector<Value>& partition);
   void endFile();
+  // Completes every file.
+  void finish();
   void addEmptyFile();
   // The files that are complete.
   std::vector<WrittenFile>& files() { return files_; }
@@ -27,6 +34,14 @@ class FileRoller {
     int users = 1;  // being current counts as one; the last user closes the file
   };
 
+  struct PendingGroup {
+    std::shared_ptr<OpenFile> open;
+    int64_t rawBytes = 0;
+    std::future<EncodedGroup> encoded;  // last, since it waits for a thread that uses the file
+  };
+
+  // Writes the oldest pending groups, until no more than `most` are left.
+  void writePending(size_t most);
   void release(OpenFile& open, int uses);
 
   ParquetFormat format_;
@@ -36,6 +51,7 @@ class FileRoller {
   std::mutex mutex_;
   std::shared_ptr<OpenFile> current_;
   std::vector<WrittenFile> files_;
+  std::deque<PendingGroup> pending_;
 };
 
 }  // namespace sandur::engine

@@ -23,6 +23,8 @@ using duckdb::unique_ptr;
 constexpr const char* kSinkName = "sandur_files";
 constexpr idx_t kRowGroupRows = 122'880;
 
+bool keepsOrder(const WriteSpec& spec) { return spec.ordered || !spec.partitionTypes.empty(); }
+
 // The rows that one thread has gathered for its next row group.
 struct GroupBuffer final : duckdb::LocalFunctionData {
   unique_ptr<ColumnDataCollection> rows;
@@ -90,7 +92,7 @@ class FileSink final : public duckdb::ClientContextState {
 
   void finish() {
     flush(rest_);
-    roller_->endFile();
+    roller_->finish();
     if (evenIfEmpty_ && roller_->files().empty()) roller_->addEmptyFile();
   }
 
@@ -129,7 +131,9 @@ class FileSink final : public duckdb::ClientContextState {
   }
 
   void flush(GroupBuffer& buffer) {
-    if (buffer.rows) roller_->add(buffer.take(), buffer.partition);
+    if (!buffer.rows) return;
+    if (keepsOrder(spec_)) return roller_->addInOrder(buffer.take(), buffer.partition);
+    roller_->add(buffer.take(), buffer.partition);
   }
 
   storage::ObjectStore& store_;
@@ -159,8 +163,7 @@ std::vector<WrittenFile> writeFiles(duckdb::Connection& connection, storage::Obj
   copy->info->is_format_auto_detected = false;
   copy->info->select_statement = std::move(rows->node);
   copy->info->options["use_tmp_file"] = {duckdb::Value::BOOLEAN(false)};
-  copy->info->options["preserve_order"] = {
-      duckdb::Value::BOOLEAN(spec.ordered || !spec.partitionTypes.empty())};
+  copy->info->options["preserve_order"] = {duckdb::Value::BOOLEAN(keepsOrder(spec))};
 
   const auto sink = duckdb::make_shared_ptr<FileSink>(store, spec, evenIfEmpty);
   auto& states = *connection.context->registered_state;

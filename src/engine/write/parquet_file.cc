@@ -85,17 +85,21 @@ RowGroup::RowGroup(duckdb::unique_ptr<duckdb::ColumnDataCollection> all, const s
   }
 }
 
-void ParquetFile::add(RowGroup group) {
-  const auto encoded =
-      format_.function.prepare_batch(format_.context, *format_.options, *writer_, std::move(group.rows));
+EncodedGroup ParquetFile::encode(RowGroup group) {
+  return {format_.function.prepare_batch(format_.context, *format_.options, *writer_, std::move(group.rows)),
+          std::move(group.stats)};
+}
+
+void ParquetFile::add(const EncodedGroup& group) {
   const std::scoped_lock lock(mutex_);
-  format_.function.flush_batch(format_.context, *format_.options, *writer_, *encoded);
+  format_.function.flush_batch(format_.context, *format_.options, *writer_, *group.pages);
   mergeStats(file_.stats, group.stats);
 }
 
-bool ParquetFile::isFull() {
-  return format_.function.rotate_next_file(*writer_, *format_.options,
-                                           static_cast<duckdb::idx_t>(format_.spec.targetFileBytes));
+bool ParquetFile::isFull(int64_t moreBytes) {
+  const int64_t room = format_.spec.targetFileBytes - moreBytes;
+  return room <= 0 ||
+         format_.function.rotate_next_file(*writer_, *format_.options, static_cast<duckdb::idx_t>(room));
 }
 
 WrittenFile ParquetFile::close() {

@@ -33,14 +33,23 @@ struct RowGroup {
   bool negativeZero = false;
 };
 
+// Rows, encoded and compressed for one file.
+struct EncodedGroup {
+  duckdb::unique_ptr<duckdb::PreparedBatchData> pages;
+  FileStats stats;
+};
+
 // One file being written. It appears at close(); without that it leaves nothing.
 class ParquetFile {
  public:
   ParquetFile(const ParquetFormat& format, std::vector<Value> partition);
 
-  // Several threads may do so at once.
-  void add(RowGroup group);
-  bool isFull();
+  // Several threads may do these at once.
+  void add(RowGroup group) { add(encode(std::move(group))); }
+  EncodedGroup encode(RowGroup group);
+  void add(const EncodedGroup& group);
+  // With `moreBytes`: whether it would be.
+  bool isFull(int64_t moreBytes = 0);
   WrittenFile close();
 
  private:
