@@ -72,6 +72,10 @@ target_link_libraries(sandur PRIVATE sandur_cli)
 file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS server/*.cc)
 add_executable(sandur-server ${server_sources})
 target_link_libraries(sandur-server PRIVATE sandur_cli sandur_connect sandur_rest)
+# The loader looks for each of DuckDB's 40,000 symbols in every library that comes before it.
+foreach(program sandur sandur-server)
+  target_link_options(${program} PRIVATE ${DUCKDB_LIBRARY})
+endforeach()
 set_target_properties(sandur sandur-server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 add_subdirectory(python)

@@ -271,6 +271,29 @@ def test_readers_and_later_syncs_start_from_a_checkpoint(lake, spark):
     assert sorted(spark.sql("SELECT * FROM delta.`Tables/t`")) == rows(*range(9), 102)
 
 
+def test_a_checkpoint_of_many_files_restates_the_log(lake):
+    lake.sql(
+        f"{CREATE} PARTITIONED BY (truncate(2, id)) {MERGE_ON_READ}",
+        r"""INSERT INTO t SELECT id, concat(IF(id < 9, 'é\t', ''), '"\\', id) FROM range(4200)""",
+        "DELETE FROM t WHERE id IN (1, 2, 3, 4199)",
+        *(insert(5000 + i) for i in range(99)),
+        SHORTCUT,
+    )
+    log = lake.shortcut_path("t") / "_delta_log"
+
+    def files():
+        adds = DeltaTable(log.parent).get_add_actions(flatten=True)
+        return pa.table(adds).sort_by("path").to_pylist(), sorted(deltalake_query(log.parent))
+
+    (checkpoint,) = log.glob("*.parquet")
+    from_checkpoint, ours = files(), sorted(lake.sql("SELECT * FROM delta.t"))
+    checkpoint.unlink()
+    (log / "_last_checkpoint").unlink()
+    assert len(from_checkpoint[0]) > 2048
+    assert from_checkpoint == files()
+    assert ours == from_checkpoint[1] == sorted(lake.sql("SELECT * FROM t"))
+
+
 def test_another_programs_checkpoint_and_log_cleanup_do_no_harm(lake):
     lake.sql(
         f"{CREATE} {MERGE_ON_READ}", insert(1, 2, 3), "CALL system.create_shortcut('t', deletes => 'rewrite')"

@@ -17,6 +17,8 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kCodecNames = {"null", "deflate", "snappy", "zstandard"};
 constexpr size_t kChecksumBytes = 4;
+// Writers end a block once it has passed 64,000 bytes.
+constexpr size_t kUsualBlockBytes = 72'000;
 
 [[noreturn]] void failToInflate() { fail(ErrorCode::kCorrupt, "its compressed data is damaged"); }
 
@@ -27,7 +29,7 @@ constexpr size_t kChecksumBytes = 4;
 // Calls `attempt`, which gives the size of its output, with a larger buffer until that suffices.
 template <typename Attempt>
 std::string_view inflateGrowing(size_t inputSize, size_t limit, std::string& buffer, Attempt attempt) {
-  size_t size = std::max(buffer.size(), inputSize * 12 + 1024);
+  size_t size = std::max(buffer.size(), std::max(inputSize * 4, kUsualBlockBytes));
   while (true) {
     size = std::min(size, limit);
     if (buffer.size() < size) buffer.assign(size, '\0');

@@ -32,6 +32,16 @@ double Decoder::floating(const Schema& type) {
   return read(0.0);
 }
 
+uint64_t Decoder::readVarint() {
+  uint64_t bits = 0;
+  for (int shift = 0; shift < 64 && next_ != end_; shift += 7) {
+    const auto byte = static_cast<uint8_t>(*next_++);
+    bits |= static_cast<uint64_t>(byte & 0x7f) << shift;
+    if (byte < 0x80) return bits;
+  }
+  failShort();
+}
+
 size_t Decoder::itemCount() {
   auto count = static_cast<uint64_t>(readLong());
   if (static_cast<int64_t>(count) < 0) {
@@ -65,6 +75,12 @@ void Decoder::skipItems(const Schema& collection) {
       continue;
     }
     if (!hasKeys && item.takesNoBytes()) continue;
+    if (!hasKeys && item.isPlainPair()) {
+      for (; count > 0; --count) {
+        readLong();
+        readBytes();
+      }
+    }
     for (; count > 0; --count) {
       if (hasKeys) readBytes();
       skip(item);

@@ -16,13 +16,9 @@ class Decoder {
   size_t remaining() const { return end_ - next_; }
 
   int64_t readLong() {
-    uint64_t bits = 0;
-    for (int shift = 0; shift < 64 && next_ != end_; shift += 7) {
-      const auto byte = static_cast<uint8_t>(*next_++);
-      bits |= static_cast<uint64_t>(byte & 0x7f) << shift;
-      if (byte < 0x80) return static_cast<int64_t>((bits >> 1) ^ (0 - (bits & 1)));
-    }
-    failShort();
+    const bool isOneByte = next_ != end_ && static_cast<uint8_t>(*next_) < 0x80;
+    const uint64_t bits = isOneByte ? static_cast<uint8_t>(*next_++) : readVarint();
+    return static_cast<int64_t>((bits >> 1) ^ (0 - (bits & 1)));
   }
 
   std::string_view readFixed(size_t size) {
@@ -86,6 +82,37 @@ class Decoder {
     }
   }
 
+  // For an array of records of an int and a value, which is how Iceberg writes a map. Calls read(key, type)
+  // for each value that is not null and whose key is wanted. It must consume the value.
+  template <typename Wanted, typename Read>
+  void forEachPair(const Schema& array, Wanted wanted, Read read) {
+    const auto readAny = [&](const Schema& pair) {
+      if (pair.kind != Kind::kRecord || pair.members.size() != 2) failType();
+      const Schema* keyType = present(*pair.members[0].type);
+      if (keyType == nullptr) failType();
+      const int key = smallInteger(*keyType);
+      const Schema* value = present(*pair.members[1].type);
+      if (value != nullptr) wanted(key) ? read(key, *value) : skip(*value);
+    };
+    if (array.kind != Kind::kArray || !array.item().isPlainPair()) return forEachItem(array, readAny);
+    const Schema& value = *array.item().members[1].type;
+    const bool isBytes = value.kind == Kind::kBytes;
+    size_t total = 0;
+    while (size_t count = itemCount()) {
+      total += count;
+      if (total > kMaxItems) failItems();
+      for (; count > 0; --count) {
+        const int64_t key = readLong();
+        if (key != static_cast<int>(key)) failType();
+        if (wanted(static_cast<int>(key))) {
+          read(static_cast<int>(key), value);
+        } else if (const int64_t size = readLong(); isBytes) {
+          readFixed(static_cast<size_t>(size));
+        }
+      }
+    }
+  }
+
   void skip(const Schema& type) {
     if (type.kind == Kind::kLong || type.kind == Kind::kInt) {
       readLong();
@@ -105,6 +132,7 @@ class Decoder {
   [[noreturn]] static void failShort();
   [[noreturn]] static void failItems();
 
+  uint64_t readVarint();
   // The number of items in the next block of an array or a map; 0 at its end.
   size_t itemCount();
   void skipOther(const Schema& type);

@@ -44,6 +44,11 @@ struct Schema {
   int depth = 1;
 
   const Schema& item() const { return *members.front().type; }
+  // A record of an int, and a long or bytes.
+  bool isPlainPair() const {
+    return kind == Kind::kRecord && members.size() == 2 && members[0].type->kind == Kind::kInt &&
+           (members[1].type->kind == Kind::kLong || members[1].type->kind == Kind::kBytes);
+  }
   bool takesNoBytes() const {
     return kind == Kind::kNull || (kind == Kind::kFixed && size == 0) ||
            (kind == Kind::kRecord && members.empty());

@@ -12,14 +12,48 @@ void setIfPresent(json& object, const char* key, const std::optional<T>& value) 
   if (value) object[key] = *value;
 }
 
-void setDescriptor(json& file, const std::optional<DeletionVector>& vector) {
-  if (!vector) return;
-  json& descriptor = file["deletionVector"];
-  descriptor["storageType"] = std::string(1, vector->storageType);
-  descriptor["pathOrInlineDv"] = vector->pathOrInlineDv;
-  setIfPresent(descriptor, "offset", vector->offset);
-  descriptor["sizeInBytes"] = vector->sizeInBytes;
-  descriptor["cardinality"] = vector->cardinality;
+json descriptorOf(const DeletionVector& vector) {
+  json descriptor;
+  descriptor["storageType"] = std::string(1, vector.storageType);
+  descriptor["pathOrInlineDv"] = vector.pathOrInlineDv;
+  setIfPresent(descriptor, "offset", vector.offset);
+  descriptor["sizeInBytes"] = vector.sizeInBytes;
+  descriptor["cardinality"] = vector.cardinality;
+  return descriptor;
+}
+
+void appendString(std::string& out, std::string_view text) {
+  const size_t start = out.size();
+  out.resize(start + 2 * text.size() + 2);
+  char* next = &out[start];
+  *next++ = '"';
+  for (const char c : text) {
+    if (c < ' ' || c > '~') {
+      out.resize(start);
+      out += dumpJson(text);
+      return;
+    }
+    *next = '\\';
+    next += c == '"' || c == '\\' ? 1 : 0;
+    *next++ = c;
+  }
+  *next++ = '"';
+  out.resize(next - out.data());
+}
+
+// A log is mostly these, so they are not built as a tree first.
+void appendAdd(std::string& out, const AddFile& file) {
+  out += file.dataChange ? R"({"add":{"dataChange":true)" : R"({"add":{"dataChange":false)";
+  if (file.deletionVector)
+    out.append(R"(,"deletionVector":)").append(dumpJson(descriptorOf(*file.deletionVector)));
+  out.append(R"(,"modificationTime":)").append(std::to_string(file.modificationTime));
+  out.append(R"(,"partitionValues":)")
+      .append(file.partitionValues.empty() ? "{}" : dumpJson(file.partitionValues));
+  appendString(out.append(R"(,"path":)"), file.path);
+  out.append(R"(,"size":)").append(std::to_string(file.size));
+  if (!file.stats.empty()) appendString(out.append(R"(,"stats":)"), file.stats);
+  if (!file.tags.empty()) out.append(R"(,"tags":)").append(dumpJson(file.tags));
+  out += "}}";
 }
 
 std::string wrapAction(const char* name, const json& body) {
@@ -82,21 +116,14 @@ std::string formatAction(const RemoveFile& file) {
     body["partitionValues"] = file.partitionValues;
     body["size"] = *file.size;
   }
-  setDescriptor(body, file.deletionVector);
+  if (file.deletionVector) body["deletionVector"] = descriptorOf(*file.deletionVector);
   return wrapAction("remove", body);
 }
 
 std::string formatAction(const AddFile& file) {
-  json body;
-  body["path"] = file.path;
-  body["partitionValues"] = file.partitionValues;
-  body["size"] = file.size;
-  body["modificationTime"] = file.modificationTime;
-  body["dataChange"] = file.dataChange;
-  if (!file.stats.empty()) body["stats"] = file.stats;
-  if (!file.tags.empty()) body["tags"] = file.tags;
-  setDescriptor(body, file.deletionVector);
-  return wrapAction("add", body);
+  std::string text;
+  appendAdd(text, file);
+  return text;
 }
 
 std::string formatCommit(const Commit& commit) {
@@ -106,7 +133,10 @@ std::string formatCommit(const Commit& commit) {
   if (commit.protocol) append(*commit.protocol);
   if (commit.metadata) append(*commit.metadata);
   for (const RemoveFile& file : commit.removes) append(file);
-  for (const AddFile& file : commit.adds) append(file);
+  for (const AddFile& file : commit.adds) {
+    appendAdd(text, file);
+    text += '\n';
+  }
   return text;
 }
 

@@ -63,7 +63,11 @@ Commit readCheckpointFile(storage::ObjectStore& store, CheckpointIo& io, const s
   try {
     if (file.ends_with(".json")) return parseCommit(store.get(file), file);
     Commit actions;
-    io.readActions(file, [&](std::string_view json) { parseAction(json, file, actions); });
+    io.readActions(file, [&](std::string_view json, std::string_view stats) {
+      const size_t adds = actions.adds.size();
+      parseAction(json, file, actions);
+      if (actions.adds.size() > adds && !stats.empty()) actions.adds.back().stats = stats;
+    });
     return actions;
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kNotFound) throw;
@@ -97,18 +101,16 @@ Snapshot readCheckpoint(storage::ObjectStore& store, CheckpointIo& io, const std
 void writeClassicCheckpoint(storage::ObjectStore& store, CheckpointIo& io, const std::string& folder,
                             const Snapshot& snapshot) {
   std::vector<std::string> actions = {formatAction(snapshot.protocol()), formatAction(snapshot.metadata())};
-  const auto append = [&](auto file) {
+  for (auto [path, file] : snapshot.tombstones()) {
     file.dataChange = false;  // a checkpoint restates the table and changes nothing
     actions.push_back(formatAction(file));
-  };
-  for (const AddFile& file : snapshot.files()) append(file);
-  for (const auto& [path, file] : snapshot.tombstones()) append(file);
+  }
 
   io.writeActions(storage::child(folder, logFileName(snapshot.version(), ".checkpoint.parquet")),
-                  checkpointColumns(), actions);
+                  checkpointColumns(), actions, snapshot.files());
   store.put(storage::child(folder, kLastCheckpointName),
             fmt::format(R"({{"version":{},"size":{},"numOfAddFiles":{}}})", snapshot.version(),
-                        actions.size(), snapshot.files().size()));
+                        actions.size() + snapshot.files().size(), snapshot.files().size()));
 }
 
 }  // namespace sandur::delta

@@ -28,7 +28,7 @@ void readCommits(const Log& log, int64_t first, int64_t last,
       const std::string file = log.commitLocation(start + static_cast<int64_t>(i));
       if (const auto text = storage::getIfExists(*log.store(), file)) commits[i] = parseCommit(*text, file);
     };
-    parallelFor(commits.size(), read, storage::isLocal(log.table()) ? 1 : 16);
+    parallelFor(commits.size(), read, storage::isLocal(log.table()) ? 0 : 16);
     for (int64_t i = 0; i < std::ssize(commits); ++i) {
       if (!commits[i]) failOnGap(log, start + i);
       take(start + i, std::move(*commits[i]));

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "storage/location.h"
 
@@ -12,10 +11,11 @@ namespace {
 
 std::string percentEncode(std::string_view path) {
   std::string encoded;
+  encoded.reserve(path.size());
   for (const char c : path) {
     const auto byte = static_cast<unsigned char>(c);
-    if (byte < 0x80 &&
-        (std::isalnum(byte) != 0 || std::string_view("/-._~=").find(c) != std::string_view::npos)) {
+    const bool isLetter = (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
+    if (isLetter || (c >= '-' && c <= '9') || c == '_' || c == '~' || c == '=') {
       encoded += c;
     } else {
       encoded += fmt::format("%{:02X}", byte);

@@ -1,10 +1,11 @@
 #include "engine/engine.h"
 
+#include <duckdb/execution/physical_plan_generator.hpp>
+#include <duckdb/main/prepared_statement_data.hpp>
 #include <duckdb/main/stream_query_result.hpp>
 #include <duckdb/parser/parsed_data/create_table_info.hpp>
 #include <duckdb/parser/statement/create_statement.hpp>
 #include <duckdb/parser/statement/drop_statement.hpp>
-#include <duckdb/parser/statement/explain_statement.hpp>
 
 #include "base/ids.h"
 #include "engine/arrow.h"
@@ -116,11 +117,14 @@ Value Engine::evaluate(const dialect::ExprPtr& constant) {
   return collect(dialect::project(dialect::oneRow(), {{"value", constant}})).at(0).at(0);
 }
 
+// DuckDB's EXPLAIN also describes the plan before its filters are pushed down, which would list every file.
 std::string Engine::explain(const dialect::PlanPtr& plan) {
   duckdb::Connection& connection = database_->main();
-  const auto result =
-      startStatement(connection, duckdb::make_uniq<duckdb::ExplainStatement>(lowerFor(connection, plan)));
-  return fetchChunk(*result)->GetValue(1, 0).ToString();
+  return outsideDuck([&] {
+    const auto prepared = connection.Prepare(lowerFor(connection, plan));
+    if (prepared->HasError()) throwFromDuck(prepared->GetErrorObject());
+    return prepared->data->physical_plan->Root().ToString();
+  });
 }
 
 dialect::RelationPtr Engine::materialize(const dialect::PlanPtr& plan) {

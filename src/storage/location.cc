@@ -29,8 +29,12 @@ size_t rootLength(std::string_view location) {
 
 std::string cleanPath(std::string_view path) {
   const bool rooted = path.starts_with('/');
-  const bool plain = !path.starts_with('.') && !path.ends_with('/') &&
-                     path.find("/.") == std::string_view::npos && path.find("//") == std::string_view::npos;
+  const auto isOdd = [](char a, char b) {
+    return static_cast<int>(a == '/') & (static_cast<int>(b == '/') | static_cast<int>(b == '.'));
+  };
+  int odd = 0;  // without a branch, so that the loop is vectorized
+  for (size_t i = 1; i < path.size(); ++i) odd |= isOdd(path[i - 1], path[i]);
+  const bool plain = odd == 0 && !path.starts_with('.') && !path.ends_with('/');
   if (plain) return std::string(path);
 
   std::vector<std::string> kept;
@@ -128,6 +132,7 @@ std::string recordedForm(std::string_view location) {
 }
 
 std::string decodeUrlPath(std::string_view path) {
+  if (path.find('%') == std::string_view::npos) return std::string(path);
   std::string decoded;
   for (size_t i = 0; i < path.size(); ++i) {
     unsigned char byte = 0;
@@ -141,7 +146,9 @@ std::string decodeUrlPath(std::string_view path) {
 }
 
 std::string child(std::string_view folder, std::string_view name) {
-  std::string location(folder);
+  std::string location;
+  location.reserve(folder.size() + 1 + name.size());
+  location = folder;
   if (!folder.empty() && !name.empty() && !folder.ends_with('/')) location += '/';
   return location += name;
 }

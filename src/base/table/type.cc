@@ -75,6 +75,10 @@ bool Type::operator==(const Type& other) const {
 }
 
 const Field* Schema::find(int fieldId) const {
+  for (const Field& field : fields) {
+    if (field.id == fieldId) return &field;
+    if (!field.type.fields.empty()) break;
+  }
   const auto path = pathTo(fieldId);
   return path.empty() ? nullptr : path.back();
 }

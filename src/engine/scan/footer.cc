@@ -77,6 +77,26 @@ void correctFooter(duckdb::ClientContext& context, const Schema& schema, duckdb:
   data.reader = std::move(reopened);
 }
 
+std::vector<TypeKind> timestampKindsOf(const duckdb::BaseFileReader& reader) {
+  using Converted = duckdb_parquet::ConvertedType;
+  std::vector<TypeKind> kinds;
+  for (const SchemaElement& element : reader.Cast<duckdb::ParquetReader>().GetFileMetadata()->schema) {
+    const bool annotated =
+        element.__isset.converted_type && (element.converted_type == Converted::TIMESTAMP_MILLIS ||
+                                           element.converted_type == Converted::TIMESTAMP_MICROS);
+    if (element.__isset.logicalType && element.logicalType.__isset.TIMESTAMP) {
+      const auto& timestamp = element.logicalType.TIMESTAMP;
+      const bool nanos = timestamp.unit.__isset.NANOS;
+      const TypeKind instant = nanos ? TypeKind::kTimestampTzNs : TypeKind::kTimestampTz;
+      const TypeKind local = nanos ? TypeKind::kTimestampNtzNs : TypeKind::kTimestampNtz;
+      kinds.push_back(timestamp.isAdjustedToUTC ? instant : local);
+    } else if (annotated || (element.__isset.type && element.type == Physical::INT96)) {
+      kinds.push_back(TypeKind::kTimestampTz);
+    }
+  }
+  return kinds;
+}
+
 JulianValues julianValuesOf(const duckdb::BaseFileReader& reader) {
   constexpr std::string_view kPrefix = "org.apache.spark.";
   std::map<std::string, std::string> spark;

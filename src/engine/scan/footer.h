@@ -10,6 +10,10 @@ namespace sandur::engine {
 // Corrects the footer for a table of this schema. That may replace the reader.
 void correctFooter(duckdb::ClientContext& context, const Schema& schema, duckdb::MultiFileReaderData& data);
 
+// The file's timestamp columns, at any depth and in order, as Spark takes them. DuckDB's types hide that
+// INT96 and the old annotations are instants, and that an instant may have nanoseconds.
+std::vector<TypeKind> timestampKindsOf(const duckdb::BaseFileReader& reader);
+
 // Spark before 3.0, and in its legacy mode since, counts old days in the Julian calendar.
 struct JulianValues {
   bool dates = false;  // and timestamps stored as INT64

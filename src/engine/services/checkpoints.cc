@@ -1,4 +1,5 @@
 #include <duckdb/common/types/column/column_data_collection.hpp>
+#include <duckdb/parser/expression/cast_expression.hpp>
 #include <duckdb/parser/tableref/column_data_ref.hpp>
 #include <nlohmann/json.hpp>
 
@@ -8,11 +9,16 @@
 #include "engine/duck_types.h"
 #include "engine/errors.h"
 #include "engine/scan/reshape.h"
+#include "engine/services/checkpoint_adds.h"
 #include "engine/services/services.h"
-#include "engine/write/file_sink.h"
+#include "engine/statements.h"
+#include "engine/write/parquet_file.h"
 
 namespace sandur::engine {
 namespace {
+
+// Only so many rows of a checkpoint are in memory in Parquet's form.
+constexpr duckdb::idx_t kGroupRows = 16'384;
 
 // Keeps the typed statistics whose JSON can be read back: it has no NaN, and a timestamp needs no zone.
 void keepPlainStatistics(std::vector<Field>& fields) {
@@ -48,11 +54,35 @@ void keepNeededColumns(std::vector<Field>& actions) {
   }
 }
 
+// Of a row in c0: its JSON, and the statistics of its add if they are text, which the JSON then lacks.
+duckdb::vector<DuckExpr> jsonAndStats(Type row) {
+  DuckExpr rest = duckColumn("c0");
+  DuckExpr stats = duckConstant(duckdb::Value(""));
+  for (Field& action : row.fields) {
+    const Field* field = action.name == "add" ? findField(action.type.fields, "stats") : nullptr;
+    if (field == nullptr || !field->type.is(TypeKind::kString) || action.type.fields.size() == 1) continue;
+    stats = duckCall("struct_extract", duckCall("struct_extract", duckColumn("c0"), duckConstant("add")),
+                     duckConstant("stats"));
+    action.type.fields.erase(action.type.fields.begin() + (field - action.type.fields.data()));
+    rest = duckdb::make_uniq<duckdb::CastExpression>(toNamedDuckType(row), std::move(rest));
+  }
+  duckdb::vector<DuckExpr> both;
+  both.push_back(duckCall("to_json", std::move(rest)));
+  both.push_back(std::move(stats));
+  return both;
+}
+
+std::string_view textAt(const duckdb::Vector& column, duckdb::idx_t row) {
+  if (duckdb::FlatVector::IsNull(column, row)) return {};
+  const duckdb::string_t& text = duckdb::FlatVector::GetData<duckdb::string_t>(column)[row];
+  return {text.GetData(), text.GetSize()};
+}
+
 class DuckCheckpointIo final : public delta::CheckpointIo {
  public:
   explicit DuckCheckpointIo(std::shared_ptr<Database> database) : database_(std::move(database)) {}
 
-  void readActions(const std::string& path, const std::function<void(std::string_view)>& visit) override {
+  void readActions(const std::string& path, const Visit& visit) override {
     std::vector<Field> columns = readFooterColumns(*database_, path);
     keepNeededColumns(columns);
     if (columns.empty()) fail(ErrorCode::kCorrupt, "The Delta checkpoint file {} holds no action.", path);
@@ -65,17 +95,19 @@ class DuckCheckpointIo final : public delta::CheckpointIo {
     const auto connection = database_->connect();
     auto actions =
         lowerFor(*connection, dialect::project(rows, {{"row", dialect::makeStruct(parts, rowType)}}));
-    auto named =
-        duckCall(kReshapeFunction, duckColumn("c0"), duckConstant(duckdb::Value(toNamedDuckType(rowType))));
-    auto json = duckSelect(duckCall("to_json", std::move(named)), duckFrom(std::move(actions)));
-    forEachChunk(*connection, std::move(json), [&](duckdb::DataChunk& chunk) {
-      const auto* lines = duckdb::FlatVector::GetData<duckdb::string_t>(chunk.data[0]);
-      for (duckdb::idx_t i = 0; i < chunk.size(); ++i) visit({lines[i].GetData(), lines[i].GetSize()});
-    });
+    auto named = duckSelect(
+        duckCall(kReshapeFunction, duckColumn("c0"), duckConstant(duckdb::Value(toNamedDuckType(rowType)))),
+        duckFrom(std::move(actions)));
+    forEachChunk(*connection, duckSelect(jsonAndStats(rowType), duckFrom(std::move(named))),
+                 [&](duckdb::DataChunk& chunk) {
+                   for (duckdb::idx_t i = 0; i < chunk.size(); ++i)
+                     visit(textAt(chunk.data[0], i), textAt(chunk.data[1], i));
+                 });
   }
 
   void writeActions(const std::string& path, const std::vector<Field>& columns,
-                    const std::vector<std::string>& actions) override {
+                    const std::vector<std::string>& actions,
+                    const std::list<delta::AddFile>& files) override {
     const auto connection = database_->connect();
     const std::string structure = nlohmann::json(toNamedDuckType(Type::structOf(columns)).ToString()).dump();
     auto parsed =
@@ -84,12 +116,32 @@ class DuckCheckpointIo final : public delta::CheckpointIo {
     for (const Field& column : columns) {
       parts.push_back(duckCall("struct_extract", duckColumn("c0"), duckConstant(column.name)));
     }
+    const auto others =
+        startStatement(*connection, duckSelect(std::move(parts), duckFrom(std::move(parsed))));
     const WriteSpec spec{
-        .columns = columns, .ordered = true, .codec = "snappy", .nextPath = [&](const auto&) {
-          return path;
-        }};
-    writeFiles(*connection, database_->store(), duckSelect(std::move(parts), duckFrom(std::move(parsed))),
-               spec, true);
+        .columns = columns, .codec = "snappy", .nextPath = [&](const auto&) { return path; }};
+    outsideDuck([&] {
+      connection->BeginTransaction();
+      const ParquetFormat format(*connection->context, database_->store(), spec, false);
+      ParquetFile file(format, {});
+      auto rows = others->Cast<duckdb::MaterializedQueryResult>().TakeCollection();
+      const duckdb::vector<duckdb::LogicalType> types = rows->Types();
+      const size_t addColumn = findField(columns, "add") - columns.data();
+      auto next = files.begin();
+      do {
+        if (!rows)
+          rows =
+              duckdb::make_uniq<duckdb::ColumnDataCollection>(duckdb::Allocator::DefaultAllocator(), types);
+        while (next != files.end() && rows->Count() < kGroupRows) {
+          duckdb::DataChunk chunk;
+          chunk.Initialize(duckdb::Allocator::DefaultAllocator(), types);
+          next = fillWithAdds(chunk, addColumn, next, files.end());
+          rows->Append(chunk);
+        }
+        file.add(RowGroup(std::exchange(rows, nullptr), columns));
+      } while (next != files.end());
+      file.close();
+    });
   }
 
  private:

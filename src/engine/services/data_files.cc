@@ -12,6 +12,7 @@
 #include "engine/duck_types.h"
 #include "engine/errors.h"
 #include "engine/scan/field_matcher.h"
+#include "engine/scan/footer.h"
 #include "engine/services/services.h"
 #include "engine/write/column_stats.h"
 #include "engine/write/file_sink.h"
@@ -50,33 +51,29 @@ void collectTimestamps(std::vector<Field>& fields, std::vector<Type*>& found) {
   }
 }
 
-// DuckDB's types hide what Spark goes by: INT96 and the old annotations are instants, and an instant may
-// have nanoseconds.
-void correctTimestamps(Database& database, const std::string& path, std::vector<Field>& columns) {
+duckdb::shared_ptr<duckdb::BaseFileReader> openParquet(duckdb::ClientContext& context,
+                                                       const std::string& path) {
+  duckdb::TableFunction scan = duckdb::ExtensionLoader(*context.db, "sandur")
+                                   .GetTableFunction("parquet_scan")
+                                   .functions.GetFunctionByOffset(0);
+  duckdb::vector<duckdb::Value> arguments{duckdb::Value(path)};
+  duckdb::named_parameter_map_t options{{"hive_partitioning", duckdb::Value::BOOLEAN(false)}};
+  duckdb::vector<duckdb::LogicalType> types;
+  duckdb::vector<std::string> names;
+  const duckdb::TableFunctionRef ref;
+  duckdb::TableFunctionBindInput input(arguments, options, types, names, nullptr, nullptr, scan, ref);
+  return scan.bind(context, input, types, names)->Cast<duckdb::MultiFileBindData>().initial_reader;
+}
+
+std::vector<Field> columnsOf(const duckdb::BaseFileReader& reader) {
+  std::vector<Field> columns;
+  for (const StoredColumn& column : reader.GetColumns()) columns.push_back(fieldOf(column));
+  return columns;
+}
+
+void correctTimestamps(const std::vector<TypeKind>& kinds, std::vector<Field>& columns) {
   std::vector<Type*> timestamps;
   collectTimestamps(columns, timestamps);
-  if (timestamps.empty()) return;
-
-  duckdb::vector<DuckExpr> wanted;
-  for (const char* name : {"type", "converted_type", "logical_type"}) wanted.push_back(duckColumn(name));
-  std::vector<TypeKind> kinds;
-  const auto connection = database.connect();
-  forEachChunk(*connection,
-               duckSelect(std::move(wanted), duckFrom(duckCall("parquet_schema", duckConstant(path)))),
-               [&](duckdb::DataChunk& chunk) {
-                 for (duckdb::idx_t row = 0; row < chunk.size(); ++row) {
-                   const auto text = [&](size_t column) { return chunk.GetValue(column, row).ToString(); };
-                   if (text(2).starts_with("TimestampType")) {
-                     const bool instant = text(2).find("isAdjustedToUTC=1") != std::string::npos;
-                     const bool nanos = text(2).find("NanoSeconds") != std::string::npos;
-                     kinds.push_back(nanos ? (instant ? TypeKind::kTimestampTzNs : TypeKind::kTimestampNtzNs)
-                                     : instant ? TypeKind::kTimestampTz
-                                               : TypeKind::kTimestampNtz);
-                   } else if (text(0) == "INT96" || text(1).starts_with("TIMESTAMP")) {
-                     kinds.push_back(TypeKind::kTimestampTz);
-                   }
-                 }
-               });
   // The counts differ when a variant holds some.
   for (size_t i = 0; i < timestamps.size(); ++i) {
     *timestamps[i] = Type::of(kinds.size() == timestamps.size() ? kinds[i] : TypeKind::kNull);
@@ -102,9 +99,13 @@ class DuckDataFiles final : public shortcut::DataFiles {
   explicit DuckDataFiles(std::shared_ptr<Database> database) : database_(std::move(database)) {}
 
   std::vector<Field> readColumns(const std::string& path) override {
-    std::vector<Field> columns = readFooterColumns(*database_, path);
-    correctTimestamps(*database_, path, columns);
-    return columns;
+    return outsideDuck([&] {
+      const auto connection = database_->connect();
+      const auto reader = openParquet(*connection->context, path);
+      std::vector<Field> columns = columnsOf(*reader);
+      correctTimestamps(timestampKindsOf(*reader), columns);
+      return columns;
+    });
   }
 
   WrittenFile copyRows(std::shared_ptr<const TableScan> scan, const std::vector<Field>& columns,
@@ -156,23 +157,7 @@ class DuckDataFiles final : public shortcut::DataFiles {
 std::vector<Field> readFooterColumns(Database& database, const std::string& path) {
   return outsideDuck([&] {
     const auto connection = database.connect();
-    duckdb::ClientContext& context = *connection->context;
-    duckdb::TableFunction scan = duckdb::ExtensionLoader(*context.db, "sandur")
-                                     .GetTableFunction("parquet_scan")
-                                     .functions.GetFunctionByOffset(0);
-    duckdb::vector<duckdb::Value> arguments{duckdb::Value(path)};
-    duckdb::named_parameter_map_t options{{"hive_partitioning", duckdb::Value::BOOLEAN(false)}};
-    duckdb::vector<duckdb::LogicalType> types;
-    duckdb::vector<std::string> names;
-    const duckdb::TableFunctionRef ref;
-    duckdb::TableFunctionBindInput input(arguments, options, types, names, nullptr, nullptr, scan, ref);
-    const auto bound = scan.bind(context, input, types, names);
-
-    std::vector<Field> columns;
-    for (const StoredColumn& column : bound->Cast<duckdb::MultiFileBindData>().initial_reader->GetColumns()) {
-      columns.push_back(fieldOf(column));
-    }
-    return columns;
+    return columnsOf(*openParquet(*connection->context, path));
   });
 }
 

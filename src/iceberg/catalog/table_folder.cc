@@ -1,9 +1,11 @@
 #include "iceberg/catalog/table_folder.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/table/value_text.h"
 #include "iceberg/commit/properties.h"
 #include "storage/location.h"
@@ -67,10 +69,12 @@ std::string TableFolder::versionLocation(int64_t version, bool gzip) const {
 
 std::optional<std::string> TableFolder::findVersion(int64_t version) {
   const std::string plain = versionLocation(version, false);
-  for (const std::string& location : {plain, versionLocation(version, true), plain + ".gz"}) {
-    if (store_->stat(location)) return location;
-  }
-  return std::nullopt;
+  const std::array<std::string, 3> names = {plain, versionLocation(version, true), plain + ".gz"};
+  std::array<bool, 3> exists{};
+  const auto probe = [&](size_t i) { exists.at(i) = store_->stat(names.at(i)).has_value(); };
+  parallelFor(names.size(), probe, storage::isLocal(folder_) ? 1 : names.size());
+  const auto* found = std::ranges::find(exists, true);
+  return found == exists.end() ? std::nullopt : std::optional(names.at(found - exists.begin()));
 }
 
 void TableFolder::remember(std::string bytes, Table table) {

@@ -84,7 +84,11 @@ class EntryDecoder {
         partitionFields_(metadata.partitionFields(spec_)),
         allMetrics_(metrics.everything || manifest.content == ManifestContent::kDeletes),
         wantedMetrics_(metrics.fieldIds.begin(), metrics.fieldIds.end()),
-        nextRowId_(manifest.content == ManifestContent::kData ? manifest.firstRowId : std::nullopt) {}
+        nextRowId_(manifest.content == ManifestContent::kData ? manifest.firstRowId : std::nullopt) {
+    for (int id = 0; id < 64; ++id) {
+      if (allMetrics_ || metrics.fieldIds.contains(id)) wantedLowIds_ |= uint64_t{1} << id;
+    }
+  }
 
   void read(avro::Decoder& in, const AvroType& record, ManifestEntry& entry) {
     std::optional<EntryStatus> status;
@@ -238,21 +242,18 @@ class EntryDecoder {
   void readMetrics(avro::Decoder& in, const AvroType& map, DataFile& file,
                    std::optional<T> ColumnMetrics::* metric) {
     if (!allMetrics_ && wantedMetrics_.empty()) return in.skip(map);
-    in.forEachItem(map, [&](const AvroType& pair) {
-      if (pair.kind != AvroKind::kRecord || pair.members.size() != 2) avro::Decoder::failType();
-      const AvroType* key = in.present(*pair.members[0].type);
-      if (key == nullptr) avro::Decoder::failType();
-      const int fieldId = in.smallInteger(*key);
-      const AvroType* value = in.present(*pair.members[1].type);
-      if (value == nullptr) return;
-      if (!allMetrics_ && !std::ranges::binary_search(wantedMetrics_, fieldId)) return in.skip(*value);
+    const auto isWanted = [&](int fieldId) {
+      if (fieldId >= 0 && fieldId < 64) return (wantedLowIds_ >> fieldId & 1) != 0;
+      return allMetrics_ || std::ranges::binary_search(wantedMetrics_, fieldId);
+    };
+    in.forEachPair(map, isWanted, [&](int fieldId, const AvroType& value) {
       auto column = std::ranges::lower_bound(file.metrics, fieldId, {}, &ColumnMetrics::fieldId);
       if (column == file.metrics.end() || column->fieldId != fieldId) {
         column = file.metrics.insert(column, {.fieldId = fieldId});
       }
       if constexpr (std::is_same_v<T, std::string>) {
-        (*column).*metric = in.bytes(*value);
-      } else if (const int64_t count = in.integer(*value); count >= 0) {
+        (*column).*metric = in.bytes(value);
+      } else if (const int64_t count = in.integer(value); count >= 0) {
         (*column).*metric = count;
       }
     });
@@ -263,6 +264,7 @@ class EntryDecoder {
   std::vector<Field> partitionFields_;
   bool allMetrics_;
   std::vector<int> wantedMetrics_;
+  uint64_t wantedLowIds_ = 0;  // a bit for each id below 64
   std::optional<int64_t> nextRowId_;
   const AvroType* plannedPartition_ = nullptr;
   std::vector<std::optional<size_t>> slots_;  // for each stored partition field, its place in the spec
@@ -323,7 +325,7 @@ std::vector<ManifestEntry> readManifest(const Table& table, const ManifestFile& 
 }
 
 void forEachInParallel(const Table& table, size_t count, const std::function<void(size_t)>& work) {
-  constexpr unsigned kRequestsInFlight = 32;
+  constexpr unsigned kRequestsInFlight = 64;
   const bool isLocal = storage::isLocal(table.folder);
   parallelFor(count, work, isLocal ? 0 : std::max(kRequestsInFlight, std::thread::hardware_concurrency()));
 }

@@ -2,6 +2,7 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "base/error.h"
@@ -134,6 +135,11 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 }
 
 JsonWriter& JsonWriter::string(std::string_view value) {
+  const auto isPlain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(value, isPlain)) {
+    raw("\"").text_.append(value).push_back('"');
+    return *this;
+  }
   if (!simdjson::validate_utf8(value)) {
     fail(ErrorCode::kInvalidArgument, "Table metadata can only hold UTF-8 text, which {:?} is not", value);
   }

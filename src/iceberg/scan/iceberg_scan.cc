@@ -6,11 +6,12 @@
 #include "iceberg/scan/delete_index.h"
 #include "iceberg/scan/file_filter.h"
 #include "iceberg/scan/former_types.h"
+#include "storage/location.h"
 
 namespace sandur::iceberg {
 
-// Finds the tasks of a snapshot. It keeps data manifests as bytes, a small part of their decoded size, and
-// decodes them for each filter with just the metrics which that one needs.
+// Finds the tasks of a snapshot. It decodes the data manifests for each filter with just the metrics which
+// that one needs. Remote ones are kept meanwhile as bytes, a small part of their decoded size.
 class IcebergScan::Planner {
  public:
   explicit Planner(const IcebergScan& scan) : scan_(scan), table_(scan.table_) {}
@@ -34,6 +35,7 @@ class IcebergScan::Planner {
         found[i].emplace_back(age, make(entry, deletes.deletesFor(entry)));
       });
       found[i].shrink_to_fit();
+      if (storage::isLocal(table_.folder)) manifest.bytes.reset();
     });
     return oldestFirst(found);
   }

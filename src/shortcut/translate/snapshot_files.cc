@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -27,14 +28,18 @@ struct ManifestChanges {
 
 ManifestChanges compareLists(const std::vector<ManifestFile>& before,
                              const std::vector<ManifestFile>& after) {
-  std::unordered_map<std::string_view, int> unmatched(before.size());
-  for (const ManifestFile& manifest : before) ++unmatched[manifest.path];
-  ManifestChanges changes;
-  for (const ManifestFile& manifest : after) {
+  // After an append, which is the usual change, one list is the start of the other.
+  const auto rest = std::ranges::mismatch(before, after, {}, &ManifestFile::path, &ManifestFile::path);
+  const std::span earlier(rest.in1, before.end());
+  const std::span later(rest.in2, after.end());
+  std::unordered_map<std::string_view, int> unmatched(earlier.size());
+  for (const ManifestFile& manifest : earlier) ++unmatched[manifest.path];
+  ManifestChanges changes{.isKept = std::vector<bool>(after.size() - later.size(), true)};
+  for (const ManifestFile& manifest : later) {
     changes.isKept.push_back(unmatched[manifest.path]-- > 0);
     if (!changes.isKept.back()) changes.fresh.push_back(manifest);
   }
-  for (const ManifestFile& manifest : before) {
+  for (const ManifestFile& manifest : earlier) {
     if (unmatched[manifest.path]-- > 0) changes.gone.push_back(manifest);
   }
   return changes;
@@ -55,12 +60,15 @@ bool sameDeletes(const std::vector<iceberg::DeleteFile>& a, const std::vector<ic
 SnapshotFiles::SnapshotFiles(iceberg::Table table, const iceberg::Snapshot* snapshot)
     : table_(std::move(table)) {
   if (snapshot == nullptr) return;
-  for (ManifestFile& manifest : iceberg::readManifestList(table_, *snapshot)) {
-    if (!manifest.mayHaveLiveFiles()) continue;
-    const bool isData = manifest.content == iceberg::ManifestContent::kData;
-    if (!isData) newestDelete_ = std::max(newestDelete_, manifest.sequenceNumber);
-    (isData ? data_ : deletes_).push_back(std::move(manifest));
+  data_ = iceberg::readManifestList(table_, *snapshot);
+  for (const ManifestFile& manifest : data_) {
+    if (!manifest.mayHaveLiveFiles() || manifest.content == iceberg::ManifestContent::kData) continue;
+    newestDelete_ = std::max(newestDelete_, manifest.sequenceNumber);
+    deletes_.push_back(manifest);
   }
+  std::erase_if(data_, [](const ManifestFile& manifest) {
+    return !manifest.mayHaveLiveFiles() || manifest.content != iceberg::ManifestContent::kData;
+  });
   std::ranges::reverse(data_);
 }
 
@@ -96,7 +104,7 @@ FileChanges SnapshotFiles::changesSince(SnapshotFiles& before, const iceberg::Me
     changes.redeleted.push_back({std::move(entry), std::move(deletes)});
   };
   forEachLive(manifests.fresh, metrics, [&](ManifestEntry& entry) {
-    if (const auto carried = gone.find(keyOf(entry)); carried != gone.end()) {
+    if (const auto carried = gone.empty() ? gone.end() : gone.find(keyOf(entry)); carried != gone.end()) {
       gone.erase(carried);
       if (deletesDiffer) checkDeletes(entry);
       return;

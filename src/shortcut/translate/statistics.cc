@@ -18,7 +18,7 @@ constexpr std::string_view kLooseBounds = R"(,"tightBounds":false})";
 
 std::optional<std::string> jsonText(std::string_view text) {
   const auto plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  if (std::ranges::all_of(text, plain)) return fmt::format(R"("{}")", text);
+  if (std::ranges::all_of(text, plain)) return std::string(1, '"').append(text).append(1, '"');
   if (!isValidUtf8(text)) return std::nullopt;
   return nlohmann::json(text).dump();
 }

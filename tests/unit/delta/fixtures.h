@@ -20,13 +20,18 @@ class JsonCheckpoints final : public CheckpointIo {
  public:
   explicit JsonCheckpoints(std::shared_ptr<storage::ObjectStore> store) : store_(std::move(store)) {}
 
-  void readActions(const std::string& path, const std::function<void(std::string_view)>& visit) override {
-    for (const std::string& line : split(trim(store_->get(path)), '\n')) visit(line);
+  void readActions(const std::string& path, const Visit& visit) override {
+    for (const std::string& line : split(trim(store_->get(path)), '\n')) visit(line, "");
   }
 
   void writeActions(const std::string& path, const std::vector<Field>& /*columns*/,
-                    const std::vector<std::string>& actions) override {
-    store_->put(path, join(actions, "\n"));
+                    const std::vector<std::string>& actions, const std::list<AddFile>& files) override {
+    std::vector<std::string> lines = actions;
+    for (AddFile file : files) {
+      file.dataChange = false;
+      lines.push_back(formatAction(file));
+    }
+    store_->put(path, join(lines, "\n"));
   }
 
  private:
