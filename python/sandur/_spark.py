@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from ._options import Conf, Location, settings_of
@@ -38,8 +39,11 @@ def spark(
         os.environ.pop(_CONNECT_MODE, None)
         return start_session(lakehouse, conf, allow, master, runtime)
 
-    from pyspark.sql import SparkSession
+    with ThreadPoolExecutor(1) as meanwhile:
+        starting = meanwhile.submit(Server, lakehouse, conf, allow)
+        import pyspark.sql.connect.session  # noqa: F401 - the slowest step, since it imports pandas
+        from pyspark.sql import SparkSession
 
-    server = Server(lakehouse, conf, allow)
+    server = starting.result()
     os.environ[_CONNECT_MODE] = "1"
     return SparkSession.builder.remote(f"{server.connect_url}/;sandur-token={server.token}").create()
