@@ -8,7 +8,7 @@ from ..measure import Sample, Worker, sandur
 from ..targets import Faster
 
 STEP = "inserts"
-PEER_LIMIT_SECONDS = 150
+PEER_LIMIT_SECONDS = 120
 
 
 def in_sandur(count: int) -> Sample:

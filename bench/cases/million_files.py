@@ -20,7 +20,7 @@ def run(bench: Run) -> None:
             bench.agree(
                 step, "sandur", bench.time(step, "sandur", partial(in_sandur, table, below), warm_up=1)
             )
-        lakehouse = bench.time(sync, "sandur", partial(create_shortcut, table), runs=3)
+        lakehouse = bench.time(sync, "sandur", partial(create_shortcut, table), runs=3, warm_up=1)
     check_shortcut(bench, lakehouse, table, table.commits)
 
 

@@ -59,7 +59,7 @@ def run(bench: Run) -> None:
             step, "sandur", bench.time(step, "sandur", partial(in_sandur, table, below), 9, warm_up=1)
         )
     for peer, plan, warm_up in [
-        ("iceberg-java", in_java, 5),
+        ("iceberg-java", in_java, 10),
         ("duckdb", in_duckdb, 1),
         ("pyiceberg", in_pyiceberg, 0),
     ]:

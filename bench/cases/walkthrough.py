@@ -26,8 +26,8 @@ def run(bench: Run) -> None:
     for engine in filter(bench.wants, ["sandur", "pyiceberg", "spark"]):
         output = bench.time(STEP, engine, partial(walk, engine), runs=15)
         rows = [json.loads(line) for line in output.splitlines()]
-        bench.agree("The snapshots", engine, sum("snapshot_id" in row for row in rows))
-        glaciers = [row for row in rows if "name" in row]
+        bench.agree("The snapshots", engine, sum("committed_at" in row for row in rows))
+        glaciers = [row for row in rows if "id" in row]
         bench.agree("The Iceberg side", engine, glaciers[:7])
         if engine != "pyiceberg":
             bench.agree("The Delta side", engine, glaciers[7:])
