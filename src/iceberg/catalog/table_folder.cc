@@ -108,7 +108,7 @@ std::optional<Table> TableFolder::loadByHint() {
   std::optional<std::string> newest;
   for (int step = 1; auto next = findVersion(*hinted + step); ++step) {
     if (step == kMaxHintProbes) return std::nullopt;
-    newest = std::move(next);
+    newest = next;
   }
   if (newest) return read(*newest);
   if (auto table = read(versionLocation(*hinted, false))) return table;
