@@ -173,7 +173,7 @@ std::vector<CommonTable> readWith(Cursor& in, Cursor::Level& level) {
 
 QueryPtr readQueryBody(Cursor& in, Cursor::Level& level, std::vector<CommonTable> with) {
   const size_t firstWindowUse = in.windowUses().size();
-  const QueryPtr body = readSetOperations(in, level);
+  QueryPtr body = readSetOperations(in, level);
   auto query = std::make_shared<Query>();
   query->with = std::move(with);
   query->position = body->position;

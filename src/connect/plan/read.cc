@@ -103,7 +103,7 @@ Frame readSource(lakehouse::Context& context, const proto::Read::DataSource& sou
   if (format == "csv") return readCsv(context, paths, std::move(options), schema);
   if (format == "json" && equalsIgnoreCase(propertyOr(options, "mode", ""), "failfast"))
     options.erase("mode");
-  const Frame frame =
+  Frame frame =
       format == "parquet"
           ? readParquet(context, paths, options)
           : frameOf(lakehouse::readTextFiles(context, {engine::TextFiles::Format::kJson, paths, options,

@@ -185,7 +185,7 @@ class NameWriter {
   std::string call(const sql::Expr& expr) const {
     const std::string& name = expr.name.back();
     Texts args = texts(expr.args);
-    const std::string first = args.empty() ? "" : args[0];
+    std::string first = args.empty() ? "" : args[0];
     if (args.size() == 2 && isAmong(name, "+ -")) {
       if (std::string rewritten = dateArithmetic(expr, args); !rewritten.empty()) return rewritten;
     }
