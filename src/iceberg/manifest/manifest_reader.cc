@@ -246,6 +246,7 @@ class EntryDecoder {
       if (fieldId >= 0 && fieldId < 64) return (wantedLowIds_ >> fieldId & 1) != 0;
       return allMetrics_ || std::ranges::binary_search(wantedMetrics_, fieldId);
     };
+    file.metrics.reserve(wantedMetrics_.size());
     in.forEachPair(map, isWanted, [&](int fieldId, const AvroType& value) {
       auto column = std::ranges::lower_bound(file.metrics, fieldId, {}, &ColumnMetrics::fieldId);
       if (column == file.metrics.end() || column->fieldId != fieldId) {

@@ -107,6 +107,7 @@ std::string formatStatistics(int64_t rowCount, const std::vector<Field>& columns
   std::string minimums;
   std::string maximums;
   std::string nulls;
+  for (std::string* members : {&minimums, &maximums, &nulls}) members->reserve(32 * columns.size());
   for (const Field& column : columns) {
     const ColumnStats stats = statsOf(column);
     const std::optional<std::string> key = jsonText(column.name);
