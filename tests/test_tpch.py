@@ -40,7 +40,10 @@ def tpch(module_lake):
         for table in TABLES:
             connection.table(table).to_parquet(str(module_lake.path / f"{table}.parquet"))
         module_lake.queries(
-            [f"CREATE TABLE {table} USING iceberg AS SELECT * FROM parquet.`{table}.parquet`" for table in TABLES]
+            [
+                f"CREATE TABLE {table} USING iceberg AS SELECT * FROM parquet.`{table}.parquet`"
+                for table in TABLES
+            ]
         )
         yield connection
 

@@ -13,7 +13,7 @@ std::optional<char32_t> nextCodePoint(std::string_view text, size_t& offset) {
   const auto available = static_cast<int32_t>(std::min<size_t>(text.size() - offset, U8_MAX_LENGTH));
   int32_t length = 0;
   UChar32 codePoint = 0;
-  U8_NEXT(bytes, length, available, codePoint);
+  U8_NEXT(bytes, length, available, codePoint);  // NOLINT(bugprone-inc-dec-in-conditions): in ICU's macro
   offset += length;
   if (codePoint < 0) return std::nullopt;
   return codePoint;

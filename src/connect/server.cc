@@ -24,7 +24,7 @@ using Stream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 std::string tokenOf(const grpc::ServerContext& context) {
   constexpr std::string_view kBearer = "Bearer ";
   for (const auto& [key, value] : context.client_metadata()) {
-    const std::string text(value.begin(), value.end());
+    std::string text(value.begin(), value.end());
     if (key == "sandur-token") return text;
     if (key == "authorization" && text.starts_with(kBearer)) return text.substr(kBearer.size());
   }

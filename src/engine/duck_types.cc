@@ -36,13 +36,15 @@ LogicalType convertType(const Type& type, bool named) {
     case TypeKind::kVariant: return LogicalType::VARIANT();
     case TypeKind::kCalendarInterval: return LogicalTypeId::INTERVAL;
     case TypeKind::kList: return LogicalType::LIST(convertType(type.element(), named));
-    case TypeKind::kMap: return LogicalType::MAP(convertType(type.key(), named), convertType(type.value(), named));
+    case TypeKind::kMap:
+      return LogicalType::MAP(convertType(type.key(), named), convertType(type.value(), named));
     case TypeKind::kStruct: break;
   }
   if (type.fields.empty()) fail(ErrorCode::kUnsupported, "a struct without fields is not supported");
   duckdb::child_list_t<LogicalType> children;
   for (const Field& field : type.fields) {
-    children.emplace_back(named ? field.name : fmt::format("f{}", children.size()), convertType(field.type, named));
+    children.emplace_back(named ? field.name : fmt::format("f{}", children.size()),
+                          convertType(field.type, named));
   }
   return LogicalType::STRUCT(std::move(children));
 }
@@ -59,7 +61,8 @@ duckdb::Value toDuckNested(const Value::Items& items, const Type& type, const Lo
   duckdb::vector<duckdb::Value> values;
   if (type.is(TypeKind::kStruct)) {
     for (size_t i = 0; i < items.size(); ++i) {
-      values.push_back(toDuckValue(items[i], type.fields[i].type, duckdb::StructType::GetChildType(duckType, i)));
+      values.push_back(
+          toDuckValue(items[i], type.fields[i].type, duckdb::StructType::GetChildType(duckType, i)));
     }
     return duckdb::Value::STRUCT(duckType, std::move(values));
   }
@@ -178,7 +181,8 @@ duckdb::Value toDuckValue(const Value& value, const Type& type, const LogicalTyp
     case TypeKind::kString: return duckdb::Value(value.asString());
     case TypeKind::kUuid:
       if (value.asString().size() != 16) fail(ErrorCode::kBadValue, "a uuid must have 16 bytes");
-      return duckdb::Value::UUID(duckdb::BaseUUID::FromBlob(duckdb::const_data_ptr_cast(value.asString().data())));
+      return duckdb::Value::UUID(
+          duckdb::BaseUUID::FromBlob(duckdb::const_data_ptr_cast(value.asString().data())));
     case TypeKind::kFixed:
     case TypeKind::kBinary: return duckdb::Value::BLOB_RAW(value.asString());
     case TypeKind::kCalendarInterval: {
@@ -204,7 +208,8 @@ Value fromDuckValue(const duckdb::Value& value, const Type& type) {
     case TypeKind::kBinary: return Value::ofString(duckdb::StringValue::Get(value));
     case TypeKind::kUuid: {
       std::string bytes(16, '\0');
-      duckdb::BaseUUID::ToBlob(value.GetValueUnsafe<duckdb::hugeint_t>(), duckdb::data_ptr_cast(bytes.data()));
+      duckdb::BaseUUID::ToBlob(value.GetValueUnsafe<duckdb::hugeint_t>(),
+                               duckdb::data_ptr_cast(bytes.data()));
       return Value::ofString(std::move(bytes));
     }
     case TypeKind::kCalendarInterval: {

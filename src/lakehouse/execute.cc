@@ -50,7 +50,8 @@ class Dispatcher {
   Rows operator()(const sql::Show& show) const {
     if (show.kind != sql::Show::Kind::kFunctions) return run(context_, show);
     std::vector<std::string> names = dialect::functionNames();
-    std::erase_if(names, [&](const auto& name) { return show.pattern && !sql::matchesPattern(name, *show.pattern); });
+    std::erase_if(
+        names, [&](const auto& name) { return show.pattern && !sql::matchesPattern(name, *show.pattern); });
     return textColumn("function", names);
   }
 
@@ -63,29 +64,37 @@ class Dispatcher {
     if (!create.replace && context_.views.contains(toLower(create.name))) {
       fail(ErrorCode::kAlreadyExists, "the view {} exists already; use CREATE OR REPLACE", create.name);
     }
-    View view{.name = create.name, .rows = create.query, .columns = create.columns, .home = context_.catalogs().current()};
-    for (const Field& field : dialect::outputFields(*context_.resolver().expand(view))) view.sourceColumns.push_back(field.name);
+    View view{.name = create.name,
+              .rows = create.query,
+              .columns = create.columns,
+              .home = context_.catalogs().current()};
+    for (const Field& field : dialect::outputFields(*context_.resolver().expand(view)))
+      view.sourceColumns.push_back(field.name);
     if (!view.columns.empty() && view.columns.size() != view.sourceColumns.size()) {
-      fail(ErrorCode::kAnalysis, "the view {} names {} columns, but its query gives {}", view.name, view.columns.size(),
-           view.sourceColumns.size());
+      fail(ErrorCode::kAnalysis, "the view {} names {} columns, but its query gives {}", view.name,
+           view.columns.size(), view.sourceColumns.size());
     }
     context_.views[toLower(create.name)] = std::move(view);
     return {};
   }
 
   Rows operator()(const sql::DropView& drop) const {
-    if (!dropView(drop.name) && !drop.ifExists) fail(ErrorCode::kNotFound, "view not found: {}", sql::formatName(drop.name));
+    if (!dropView(drop.name) && !drop.ifExists)
+      fail(ErrorCode::kNotFound, "view not found: {}", sql::formatName(drop.name));
     return {};
   }
 
   // Nothing is cached between statements, so the table only has to exist.
   Rows operator()(const sql::Refresh& refresh) const {
-    if (!refresh.table.empty() && !refresh.ifExists) context_.resolver().resolve({.ref = {.name = refresh.table}});
+    if (!refresh.table.empty() && !refresh.ifExists)
+      context_.resolver().resolve({.ref = {.name = refresh.table}});
     return {};
   }
 
  private:
-  bool dropView(const sql::Name& name) const { return name.size() == 1 && context_.views.erase(toLower(name[0])) > 0; }
+  bool dropView(const sql::Name& name) const {
+    return name.size() == 1 && context_.views.erase(toLower(name[0])) > 0;
+  }
 
   Context& context_;
 };
@@ -93,7 +102,8 @@ class Dispatcher {
 }  // namespace
 
 dialect::PlanPtr execute(Context& context, const sql::Statement& statement) {
-  if (const auto* query = std::get_if<sql::QueryPtr>(&statement.node)) return dialect::analyze(**query, context.analysis());
+  if (const auto* query = std::get_if<sql::QueryPtr>(&statement.node))
+    return dialect::analyze(**query, context.analysis());
   const Rows rows = std::visit(Dispatcher(context), statement.node);
   return rows.columns.empty() ? nullptr : dialect::values(rows);
 }

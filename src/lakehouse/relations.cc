@@ -24,9 +24,11 @@ bool isHiddenName(const std::string& name) {
   return name.starts_with('.') || (name.starts_with('_') && name.find('=') == std::string::npos);
 }
 
-void addFolder(storage::ObjectStore& store, const std::string& folder, std::vector<storage::ObjectInfo>& files) {
+void addFolder(storage::ObjectStore& store, const std::string& folder,
+               std::vector<storage::ObjectInfo>& files) {
   for (storage::ObjectInfo& file : store.list(folder, {.recursive = true})) {
-    if (std::ranges::none_of(partsBelow(folder, file.location), isHiddenName)) files.push_back(std::move(file));
+    if (std::ranges::none_of(partsBelow(folder, file.location), isHiddenName))
+      files.push_back(std::move(file));
   }
 }
 
@@ -36,18 +38,23 @@ Type inferredType(const Value& value) {
   const std::string& text = value.asString();
   if (parseNumber<int32_t>(text)) return Type::of(TypeKind::kInt);
   if (parseNumber<int64_t>(text)) return Type::of(TypeKind::kLong);
-  if (parseNumber<double>(text) && text.find_first_of("0123456789") != std::string::npos) return Type::of(TypeKind::kDouble);
+  if (parseNumber<double>(text) && text.find_first_of("0123456789") != std::string::npos)
+    return Type::of(TypeKind::kDouble);
   if (parseDate(text)) return Type::of(TypeKind::kDate);
-  return Type::of(text.find(' ') != std::string::npos && parseTimestamp(text, 6) ? TypeKind::kTimestampTz : TypeKind::kString);
+  return Type::of(text.find(' ') != std::string::npos && parseTimestamp(text, 6) ? TypeKind::kTimestampTz
+                                                                                 : TypeKind::kString);
 }
 
 // Adds a column for each key=value level of folders, and gives each file its values.
-void addFolderColumns(Context& context, const std::string& folder, std::vector<Field>& columns, std::vector<ScanFile>& files) {
+void addFolderColumns(Context& context, const std::string& folder, std::vector<Field>& columns,
+                      std::vector<ScanFile>& files) {
   std::vector<FolderValues> values;
   for (const ScanFile& file : files) {
     values.push_back(folderValues(folder, file.path));
-    if (!std::ranges::equal(values.back(), values.front(), [](auto& a, auto& b) { return a.first == b.first; })) {
-      fail(ErrorCode::kAnalysis, "{} and {} lie in different key=value folders", files.front().path, file.path);
+    if (!std::ranges::equal(values.back(), values.front(),
+                            [](auto& a, auto& b) { return a.first == b.first; })) {
+      fail(ErrorCode::kAnalysis, "{} and {} lie in different key=value folders", files.front().path,
+           file.path);
     }
   }
   const dialect::FunctionContext functions = context.analysis().functions;
@@ -63,7 +70,8 @@ void addFolderColumns(Context& context, const std::string& folder, std::vector<F
     for (size_t i = 0; i < files.size(); ++i) {
       if (type.is(TypeKind::kNull)) break;
       const auto text = dialect::literal(values[i][level].second, Type::of(TypeKind::kString));
-      files[i].constants[static_cast<int>(index) + 1] = context.engine.evaluate(dialect::castTo(functions, text, type));
+      files[i].constants[static_cast<int>(index) + 1] =
+          context.engine.evaluate(dialect::castTo(functions, text, type));
     }
   }
 }
@@ -98,7 +106,8 @@ std::vector<storage::ObjectInfo> findFiles(storage::ObjectStore& store, const st
       }
     }
   }
-  if (files.empty()) fail(ErrorCode::kNotFound, "no file found at {}; a relative path starts at the lakehouse", location);
+  if (files.empty())
+    fail(ErrorCode::kNotFound, "no file found at {}; a relative path starts at the lakehouse", location);
   return files;
 }
 

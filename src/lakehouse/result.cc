@@ -5,7 +5,8 @@
 namespace sandur {
 namespace {
 
-dialect::PlanPtr asText(const dialect::PlanPtr& plan, const dialect::FunctionContext& functions, TextStyle style) {
+dialect::PlanPtr asText(const dialect::PlanPtr& plan, const dialect::FunctionContext& functions,
+                        TextStyle style) {
   std::vector<dialect::NamedExpr> columns;
   for (const dialect::Column& column : plan->output) {
     const auto spell = style == TextStyle::kJson ? dialect::toJsonText : dialect::toText;
@@ -32,7 +33,8 @@ const std::vector<Column>& Result::columns() const { return state_->columns; }
 bool Result::next(std::vector<std::optional<std::string>>& row, TextStyle style) {
   State& state = *state_;
   if (!state.plan) return false;
-  if (!state.stream) state.stream = state.session->context.engine.run(asText(state.plan, state.functions, style));
+  if (!state.stream)
+    state.stream = state.session->context.engine.run(asText(state.plan, state.functions, style));
   if (!state.stream->next(state.cells)) return false;
   row.resize(state.cells.size());
   for (size_t i = 0; i < row.size(); ++i) {

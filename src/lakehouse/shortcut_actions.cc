@@ -54,7 +54,7 @@ ShortcutSource findSource(Context& context, const std::string& text,
                           const std::function<TableName()>& asTable) {
   if (trim(text).empty())
     fail(ErrorCode::kInvalidArgument, "Name a table, a namespace or a path for the shortcut.");
-  const std::string path = context.locate(text);
+  std::string path = context.locate(text);
   if (text.find('/') != std::string::npos && text.find('`') == std::string::npos) return path;
 
   const bool isFolder = context.store->folderExists(storage::child(path, "metadata"));

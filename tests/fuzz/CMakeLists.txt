@@ -1,12 +1,11 @@
 # A libFuzzer program for each <name>_fuzzer.cc. docs/storage.md says how to run them.
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  message(FATAL_ERROR "SANDUR_FUZZ needs clang")
-endif()
 
-# From here on the layers link only into the fuzzers, so this needs a build folder of its own.
-foreach(layer base avro iceberg delta sql)
-  target_compile_options(sandur_${layer} PRIVATE -O1 -fsanitize=fuzzer-no-link)
-endforeach()
+# These layers then link only into the fuzzers, so this needs a build folder of its own.
+if(SANDUR_FUZZ)
+  foreach(layer base avro iceberg delta sql)
+    target_compile_options(sandur_${layer} PRIVATE -O1 -fsanitize=fuzzer-no-link)
+  endforeach()
+endif()
 
 add_custom_target(fuzzers)
 

@@ -21,16 +21,19 @@ constexpr std::string_view kMetadata = R"({
   "schemas": [{"type": "struct", "schema-id": 0, "fields": [
     {"id": 1, "name": "id", "required": true, "type": "long"},
     {"id": 2, "name": "name", "required": false, "type": "string"},
-    {"id": 3, "name": "price", "required": false, "type": "decimal(9, 2)"},
+    {"id": 3, "name": "price", "required": false, "type": "decimal(9, 2)"
+},
     {"id": 4, "name": "seen", "required": false, "type": "timestamptz"},
-    {"id": 5, "name": "ratio", "required": false, "type": "double"}]}],
+    {"id": 5, "name": "ratio", "required": false, "type": "double"}]
+}],
   "default-spec-id": 0, "last-partition-id": 1002, "partition-specs": [
     {"spec-id": 0, "fields": []},
     {"spec-id": 1, "fields": [
       {"source-id": 2, "field-id": 1000, "name": "name", "transform": "identity"},
       {"source-id": 3, "field-id": 1001, "name": "price_trunc", "transform": "truncate[100]"},
       {"source-id": 4, "field-id": 1002, "name": "seen_day", "transform": "day"}]}],
-  "default-sort-order-id": 0, "sort-orders": [{"order-id": 0, "fields": []}]})";
+  "default-sort-order-id": 0, "sort-orders": [{"order-id": 0, "fields": []}]
+})";
 
 std::string fileHolding(std::string_view bytes) {
   static const int file = memfd_create("input", 0);
@@ -42,7 +45,8 @@ std::string fileHolding(std::string_view bytes) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const auto table = iceberg::Table::of(
-      storage::openLocalStore(), std::make_shared<iceberg::TableMetadata>(iceberg::parseTableMetadata(kMetadata)), "");
+      storage::openLocalStore(),
+      std::make_shared<iceberg::TableMetadata>(iceberg::parseTableMetadata(kMetadata)), "");
   const std::string_view bytes = fuzz::bytesOf(data, size);
 
   fuzz::mayRefuse([&] {

@@ -10,8 +10,8 @@ using namespace sandur;
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   fuzz::mayRefuse([&] {
     const std::string location = "/t/metadata/v1.metadata.json";
-    const auto metadata =
-        std::make_shared<iceberg::TableMetadata>(iceberg::parseMetadataFile(fuzz::bytesOf(data, size), location));
+    const auto metadata = std::make_shared<iceberg::TableMetadata>(
+        iceberg::parseMetadataFile(fuzz::bytesOf(data, size), location));
     const auto table = iceberg::Table::of(storage::openLocalStore(), metadata, location);
     for (const iceberg::Snapshot& snapshot : metadata->snapshots) {
       metadata->ancestry(snapshot.id);
@@ -20,7 +20,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       table.resolvePath(snapshot.manifestList);
     }
     for (const iceberg::PartitionSpec& spec : metadata->specs) metadata->partitionFields(spec);
-    for (const char* name : {"snapshots", "history", "refs"}) iceberg::readMetadataTable(table, name, nullptr);
+    for (const char* name : {"snapshots", "history", "refs"})
+      iceberg::readMetadataTable(table, name, nullptr);
     metadata->nameMapping();
     iceberg::parseTableMetadata(iceberg::toJson(*metadata));
   });

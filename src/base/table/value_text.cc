@@ -21,7 +21,9 @@ int64_t ticksPerSecond(int digits) {
   return ticks;
 }
 
-bool allDigits(std::string_view text) { return text.find_first_not_of("0123456789") == std::string_view::npos; }
+bool allDigits(std::string_view text) {
+  return text.find_first_not_of("0123456789") == std::string_view::npos;
+}
 
 std::optional<int> twoDigits(std::string_view text, size_t at, int limit) {
   if (at + 2 > text.size() || !allDigits(text.substr(at, 2))) return std::nullopt;
@@ -105,7 +107,8 @@ std::optional<int64_t> parseTime(std::string_view text, int digits) {
 
 std::string formatTimestamp(int64_t ticks, int digits, char separator) {
   const int64_t perDay = kSecondsPerDay * ticksPerSecond(digits);
-  return formatDate(floorDiv(ticks, perDay)) + separator + formatTime((ticks % perDay + perDay) % perDay, digits);
+  return formatDate(floorDiv(ticks, perDay)) + separator +
+         formatTime((ticks % perDay + perDay) % perDay, digits);
 }
 
 std::optional<int64_t> parseTimestamp(std::string_view text, int digits) {
@@ -118,7 +121,8 @@ std::optional<int64_t> parseTimestamp(std::string_view text, int digits) {
   const bool west = takeSign(offsetText);
   const auto offset = zone == text.size() || offsetText == "Z" ? 0 : parseTime(offsetText, digits);
   if (!days || !time || !offset) return std::nullopt;
-  const Int128 ticks = Int128{*days} * kSecondsPerDay * ticksPerSecond(digits) + *time + (west ? *offset : -*offset);
+  const Int128 ticks =
+      Int128{*days} * kSecondsPerDay * ticksPerSecond(digits) + *time + (west ? *offset : -*offset);
   if (ticks < std::numeric_limits<int64_t>::min() || ticks > std::numeric_limits<int64_t>::max()) {
     return std::nullopt;
   }

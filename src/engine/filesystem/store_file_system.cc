@@ -79,7 +79,9 @@ class StoreFileSystem final : public duckdb::FileSystem {
     return duckdb::timestamp_t(handle.Cast<StoreHandle>().reader->info().modifiedMillis * 1000);
   }
 
-  duckdb::FileType GetFileType(FileHandle& /*handle*/) override { return duckdb::FileType::FILE_TYPE_REGULAR; }
+  duckdb::FileType GetFileType(FileHandle& /*handle*/) override {
+    return duckdb::FileType::FILE_TYPE_REGULAR;
+  }
   void FileSync(FileHandle& /*handle*/) override {}  // closing makes the file durable
   void Seek(FileHandle& handle, idx_t offset) override { handle.Cast<StoreHandle>().position = offset; }
   idx_t SeekPosition(FileHandle& handle) override { return handle.Cast<StoreHandle>().position; }
@@ -95,7 +97,8 @@ class StoreFileSystem final : public duckdb::FileSystem {
     return false;
   }
 
-  duckdb::vector<duckdb::OpenFileInfo> Glob(const std::string& path, duckdb::FileOpener* /*opener*/) override {
+  duckdb::vector<duckdb::OpenFileInfo> Glob(const std::string& path,
+                                            duckdb::FileOpener* /*opener*/) override {
     return {path};
   }
 

@@ -7,7 +7,14 @@
 namespace sandur::engine {
 
 // What the scan function gives after the table's own columns. The last four only with row lineage.
-enum class ExtraColumn : uint8_t { kFile, kPosition, kStoredRowId, kStoredSequence, kFirstRowId, kFileSequence };
+enum class ExtraColumn : uint8_t {
+  kFile,
+  kPosition,
+  kStoredRowId,
+  kStoredSequence,
+  kFirstRowId,
+  kFileSequence
+};
 
 // Sets up an opened Parquet file to give the wanted columns of the relation, filtered and without its
 // deleted rows. Returns false when a constant column shows that no row can pass the filters.

@@ -28,9 +28,11 @@ class PredicateBuilder {
     switch (expr.GetExpressionClass()) {
       case ExpressionClass::BOUND_CONJUNCTION: {
         std::vector<Predicate> parts;
-        for (const auto& child : expr.Cast<duckdb::BoundConjunctionExpression>().children) parts.push_back(build(*child));
-        return expr.GetExpressionType() == ExpressionType::CONJUNCTION_AND ? Predicate::allOf(std::move(parts))
-                                                                           : Predicate::anyOf(std::move(parts));
+        for (const auto& child : expr.Cast<duckdb::BoundConjunctionExpression>().children)
+          parts.push_back(build(*child));
+        return expr.GetExpressionType() == ExpressionType::CONJUNCTION_AND
+                   ? Predicate::allOf(std::move(parts))
+                   : Predicate::anyOf(std::move(parts));
       }
       case ExpressionClass::BOUND_COMPARISON: {
         const auto& comparison = expr.Cast<duckdb::BoundComparisonExpression>();
@@ -44,7 +46,8 @@ class PredicateBuilder {
         return Predicate::allOf({compare(between.LowerComparisonType(), *between.input, *between.lower),
                                  compare(between.UpperComparisonType(), *between.input, *between.upper)});
       }
-      case ExpressionClass::BOUND_OPERATOR: return buildOperator(expr.Cast<duckdb::BoundOperatorExpression>());
+      case ExpressionClass::BOUND_OPERATOR:
+        return buildOperator(expr.Cast<duckdb::BoundOperatorExpression>());
       default: break;
     }
     if (const Field* flag = fieldOf(expr); flag != nullptr && flag->type.is(TypeKind::kBoolean)) {
@@ -66,8 +69,9 @@ class PredicateBuilder {
     const duckdb::Value* key = constantIn(*call.children[1]);
     if (parent == nullptr || key == nullptr || !parent->type.is(TypeKind::kStruct)) return nullptr;
     return &parent->type.fields.at(
-        key->type().IsIntegral() ? key->GetValue<int64_t>() - 1
-                                 : duckdb::StructType::GetChildIndexUnsafe(call.children[0]->return_type, key->ToString()));
+        key->type().IsIntegral()
+            ? key->GetValue<int64_t>() - 1
+            : duckdb::StructType::GetChildIndexUnsafe(call.children[0]->return_type, key->ToString()));
   }
 
   const Field* primitiveOf(const Expression& expr) const {
@@ -75,7 +79,8 @@ class PredicateBuilder {
     return field == nullptr || field->type.isNested() || field->type.is(TypeKind::kVariant) ? nullptr : field;
   }
 
-  Predicate withValues(Op op, const Expression& column, const std::vector<const Expression*>& operands) const {
+  Predicate withValues(Op op, const Expression& column,
+                       const std::vector<const Expression*>& operands) const {
     const Field* field = primitiveOf(column);
     if (field == nullptr) return {};
     Predicate predicate{.op = op, .fieldId = field->id};
@@ -84,7 +89,8 @@ class PredicateBuilder {
       if (constant == nullptr || constant->IsNull()) return {};
       if (constant->type() == toDuckType(field->type)) {
         predicate.values.push_back(fromDuckValue(*constant, field->type));
-      } else if (auto uuid = parseUuid(constant->ToString()); uuid && op == Op::kIn && field->type.is(TypeKind::kUuid)) {
+      } else if (auto uuid = parseUuid(constant->ToString());
+                 uuid && op == Op::kIn && field->type.is(TypeKind::kUuid)) {
         predicate.values.push_back(Value::ofString(std::move(*uuid)));
       } else {
         return {};
@@ -116,7 +122,8 @@ class PredicateBuilder {
     if (type != ExpressionType::OPERATOR_IS_NULL && type != ExpressionType::OPERATOR_IS_NOT_NULL) return {};
     const Field* field = primitiveOf(*expr.children[0]);
     if (field == nullptr) return {};
-    return {.op = type == ExpressionType::OPERATOR_IS_NULL ? Op::kIsNull : Op::kNotNull, .fieldId = field->id};
+    return {.op = type == ExpressionType::OPERATOR_IS_NULL ? Op::kIsNull : Op::kNotNull,
+            .fieldId = field->id};
   }
 
   // LIKE 'abc%' holds from "abc" up to "abd".

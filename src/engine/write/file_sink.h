@@ -15,8 +15,8 @@ namespace sandur::engine {
 
 // Streams the query's rows into Parquet files, as Engine::write describes. With `evenIfEmpty`, no rows
 // give one file.
-std::vector<WrittenFile> writeFiles(duckdb::Connection& connection, storage::ObjectStore& store, DuckSelect rows,
-                                    const WriteSpec& spec, bool evenIfEmpty = false);
+std::vector<WrittenFile> writeFiles(duckdb::Connection& connection, storage::ObjectStore& store,
+                                    DuckSelect rows, const WriteSpec& spec, bool evenIfEmpty = false);
 
 void registerFileSink(duckdb::ExtensionLoader& loader);
 

@@ -19,7 +19,8 @@ Value readCell(Vector& column, const Type& type, duckdb::idx_t row) {
     case TypeKind::kLong:
     case TypeKind::kTimestampNtz:
     case TypeKind::kTimestampTz: return Value::ofInt(FlatVector::GetData<int64_t>(column)[row]);
-    case TypeKind::kString: return Value::ofString(FlatVector::GetData<duckdb::string_t>(column)[row].GetString());
+    case TypeKind::kString:
+      return Value::ofString(FlatVector::GetData<duckdb::string_t>(column)[row].GetString());
     default: return fromDuckValue(column.GetValue(row), type);
   }
 }
@@ -35,7 +36,8 @@ void transformColumn(duckdb::DataChunk& arguments, duckdb::ExpressionState& /*st
   const Type type = transform.resultType(source);
   const bool narrow = type.is(TypeKind::kInt) || type.is(TypeKind::kDate);
   for (duckdb::idx_t row = 0; row < count; ++row) {
-    const Value value = FlatVector::IsNull(input, row) ? Value{} : transform.apply(source, readCell(input, source, row));
+    const Value value =
+        FlatVector::IsNull(input, row) ? Value{} : transform.apply(source, readCell(input, source, row));
     if (narrow && !value.isNull()) {
       FlatVector::GetData<int32_t>(result)[row] = static_cast<int32_t>(value.asInt());
     } else {
@@ -58,15 +60,15 @@ dialect::ExprPtr applyTransform(const iceberg::Transform& transform, dialect::Ex
   auto witness = dialect::literal({}, type);
   if (transform.is(Kind::kVoid)) return witness;
   auto name = dialect::literal(Value::ofString(transform.name()), Type::of(TypeKind::kString));
-  return dialect::native("sandur_transform($1, $2, $3)", {std::move(input), std::move(name), std::move(witness)},
-                         std::move(type));
+  return dialect::native("sandur_transform($1, $2, $3)",
+                         {std::move(input), std::move(name), std::move(witness)}, std::move(type));
 }
 
 void registerTransformFunction(duckdb::ExtensionLoader& loader) {
   using duckdb::LogicalTypeId;
   duckdb::ScalarFunction function(
-      "sandur_transform", {LogicalTypeId::ANY, LogicalTypeId::VARCHAR, LogicalTypeId::ANY}, LogicalTypeId::ANY,
-      [](duckdb::DataChunk& arguments, duckdb::ExpressionState& state, Vector& result) {
+      "sandur_transform", {LogicalTypeId::ANY, LogicalTypeId::VARCHAR, LogicalTypeId::ANY},
+      LogicalTypeId::ANY, [](duckdb::DataChunk& arguments, duckdb::ExpressionState& state, Vector& result) {
         insideDuck([&] { transformColumn(arguments, state, result); });
       });
   function.SetNullHandling(duckdb::FunctionNullHandling::SPECIAL_HANDLING);

@@ -122,7 +122,7 @@ class DirectoryCatalog final : public Catalog {
     // Spark takes a folder with such a file for a table, and lists no tables at a catalog's root.
     const std::string dropped = storage::child(warehouse_, kDroppedFolder);
     store_->put(storage::child(dropped, "metadata/not-a-namespace.metadata.json"), "{}");
-    const std::string kept =
+    std::string kept =
         storage::child(dropped, fmt::format("{}-{}-{}", id.name, nowMillis(), randomUuid().substr(0, 8)));
     store_->moveFolder(folder, kept);
     if (!purge) return kept;

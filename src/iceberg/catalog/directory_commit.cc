@@ -120,8 +120,7 @@ CommitResult commitVersion(const std::shared_ptr<storage::ObjectStore>& store, T
   if (gzip) bytes = avro::gzip(bytes);
   Table ours = Table::of(store, std::make_shared<TableMetadata>(std::move(next)), location);
 
-  const CommitResult lost = {
-      Outcome::kConflict, {}, fmt::format("another writer made version {} first", version)};
+  CommitResult lost = {Outcome::kConflict, {}, fmt::format("another writer made version {} first", version)};
   const storage::PutOutcome put = store->putIfAbsent(location, bytes);
   if (put == storage::PutOutcome::kExists) return lost;
   if (put == storage::PutOutcome::kUnknown) {

@@ -14,14 +14,16 @@ namespace sandur::iceberg {
 namespace {
 
 constexpr std::array<std::string_view, 16> kMetadataTableNames = {
-    "snapshots", "history", "refs", "metadata_log_entries", "manifests", "partitions", "entries", "files",
-    "data_files", "delete_files", "all_manifests", "all_entries", "all_files", "all_data_files", "all_delete_files",
+    "snapshots",       "history",     "refs",      "metadata_log_entries", "manifests",
+    "partitions",      "entries",     "files",     "data_files",           "delete_files",
+    "all_manifests",   "all_entries", "all_files", "all_data_files",       "all_delete_files",
     "position_deletes"};
 
 Rows snapshotsTable(const TableMetadata& metadata) {
   using enum TypeKind;
   Rows table{.columns = {columnOf("committed_at", kTimestampTz), columnOf("snapshot_id", kLong),
-                         columnOf("parent_id", kLong), columnOf("operation", kString), columnOf("manifest_list", kString),
+                         columnOf("parent_id", kLong), columnOf("operation", kString),
+                         columnOf("manifest_list", kString),
                          columnOf("summary", Type::mapOf(Type::of(kString), Type::of(kString)))}};
   for (const Snapshot& snapshot : metadata.snapshots) {
     Value::Items summary;
@@ -29,7 +31,8 @@ Rows snapshotsTable(const TableMetadata& metadata) {
       if (key != "operation") summary.insert(summary.end(), {Value::ofString(key), Value::ofString(value)});
     }
     const bool summarized = !snapshot.summary.empty();
-    table.rows.push_back({timestampCell(snapshot.timestampMillis), Value::ofInt(snapshot.id), cellOf(snapshot.parentId),
+    table.rows.push_back({timestampCell(snapshot.timestampMillis), Value::ofInt(snapshot.id),
+                          cellOf(snapshot.parentId),
                           summarized ? Value::ofString(snapshot.operation()) : Value{},
                           snapshot.manifestList.empty() ? Value{} : Value::ofString(snapshot.manifestList),
                           summarized ? Value::ofItems(std::move(summary)) : Value{}});
@@ -48,8 +51,8 @@ Rows historyTable(const TableMetadata& metadata) {
     for (const Snapshot* snapshot : metadata.ancestry(*current)) ancestors.insert(snapshot->id);
   }
   for (const auto& [millis, id] : metadata.snapshotLog) {
-    table.rows.push_back(
-        {timestampCell(millis), Value::ofInt(id), cellOf(parents[id]), Value::ofBool(ancestors.contains(id))});
+    table.rows.push_back({timestampCell(millis), Value::ofInt(id), cellOf(parents[id]),
+                          Value::ofBool(ancestors.contains(id))});
   }
   return table;
 }
@@ -61,8 +64,8 @@ Rows refsTable(const TableMetadata& metadata) {
                          columnOf("max_snapshot_age_in_ms", kLong)}};
   for (const auto& [name, ref] : metadata.refs) {
     table.rows.push_back({Value::ofString(name), Value::ofString(ref.isBranch ? "BRANCH" : "TAG"),
-                          Value::ofInt(ref.snapshotId), cellOf(ref.maxRefAgeMillis), cellOf(ref.minSnapshotsToKeep),
-                          cellOf(ref.maxSnapshotAgeMillis)});
+                          Value::ofInt(ref.snapshotId), cellOf(ref.maxRefAgeMillis),
+                          cellOf(ref.minSnapshotsToKeep), cellOf(ref.maxSnapshotAgeMillis)});
   }
   return table;
 }
@@ -77,7 +80,8 @@ Rows metadataLogTable(const TableMetadata& metadata, const std::string& currentF
   for (const auto& [millis, file] : log) {
     Value::Items& row = table.rows.emplace_back(Value::Items{timestampCell(millis), Value::ofString(file)});
     if (const Snapshot* latest = metadata.snapshotAsOf(millis)) {
-      row.insert(row.end(), {Value::ofInt(latest->id), cellOf(latest->schemaId), Value::ofInt(latest->sequenceNumber)});
+      row.insert(row.end(),
+                 {Value::ofInt(latest->id), cellOf(latest->schemaId), Value::ofInt(latest->sequenceNumber)});
     }
     row.resize(table.columns.size());
   }
@@ -104,15 +108,17 @@ Value summariesCell(const TableMetadata& metadata, const ManifestFile& manifest)
 
 std::vector<Field> manifestColumns() {
   using enum TypeKind;
-  std::vector<Field> columns = {columnOf("content", kInt), columnOf("path", kString), columnOf("length", kLong),
-                                columnOf("partition_spec_id", kInt), columnOf("added_snapshot_id", kLong)};
+  std::vector<Field> columns = {columnOf("content", kInt), columnOf("path", kString),
+                                columnOf("length", kLong), columnOf("partition_spec_id", kInt),
+                                columnOf("added_snapshot_id", kLong)};
   for (const char* content : {"data", "delete"}) {
     for (const char* status : {"added", "existing", "deleted"}) {
       columns.push_back(columnOf(fmt::format("{}_{}_files_count", status, content), kInt));
     }
   }
-  const Type summary = Type::structOf({columnOf("contains_null", kBoolean), columnOf("contains_nan", kBoolean),
-                                       columnOf("lower_bound", kString), columnOf("upper_bound", kString)});
+  const Type summary =
+      Type::structOf({columnOf("contains_null", kBoolean), columnOf("contains_nan", kBoolean),
+                      columnOf("lower_bound", kString), columnOf("upper_bound", kString)});
   columns.push_back(columnOf("partition_summaries", Type::listOf(summary)));
   return columns;
 }
@@ -139,8 +145,10 @@ Rows manifestsTable(const Table& table, const std::vector<const Snapshot*>& snap
 }
 
 // A manifest that several of the snapshots share is read once.
-std::vector<ManifestEntry> entriesOfSnapshots(const Table& table, const std::vector<const Snapshot*>& snapshots,
-                                              std::optional<ManifestContent> content, const MetricsChoice& metrics) {
+std::vector<ManifestEntry> entriesOfSnapshots(const Table& table,
+                                              const std::vector<const Snapshot*>& snapshots,
+                                              std::optional<ManifestContent> content,
+                                              const MetricsChoice& metrics) {
   std::vector<ManifestFile> manifests;
   std::unordered_set<std::string> seen;
   for (const Snapshot* snapshot : snapshots) {
@@ -151,7 +159,8 @@ std::vector<ManifestEntry> entriesOfSnapshots(const Table& table, const std::vec
     }
   }
   std::vector<ManifestEntry> entries;
-  for (auto& some : readManifests(table, manifests, metrics)) std::ranges::move(some, std::back_inserter(entries));
+  for (auto& some : readManifests(table, manifests, metrics))
+    std::ranges::move(some, std::back_inserter(entries));
   return entries;
 }
 
@@ -183,12 +192,14 @@ Rows readMetadataTable(const Table& table, std::string_view name, const Snapshot
   }
   if (kind == "manifests") return manifestsTable(table, snapshots, ofAllSnapshots);
   if (kind == "partitions") {
-    return partitionsTable(metadata, entriesOfSnapshots(table, snapshots, std::nullopt, MetricsChoice::none()));
+    return partitionsTable(metadata,
+                           entriesOfSnapshots(table, snapshots, std::nullopt, MetricsChoice::none()));
   }
   std::optional<ManifestContent> content;
   if (kind == "data_files") content = ManifestContent::kData;
   if (kind == "delete_files") content = ManifestContent::kDeletes;
-  const std::vector<ManifestEntry> entries = entriesOfSnapshots(table, snapshots, content, MetricsChoice::all());
+  const std::vector<ManifestEntry> entries =
+      entriesOfSnapshots(table, snapshots, content, MetricsChoice::all());
   return kind == "entries" ? entriesTable(metadata, entries) : filesTable(metadata, entries);
 }
 

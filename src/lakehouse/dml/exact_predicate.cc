@@ -28,18 +28,22 @@ struct PredicateSplitter {
   const std::vector<dialect::ScopeColumn>& columns;
   const dialect::AnalysisContext& analysis;
 
-  dialect::ExprPtr analyze(const sql::Expr& expr) const { return dialect::analyzeExpression(expr, columns, analysis); }
+  dialect::ExprPtr analyze(const sql::Expr& expr) const {
+    return dialect::analyzeExpression(expr, columns, analysis);
+  }
 
   const Field* fieldOf(const dialect::Expr& expr) const {
     for (size_t i = 0; i < schema.fields.size(); ++i) {
       const Field& field = schema.fields[i];
       const bool comparable = !field.type.isNested() && sameShape(field.type, columns[i].type);
-      if (expr.kind == dialect::Expr::Kind::kColumn && expr.column == columns[i].id && comparable) return &field;
+      if (expr.kind == dialect::Expr::Kind::kColumn && expr.column == columns[i].id && comparable)
+        return &field;
     }
     return nullptr;
   }
 
-  std::optional<SplitPredicate> compare(const ComparisonOps& ops, const sql::Expr& left, const sql::Expr& right) const {
+  std::optional<SplitPredicate> compare(const ComparisonOps& ops, const sql::Expr& left,
+                                        const sql::Expr& right) const {
     dialect::ExprPtr column = analyze(left);
     dialect::ExprPtr operand = analyze(right);
     dialect::coerceForComparison(analysis.functions, column, operand);
@@ -51,7 +55,8 @@ struct PredicateSplitter {
                           Predicate::anyOf({{ops.fails, field->id, {*value}}, {Op::kIsNull, field->id}})};
   }
 
-  static std::optional<SplitPredicate> combine(bool all, const std::vector<std::optional<SplitPredicate>>& parts) {
+  static std::optional<SplitPredicate> combine(bool all,
+                                               const std::vector<std::optional<SplitPredicate>>& parts) {
     std::vector<Predicate> holds;
     std::vector<Predicate> fails;
     for (const auto& part : parts) {
@@ -64,7 +69,8 @@ struct PredicateSplitter {
   }
 
   std::optional<SplitPredicate> split(const sql::Expr& expr) const {
-    if (expr.kind != sql::Expr::Kind::kCall || expr.name.size() != 1 || expr.args.empty()) return std::nullopt;
+    if (expr.kind != sql::Expr::Kind::kCall || expr.name.size() != 1 || expr.args.empty())
+      return std::nullopt;
     const std::string& name = expr.name[0];
     std::vector<std::optional<SplitPredicate>> parts;
     if (name == "and" || name == "or") {

@@ -17,9 +17,9 @@ class RowChange {
   // What to do for each row of `rows`. The expressions are over its columns, and a null one is not needed.
   struct Edits {
     dialect::PlanPtr rows;
-    dialect::ExprPtr removes;      // whether the target row goes; always if null
-    dialect::ExprPtr matchesOnce;  // whether this must be the only such row for its target row
-    dialect::ExprPtr adds;         // whether `values` are written; always if null
+    dialect::ExprPtr removes;              // whether the target row goes; always if null
+    dialect::ExprPtr matchesOnce;          // whether this must be the only such row for its target row
+    dialect::ExprPtr adds;                 // whether `values` are written; always if null
     std::vector<dialect::ExprPtr> values;  // a new row, in the types of source(); empty when none is written
   };
 

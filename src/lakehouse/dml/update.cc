@@ -15,7 +15,8 @@ using Action = sql::MergeClause::Action;
 // Makes the tables of a statement's leading WITH clause stand before views and tables of the same name.
 class LeadingTables final : public dialect::TableResolver {
  public:
-  LeadingTables(Context& context, const std::vector<sql::CommonTable>& tables) : context_(context), tables_(tables) {}
+  LeadingTables(Context& context, const std::vector<sql::CommonTable>& tables)
+      : context_(context), tables_(tables) {}
 
   dialect::AnalysisContext analysis() {
     dialect::AnalysisContext analysis = context_.analysis();
@@ -25,7 +26,9 @@ class LeadingTables final : public dialect::TableResolver {
 
   dialect::ResolvedTable resolve(const dialect::TableRequest& request) override {
     const sql::Name& name = request.ref.name;
-    const auto named = [&](const sql::CommonTable& table) { return name.size() == 1 && equalsIgnoreCase(table.name, name[0]); };
+    const auto named = [&](const sql::CommonTable& table) {
+      return name.size() == 1 && equalsIgnoreCase(table.name, name[0]);
+    };
     if (std::ranges::none_of(tables_, named)) return context_.resolver().resolve(request);
     sql::Query query = *sql::selectAll(sql::makeRelation({.node = request.ref}));
     query.with = tables_;
@@ -39,7 +42,8 @@ class LeadingTables final : public dialect::TableResolver {
 
 std::vector<dialect::ExprPtr> currentRow(const RowChange& change) {
   std::vector<dialect::ExprPtr> row;
-  while (row.size() < change.schema().fields.size()) row.push_back(dialect::columnRef(change.source().columns[row.size()]));
+  while (row.size() < change.schema().fields.size())
+    row.push_back(dialect::columnRef(change.source().columns[row.size()]));
   return row;
 }
 
@@ -49,42 +53,53 @@ dialect::ExprPtr truth(std::string code, std::vector<dialect::ExprPtr> args) {
 
 dialect::ExprPtr choose(dialect::ExprPtr condition, dialect::ExprPtr then, dialect::ExprPtr otherwise) {
   Type type = otherwise->type;
-  return dialect::native("CASE WHEN $1 THEN $2 ELSE $3 END", {std::move(condition), std::move(then), std::move(otherwise)},
-                         std::move(type));
+  return dialect::native("CASE WHEN $1 THEN $2 ELSE $3 END",
+                         {std::move(condition), std::move(then), std::move(otherwise)}, std::move(type));
 }
 
-dialect::ExprPtr clauseNumber(int64_t number) { return dialect::literal(Value::ofInt(number), Type::of(TypeKind::kInt)); }
+dialect::ExprPtr clauseNumber(int64_t number) {
+  return dialect::literal(Value::ofInt(number), Type::of(TypeKind::kInt));
+}
 
 // Joins target and source, numbers each joined row with the first clause that applies, and acts on that.
 class MergePlanner {
  public:
   MergePlanner(const sql::Merge& merge, const RowChange& change, dialect::AnalysisContext analysis)
-      : merge_(merge), change_(change), analysis_(std::move(analysis)), source_(dialect::analyzeRelation(*merge.source, analysis_)) {
+      : merge_(merge),
+        change_(change),
+        analysis_(std::move(analysis)),
+        source_(dialect::analyzeRelation(*merge.source, analysis_)) {
     both_ = change.source().columns;
     both_.insert(both_.end(), source_.columns.begin(), source_.columns.end());
   }
 
   RowChange::Edits plan() const {
     const dialect::Column present{dialect::newColumnId(), "present", Type::of(TypeKind::kBoolean)};
-    const auto marked = dialect::extend(source_.plan, {present}, {dialect::literal(Value::ofBool(true), present.type)});
+    const auto marked =
+        dialect::extend(source_.plan, {present}, {dialect::literal(Value::ofBool(true), present.type)});
     const bool keepSource = has(When::kNotMatched);
-    const auto kind = has(When::kNotMatchedBySource) ? (keepSource ? dialect::JoinKind::kFull : dialect::JoinKind::kLeft)
-                                                     : (keepSource ? dialect::JoinKind::kRight : dialect::JoinKind::kInner);
-    const auto joined =
-        dialect::joinPlans(kind, change_.source().plan, marked, dialect::analyzeCondition(*merge_.on, both_, analysis_));
+    const auto kind = has(When::kNotMatchedBySource)
+                          ? (keepSource ? dialect::JoinKind::kFull : dialect::JoinKind::kLeft)
+                          : (keepSource ? dialect::JoinKind::kRight : dialect::JoinKind::kInner);
+    const auto joined = dialect::joinPlans(kind, change_.source().plan, marked,
+                                           dialect::analyzeCondition(*merge_.on, both_, analysis_));
     const std::map<When, dialect::ExprPtr> states{
-        {When::kMatched, truth("$1 IS NOT NULL AND $2 IS NOT NULL", {change_.position(), dialect::columnRef(present)})},
+        {When::kMatched,
+         truth("$1 IS NOT NULL AND $2 IS NOT NULL", {change_.position(), dialect::columnRef(present)})},
         {When::kNotMatched, truth("$1 IS NULL", {change_.position()})},
         {When::kNotMatchedBySource, truth("$1 IS NULL", {dialect::columnRef(present)})}};
 
     const dialect::Column chosen{dialect::newColumnId(), "clause", Type::of(TypeKind::kInt)};
     const auto never = dialect::literal(Value::ofBool(false), present.type);
-    RowChange::Edits edits{.removes = never, .matchesOnce = mustMatchOnce() ? states.at(When::kMatched) : never, .adds = never};
+    RowChange::Edits edits{
+        .removes = never, .matchesOnce = mustMatchOnce() ? states.at(When::kMatched) : never, .adds = never};
     dialect::ExprPtr number = clauseNumber(0);
     for (size_t i = merge_.clauses.size(); i > 0; --i) {
       const sql::MergeClause& clause = merge_.clauses[i - 1];
       dialect::ExprPtr applies = states.at(clause.when);
-      if (clause.condition) applies = choose(applies, dialect::analyzeCondition(*clause.condition, scopeOf(clause), analysis_), never);
+      if (clause.condition)
+        applies =
+            choose(applies, dialect::analyzeCondition(*clause.condition, scopeOf(clause), analysis_), never);
       number = choose(applies, clauseNumber(i), number);
       addClause(clause, truth("$1 = $2", {dialect::columnRef(chosen), clauseNumber(i)}), edits);
     }
@@ -94,7 +109,9 @@ class MergePlanner {
   }
 
  private:
-  bool has(When when) const { return std::ranges::find(merge_.clauses, when, &sql::MergeClause::when) != merge_.clauses.end(); }
+  bool has(When when) const {
+    return std::ranges::find(merge_.clauses, when, &sql::MergeClause::when) != merge_.clauses.end();
+  }
 
   // Spark lets a row match twice only where the outcome cannot depend on which match counts.
   bool mustMatchOnce() const {
@@ -117,19 +134,23 @@ class MergePlanner {
       const Field& field = schema.fields[i];
       if (clause.action == Action::kInsert) otherwise[i] = defaultValueOf(field);
       if (!clause.star) continue;
-      values.push_back({{&field}, dialect::analyzeExpression(*sql::makeName({field.name}, clause.position), source_.columns, analysis_)});
+      values.push_back({{&field},
+                        dialect::analyzeExpression(*sql::makeName({field.name}, clause.position),
+                                                   source_.columns, analysis_)});
     }
     return assignedRow(schema, values, otherwise, analysis_.functions);
   }
 
-  void addClause(const sql::MergeClause& clause, const dialect::ExprPtr& isChosen, RowChange::Edits& edits) const {
+  void addClause(const sql::MergeClause& clause, const dialect::ExprPtr& isChosen,
+                 RowChange::Edits& edits) const {
     if (clause.action != Action::kInsert) edits.removes = truth("$1 OR $2", {isChosen, edits.removes});
     if (clause.action == Action::kDelete) return;
     edits.adds = truth("$1 OR $2", {isChosen, edits.adds});
     const std::vector<dialect::ExprPtr> row = newRow(clause);
     edits.values.resize(row.size());
     for (size_t i = 0; i < row.size(); ++i) {
-      edits.values[i] = choose(isChosen, row[i], edits.values[i] ? edits.values[i] : dialect::literal({}, row[i]->type));
+      edits.values[i] =
+          choose(isChosen, row[i], edits.values[i] ? edits.values[i] : dialect::literal({}, row[i]->type));
     }
   }
 
@@ -156,7 +177,9 @@ Rows run(Context& context, const sql::Update& statement) {
   const dialect::AnalysisContext analysis = tables.analysis();
   const auto& [all, columns] = change.source();
   const auto values = analyzeAssignments(statement.assignments, change.schema(), columns, columns, analysis);
-  change.edit({.rows = statement.where ? dialect::filter(all, dialect::analyzeCondition(*statement.where, columns, analysis)) : all,
+  change.edit({.rows = statement.where ? dialect::filter(all, dialect::analyzeCondition(*statement.where,
+                                                                                        columns, analysis))
+                                       : all,
                .values = assignedRow(change.schema(), values, currentRow(change), analysis.functions)});
   change.commit();
   return {};

@@ -37,8 +37,8 @@ void requireConditionalPuts(Client& client, const std::string& key) {
   });
   try {
     client.bucket().remove(probe);
-  } catch (
-      const RequestFailure&) {  // NOLINT(bugprone-empty-catch): a writer need not have the right to delete
+  } catch (const RequestFailure&) {  // NOLINT(bugprone-empty-catch)
+    // A writer need not have the right to delete.
   }
   if (!honoured) {
     fail(ErrorCode::kUnsupported,

@@ -10,10 +10,14 @@ Type typeNamed(std::string_view word) {
   using enum TypeKind;
   using enum IntervalUnit;
   constexpr std::pair<std::string_view, TypeKind> kKinds[] = {
-      {"string", kString}, {"int", kInt},       {"bigint", kLong},           {"double", kDouble},
-      {"boolean", kBoolean}, {"date", kDate},   {"timestamp", kTimestampTz}, {"ntz", kTimestampNtz},
-      {"local", kTimestampNtz}, {"binary", kBinary}, {"numeric", kDouble},   {"integral", kInt},
-      {"tinyint", kByte},  {"smallint", kShort}, {"float", kFloat},          {"calendar", kCalendarInterval}};
+      {"string", kString},         {"int", kInt},
+      {"bigint", kLong},           {"double", kDouble},
+      {"boolean", kBoolean},       {"date", kDate},
+      {"timestamp", kTimestampTz}, {"ntz", kTimestampNtz},
+      {"local", kTimestampNtz},    {"binary", kBinary},
+      {"numeric", kDouble},        {"integral", kInt},
+      {"tinyint", kByte},          {"smallint", kShort},
+      {"float", kFloat},           {"calendar", kCalendarInterval}};
   for (const auto& [name, kind] : kKinds) {
     if (name == word) return Type::of(kind);
   }
@@ -58,7 +62,8 @@ ExprPtr fitParameter(const FunctionContext& context, ExprPtr arg, std::string_vi
   if (parameter != "any" && isNanoTimestamp(arg->type)) {
     arg = castTo(context, arg, Type::of(arg->type.is(kTimestampTzNs) ? kTimestampTz : kTimestampNtz));
   }
-  if (std::ranges::any_of(words, [&](const std::string& word) { return acceptsAsIs(word, arg->type); })) return arg;
+  if (std::ranges::any_of(words, [&](const std::string& word) { return acceptsAsIs(word, arg->type); }))
+    return arg;
   for (const std::string& word : words) {
     const auto target = implicit ? implicitTarget(word, arg->type) : std::nullopt;
     if (!target) continue;
@@ -78,7 +83,8 @@ bool fitSignature(FunctionCall& call, std::string_view signature, bool implicit)
   for (ExprPtr& arg : args) {
     if (parameters.empty()) return false;
     std::string_view parameter = parameters.substr(0, parameters.find(','));
-    if (!parameter.ends_with("...")) parameters.remove_prefix(std::min(parameter.size() + 2, parameters.size()));
+    if (!parameter.ends_with("..."))
+      parameters.remove_prefix(std::min(parameter.size() + 2, parameters.size()));
     parameter = parameter.substr(0, parameter.find_first_of("?."));
     if ((parameter == "lambda") != (arg == nullptr)) return false;
     if (!arg) continue;
@@ -113,12 +119,14 @@ ExprPtr FunctionCall::code(std::string text, const Type& type) const {
   const auto nodeKind = kind == FunctionKind::kAggregate ? Expr::Kind::kAggregate
                         : kind == FunctionKind::kWindow  ? Expr::Kind::kWindow
                                                          : Expr::Kind::kNative;
-  return std::make_shared<const Expr>(Expr{.kind = nodeKind, .type = type, .args = args, .code = std::move(text)});
+  return std::make_shared<const Expr>(
+      Expr{.kind = nodeKind, .type = type, .args = args, .code = std::move(text)});
 }
 
 void FunctionCall::mismatch(std::string_view reason) const {
   std::vector<std::string> types;
-  for (const Argument& argument : written) types.push_back(argument.value ? sqlTypeName(argument.value->type) : "lambda");
+  for (const Argument& argument : written)
+    types.push_back(argument.value ? sqlTypeName(argument.value->type) : "lambda");
   fail(ErrorCode::kAnalysis, "`{}` cannot take ({}): {}", name, join(types, ", "), reason);
 }
 

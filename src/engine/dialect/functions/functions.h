@@ -57,8 +57,8 @@ std::optional<FunctionKind> functionKind(std::string_view name);
 
 // Throws kAnalysis when the arguments do not fit, and kUnsupported for an unknown name or a form that cannot
 // be computed exactly.
-ExprPtr resolveFunction(const FunctionContext& context, std::string_view name, std::vector<Argument> arguments,
-                        const CallOptions& options = {});
+ExprPtr resolveFunction(const FunctionContext& context, std::string_view name,
+                        std::vector<Argument> arguments, const CallOptions& options = {});
 ExprPtr callFunction(const FunctionContext& context, std::string_view name, std::vector<ExprPtr> arguments);
 
 // A value that DuckDB orders as Spark orders `expr`: the two differ on NULL inside arrays and structs.

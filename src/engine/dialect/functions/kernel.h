@@ -83,8 +83,8 @@ class Row {
 };
 
 // Calls the kernel of the definition with this name. Gives a literal if all of `args` are.
-ExprPtr kernelCall(const FunctionContext& context, std::string_view name, std::vector<ExprPtr> args, Type result,
-                   size_t overload = 0);
+ExprPtr kernelCall(const FunctionContext& context, std::string_view name, std::vector<ExprPtr> args,
+                   Type result, size_t overload = 0);
 
 // Spark types an integer written in the query by its digits, and a computed one by its type.
 ExprPtr computedLiteral(Value value, Type type);

@@ -18,7 +18,8 @@ std::optional<Type> widenNested(const Type& a, const Type& b, Widener widen) {
   for (size_t i = 0; i < a.fields.size(); ++i) {
     auto type = widen(a.fields[i].type, b.fields[i].type);
     if (!type || !equalsIgnoreCase(a.fields[i].name, b.fields[i].name)) return std::nullopt;
-    result.fields.push_back({.name = a.fields[i].name, .type = std::move(*type), .required = a.is(TypeKind::kMap) && i == 0});
+    result.fields.push_back(
+        {.name = a.fields[i].name, .type = std::move(*type), .required = a.is(TypeKind::kMap) && i == 0});
   }
   return result;
 }
@@ -74,14 +75,16 @@ bool canCastScalar(const Type& from, const Type& to, bool lenient) {
   if ((from.isNumeric() && to.is(kTimestampTz)) || (from.is(kTimestampTz) && to.isNumeric())) return true;
   if ((isTimestamp(from) && to.is(kTime)) || (from.is(kUuid) && to.is(kBinary))) return true;
   if (!lenient) return false;
-  return (from.is(kBoolean) && to.is(kTimestampTz)) || ((from.is(kDate) || from.is(kTimestampTz)) && countable(to)) ||
+  return (from.is(kBoolean) && to.is(kTimestampTz)) ||
+         ((from.is(kDate) || from.is(kTimestampTz)) && countable(to)) ||
          (from.isIntegral() && to.is(kBinary));
 }
 
 }  // namespace
 
 bool holdsKind(const Type& type, TypeKind kind) {
-  return type.is(kind) || std::ranges::any_of(type.fields, [&](const Field& f) { return holdsKind(f.type, kind); });
+  return type.is(kind) ||
+         std::ranges::any_of(type.fields, [&](const Field& f) { return holdsKind(f.type, kind); });
 }
 
 void checkOrderable(const Type& type, std::string_view what) {
@@ -138,7 +141,8 @@ std::optional<Type> widerType(const std::vector<Type>& types, bool promoteToStri
   });
   std::optional<Type> result = Type{};
   for (const Type* type : ordered) {
-    if (result) result = promoteToString ? widerWithStrings(*result, *type) : widerWithoutStrings(*result, *type);
+    if (result)
+      result = promoteToString ? widerWithStrings(*result, *type) : widerWithoutStrings(*result, *type);
   }
   return result;
 }
@@ -175,7 +179,8 @@ std::string duckTypeText(const Type& type) {
     default: return toUpper(sqlTypeName(type));
   }
   std::vector<std::string> fields;
-  for (const Field& field : type.fields) fields.push_back(fmt::format("f{} {}", fields.size(), duckTypeText(field.type)));
+  for (const Field& field : type.fields)
+    fields.push_back(fmt::format("f{} {}", fields.size(), duckTypeText(field.type)));
   return fmt::format("STRUCT({})", join(fields, ", "));
 }
 

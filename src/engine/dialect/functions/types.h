@@ -18,11 +18,17 @@ inline bool isDatetime(const Type& type) { return type.is(TypeKind::kDate) || is
 inline bool isAnsiInterval(const Type& type) {
   return type.is(TypeKind::kYearMonthInterval) || type.is(TypeKind::kDayTimeInterval);
 }
-inline bool isInterval(const Type& type) { return isAnsiInterval(type) || type.is(TypeKind::kCalendarInterval); }
-inline int integerBits(const Type& type) { return 8 << (static_cast<int>(type.kind) - static_cast<int>(TypeKind::kByte)); }
+inline bool isInterval(const Type& type) {
+  return isAnsiInterval(type) || type.is(TypeKind::kCalendarInterval);
+}
+inline int integerBits(const Type& type) {
+  return 8 << (static_cast<int>(type.kind) - static_cast<int>(TypeKind::kByte));
+}
 
 // The type of one of the items of a nested Value.
-inline const Type& itemType(const Type& type, size_t index) { return type.fields[index % type.fields.size()].type; }
+inline const Type& itemType(const Type& type, size_t index) {
+  return type.fields[index % type.fields.size()].type;
+}
 
 // Whether `type` is, or holds at any depth, a type of this kind.
 bool holdsKind(const Type& type, TypeKind kind);

@@ -24,7 +24,8 @@ ExprPtr resolveMap(FunctionCall& call) {
 Value mapFromArrays(Row& r) {
   const Value::Items keys = r.items(0);
   const Value::Items values = r.items(1);
-  if (keys.size() != values.size()) fail(ErrorCode::kBadValue, "map_from_arrays has {} keys and {} values", keys.size(), values.size());
+  if (keys.size() != values.size())
+    fail(ErrorCode::kBadValue, "map_from_arrays has {} keys and {} values", keys.size(), values.size());
   Value::Items entries;
   for (size_t i = 0; i < keys.size(); ++i) entries.insert(entries.end(), {keys[i], values[i]});
   return checkedMap(std::move(entries), r);
@@ -41,7 +42,8 @@ Value mapFromParts(const Value::Items& parts, const Row& r) {
 
 ExprPtr resolveFromEntries(FunctionCall& call) {
   const Type& entry = call.type(0).element();
-  if (!entry.is(kStruct) || entry.fields.size() != 2) call.mismatch("it takes an array of structs of two fields");
+  if (!entry.is(kStruct) || entry.fields.size() != 2)
+    call.mismatch("it takes an array of structs of two fields");
   return call.kernel(mapTypeOf(call, entry.fields[0].type, entry.fields[1].type));
 }
 
@@ -50,7 +52,8 @@ ExprPtr resolveStruct(FunctionCall& call) {
   std::vector<std::pair<std::string, ExprPtr>> fields;
   if (call.name == "struct") {
     for (const Argument& argument : call.written) {
-      fields.emplace_back(argument.name.empty() ? fmt::format("col{}", fields.size() + 1) : argument.name, argument.value);
+      fields.emplace_back(argument.name.empty() ? fmt::format("col{}", fields.size() + 1) : argument.name,
+                          argument.value);
     }
     return structOf(fields);
   }
@@ -68,7 +71,8 @@ size_t fieldNamed(const FunctionCall& call, const Type& type) {
   if (!call.type(1).is(kString) || name.isNull()) call.mismatch("a field's name must be a string");
   const auto matches = [&](const Field& field) { return equalsIgnoreCase(field.name, name.asString()); };
   if (const auto count = std::ranges::count_if(type.fields, matches); count != 1) {
-    fail(ErrorCode::kAnalysis, "{} has {} field named `{}`", sqlTypeName(type), count == 0 ? "no" : "more than one", name.asString());
+    fail(ErrorCode::kAnalysis, "{} has {} field named `{}`", sqlTypeName(type),
+         count == 0 ? "no" : "more than one", name.asString());
   }
   return std::ranges::find_if(type.fields, matches) - type.fields.begin();
 }
@@ -90,7 +94,8 @@ ExprPtr resolveSubscript(FunctionCall& call) {
   if (!type.is(kList)) call.mismatch("only an array, a map or a struct has parts");
   if (type.element().is(kStruct) && call.type(1).is(kString)) {
     const size_t index = fieldNamed(call, type.element());
-    return mapElements(call.args[0], [&](const ExprPtr& element, const ExprPtr&) { return structField(element, index); });
+    return mapElements(call.args[0],
+                       [&](const ExprPtr& element, const ExprPtr&) { return structField(element, index); });
   }
   if (!call.type(1).isIntegral() && !call.type(1).is(kNull)) call.mismatch("an array's index is an integer");
   return call.call("get", call.args);
@@ -100,8 +105,10 @@ constexpr Definition kMaps[] = {
     {"struct named_struct", "any...", resolveStruct},
     {"[]", "any, any", resolveSubscript},
     {"element_at try_element_at", "map, any", valueForKey},
-    {"map", "any...", resolveMap, [](Row& r) { return checkedMap(argumentsAsItems(r).items(), r); }, kTakesNulls},
-    {"map_from_arrays", "array, array", [](FunctionCall& c) { return c.kernel(mapTypeOf(c, c.type(0).element(), c.type(1).element())); },
+    {"map", "any...", resolveMap, [](Row& r) { return checkedMap(argumentsAsItems(r).items(), r); },
+     kTakesNulls},
+    {"map_from_arrays", "array, array",
+     [](FunctionCall& c) { return c.kernel(mapTypeOf(c, c.type(0).element(), c.type(1).element())); },
      mapFromArrays},
     {"map_from_entries", "array", resolveFromEntries, [](Row& r) { return mapFromParts(r.items(0), r); }},
     {"map_concat", "map...",
@@ -110,10 +117,13 @@ constexpr Definition kMaps[] = {
        return c.kernel(type);
      },
      [](Row& r) { return mapFromParts(argumentsAsItems(r).items(), r); }},
-    {"map_keys", "map", [](FunctionCall& c) { return c.code("map_keys($1)", Type::listOf(c.type(0).key())); }},
-    {"map_values", "map", [](FunctionCall& c) { return c.code("map_values($1)", Type::listOf(c.type(0).value())); }},
+    {"map_keys", "map",
+     [](FunctionCall& c) { return c.code("map_keys($1)", Type::listOf(c.type(0).key())); }},
+    {"map_values", "map",
+     [](FunctionCall& c) { return c.code("map_values($1)", Type::listOf(c.type(0).value())); }},
     {"map_entries", "map", [](FunctionCall& c) { return entriesOf(c.args[0]); }},
-    {"map_contains_key", "map, any", [](FunctionCall& c) { return c.call("array_contains", {c.call("map_keys", {c.args[0]}), c.args[1]}); }},
+    {"map_contains_key", "map, any",
+     [](FunctionCall& c) { return c.call("array_contains", {c.call("map_keys", {c.args[0]}), c.args[1]}); }},
     {"size cardinality", "map -> int", "coalesce(CAST(cardinality($1) AS INTEGER), -1)"},
 };
 
@@ -126,7 +136,8 @@ Value checkedMap(Value::Items entries, const Row& row) {
   for (size_t i = 0; i < entries.size(); i += 2) {
     if (entries[i].isNull()) fail(ErrorCode::kBadValue, "a map's key cannot be NULL");
     if (!keys.emplace(entries[i]).second) {
-      fail(ErrorCode::kBadValue, "a map has the key {} twice", valueToText(entries[i], row.resultType().key(), row.zone(), TextStyle::kDisplay));
+      fail(ErrorCode::kBadValue, "a map has the key {} twice",
+           valueToText(entries[i], row.resultType().key(), row.zone(), TextStyle::kDisplay));
     }
   }
   return valueOf(std::move(entries));
@@ -139,9 +150,12 @@ Value argumentsAsItems(Row& row) {
 }
 
 ExprPtr entriesOf(const ExprPtr& map) {
-  const Type entry = Type::structOf({{.name = "key", .type = map->type.key()}, {.name = "value", .type = map->type.value()}});
-  return native("list_transform(map_entries($1), lambda e: struct_pack(f0 := struct_extract(e, 'key'), f1 := struct_extract(e, 'value')))",
-                {map}, Type::listOf(entry));
+  const Type entry = Type::structOf(
+      {{.name = "key", .type = map->type.key()}, {.name = "value", .type = map->type.value()}});
+  return native(
+      "list_transform(map_entries($1), lambda e: struct_pack(f0 := struct_extract(e, 'key'), f1 := "
+      "struct_extract(e, 'value')))",
+      {map}, Type::listOf(entry));
 }
 
 ExprPtr structOf(const std::vector<std::pair<std::string, ExprPtr>>& fields) {

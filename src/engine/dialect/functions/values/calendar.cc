@@ -97,7 +97,8 @@ std::optional<TimestampText> TimestampText::parse(std::string_view text) {
   if (hour < 0 || hour > 23 || minute < 0 || minute > 59 || second < 0 || second > 59) return std::nullopt;
   result.nanosOfDay = ((hour * 60 + minute) * 60 + second) * 1'000'000'000;
   if (skipMark(text, '.')) {
-    for (int64_t unit = 100'000'000; !text.empty() && isAsciiDigit(text[0]); unit /= 10, text.remove_prefix(1)) {
+    for (int64_t unit = 100'000'000; !text.empty() && isAsciiDigit(text[0]);
+         unit /= 10, text.remove_prefix(1)) {
       result.nanosOfDay += (text[0] - '0') * unit;
     }
   }
@@ -114,7 +115,8 @@ std::optional<int64_t> TimestampText::local() const {
 
 std::optional<int64_t> TimestampText::instant(const TimeZone& sessionZone) const {
   const TimeZone& used = zone ? *zone : sessionZone;
-  const auto micros = days ? local() : midnightOf(dayOf(used.toLocal(nowMillis() * 1000))) + nanosOfDay / 1000;
+  const auto micros =
+      days ? local() : midnightOf(dayOf(used.toLocal(nowMillis() * 1000))) + nanosOfDay / 1000;
   return micros ? std::optional(used.toInstant(*micros)) : std::nullopt;
 }
 

@@ -63,7 +63,8 @@ Int128 dropDigits(Int128 value, int digits, Rounding rounding) {
 }
 
 std::optional<Int128> fitDecimal(Decimal value, const Type& type) {
-  if (value.scale < type.scale) return withinPrecision(addDigits(value.unscaled, type.scale - value.scale), type);
+  if (value.scale < type.scale)
+    return withinPrecision(addDigits(value.unscaled, type.scale - value.scale), type);
   return withinPrecision(dropDigits(value.unscaled, value.scale - type.scale, Rounding::kHalfUp), type);
 }
 
@@ -119,7 +120,8 @@ double decimalToReal(Decimal value, bool single) {
   // The quotient of two exact doubles is correctly rounded.
   constexpr Int128 kExact = Int128{1} << 53;
   if (!single && value.unscaled < kExact && value.unscaled > -kExact && value.scale <= 22) {
-    return static_cast<double>(static_cast<int64_t>(value.unscaled)) / static_cast<double>(tenToThe(value.scale));
+    return static_cast<double>(static_cast<int64_t>(value.unscaled)) /
+           static_cast<double>(tenToThe(value.scale));
   }
   const std::string text = formatDecimal(value.unscaled, value.scale);
   return single ? parseNumber<float>(text).value_or(0) : parseNumber<double>(text).value_or(0);

@@ -14,9 +14,13 @@ namespace sandur::dialect {
 namespace {
 
 // "year to month"
-std::string unitsOf(const Type& type) { return sqlTypeName(type).substr(std::string_view("interval ").size()); }
+std::string unitsOf(const Type& type) {
+  return sqlTypeName(type).substr(std::string_view("interval ").size());
+}
 
-char markBefore(IntervalUnit unit) { return unit == IntervalUnit::kMonth ? '-' : unit == IntervalUnit::kHour ? ' ' : ':'; }
+char markBefore(IntervalUnit unit) {
+  return unit == IntervalUnit::kMonth ? '-' : unit == IntervalUnit::kHour ? ' ' : ':';
+}
 
 std::string secondsText(int64_t micros) {
   std::string text = formatDecimal(micros, 6);
@@ -35,7 +39,8 @@ std::string calendarIntervalText(int64_t months, int64_t days, int64_t micros) {
   add(days, "days");
   add(micros / kHourMicros, "hours");
   add(micros % kHourMicros / kMinuteMicros, "minutes");
-  if (micros % kMinuteMicros != 0 || parts.empty()) parts.push_back(secondsText(micros % kMinuteMicros) + " seconds");
+  if (micros % kMinuteMicros != 0 || parts.empty())
+    parts.push_back(secondsText(micros % kMinuteMicros) + " seconds");
   return join(parts, " ");
 }
 

@@ -8,7 +8,8 @@ void Moments::add(double x) {
   mean += step;
   squares += delta * (delta - step);
   cubes = cubes - 3 * step * squares + delta * (delta * delta - step * step);
-  fourths = fourths - 4 * step * cubes - 6 * (step * step) * squares + delta * (delta * (delta * delta) - step * (step * step));
+  fourths = fourths - 4 * step * cubes - 6 * (step * step) * squares +
+            delta * (delta * (delta * delta) - step * (step * step));
 }
 
 void Moments::merge(const Moments& other) {
@@ -24,8 +25,10 @@ void Moments::merge(const Moments& other) {
   const double step = delta / count;
   mean += step * b;
   fourths = fourths + other.fourths + step * step * step * delta * a * b * (a * a - a * b + b * b) +
-            6 * step * step * (a * a * other.squares + b * b * squares) + 4 * step * (a * other.cubes - b * cubes);
-  cubes = cubes + other.cubes + step * step * delta * a * b * (a - b) + 3 * step * (a * other.squares - b * squares);
+            6 * step * step * (a * a * other.squares + b * b * squares) +
+            4 * step * (a * other.cubes - b * cubes);
+  cubes = cubes + other.cubes + step * step * delta * a * b * (a - b) +
+          3 * step * (a * other.squares - b * squares);
   squares = squares + other.squares + delta * step * a * b;
 }
 

@@ -80,10 +80,11 @@ Digits positiveDigits(double value, bool single) {
   }
 
   // Within these bounds, the two ways agree.
-  if (oddBits > 1 && exponent <= 62 && bits == fullBits && value >= 1e-3) return shortestDigits(value, single);
+  if (oddBits > 1 && exponent <= 62 && bits == fullBits && value >= 1e-3)
+    return shortestDigits(value, single);
 
-  const auto estimate =
-      static_cast<int>(std::floor((mantissa - 1.5) * 0.289529654 + 0.176091259 + exponent * 0.301029995663981));
+  const auto estimate = static_cast<int>(
+      std::floor((mantissa - 1.5) * 0.289529654 + 0.176091259 + exponent * 0.301029995663981));
   const int restFives = std::max(0, -estimate);
   const int unitFives = std::max(0, estimate);
   int restTwos = restFives + exponent - (oddBits - 1);
@@ -95,15 +96,19 @@ Digits positiveDigits(double value, bool single) {
   marginTwos -= shared;
 
   const auto bitsOfFives = [](int count) { return static_cast<int>(std::ceil(count * std::log2(5.0))); };
-  const int width = std::max(oddBits + restTwos + bitsOfFives(restFives), unitTwos + 1 + bitsOfFives(unitFives + 1));
+  const int width =
+      std::max(oddBits + restTwos + bitsOfFives(restFives), unitTwos + 1 + bitsOfFives(unitFives + 1));
   if (width >= 64 && oddBits > 1 && exponent <= 62 && bits == fullBits) return shortestDigits(value, single);
 
-  const auto scaled = [](int fives, int twos) { return BigInteger::power(5, fives) * BigInteger::power(2, twos); };
+  const auto scaled = [](int fives, int twos) {
+    return BigInteger::power(5, fives) * BigInteger::power(2, twos);
+  };
   BigInteger rest = BigInteger(odd) * scaled(restFives, restTwos);
   const BigInteger unit = scaled(unitFives, unitTwos);
   BigInteger margin = scaled(restFives, marginTwos);
   if (width >= 64) return developDigits(std::move(rest), unit, std::move(margin), estimate);
-  if (width >= 32) return developDigits<int64_t>(*rest.toInt128(), *unit.toInt128(), *margin.toInt128(), estimate);
+  if (width >= 32)
+    return developDigits<int64_t>(*rest.toInt128(), *unit.toInt128(), *margin.toInt128(), estimate);
   return developDigits<int32_t>(*rest.toInt128(), *unit.toInt128(), *margin.toInt128(), estimate);
 }
 

@@ -41,7 +41,8 @@ struct TimeZone::Rules {
 
 TimeZone::TimeZone(std::string_view name) {
   auto zone = find(name);
-  if (!zone) fail(ErrorCode::kBadValue, "unknown time zone '{}'; use a name like Europe/Oslo, or +02:00", name);
+  if (!zone)
+    fail(ErrorCode::kBadValue, "unknown time zone '{}'; use a name like Europe/Oslo, or +02:00", name);
   *this = std::move(*zone);
 }
 
@@ -71,12 +72,14 @@ std::optional<TimeZone> TimeZone::find(std::string_view name) {
   UErrorCode status = U_ZERO_ERROR;
   icu::TimeZone::getCanonicalID(id, canonical, known, status);
   if (U_FAILURE(status) || !known) return std::nullopt;
-  result.rules_ = std::make_shared<Rules>(
-      std::unique_ptr<icu::BasicTimeZone>(static_cast<icu::BasicTimeZone*>(icu::TimeZone::createTimeZone(id))));
+  result.rules_ = std::make_shared<Rules>(std::unique_ptr<icu::BasicTimeZone>(
+      static_cast<icu::BasicTimeZone*>(icu::TimeZone::createTimeZone(id))));
   return result;
 }
 
-std::optional<int64_t> TimeZone::fixedOffset() const { return rules_ ? std::nullopt : std::optional(offset_); }
+std::optional<int64_t> TimeZone::fixedOffset() const {
+  return rules_ ? std::nullopt : std::optional(offset_);
+}
 
 int64_t TimeZone::offsetAt(int64_t instant) const {
   if (!rules_) return offset_;

@@ -19,7 +19,7 @@ bool startsCharacter(char byte) { return (byte & 0xc0) != 0x80; }
 UChar32 nextCodePoint(std::string_view text, size_t& at) {
   const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
   UChar32 codePoint = 0;
-  U8_NEXT(bytes, at, text.size(), codePoint);  // NOLINT(bugprone-inc-dec-in-conditions): inside ICU's macro
+  U8_NEXT(bytes, at, text.size(), codePoint);  // NOLINT(bugprone-inc-dec-in-conditions): in ICU's macro
   return codePoint;
 }
 
