@@ -1,4 +1,4 @@
-# A thin front for the CMake presets. Whatever it installs goes to .deps/, inside the checkout.
+# A thin front for the CMake presets. Whatever it installs goes to .deps/, but for the tests' browser.
 
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 ENV := $(CURDIR)/.deps/env
