@@ -57,6 +57,8 @@ std::shared_ptr<http::HttpTransport> azureTransport(std::chrono::seconds connect
   options.ConnectionTimeout = connectTimeout;
   options.CAInfo = certificateFile;
   options.NoSignal = true;
+  // The SDK gives each connection a cache of its own, which saves nothing, and never frees it.
+  options.EnableCurlSslCaching = false;
   return std::make_shared<RewindingTransport>(options);
 }
 
