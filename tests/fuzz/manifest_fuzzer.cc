@@ -15,25 +15,22 @@ using namespace sandur;
 namespace {
 
 // The table that make_seeds.py writes.
-constexpr std::string_view kMetadata = R"({
+constexpr std::string_view kMetadata = R"json({
   "format-version": 3, "table-uuid": "9c12d441-03fe-4693-9a96-a0705ddf69c1", "location": "/t", "next-row-id": 0,
   "last-sequence-number": 9, "last-updated-ms": 1, "last-column-id": 5, "current-schema-id": 0,
   "schemas": [{"type": "struct", "schema-id": 0, "fields": [
     {"id": 1, "name": "id", "required": true, "type": "long"},
     {"id": 2, "name": "name", "required": false, "type": "string"},
-    {"id": 3, "name": "price", "required": false, "type": "decimal(9, 2)"
-},
+    {"id": 3, "name": "price", "required": false, "type": "decimal(9, 2)"},
     {"id": 4, "name": "seen", "required": false, "type": "timestamptz"},
-    {"id": 5, "name": "ratio", "required": false, "type": "double"}]
-}],
+    {"id": 5, "name": "ratio", "required": false, "type": "double"}]}],
   "default-spec-id": 0, "last-partition-id": 1002, "partition-specs": [
     {"spec-id": 0, "fields": []},
     {"spec-id": 1, "fields": [
       {"source-id": 2, "field-id": 1000, "name": "name", "transform": "identity"},
       {"source-id": 3, "field-id": 1001, "name": "price_trunc", "transform": "truncate[100]"},
       {"source-id": 4, "field-id": 1002, "name": "seen_day", "transform": "day"}]}],
-  "default-sort-order-id": 0, "sort-orders": [{"order-id": 0, "fields": []}]
-})";
+  "default-sort-order-id": 0, "sort-orders": [{"order-id": 0, "fields": []}]})json";
 
 std::string fileHolding(std::string_view bytes) {
   static const int file = memfd_create("input", 0);

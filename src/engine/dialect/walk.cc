@@ -163,7 +163,8 @@ ExprPtr replaceNodes(const ExprPtr& expr, const std::function<ExprPtr(const Expr
     if (!result) {
       Expr copy = *node;
       std::ranges::transform(node->args, copy.args.begin(), rewrite);
-      result = copy.args == node->args ? node : std::make_shared<Expr>(std::move(copy));
+      result = node;
+      if (copy.args != node->args) result = std::make_shared<const Expr>(std::move(copy));
     }
     return done[node.get()] = result;
   };
