@@ -2,7 +2,8 @@
 
 import functools
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -75,35 +76,50 @@ def _sail_server() -> Any:
     return server
 
 
-def tpch_pass(bench: Run, worker: Worker, engine: str, side: str, scale: float) -> Sample:
-    """The geometric mean of the 22 queries, each checked. The answer is their times."""
+def tpch_pass(bench: Run, workers: Mapping[tuple[str, str], Worker], scale: float) -> list[Sample]:
+    """For each engine and side, the geometric mean of the 22 queries. The answer is their times.
+
+    They take turns at each query, so that a drift in the machine's speed falls on all alike.
+    """
     lakehouse = tpch.lakehouse(scale)
-    peak = worker.call(ask, engine, side, lakehouse, "SELECT 1").peak_mb
-    times = []
+    samples: dict[tuple[str, str], list[Sample]] = {key: [] for key in workers}
+    for (engine, side), worker in workers.items():
+        worker.call(ask, engine, side, lakehouse, "SELECT 1")
     for number, query in tpch.queries(scale).items():
-        sample = worker.call(ask, engine, side, lakehouse, query)
         question = f"Query {number} at scale {scale:g}"
         # The queries leave the order of some ties open.
         bench.agree(question, "DuckDB on the source", sorted(tpch.answers(scale)[number]), close)
-        bench.agree(question, f"{engine} on {side}", sorted(sample.answer), close)
-        times.append(sample.seconds)
-        peak = sample.peak_mb
-    return Sample(statistics.geometric_mean(times), peak, times)
+        for (engine, side), worker in workers.items():
+            sample = worker.call(ask, engine, side, lakehouse, query)
+            bench.agree(question, f"{engine} on {side}", sorted(sample.answer), close)
+            samples[engine, side].append(sample)
+    return [_mean(taken) for taken in samples.values()]
+
+
+def _mean(samples: list[Sample]) -> Sample:
+    times = [sample.seconds for sample in samples]
+    return Sample(statistics.geometric_mean(times), samples[-1].peak_mb, times)
 
 
 def compare_on_tpch(bench: Run, scale: float, warm_up_scale: float, passes: int) -> None:
-    """Each engine in a process of its own, after one pass to warm it up."""
-    for engine in filter(bench.wants, ["sandur", BARE, "duckdb", "sail", "spark"]):
-        with Worker() as worker:
-            tpch_pass(bench, worker, engine, ICEBERG, warm_up_scale)
+    """Each engine in a process of its own. Sail and Spark, which are far behind, run alone and once."""
+    for group, count in (["sandur", BARE, "duckdb"], passes), (["sail"], 1), (["spark"], 1):
+        with ExitStack() as stack:
+            started = {engine: stack.enter_context(Worker()) for engine in filter(bench.wants, group)}
+            tpch_pass(bench, {(engine, ICEBERG): worker for engine, worker in started.items()}, warm_up_scale)
             tpch.into_page_cache(tpch.lakehouse(scale))
-            for side in [ICEBERG] if engine == BARE else [ICEBERG, DELTA]:
-                take = functools.partial(tpch_pass, bench, worker, engine, side, scale)
-                samples = [take() for _ in range(1 if engine in ("sail", "spark") else passes)]
-                for step in [ICEBERG, DELTA] if engine == BARE else [side]:  # the two sides share their files
-                    bench.record(step, engine, samples)
-                by_query = zip(*(sample.answer for sample in samples), strict=True)
-                print("    ms by query:", *(round(statistics.median(times) * 1000) for times in by_query))
+            workers = {
+                (e, side): w
+                for e, w in started.items()
+                for side in (ICEBERG, DELTA)
+                if (e, side) != (BARE, DELTA)
+            }
+            taken = [tpch_pass(bench, workers, scale) for _ in range(count)]
+        for (engine, side), *samples in zip(workers, *taken, strict=True):
+            for step in [ICEBERG, DELTA] if engine == BARE else [side]:  # the two sides share their files
+                bench.record(step, engine, samples)
+            by_query = zip(*(sample.answer for sample in samples), strict=True)
+            print("    ms by query:", *(round(statistics.median(times) * 1000) for times in by_query))
 
 
 TPCH_TARGETS = [

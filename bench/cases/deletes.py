@@ -10,6 +10,7 @@ from ..measure import Worker, sandur
 from ..queries import DELTA, ICEBERG, ask
 from ..targets import Within
 
+RUNS = 5
 DELETED = "pmod(xxhash64(l_orderkey, l_linenumber), 10) = 0"
 NUMBERS = ["orderkey", "partkey", "suppkey", "linenumber", "quantity", "extendedprice", "discount", "tax"]
 OTHERS = [
@@ -45,23 +46,35 @@ def with_deletes(scale: float, version: int, folder: Path) -> None:
     sandur(folder, "shortcut", "create", "tpch")
 
 
+def table(scale: float, version: int | None) -> Path:
+    if version is None:
+        return tpch.lakehouse(scale)
+    return cached(f"deletes-{scale:g}-v{version}", partial(with_deletes, scale, version))
+
+
 def run(bench: Run) -> None:
     scale = tpch.QUICK_SCALE if bench.quick else 1
-    clean = tpch.lakehouse(scale)
     for scan, columns in SCANS.items():
         query = f"SELECT {columns} FROM lineitem"
-        bench.agree(scan, "a filter", ask("sandur", ICEBERG, clean, f"{query} WHERE NOT {DELETED}"))
-        for name, (version, side) in TABLES.items():
-            lakehouse = (
-                cached(f"deletes-{scale:g}-v{version}", partial(with_deletes, scale, version))
-                if version
-                else clean
-            )
-            for engine in filter(bench.wants, ["sandur", "duckdb"]):
-                with Worker() as worker:
-                    take = partial(worker.call, ask, engine, side, lakehouse, query)
-                    rows = bench.time(f"{scan}, {name}", engine, take, warm_up=1)
-                bench.agree(scan if version else f"{scan}, clean", engine, rows, close)
+        bench.agree(
+            scan, "a filter", ask("sandur", ICEBERG, table(scale, None), f"{query} WHERE NOT {DELETED}")
+        )
+        for engine in filter(bench.wants, ["sandur", "duckdb"]):
+            # On two threads, DuckDB's iceberg extension has given a wrong sum with a vector.
+            tables = {name: how for name, how in TABLES.items() if (engine, name) != ("duckdb", "vector")}
+            # The tables take turns, so that a drift in the machine's speed falls on all alike.
+            with Worker() as worker:
+                rounds = [
+                    [
+                        worker.call(ask, engine, side, table(scale, version), query)
+                        for version, side in tables.values()
+                    ]
+                    for _ in range(1 + RUNS)
+                ]
+            for name, _warm_up, *samples in zip(tables, *rounds, strict=True):
+                bench.record(f"{scan}, {name}", engine, samples)
+                for sample in samples:
+                    bench.agree(f"{scan}, clean" if name == "clean" else scan, engine, sample.answer, close)
 
 
 CASE = Case(

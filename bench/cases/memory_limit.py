@@ -33,7 +33,7 @@ def run(bench: Run) -> None:
 
         tpch.into_page_cache(tpch.lakehouse(scale))
         with Worker() as worker:
-            queried = tpch_pass(bench, worker, LIMITED, ICEBERG, scale)
+            (queried,) = tpch_pass(bench, {(LIMITED, ICEBERG): worker}, scale)
         bench.record(
             f"all 22 queries, scale {nominal}", "sandur", [Sample(sum(queried.answer), queried.peak_mb)]
         )
