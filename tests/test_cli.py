@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 import signal
 import subprocess
@@ -167,9 +168,20 @@ def test_exit_status(lake, arguments, status, cause):
     assert "hunter2" not in done.stderr
 
 
-@pytest.mark.parametrize("command", ["sql", "import", "shortcut create", "shortcut sync"])
-def test_help_has_an_example(lake, command):
-    assert f"Example: sandur {command}" in lake.run(*command.split(), "--help").stdout
+def helps(*command):
+    """The help of each command below this one that has no subcommands."""
+    text = subprocess.check_output([BINARY, *command, "--help"], text=True)
+    below = re.findall(r"^  (\S+)", text.partition("SUBCOMMANDS:")[2], re.MULTILINE)
+    if not below:
+        yield " ".join(command), text
+    for name in below:
+        yield from helps(*command, name)
+
+
+def test_the_help_of_every_command_has_an_example():
+    texts = dict(helps())
+    assert {"sql", "shortcut history", "model init"} <= texts.keys()
+    assert [name for name, text in texts.items() if f"Example: sandur {name}" not in text] == []
 
 
 def start(lake, *arguments):
@@ -183,6 +195,18 @@ def test_a_closed_pipe_ends_the_output_quietly(lake):
         assert process.stdout.readline() == "id\n"
         process.stdout.close()
         assert (process.wait(), process.stderr.read()) == (0, "")
+
+
+@pytest.mark.parametrize("command", ["--help", "shortcut list", "shortcut verify", "model init"])
+def test_other_commands_are_quiet_on_a_closed_pipe_too(lake, command):
+    lake.sql("CREATE TABLE t AS SELECT 1 id", "CALL system.create_shortcut('t')")
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "w") as pipe:
+        done = subprocess.run(
+            lake.command(*command.split()), env=lake.env, stdout=pipe, stderr=subprocess.PIPE
+        )
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_a_full_output_is_an_error(lake):

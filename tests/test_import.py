@@ -92,6 +92,24 @@ def test_every_way_of_saving_gives_the_clean_table(by_path, kind):
     assert rows == [row + TYPES for row in ROWS]
 
 
+@pytest.mark.parametrize("kind", SAVED)
+def test_every_way_of_saving_is_imported_as_the_clean_table(lake, kind):
+    rows = imported(lake, SAVED[kind])
+    assert (rows, rows.columns) == (ROWS, COLUMNS)
+
+
+def test_japanese_and_spaces_in_a_path_and_a_header(lake):
+    save(lake, "月次 報告/売上 (1).csv", "氏 名,年齢\n山田 太郎,42\n")
+    assert lake.sql("SELECT `氏 名`, `年齢` FROM csv.`月次 報告/売上 (1).csv`") == [("山田 太郎", 42)]
+
+
+def test_a_folder_is_imported_with_its_subfolders_but_not_its_hidden_files(lake):
+    for number, name in enumerate(["a.csv", "more/b.csv", "_c.csv", ".d.csv"]):
+        save(lake, f"in/{name}", f"id\n{number}\n")
+    lake.run("import", "in", "--table", "t", "--mode", "append")
+    assert_same_rows(lake.sql("SELECT * FROM t"), [(0,), (1,)])
+
+
 def test_spark_reads_an_imported_table(lake, spark):
     assert imported(lake, gzip.compress(CLEAN.encode()), name="氷河 一覧 [2024].csv.gz") == ROWS
     rows = spark.sql("SELECT * FROM t")

@@ -181,6 +181,23 @@ def test_periods_follow_the_time_zone(lake, tmp_path):
     assert "takes t.seen in UTC and not in America/New_York" in warnings
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_model_saved_on_windows(shop, tmp_path, encoding):
+    path = tmp_path / "売上 model.yaml"
+    text = with_visuals(table(["sold"], title="売上"))
+    path.write_text(text, encoding=encoding, newline="\r\n")
+    assert answers(shop, path) == [[(200,)]]
+    assert "売上" in path.with_suffix(".html").read_text(encoding="utf-8").split('id="report">')[1]
+
+
+def test_a_model_in_a_legacy_encoding_is_refused(shop, tmp_path):
+    path = tmp_path / "model.yaml"
+    path.write_text(f"# Glacière\n{MODEL}", encoding="latin-1")
+    error = shop.run("report", path, "-o", tmp_path / "page.html", status=1).stderr
+    assert "Line 1 of" in error
+    assert "UTF-8" in error
+
+
 def test_a_key_that_is_no_longer_unique_is_refused(lake, tmp_path):
     lake.sql(*SHOP, "INSERT INTO regions VALUES ('S', 'South')")
     model = save(tmp_path, with_visuals(table(["sold"], [AREA])))
