@@ -23,11 +23,22 @@ def examples(page, language):
     [
         ("README.md", "SELECT count(*) FROM delta.glaciers", [(4,)]),
         ("docs/writing.md", "SELECT id, count FROM stock ORDER BY id", [(2, 20), (3, 30), (8, 80)]),
+        ("docs/tables.md", "SELECT id FROM survey.glaciers ORDER BY id", [(1,), (2,), (3,)]),
+        ("docs/shortcuts.md", "SELECT count(*) FROM delta.glaciers VERSION AS OF 0", [(2,)]),
     ],
 )
 def test_the_sql_examples_run(lake, page, query, rows):
     lake.run("sql", stdin=examples(page, "sql"))
     assert lake.sql(query) == rows
+
+
+def test_the_readme_leads_to_a_report(lake):
+    lake.run("sql", stdin=examples("README.md", "sql"))
+    text = (ROOT / "README.md").read_text(encoding="utf-8")
+    init, report = re.findall(r"`sandur ((?:model|report) [^`]*)`", text)
+    lake.run(*init.split())
+    lake.run(*report.replace("--serve", "-o page.html").split())
+    assert "Aletsch" in (lake.path / "page.html").read_text(encoding="utf-8")
 
 
 def test_the_python_examples_run(tmp_path):
@@ -68,3 +79,18 @@ def test_links_lead_to_files():
     ]
     assert links
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_headings():
+    links = [
+        (page.parent / (file or page.name), anchor)
+        for page in PAGES
+        for file, anchor in re.findall(r"\]\(([\w./-]*)#([\w-]+)\)", page.read_text(encoding="utf-8"))
+    ]
+    assert links
+    assert [(page.name, anchor) for page, anchor in links if anchor not in anchors(page)] == []
