@@ -4,6 +4,7 @@ import fcntl
 import os
 import pty
 import select
+import socket
 import struct
 import subprocess
 import termios
@@ -138,3 +139,28 @@ def test_a_long_job_shows_progress_on_a_terminal_only(lake):
     with pytest.raises(subprocess.TimeoutExpired) as stopped:
         subprocess.run(lake.command("sql", "-e", ENDLESS), env=lake.env, capture_output=True, timeout=1)
     assert not stopped.value.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "label"),
+    [
+        ("model init", "Profiling"),
+        ("report {model} -o {out}", "Reading"),
+        ("powerbi {model} -o {out}", "Exporting"),
+    ],
+)
+def test_work_on_a_model_shows_progress(lake, command, label):
+    model = lake.path / "model.yaml"
+    model.write_text("{version: 1, name: m, datasets: [{name: t, source: Tables/t}]}")
+    arguments = [word.format(model=model, out=lake.path / "out") for word in command.split()]
+    with socket.create_server(("127.0.0.1", 0)) as silent_store:
+        lake.env |= {"SANDUR_LAKEHOUSE": "s3://bucket/lake", "AWS_EC2_METADATA_DISABLED": "true"}
+        lake.conf |= {
+            "fs.s3a.endpoint": f"http://127.0.0.1:{silent_store.getsockname()[1]}",
+            "fs.s3a.endpoint.region": "us-east-1",
+            "fs.s3a.path.style.access": "true",
+            "fs.s3a.access.key": "key",
+            "fs.s3a.secret.key": "secret",
+        }
+        with Terminal(lake, *arguments) as terminal:
+            terminal.wait_for(f"{label} [")

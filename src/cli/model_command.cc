@@ -1,11 +1,13 @@
 #include "cli/model_command.h"
 
 #include <filesystem>
+#include <functional>
 
 #include "base/error.h"
 #include "cli/input.h"
 #include "cli/interrupts.h"
 #include "cli/output.h"
+#include "cli/progress.h"
 #include "report/pbip/project.h"
 #include "semantic/init/init.h"
 #include "semantic/load.h"
@@ -30,13 +32,17 @@ std::string localPath(const std::string& path) {
 int runModelInit(Session& session, const ModelOptions& options) {
   lakehouse::Context& context = session.state().context;
   const Interrupts interrupts(session);
+  Progress progress(session, "Profiling");
+  const auto draft = [&] {
+    return semantic::draftModel(context, options.tables, std::bind_front(&Progress::advance, &progress));
+  };
   if (options.output.empty()) {
-    fmt::print("{}", semantic::draftModel(context, options.tables));
+    printText(draft());
     return 0;
   }
   const std::string path = localPath(options.output);
   if (!options.force && std::filesystem::exists(path)) failExists(options.output);
-  const std::string text = semantic::draftModel(context, options.tables);
+  const std::string text = draft();
   if (options.force) {
     context.store->put(path, text);
   } else if (context.store->putIfAbsent(path, text) != storage::PutOutcome::kCreated) {
@@ -49,7 +55,9 @@ int runModelInit(Session& session, const ModelOptions& options) {
 int runPowerBi(Session& session, const ModelOptions& options) {
   lakehouse::Context& context = session.state().context;
   const std::string folder = localPath(options.output);
-  const semantic::Model model = semantic::loadModel(context, readTextFile(options.model), options.model);
+  const std::string source = readTextFile(options.model);
+  const Progress progress(session, "Exporting");
+  const semantic::Model model = semantic::loadModel(context, source, options.model);
   const report::PowerBiProject project = report::makePowerBiProject(context, model);
   const std::string stem = storage::child(folder, project.name);
   for (const char* part : {".pbip", ".SemanticModel", ".Report"}) {

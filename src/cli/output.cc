@@ -147,6 +147,8 @@ void printRows(const std::vector<Column>& columns, const RowReader& next, Format
   }
 }
 
+void printText(std::string_view text) { writeOut(text); }
+
 void print(Result& result, Format format) {
   printRows(result.columns(), [&](TextRow& row, TextStyle style) { return result.next(row, style); }, format);
 }

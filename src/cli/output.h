@@ -24,6 +24,7 @@ using RowReader = std::function<bool(TextRow&, TextStyle)>;  // as Result::next
 
 // These write to standard output and flush it. A result without columns prints nothing.
 void printRows(const std::vector<Column>& columns, const RowReader& next, Format format);
+void printText(std::string_view text);
 void print(Result& result, Format format);
 // For columns of strings, booleans, integers, doubles, dates and timestamps, which are shown in UTC.
 void print(const Rows& rows, Format format);

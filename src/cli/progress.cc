@@ -47,7 +47,7 @@ void Progress::show(const Session& session, const std::stop_token& stop) const {
   std::unique_lock lock(screen);
   for (auto wait = 500ms; !alarm.wait_for(lock, stop, wait, [&] { return stop.stop_requested(); });
        wait = 100ms) {
-    const double share = session.progress();
+    const double share = share_ >= 0 ? share_.load() : session.progress();
     const auto seconds = (std::chrono::steady_clock::now() - start) / 1s;
     bar.set_option(option::PrefixText{std::string(label_) + " "});
     bar.set_option(option::ShowPercentage{share >= 0});

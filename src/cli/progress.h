@@ -18,6 +18,8 @@ class Progress {
   ~Progress();
 
   void relabel(const char* label) { label_ = label; }
+  // For a job of several queries: the bar then shows the whole job, and not the running query.
+  void advance(size_t done, size_t all) { share_ = static_cast<double>(done) / static_cast<double>(all); }
 
   // Wipes the bar, and keeps it away while the lock is held. Hold it to write to the terminal.
   static std::unique_lock<std::mutex> pause();
@@ -26,6 +28,7 @@ class Progress {
   void show(const Session& session, const std::stop_token& stop) const;
 
   std::atomic<const char*> label_;
+  std::atomic<double> share_ = -1;
   std::jthread painter_;
 };
 

@@ -1,11 +1,13 @@
 #include "cli/report_command.h"
 
 #include <filesystem>
-#include <iostream>
+#include <functional>
+#include <optional>
 
 #include "base/error.h"
 #include "cli/input.h"
 #include "cli/output.h"
+#include "cli/progress.h"
 #include "report/html/server.h"
 #include "semantic/load.h"
 #include "storage/location.h"
@@ -20,15 +22,18 @@ int runReport(Session& session, const ReportOptions& options) {
     fail(ErrorCode::kInvalidArgument, "{} is the model itself; give -o another name", options.output);
   }
   lakehouse::Context& context = session.state().context;
-  report::Report report(session, semantic::loadModel(context, readTextFile(options.model), options.model));
+  const std::string source = readTextFile(options.model);
+  std::optional<Progress> progress(std::in_place, session, "Reading");
+  report::Report report(session, semantic::loadModel(context, source, options.model));
   if (options.serve) {
+    progress.reset();
     report::serve(report, options.port, [](const std::string& address) {
       printNotice("Serving the report. Press Ctrl-C to stop.");
-      std::cout << address << '\n' << std::flush;
+      printText(address + "\n");
     });
     return 0;
   }
-  const std::string page = report.savedPage();
+  const std::string page = report.savedPage(std::bind_front(&Progress::advance, &*progress));
   const std::string location = storage::resolve(std::filesystem::current_path().string(), options.output);
   if (storage::isLocal(location) && std::filesystem::exists(location) &&
       !std::filesystem::is_regular_file(location)) {

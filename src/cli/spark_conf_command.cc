@@ -119,10 +119,9 @@ void printFile(const Properties& properties) {
   for (const auto& entry : properties) width = std::max(width, entry.first.size());
   for (const auto& [key, value] : properties) {
     const bool likeSeparator = value.starts_with('=') || value.starts_with(':');
-    fmt::print("{:<{}} {}{}\n", escaped(key, "\\ =:#!"), width, likeSeparator ? "\\" : "",
-               escaped(value, "\\"));
+    printText(fmt::format("{:<{}} {}{}\n", escaped(key, "\\ =:#!"), width, likeSeparator ? "\\" : "",
+                          escaped(value, "\\")));
   }
-  if (std::fflush(stdout) != 0 && errno != EPIPE) fail(ErrorCode::kIo, "Cannot write to standard output");
 }
 
 }  // namespace

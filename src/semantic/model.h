@@ -94,10 +94,12 @@ struct ModelQuery {
   std::optional<int64_t> asOfMillis;  // each table's newest version at that time; else its latest
 };
 
-// kCard     one metric, no dimension
-// kBar      one dimension and one or more metrics, or two dimensions (the second is the series) and one
-// metric kLine     likewise kPie      one dimension, one metric kScatter  one dimension (a point for each
-// value); the metrics are x, y and perhaps the size kTable    any dimensions and metrics, at least one
+// What each kind takes:
+// - kCard: one metric, and no dimension.
+// - kBar, kLine: one dimension and one or more metrics, or two (the second is the series) and one metric.
+// - kPie: one dimension and one metric.
+// - kScatter: one dimension, with a point for each value; the metrics are x, y and perhaps the size.
+// - kTable: any dimensions and metrics, at least one.
 struct Visual {
   enum class Kind : uint8_t { kCard, kBar, kLine, kPie, kScatter, kTable };
   Kind kind = Kind::kCard;

@@ -37,11 +37,16 @@ Json answerAll(semantic::QueryRunner& runner, const semantic::Model& model, cons
   return answers;
 }
 
-Json withAnswers(semantic::QueryRunner& runner, const semantic::Model& model) {
+Json withAnswers(semantic::QueryRunner& runner, const semantic::Model& model,
+                 const semantic::OnStep& onStep) {
   Json report = describeModel(model);
+  size_t done = 0;
+  size_t visuals = 0;
+  for (const semantic::Page& page : model.pages) visuals += page.visuals.size();
   for (size_t p = 0; p < model.pages.size(); ++p) {
     const semantic::Page& page = model.pages[p];
     for (size_t v = 0; v < page.visuals.size(); ++v) {
+      onStep(done++, visuals);
       try {
         report["pages"][p]["visuals"][v]["answer"] = answer(runner, model, page.visuals[v].query);
       } catch (const Error& error) {
@@ -57,12 +62,12 @@ Json withAnswers(semantic::QueryRunner& runner, const semantic::Model& model) {
 Report::Report(Session& session, semantic::Model model)
     : session_(session), context_(session.state().context), model_(std::move(model)), runner_(context_) {}
 
-std::string Report::savedPage() {
+std::string Report::savedPage(const semantic::OnStep& onStep) {
   const std::scoped_lock lock(turn_);
   // The page names the versions that it shows, so all its visuals must have read those.
   for (int attempt = 0; attempt < kSaveAttempts; ++attempt) {
     const Json versions = latestVersions(context_, model_);
-    Json report = withAnswers(runner_, model_);
+    Json report = withAnswers(runner_, model_, onStep);
     if (latestVersions(context_, model_) != versions) continue;
     report["saved"] = {{"millis", nowMillis()}, {"versions", versions}};
     return pageOf(report);

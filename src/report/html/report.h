@@ -4,6 +4,7 @@
 #include <string>
 
 #include "semantic/query.h"
+#include "semantic/steps.h"
 
 namespace sandur::report {
 
@@ -13,7 +14,7 @@ class Report {
   Report(Session& session, semantic::Model model);
 
   // A page that holds the answer of every visual. Throws if one fails.
-  std::string savedPage();
+  std::string savedPage(const semantic::OnStep& onStep);
 
   // A page that asks for its answers through call().
   std::string livePage() const;

@@ -156,10 +156,11 @@ void addDataset(lakehouse::Context& context, Draft& draft, const std::string& na
   draft.model.datasets.push_back(std::move(dataset));
 }
 
-void addRelationships(lakehouse::Context& context, Draft& draft) {
+void addRelationships(lakehouse::Context& context, Draft& draft, const OnStep& onStep) {
   Model& model = draft.model;
   std::vector<Link> links;
   for (const Dataset& from : model.datasets) {
+    onStep(&from - model.datasets.data(), model.datasets.size());
     for (const ColumnProfile& column : draft.profileOf(from.name).columns) {
       if (auto link = bestLink(context, draft, from, column)) links.push_back(std::move(*link));
     }

@@ -7,6 +7,7 @@
 
 #include "lakehouse/context.h"
 #include "semantic/model.h"
+#include "semantic/steps.h"
 
 // The steps of `model init`.
 namespace sandur::semantic {
@@ -48,7 +49,7 @@ struct Draft {
 void addDataset(lakehouse::Context& context, Draft& draft, const std::string& name,
                 const std::string& source);
 // A table that plays several roles gets a dataset for each.
-void addRelationships(lakehouse::Context& context, Draft& draft);
+void addRelationships(lakehouse::Context& context, Draft& draft, const OnStep& onStep);
 void addMetrics(Draft& draft);
 void addPage(Draft& draft);
 

@@ -103,7 +103,8 @@ std::string draftText(const Draft& draft) {
 
 }  // namespace
 
-std::string draftModel(lakehouse::Context& context, const std::vector<std::string>& tables) {
+std::string draftModel(lakehouse::Context& context, const std::vector<std::string>& tables,
+                       const OnStep& onStep) {
   const Properties sources = listSources(context);
   if (sources.empty()) {
     fail(ErrorCode::kNotFound,
@@ -118,12 +119,15 @@ std::string draftModel(lakehouse::Context& context, const std::vector<std::strin
   if (draft.model.name.size() > kSuffix.size() && toLower(draft.model.name).ends_with(kSuffix)) {
     draft.model.name.resize(draft.model.name.size() - kSuffix.size());
   }
-  for (const std::string& wanted : tables.empty() ? known : tables) {
+  // Profiles count as the first half of the work, and relationships as the second.
+  const std::vector<std::string>& chosen = tables.empty() ? known : tables;
+  for (const std::string& wanted : chosen) {
+    onStep(draft.model.datasets.size(), 2 * chosen.size());
     const std::string& name =
         sources.contains(wanted) ? wanted : known[indexOfName("Delta table", wanted, known)];
     if (!findNamed(draft.model.datasets, name)) addDataset(context, draft, name, sources.at(name));
   }
-  addRelationships(context, draft);
+  addRelationships(context, draft, [&](size_t done, size_t all) { onStep(all + done, 2 * all); });
   addMetrics(draft);
   addPage(draft);
   return draftText(draft);
