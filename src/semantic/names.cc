@@ -14,11 +14,8 @@ bool isUpper(char c) { return c >= 'A' && c <= 'Z'; }
 }  // namespace
 
 void failUnknown(std::string_view what, std::string_view name, const std::vector<std::string>& valid) {
-  constexpr size_t kComparedLength = 100;
-  const std::string wanted = toLower(name.substr(0, kComparedLength));
-  const auto nearest = std::ranges::min_element(valid, {}, [&](const std::string& candidate) {
-    return editDistance(wanted, toLower(candidate.substr(0, kComparedLength)));
-  });
+  const auto nearest = std::ranges::min_element(
+      valid, {}, [&](const std::string& candidate) { return editDistance(name, candidate); });
   if (nearest == valid.end()) fail(ErrorCode::kAnalysis, "there is no {} '{}'", what, name);
   fail(ErrorCode::kAnalysis, "there is no {} '{}'; the nearest is '{}'", what, name, *nearest);
 }

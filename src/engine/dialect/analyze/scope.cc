@@ -102,12 +102,10 @@ NameMatch matchInScope(const sql::Expr& name, const Scope& scope, bool fromSubqu
 
 [[noreturn]] void failUnknownColumn(std::span<const ScopeColumn> columns, const sql::Name& name,
                                     sql::Position position) {
-  constexpr size_t kComparedLength = 100;
-  const std::string wanted = toLower(name.back().substr(0, kComparedLength));
   std::multimap<size_t, std::string> ranked;
   for (const ScopeColumn& column : columns) {
     if (column.hidden) continue;
-    ranked.emplace(editDistance(wanted, toLower(column.name.substr(0, kComparedLength))),
+    ranked.emplace(editDistance(name.back(), column.name),
                    name.size() > 1 ? fullName(column) : sql::formatName({column.name}));
   }
   std::vector<std::string> nearest;
