@@ -1,5 +1,7 @@
 """Writing, reading and listing tables from PySpark, judged by readers of the files."""
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from support import assert_same_rows
@@ -52,6 +54,33 @@ def test_the_writers(lake, run):
     assert (str(table.spec().fields[0].transform), table.properties["team"]) == ("bucket[4]", "ice")
 
 
+def test_a_dynamic_overwrite_never_takes_other_partitions(lake, run):
+    lake.sql(
+        "CREATE TABLE t USING iceberg PARTITIONED BY (part) AS VALUES (1, 'a'), (2, 'b') AS v(id, part)",
+        "CREATE TABLE flat USING iceberg AS SELECT * FROM t",
+    )
+    run("""
+        def writer(id, *option): return frame((id, "a")).write.format("iceberg").mode("overwrite").option(*option)
+        def refused(): return raises(UnsupportedOperationException, match="overwritePartitions")
+        with refused(): writer(9, "partitionOverwriteMode", "dynamic").saveAsTable("t")
+        with refused(): writer(9, "overwrite-mode", "dynamic").saveAsTable("t")
+        with refused(): writer(9, "partitionOverwriteMode", "dynamic").save("t")
+        with refused(): frame((9, "a")).writeTo("t").option("overwrite-mode", "dynamic").overwrite(F.lit(True))
+        with raises(Exception, match="static or dynamic"): writer(9, "overwrite-mode", "dynamc").save("t")
+        assert ids("t") == [1, 2]
+        writer(3, "overwrite-mode", "dynamic").save("t")
+        assert ids("t") == [2, 3]
+        writer(4, "partitionOverwriteMode", "dynamic").insertInto("t")
+        assert ids("t") == [2, 4]
+
+        spark.conf.set("spark.sql.sources.partitionOverwriteMode", "dynamic")
+        writer(5, "overwrite-mode", "static").insertInto("t")
+        assert ids("t") == [2, 5]
+        spark.table("t").limit(0).write.insertInto("flat", overwrite=True)
+        assert ids("flat") == []
+    """)
+
+
 def test_the_readers_and_the_catalog(lake, run):
     lake.sql(
         "CREATE TABLE t (id int NOT NULL COMMENT 'key', part string) USING iceberg PARTITIONED BY (part)",
@@ -94,6 +123,22 @@ def test_the_readers_and_the_catalog(lake, run):
         assert spark.sql("SELECT string(timestamp_seconds(0))").first()[0] == "1970-01-01 09:00:00"
         assert spark.conf.get("no.such.key", "none") == "none"
     """)
+
+
+def test_a_schema_reads_every_parquet_file_and_keeps_the_text_of_folders(lake, run, spark):
+    for zip_code, columns in [
+        ("01234", {"s": [{"a": 1}]}),
+        ("05678", {"s": [{"a": 2, "b": 3}], "late": [4]}),
+    ]:
+        folder = lake.path / f"Files/raw/zip={zip_code}"
+        folder.mkdir(parents=True)
+        pq.write_table(pa.table(columns), folder / "part.parquet")
+    check = f"""
+        read = spark.read.schema("s struct<a long, b long>, late long, zip string").parquet("{folder.parent}")
+        assert read.sort("zip").collect() == [((1, None), None, "01234"), ((2, 3), 4, "05678")]
+    """
+    spark.python(check)
+    run(check)
 
 
 def test_what_could_be_misread_is_refused(lake, run):

@@ -1,6 +1,7 @@
 """`sandur import` of JSON and Parquet, and the readers that follow Spark's defaults."""
 
 import json
+from datetime import datetime
 from decimal import Decimal
 
 import pyarrow as pa
@@ -75,6 +76,64 @@ def test_parquet_files_are_matched_by_name(lake):
     (lake.path / "in").mkdir()
     pq.write_table(pa.table({"id": [1], "tags": [["x"]]}), lake.path / "in/a.parquet")
     pq.write_table(pa.table({"note": ["n"], "id": [2]}), lake.path / "in/b.parquet")
-    assert "one by one" in lake.run("import", "in", "--table", "t", status=1).stderr
     lake.run("import", "in/a.parquet", "in/b.parquet", "--table", "t")
     assert_same_rows(lake.sql("SELECT * FROM t"), [(1, ["x"], None), (2, None, "n")])
+
+
+def save_parquet(lake, name, **columns):
+    pq.write_table(pa.table(columns), save(lake, name, b""))
+
+
+def test_a_parquet_folder_gives_the_columns_and_fields_of_every_file(lake):
+    save_parquet(lake, "in/1.parquet", s=[{"a": 1}], items=[[{"a": 1}]])
+    save_parquet(lake, "in/2.parquet", S=[{"b": "x", "a": 2}], items=[[{"b": "y"}]], late=[True])
+    lake.run("import", "in", "--table", "t")
+    assert_same_rows(
+        lake.sql("SELECT s.a, s.b, items.a, items.b, late FROM t"),
+        [(1, None, [1], [None], None), (2, "x", [None], ["y"], True)],
+    )
+
+
+def test_codes_in_the_names_of_parquet_folders_stay_text(lake):
+    save_parquet(lake, "in/zip=01234/phone=+81/seat=12d/lot=7E1/month=10/day=2024-01-31/1.parquet", id=[1])
+    lake.run("import", "in", "--table", "t")
+    save_parquet(lake, "more/zip=05678/month=01/1.parquet", id=[2])
+    lake.run("import", "more", "--table", "t", "--mode", "append")
+    assert_same_rows(
+        lake.sql("SELECT zip, phone, seat, lot, month, typeof(day) FROM t"),
+        [("01234", "+81", "12d", "7E1", 10, "date"), ("05678", None, None, None, 1, "date")],
+    )
+    assert (
+        "The folder zip=05678 gives no column" in lake.run("import", "more/zip=05678", "--table", "u").stderr
+    )
+
+
+@pytest.mark.parametrize(
+    ("column", "exact", "inexact"),
+    [
+        ("int", 2.0, 1.5),
+        ("bigint", Decimal("2.0"), Decimal("1.5")),
+        ("decimal(9,2)", 1.1, 1.125),
+        ("date", datetime(2024, 1, 31), datetime(2024, 1, 31, 9)),
+        ("struct<a:int>", {"a": 2.0}, {"a": 1.5}),
+        ("array<int>", [2], [1.5]),
+    ],
+)
+def test_an_append_rounds_nothing(lake, column, exact, inexact):
+    lake.sql(f"CREATE TABLE t (x {column})")
+    save_parquet(lake, "exact.parquet", x=[exact, None])
+    save_parquet(lake, "inexact.parquet", x=[None, inexact])
+    lake.run("import", "exact.parquet", "--table", "t", "--mode", "append")
+    assert (
+        "does not fit"
+        in lake.run("import", "inexact.parquet", "--table", "t", "--mode", "append", status=1).stderr
+    )
+    assert lake.sql("SELECT count(*), count(x) FROM t") == [(2, 1)]
+
+
+def test_an_append_rounds_no_nested_json_number(lake):
+    lake.sql("CREATE TABLE t (s struct<a:int>)")
+    done = lake.run(
+        "import", save(lake, "in.json", '{"s": {"a": 1.7}}'), "--table=t", "--mode=append", status=1
+    )
+    assert "1.7 does not fit the type int of the column s.a" in done.stderr

@@ -42,6 +42,7 @@ def test_set_changes_the_time_zone_and_reset_brings_it_back(lake):
 
 def test_a_setting_that_would_change_answers_is_refused(lake):
     assert "spark.sql.caseSensitive=true is not supported" in lake.fails("SET spark.sql.caseSensitive = true")
+    assert "is not supported" in lake.fails("SET spark.sql.legacy.negativeIndexInArrayInsert = true")
 
 
 def test_a_wrong_or_late_setting_is_named(lake):
@@ -111,3 +112,30 @@ def test_a_folder_of_parquet_files_reads_as_in_spark(lake, spark):
         assert ours.columns == theirs.columns
         assert_same_rows(ours, theirs)
     assert "no file found" in lake.fails("SELECT * FROM parquet.`Files/nothing`")
+
+
+def test_the_values_of_folders_have_sparks_types(lake, spark):
+    pairs = {
+        "wide": ("12345678901234567891", "1"),
+        "exponent": ("1e5", "1.5E3"),
+        "long_and_real": ("9007199254740993", "0.5"),
+        "wide_and_real": ("12345678901234567891", "0.5"),
+        "real": ("1", "1.50"),
+        "signed": ("+5", "-007"),
+        "special": ("NaN", "12d"),
+        "word": ("nan", "1"),
+        "dated": ("2024-01-31", "1"),
+    }
+    for index in range(2):
+        folder = lake.path.joinpath("Files/raw", *(f"{key}={pair[index]}" for key, pair in pairs.items()))
+        folder.mkdir(parents=True)
+        pq.write_table(pa.table({"id": [index], f"only{index}": [{"a": index}]}), folder / "part.parquet")
+    cells = ", ".join(f"string({key}), typeof({key})" for key in pairs)
+    query = f"SELECT id, {cells} FROM parquet.`Files/raw`"
+    assert_same_rows(lake.sql(query), spark.sql(query))
+    settings = [
+        "SET spark.sql.sources.partitionColumnTypeInference.enabled = false",
+        "SET spark.sql.parquet.mergeSchema = true",
+    ]
+    query = f"SELECT only0.a, only1.a, {cells} FROM parquet.`Files/raw`"
+    assert_same_rows(lake.sql(*settings, query), spark.sql(*settings, query))

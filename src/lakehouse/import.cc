@@ -1,11 +1,15 @@
 #include "lakehouse/import.h"
 
+#include <set>
+
 #include "base/error.h"
 #include "lakehouse/catalogs.h"
-#include "lakehouse/relations.h"
+#include "lakehouse/import_rounding.h"
+#include "lakehouse/parquet_files.h"
 #include "lakehouse/text_files.h"
 #include "lakehouse/text_readers.h"
 #include "sql/parser.h"
+#include "storage/location.h"
 
 namespace sandur::lakehouse {
 namespace {
@@ -62,19 +66,15 @@ std::string formatOfFiles(Context& context, const Import& request) {
   return format;
 }
 
-// As in Spark, a folder has the columns of its first file. An import must not lose those of the others.
-dialect::PlanPtr readEveryParquetColumn(Context& context, const std::string& location) {
-  dialect::PlanPtr rows = readParquetFiles(context, location);
-  const auto columns = dialect::outputFields(*rows);
-  for (const auto& file : findFiles(*context.store, location)) {
-    for (const auto& own : context.engine.dataFiles()->readColumns(file.location)) {
-      if (findField(columns, own.name) != nullptr) continue;
-      fail(ErrorCode::kBadValue,
-           "{} has the column {}, which the first file in {} lacks; name the files one by one", file.location,
-           sql::quoteIdentifier(own.name), location);
-    }
-  }
-  return rows;
+// Such as 007, +81, 7E1 and 12d, which Spark would take for numbers.
+bool looksLikeCode(std::string_view text) {
+  constexpr size_t kMostDigits = 38;
+  if (text.starts_with('+')) return true;
+  if (text.starts_with('-')) text.remove_prefix(1);
+  if (text.empty() || text.find_first_of("-:") != std::string_view::npos) return false;
+  const bool whole = text.find('.') == std::string_view::npos;
+  return (text.starts_with('0') && text.size() > 1 && text[1] != '.') ||
+         text.find_first_of(whole ? "dDeEfF" : "dDfF") != std::string_view::npos || text.size() > kMostDigits;
 }
 
 dialect::PlanPtr readImportedFiles(Context& context, const Import& request, const std::vector<Field>& known) {
@@ -89,8 +89,30 @@ dialect::PlanPtr readImportedFiles(Context& context, const Import& request, cons
   }
   std::vector<dialect::PlanPtr> inputs;
   inputs.reserve(request.files.size());
-  for (const auto& location : request.files) inputs.push_back(readEveryParquetColumn(context, location));
+  const StaysText staysText = [&](const std::string& name, const std::string& value) {
+    const Field* column = findField(known, name);
+    return column == nullptr ? looksLikeCode(value) : column->type.is(TypeKind::kString);
+  };
+  for (const auto& location : request.files)
+    inputs.push_back(readParquetFiles(context, location, {.mergeColumns = true, .staysText = staysText}));
   return unionByName(inputs);
+}
+
+// A shell makes sales/year=2023 and sales/year=2024 of sales/*, and the rows would lose their year unseen.
+void noticeNamedFolders(Context& context, const std::vector<std::string>& locations,
+                        const dialect::Plan& rows) {
+  const auto fields = dialect::outputFields(rows);
+  std::set<std::string> told;
+  for (const auto& location : locations) {
+    if (location.find('=') == std::string::npos) continue;
+    for (const auto& part :
+         split(context.store->stat(location) ? storage::parentOf(location) : location, '/')) {
+      const std::string key = part.substr(0, part.find('='));
+      if (key == part || findField(fields, key) != nullptr || !told.insert(key).second) continue;
+      context.notice(
+          fmt::format("The folder {} gives no column. For one, import the folder that holds it.", part));
+    }
+  }
 }
 
 void checkColumnsMatch(Context& context, const dialect::Plan& rows, const std::vector<Field>& columns,
@@ -145,7 +167,9 @@ void importFiles(Context& context, const Import& request, const std::function<vo
   std::vector<Field> columns;
   if (existing) columns = existing->metadata->schema().fields;
   for (auto& column : columns) column.type = engine::asSparkShows(column.type);
-  const dialect::PlanPtr rows = readImportedFiles(context, located, columns);
+  const dialect::PlanPtr rows =
+      refuseRounding(context, readImportedFiles(context, located, columns), columns);
+  noticeNamedFolders(context, located.files, *rows);
 
   const sql::QueryPtr query =
       sql::selectAll(sql::makeRelation({.node = sql::TableRef{.name = {kImportView}}}));

@@ -6,7 +6,7 @@
 
 #include "lakehouse/context.h"
 
-// Plain files as tables.
+// Finding the plain files that a path stands for.
 namespace sandur::lakehouse {
 
 // The files at an absolute location: the file itself, those below a folder (but for names that begin with
@@ -16,8 +16,5 @@ std::vector<storage::ObjectInfo> findFiles(storage::ObjectStore& store, const st
 // The key=value folders between `folder` and the file, outermost first. A value is text or NULL.
 using FolderValues = std::vector<std::pair<std::string, Value>>;
 FolderValues folderValues(const std::string& folder, const std::string& file);
-
-// parquet.`location`: the first file's columns, then those of key=value folders.
-dialect::PlanPtr readParquetFiles(Context& context, const std::string& location);
 
 }  // namespace sandur::lakehouse

@@ -5,7 +5,7 @@
 #include "base/did_you_mean.h"
 #include "base/error.h"
 #include "iceberg/catalog/table_folder.h"
-#include "lakehouse/relations.h"
+#include "lakehouse/parquet_files.h"
 #include "lakehouse/shortcuts.h"
 #include "lakehouse/text_files.h"
 #include "lakehouse/time_travel.h"

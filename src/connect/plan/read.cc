@@ -7,6 +7,7 @@
 #include "connect/plan/types.h"
 #include "engine/dialect/analyze/scope.h"
 #include "engine/dialect/functions/casts.h"
+#include "lakehouse/parquet_files.h"
 #include "lakehouse/text_files.h"
 #include "sql/parser.h"
 
@@ -58,10 +59,13 @@ Frame withSchema(lakehouse::Context& context, const Frame& frame, std::vector<Fi
 }
 
 Frame readParquet(lakehouse::Context& context, const std::vector<std::string>& locations,
-                  const Properties& options) {
+                  const Properties& options, bool hasSchema) {
+  // A schema may name the columns of any file, and gives those of folders their types.
+  const lakehouse::ParquetReading forSchema{true, [](const auto&, const auto&) { return true; }};
   std::vector<dialect::PlanPtr> parts;
   for (const std::string& location : locations) {
     Frame part = readTable(context, {"parquet", location}, options);
+    if (hasSchema) part = frameOf(lakehouse::readParquetFiles(context, location, forSchema));
     if (locations.size() == 1) return part;
     parts.push_back(part.rows());
     if (dialect::outputFields(*parts.back()) != dialect::outputFields(*parts[0])) {
@@ -105,7 +109,7 @@ Frame readSource(lakehouse::Context& context, const proto::Read::DataSource& sou
     options.erase("mode");
   Frame frame =
       format == "parquet"
-          ? readParquet(context, paths, options)
+          ? readParquet(context, paths, options, schema.has_value())
           : frameOf(lakehouse::readTextFiles(context, {engine::TextFiles::Format::kJson, paths, options,
                                                        schema.value_or(Type{}).fields, true}));
   if (format == "parquet" && !schema) return frame;

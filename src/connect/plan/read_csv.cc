@@ -4,7 +4,7 @@
 
 #include "connect/plan/calls.h"
 #include "connect/plan/literals.h"
-#include "lakehouse/relations.h"
+#include "lakehouse/folder_columns.h"
 #include "lakehouse/text_csv_layout.h"
 #include "lakehouse/text_files.h"
 
@@ -106,26 +106,15 @@ sql::ExprPtr orFail(const sql::ExprPtr& value, const sql::ExprPtr& cell, const F
 
 std::vector<Field> folderColumns(lakehouse::Context& context, const std::vector<std::string>& locations,
                                  const std::optional<Type>& schema) {
-  Rows values;
+  std::vector<lakehouse::FileInFolders> files;
   for (const std::string& location : locations) {
     for (const auto& file : lakehouse::findFiles(*context.store, location)) {
-      if (file.size == 0) continue;
-      Rows own{.rows = {{}}};
-      for (auto& [name, value] : lakehouse::folderValues(location, file.location)) {
-        own.columns.push_back({.name = name, .type = Type::of(TypeKind::kString)});
-        own.rows[0].push_back(std::move(value));
-      }
-      if (values.rows.empty()) values.columns = own.columns;
-      if (own.columns != values.columns)
-        fail(ErrorCode::kAnalysis, "{} lies in other key=value folders than the files before it",
-             file.location);
-      if (values.rows.empty() || values.rows.back() != own.rows[0]) values.rows.push_back(own.rows[0]);
+      if (file.size > 0) files.push_back({file.location, lakehouse::folderValues(location, file.location)});
     }
   }
-  if (values.columns.empty()) return {};
-  std::vector<Field> fields = inferColumns(context, frameOf(dialect::values(values)), {});
+  std::vector<Field> fields = lakehouse::folderColumns(context, files);
   for (Field& field : fields) {
-    if (field.type.is(TypeKind::kBoolean)) field.type = Type::of(TypeKind::kString);
+    if (field.type.is(TypeKind::kNull)) field.type = Type::of(TypeKind::kString);
     if (const Field* given = schema ? findField(schema->fields, field.name) : nullptr)
       field.type = given->type;
   }

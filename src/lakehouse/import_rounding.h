@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "lakehouse/context.h"
+
+namespace sandur::lakehouse {
+
+// INSERT cuts 1.5 down to an int, and a timestamp to its date. These rows fail at a value that would lose
+// digits or a time of day in the column of its name.
+dialect::PlanPtr refuseRounding(Context& context, dialect::PlanPtr rows, const std::vector<Field>& columns);
+
+}  // namespace sandur::lakehouse
