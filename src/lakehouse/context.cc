@@ -46,6 +46,7 @@ Context::Context(SessionOptions options)
       onNotice_(std::move(options.onNotice)),
       catalogs_(std::make_unique<Catalogs>(store, root, settings)) {
   checkSettings(settings);
+  for (const auto& [key, value] : settings) noticeUnknownSetting(*this, key);
   beginStatement();
 }
 

@@ -164,7 +164,12 @@ Rows run(Context& context, const sql::CreateTable& statement) {
 Rows run(Context& context, const sql::DropTable& statement) {
   const TableName name = context.catalogs().resolveTable(statement.name);
   if (statement.ifExists && !name.catalog->tableExists(name.id)) return {};
-  dropTable(context, *name.catalog, name.id, statement.purge, name.toString());
+  try {
+    dropTable(context, *name.catalog, name.id, statement.purge, name.toString());
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kNotFound) throw;
+    fail(ErrorCode::kNotFound, "{}{}", error.what(), name.suggestion());
+  }
   return {};
 }
 

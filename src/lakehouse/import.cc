@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/did_you_mean.h"
 #include "base/error.h"
 #include "lakehouse/catalogs.h"
 #include "lakehouse/import_rounding.h"
@@ -121,8 +122,9 @@ void checkColumnsMatch(Context& context, const dialect::Plan& rows, const std::v
   for (const auto& field : fields) {
     if (findField(columns, field.name) == nullptr) {
       fail(ErrorCode::kAnalysis,
-           "The files have a column {}, which {} lacks; rename it, or add it with ALTER TABLE ... ADD COLUMN",
-           sql::quoteIdentifier(field.name), table);
+           "The files have a column {}, which {} lacks{}; rename it, or add it with ALTER TABLE ... ADD "
+           "COLUMN",
+           sql::quoteIdentifier(field.name), table, didYouMean(field.name, columns));
     }
   }
   for (const auto& column : columns) {

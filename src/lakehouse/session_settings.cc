@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/did_you_mean.h"
 #include "base/error.h"
 #include "lakehouse/context.h"
 
@@ -87,6 +88,17 @@ void checkSettings(const Properties& settings) {
   }
 }
 
+void noticeUnknownSetting(const Context& context, std::string_view key) {
+  constexpr std::string_view kPrefix = "spark.sandur.";
+  if (!equalsIgnoreCase(key.substr(0, kPrefix.size()), kPrefix)) return;
+  std::vector<std::string> known;
+  for (const char* name : {"defaultNamespace", "jars", "lakehouse", "memoryLimit", "spillFolder",
+                           "storage.attempts", "storage.timeoutSeconds", "threads"})
+    known.push_back(fmt::format("{}{}", kPrefix, name));
+  if (std::ranges::find(known, key) != known.end()) return;
+  context.notice(fmt::format("Sandur has no setting {}{}.", key, didYouMean(key, known)));
+}
+
 Rows run(Context& context, const sql::Set& statement) {
   if (statement.value) {
     for (const std::string_view atStart : {"spark.sandur.threads", "spark.sandur.memoryLimit",
@@ -97,6 +109,7 @@ Rows run(Context& context, const sql::Set& statement) {
       }
     }
     checkSettings({{statement.key, *statement.value}});
+    noticeUnknownSetting(context, statement.key);
     context.settings[statement.key] = *statement.value;
   }
   const Type text = Type::of(TypeKind::kString);

@@ -20,6 +20,9 @@ engine::EngineOptions engineOptionsOf(const Properties& settings);
 // Refuses a setting under which Spark would give other answers than Sandur does.
 void checkSettings(const Properties& settings);
 
+// Nothing reads a mistyped spark.sandur.* key, and the user should know.
+void noticeUnknownSetting(const Context& context, std::string_view key);
+
 Rows run(Context& context, const sql::Set& statement);
 Rows run(Context& context, const sql::Reset& statement);
 
