@@ -116,7 +116,8 @@ def test_codes_in_the_names_of_parquet_folders_stay_text(lake):
         ("decimal(9,2)", 1.1, 1.125),
         ("date", datetime(2024, 1, 31), datetime(2024, 1, 31, 9)),
         ("struct<a:int>", {"a": 2.0}, {"a": 1.5}),
-        ("array<int>", [2], [1.5]),
+        ("array<int>", [2.0, None], [2.0, 1.5]),
+        ("array<struct<p:decimal(9,2)>>", [{"p": 9.99}, None], [{"p": 9.999}]),
     ],
 )
 def test_an_append_rounds_nothing(lake, column, exact, inexact):
@@ -136,4 +137,4 @@ def test_an_append_rounds_no_nested_json_number(lake):
     done = lake.run(
         "import", save(lake, "in.json", '{"s": {"a": 1.7}}'), "--table=t", "--mode=append", status=1
     )
-    assert "1.7 does not fit the type int of the column s.a" in done.stderr
+    assert "{1.7} does not fit the type struct<a:int> of the column s" in done.stderr

@@ -1,6 +1,5 @@
 #include "lakehouse/import_rounding.h"
 
-#include "base/error.h"
 #include "engine/dialect/functions/casts.h"
 
 namespace sandur::lakehouse {
@@ -12,30 +11,16 @@ bool mayRound(const Type& from, const Type& to) {
   return from.isFloating() || (from.is(TypeKind::kDecimal) && from.scale > (to.isIntegral() ? 0 : to.scale));
 }
 
-// `value` is null inside an array or a map, where only the types are compared.
-void addChecks(const dialect::FunctionContext& functions, const std::string& name,
-               const dialect::ExprPtr& value, const Type& from, const Type& to, dialect::PlanPtr& rows) {
-  if (from.isNested() && from.is(to.kind)) {
-    const bool isStruct = from.is(TypeKind::kStruct);
-    for (size_t i = 0; i < from.fields.size(); ++i) {
-      const Field& part = from.fields[i];
-      const Field* target = isStruct ? findField(to.fields, part.name) : &to.fields[i];
-      if (target == nullptr) continue;
-      addChecks(functions, isStruct ? name + "." + sql::quoteIdentifier(part.name) : name,
-                isStruct && value ? dialect::structField(value, i) : nullptr, part.type, target->type, rows);
-    }
+// `from`, with the type of `to` at each place where that may round.
+Type roundedType(Type from, const Type& to) {
+  if (mayRound(from, to)) return to;
+  if (!from.is(to.kind)) return from;
+  for (size_t i = 0; i < from.fields.size(); ++i) {
+    Field& part = from.fields[i];
+    const Field* target = from.is(TypeKind::kStruct) ? findField(to.fields, part.name) : &to.fields[i];
+    if (target != nullptr) part.type = roundedType(std::move(part.type), target->type);
   }
-  if (!mayRound(from, to)) return;
-  const std::string remedy =
-      fmt::format(" does not fit the type {} of the column {} exactly. To round it, use INSERT ... SELECT",
-                  sqlTypeName(to), name);
-  if (!value) fail(ErrorCode::kBadValue, "A {}{}", sqlTypeName(from), remedy);
-  const auto back = dialect::castTo(functions, dialect::castTo(functions, value, to), from);
-  const auto text = dialect::literal(Value::ofString(remedy), Type::of(TypeKind::kString));
-  rows = dialect::filter(
-      rows,
-      dialect::native("CASE WHEN $1 <> $2 THEN error('The value ' || $3 || $4) ELSE true END",
-                      {value, back, dialect::toText(functions, value), text}, Type::of(TypeKind::kBoolean)));
+  return from;
 }
 
 }  // namespace
@@ -46,8 +31,20 @@ dialect::PlanPtr refuseRounding(Context& context, dialect::PlanPtr rows, const s
   for (const dialect::Column& column : given) {
     const Field* target = column.hidden ? nullptr : findField(columns, column.name);
     if (target == nullptr) continue;
-    addChecks(functions, sql::quoteIdentifier(target->name), dialect::columnRef(column), column.type,
-              target->type, rows);
+    const Type rounded = roundedType(column.type, target->type);
+    if (rounded == column.type) continue;
+    const auto value = dialect::columnRef(column);
+    const auto back = dialect::castTo(functions, dialect::castTo(functions, value, rounded), column.type);
+    const std::string problem =
+        fmt::format(" does not fit the type {} of the column {} exactly. To round it, use INSERT ... SELECT",
+                    sqlTypeName(target->type), sql::quoteIdentifier(target->name));
+    rows = dialect::filter(
+        rows,
+        dialect::native(
+            "CASE WHEN $1 IS DISTINCT FROM $2 THEN error('The value ' || left($3, 200) || $4) ELSE true END",
+            {value, back, dialect::toText(functions, value),
+             dialect::literal(Value::ofString(problem), Type::of(TypeKind::kString))},
+            Type::of(TypeKind::kBoolean)));
   }
   return rows;
 }
