@@ -246,6 +246,8 @@ def test_variables_come_from_settings(lake):
         (["sql", "-e", "SELECT * FROM laek.orders"], "lake"),
         (["sql", "-e", "CREATE TEMP VIEW recent AS SELECT 1; SELECT * FROM recnet"], "recent"),
         (["sql", "-e", "DESCRIBE ordes"], "orders"),
+        (["sql", "-e", "DROP TABLE ordes"], "orders"),
+        (["sql", "-e", "CREATE TEMP VIEW v USING csv OPTIONS (path 'a.csv', heder true)"], "header"),
         (["sql", "-e", "ALTER TABLE ordes DROP COLUMN amount"], "orders"),
         (["sql", "-e", "ALTER TABLE orders DROP COLUMN amuont"], "amount"),
         (["sql", "-e", "INSERT INTO orders (amont) VALUES (1)"], "amount"),
@@ -265,3 +267,12 @@ def test_a_slip_gets_the_name_that_was_meant(module_lake, call, meant):
     done = module_lake.run(*call, status=None)
     assert done.returncode != 0
     assert re.findall(r"did you mean (.*?)\?", done.stderr) == ([meant] if meant else [])
+
+
+def test_a_mistyped_setting_gets_a_notice(lake):
+    conf = {"spark.sandur.thread": "1", "spark.sandur.memoryLimit": "1GB"}
+    done = lake.run("sql", "-e", "SET spark.sandur.spillfolder=x", conf=conf)
+    assert done.stderr.splitlines() == [
+        "Sandur has no setting spark.sandur.thread (did you mean spark.sandur.threads?).",
+        "Sandur has no setting spark.sandur.spillfolder (did you mean spark.sandur.spillFolder?).",
+    ]

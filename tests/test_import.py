@@ -58,6 +58,8 @@ SAVED = {
     "full-width digits and no-break spaces": respelled(
         CLEAN, ("22.6", "\uff12\uff12\uff0e\uff16"), ("1063.25", "1\u00a0063.25")
     ),
+    "spaces between thousands": respelled(delimited(";"), ("22.6", "22,6"), ("1063.25", "1 063,25")),
+    "wide spaces around names": respelled(CLEAN, ("full name,zip", "\u3000full name\u3000,zip\u00a0 ")),
     "blank rows": respelled(CLEAN, ("\n3,", "\n,,,,\n3,")) + ",,,,\n",
     "title": "Glacier survey\n" + CLEAN,
     "title and a blank line": "Glacier survey\nExported on May 5, 2024\n\n" + CLEAN,
@@ -154,11 +156,26 @@ AMBIGUOUS = {
     ),
     "short years": ("d\n31/01/24\n", "--date-format", "dd/MM/yy", ["2024-01-31"]),
     "afternoons": (
-        "d\n1/31/2024 3:04 PM\n",
+        "d\n1/2/2024 3:04 PM\n",
         "--timestamp-format",
         "M/d/yyyy h:mm a",
-        ["2024-01-31T15:04:00.000Z"],
+        ["2024-01-02T15:04:00.000Z"],
     ),
+    "a comma in each row": ("Name;Preis, EUR\nA;1,5\nC;2,5\n", "--delimiter", ";", ["A", "C"]),
+    "a comma in each row of tabs": ("Name\tPrice, EUR\nA\t1,5\n", "--delimiter", "\\t", ["A"]),
+    "more commas than semicolons": (
+        "Чай;Цена, ₽;Вес, кг, нетто\nЧай;1,5;2,5,0\n",
+        "--delimiter",
+        ";",
+        ["Чай"],
+    ),
+    "late commas in one column": (
+        "name\nAnn\nBob\nSmith,John\nDoe,Jane\n",
+        "--delimiter",
+        ";",
+        ["Ann", "Bob", "Smith,John", "Doe,Jane"],
+    ),
+    "two tables": ("id,name\n1,a\n2,b\n\nx,y,z\n7,8,9\n4,5,6\n1,2,3\n", "--skip-rows", "4", [7, 4, 1]),
     "thousands or a fraction": ('n,x\n"1,234",a\n5,b\n', "--decimal-separator", ".", [1234, 5]),
     "a point between semicolons": ("n;x\n1.234;a\n5;b\n", "--decimal-separator", ",", [1234, 5]),
     "no header": ("1,Aletsch\n2,Baltoro\n", "--header", "false", [1, 2]),
@@ -181,6 +198,74 @@ def test_the_error_for_an_ambiguous_file_names_the_option_that_settles_it(lake, 
     assert imported(lake, content, flag, value).column() == first_column
 
 
+FIRST_ROWS = {
+    "commas in cells between tabs": (
+        "name\taddr\nA\tMain St, Oslo, NO\nC\tHigh St, Bath, UK\nD\tRue, Paris, FR\n",
+        {"name": "A", "addr": "Main St, Oslo, NO"},
+    ),
+    "lists between semicolons": ("name;tags\nA;x,y,z\nC;p,q,r\nD;s,t,u\n", {"name": "A", "tags": "x,y,z"}),
+    "lists below a title": ("Tags\nname;tags\nA;x,y,z\nC;p,q,r\nD;s,t,u\n", {"name": "A", "tags": "x,y,z"}),
+    "lists between commas": ("name,tags\nA,x|y|z\nC,p|q|r\nD,s|t|u\n", {"name": "A", "tags": "x|y|z"}),
+    "quoted semicolons": ('id,"a;b"\n1,"c;d"\n', {"id": 1, "a;b": "c;d"}),
+    "quoted commas": ('id;"Preis, EUR"\n1;"1,5"\n', {"id": 1, "Preis, EUR": 1.5}),
+    "an index of two levels": (",,v\na,b,c\nd,e,f\n", {"_c0": "a", "_c1": "b", "v": "c"}),
+    "a bank's preamble": (
+        "Account,123\nOwner,Ann\n\nto,why,sum\nBo,x,5\nCy,y,6\n",
+        {"to": "Bo", "why": "x", "sum": 5},
+    ),
+    "two lines of title": ("Survey\nMay\nname,size\nA,1\nB,2\n", {"name": "A", "size": 1}),
+    "twelve hours": (
+        "a,b,c\n2024-01-31 3:04 PM,1/31/2024 12:04:05 am,31 Jan 2024 12:00 PM\n",
+        {"a": "2024-01-31T15:04:00.000Z", "b": "2024-01-31T00:04:05.000Z", "c": "2024-01-31T12:00:00.000Z"},
+    ),
+    "a phone number": ("phone,n\n612 345 678,1\n", {"phone": "612 345 678", "n": 1}),
+}
+
+
+@pytest.mark.parametrize("kind", FIRST_ROWS)
+def test_the_header_and_the_first_row_are_found(lake, kind):
+    content, first = FIRST_ROWS[kind]
+    assert imported(lake, content).dicts()[0] == first
+
+
+def test_two_delimiters_without_a_header(lake):
+    assert "--delimiter" in refusal(lake, "A;1,5\nC;2,5\n", "--header", "false")
+
+
+def test_utf16_of_the_other_byte_order(lake):
+    content = "a,b\n1,x\n".encode("utf-16-be")
+    assert "utf-16be" in refusal(lake, content, "--encoding", "utf-16")
+    assert imported(lake, content, "--encoding", "utf-16be") == [(1, "x")]
+
+
+def test_a_pattern_that_does_not_fit_is_named(lake):
+    for date in ["1/2/2024", "01.02.2024", "01/13/2024"]:
+        assert "pattern of --date-format" in refusal(lake, f"d\n{date}\n", "--date-format", "dd/MM/yyyy")
+    flags = ("--timestamp-format", "dd/MM/yyyy HH:mm")
+    assert "pattern of --timestamp-format" in refusal(lake, "d\n1/2/2024 9:00\n", *flags)
+    rows = imported(lake, "d\n1/2/2024\n03/04/2024\n", "--date-format", "d/M/yyyy")
+    assert rows.column() == ["2024-02-01", "2024-04-03"]
+
+
+def test_the_limits_of_a_type_do_not_make_a_fraction_into_thousands(lake):
+    lake.sql("CREATE TABLE t (n int, p decimal(9,2)) USING iceberg")
+    append = ("--mode", "append")
+    assert "'19.995', which does not fit" in refusal(lake, "n,p\n1,19.995\n2,7\n", *append)
+    assert "'2.125', which does not fit" in refusal(lake, "n,p\n2.125,1\n1000.0,1\n", *append)
+    assert "'19,995', which does not fit" in refusal(lake, "n;p\n1;19,995\n2;0,5\n", *append)
+    for content in ["n;p\n1;19,995\n", "n;p\n1;19.995\n", 'n,p\n"2,125",1\n']:
+        assert "before the fraction" in refusal(lake, content, *append)
+    comma = ("--decimal-separator", ",")
+    for content in ['{"p": 19.995}', '{"p": 19.995}\n{"p": "1,5"}']:
+        for flags in [(), comma]:
+            assert "fit the type" in refusal(lake, content, *append, *flags, name="in.json")
+    overwrite = ("--mode", "overwrite")
+    assert imported(lake, "n;p\n2.125;1,5\n", *overwrite) == [(2125, 1.5)]
+    assert imported(lake, "n;p\n2 125;19.995\n", *overwrite, *comma) == [(2125, 19995)]
+    mixed = '{"n": 1, "p": 2.5}\n{"n": 2, "p": "1.000,5"}\n{"n": 3, "p": null}'
+    assert imported(lake, mixed, *overwrite, *comma, name="in.json") == [(1, 2.5), (2, 1000.5), (3, None)]
+
+
 def test_one_column_settles_the_doubt_about_another(lake):
     content = "a;b;c;d\n1,250;1,5;01/02/2024;31/01/2024\n"
     assert imported(lake, content) == [(1.25, 1.5, "2024-02-01", "2024-01-31")]
@@ -197,6 +282,8 @@ DAMAGED = {
     "a short header": ("id,name\na,b,c\nd,e,f\n", "Line: 2"),
     "a short row between semicolons": ("id;name;size\n1;a\n2;b;3\n", "Line: 2"),
     "a late long row": (MANY_ROWS + "7,x,y,1\n", "Line: 30002"),
+    "longer rows after a gap": ("a,b\nAnn,Oslo\n\nCy,Paris,FR\nDi,Bonn,DE\nEd,Bern,CH\n", "title or rows"),
+    "a late second column": ("name,\nAnn,\nCy,x\nDi,y\n", "title or rows"),
     "a footer": ("id,name,size\n1,a,2\n1 row selected\n", "Line: 3"),
     "an open quote": ('id,name,size\n1,"a,2\n2,b,3\n', "Line: 2"),
     "an open quote in the last cell": ('id,name,size\n1,a,2\n2,b,"3\n3,c,4\n', "Line: 3"),
@@ -254,6 +341,7 @@ def test_modes_and_columns_matched_by_name(lake):
     assert "--mode append" in refusal(lake, "id\n1\n")
     append = ("--mode", "append")
     assert imported(lake, "Price;ZIP;id\n1.234,50;10115;1\n", *append) == [(1, "10115", 1234.5, None)]
+    assert "did you mean note?" in refusal(lake, "id,noet\n2,red\n", *append)
     assert "colour" in refusal(lake, "id,colour\n2,red\n", *append)
     assert "'1.005'" in refusal(lake, "id,price\n2,0.5\n3,1.005\n", *append)
     assert "'3000000000'" in refusal(lake, "id,zip\n3000000000,1\n", *append)
@@ -292,6 +380,10 @@ def test_a_folder_that_spark_wrote(lake, spark):
         (["in.csv", "--table", "my-table"], 2, "back quotes"),
         (["in.csv", "--table", "t", "--encoding", "klingon"], 2, "klingon"),
         (["in.csv", "--table", "t", "--types", "nope int"], 2, "nope"),
+        (["in.csv", "--table", "t", "--types", "lenght int"], 2, "did you mean length?"),
+        (["in.csv", "--table", "t", "--date-format", "dd/mm/yyyy"], 2, "M is the month"),
+        (["in.csv", "--table", "t", "--timestamp-format", "yyyy-mm-dd HH:MM"], 2, "M is the month"),
+        (["in.csv", "--table", "t", "--timestamp-format", "dd/MM/yyyy hh:mm"], 2, "AM or PM"),
         (["in.csv", "--table", "t", "--skip-rows", "-1"], 2, "--skip-rows"),
     ],
 )

@@ -49,11 +49,16 @@ struct ColumnStudy {
   std::vector<Spelling> spellings;
   std::vector<size_t> candidates;
   std::set<size_t> proven;
-  std::optional<std::string> example;  // the value that was found last
-  std::string misfits;                 // the values to name if no spelling is left
+  std::optional<std::string> example;        // the value that was found last
+  std::string misfits;                       // the values to name if no spelling is left
+  std::map<size_t, std::string> ruledOutBy;  // for each spelling that is no candidate
   bool empty = false;
 
   const Spelling& best() const { return spellings[candidates[0]]; }
+
+  void ruleOut(size_t spelling, const std::string& value) {
+    if (std::erase(candidates, spelling) > 0) ruledOutBy[spelling] = value;
+  }
 
   std::optional<size_t> rival() const {
     const Convention wanted = candidates.empty() ? Convention::kNone : rivalOf(best().convention);
@@ -141,7 +146,7 @@ class TextStudy {
     for (size_t i = 0; i < questions.size(); ++i) {
       const auto [study, spelling] = questions[i];
       if (!answers[i].isNull()) {
-        if (spelling) std::erase(study->candidates, *spelling);
+        if (spelling) study->ruleOut(*spelling, answers[i].asString());
         findingsByType[study->declared ? sqlTypeName(*study->declared) : ""].emplace_back(study, answers[i]);
       } else if (spelling) {
         study->proven.insert(*spelling);
@@ -174,7 +179,9 @@ class TextStudy {
                           ? fmt::format("'{:.80}' and '{:.80}', which do not both", *study.example, found)
                           : fmt::format("'{:.80}', which does not", found);
       study.example = found;
-      std::erase_if(study.candidates, [&](size_t i) { return !holds(fits[row][i]); });
+      for (size_t i = 0; i < fits[row].size(); ++i) {
+        if (!holds(fits[row][i])) study.ruleOut(i, found);
+      }
     }
   }
 
@@ -184,8 +191,10 @@ class TextStudy {
     std::vector<const ColumnStudy*> asked;
     for (const auto& study : columns_) {
       if (!study.example || !study.candidates.empty() || parseNumber<double>(trim(*study.example))) continue;
-      survey.ask("CASE WHEN count(TRY_CAST($1 AS DOUBLE)) >= approx_count_distinct($1) / 2 THEN '' END",
-                 {dialect::columnRef(study.column)});
+      survey.ask(
+          "CASE WHEN count(TRY_CAST(replace($1, ',', '.') AS DOUBLE)) >= approx_count_distinct($1) / 2 THEN "
+          "'' END",
+          {dialect::columnRef(study.column)});
       asked.push_back(&study);
     }
     if (asked.empty()) return;
@@ -193,7 +202,8 @@ class TextStudy {
     for (size_t i = 0; i < asked.size(); ++i) {
       if (answers[i].isNull()) continue;
       context_.notice(fmt::format(
-          "The column {} stays text, since it holds '{:.80}'. If that means no value, pass it with --null.",
+          "The column {} stays text, since it holds '{:.80}'. If that means no value, pass it with --null; "
+          "else --types gives a column its type.",
           sql::quoteIdentifier(asked[i]->column.name), asked[i]->example.value_or("")));
     }
   }
@@ -202,23 +212,27 @@ class TextStudy {
   ExprPtr valueOf(const ColumnStudy& study, const std::set<Convention>& shown) const {
     const std::string name = sql::quoteIdentifier(study.column.name);
     if (study.empty && study.declared) return dialect::literal({}, *study.declared);
-    if (study.example && study.declared && study.candidates.empty()) {
+    const auto refuse = [&](const std::string& misfits) {
       fail(ErrorCode::kBadValue,
            "The column {} holds {} fit the type {}. Mend the value, or say how to read it "
            "with --null, --decimal-separator, --date-format or --timestamp-format",
-           name, study.misfits, sqlTypeName(*study.declared));
-    }
+           name, misfits, sqlTypeName(study.declared.value_or(study.column.type)));
+    };
+    if (study.example && study.declared && study.candidates.empty()) refuse(study.misfits);
     if (!study.example || study.candidates.empty()) return dialect::columnRef(study.column);
 
     const Spelling& best = study.best();
-    ExprPtr value = best.value;
-    if (const auto rival = study.rival()) {
+    std::optional<size_t> chosen = study.candidates[0];
+    if (const auto rival = study.rival(); rival && (best.value || study.spellings[*rival].value)) {
       const Spelling& other = study.spellings[*rival];
       const bool forBest = shown.contains(best.convention) || (best.plain && !cells_.semicolons);
       const bool forOther = shown.contains(other.convention);
-      value = forBest == forOther ? nullptr : (forBest ? best : other).value;
+      if (forOther) chosen = rival;
+      if (forBest == forOther) chosen.reset();
     }
-    if (value) return value;
+    if (chosen && study.spellings[*chosen].value) return study.spellings[*chosen].value;
+    if (chosen && study.declared)
+      refuse(fmt::format("'{:.80}', which does not", study.ruledOutBy.at(*chosen - 1)));
     fail(ErrorCode::kBadValue, "The column {0} holds values such as '{1}': {2}{3}", name, *study.example,
          best.advice,
          study.declared ? "" : fmt::format(", or keep it as text with --types '{} string'", name));

@@ -1,6 +1,8 @@
 #include "lakehouse/text_csv_layout.h"
 
 #include <algorithm>
+#include <functional>
+#include <map>
 
 #include "base/error.h"
 
@@ -13,6 +15,7 @@ using Cells = std::vector<std::string>;
 constexpr int64_t kLongestCsvLine = 16 << 20;
 constexpr int64_t kRowsToSniff = 2048;
 constexpr int64_t kTallestTitle = 20;
+constexpr int64_t kRowsBelowHeader = 20;
 constexpr size_t kWidestUnsniffedHeader = 200;
 
 ReaderCall csvCall(Format format, const std::vector<std::string>& paths, const Properties& options) {
@@ -26,6 +29,19 @@ ReaderCall csvCall(Format format, const std::vector<std::string>& paths, const P
 
 size_t filledCells(const Cells& row) { return row.size() - std::ranges::count(row, ""); }
 
+// Also of no-break and full-width spaces.
+std::string_view trimAnySpaces(std::string_view text) {
+  for (size_t size = std::string_view::npos; size != text.size();) {
+    size = text.size();
+    text = trim(text);
+    for (const std::string_view space : {"\u00A0", "\u3000"}) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
+}
+
 // A year is a fair name for a column.
 bool looksLikeData(const std::string& cell) {
   const int year = parseNumber<int>(cell).value_or(0);
@@ -37,30 +53,37 @@ bool looksLikeData(const std::string& cell) {
 // ones, or take each line for one cell, so its proposal is checked against the top of the file.
 class CsvTop {
  public:
-  CsvTop(Context& context, const std::string& path, const Properties& options, bool tidy)
+  CsvTop(Context& context, const std::string& path, Properties options, bool tidy)
       : context_(context),
         path_(path),
-        options_(options),
-        header_(booleanProperty(options, "header", true)),
-        findsTitle_(tidy && header_ && !options.contains("skiprows")) {}
+        options_(std::move(options)),
+        header_(booleanProperty(options_, "header", true)),
+        findsTitle_(tidy && header_ && !options_.contains("skiprows")) {}
 
   CsvLayout layout() {
     sniff(false);
+    if (width_ > 1 && !options_.contains("delimiter")) settleDelimiter();
     if (width_ == 1 || (layout_.skip > firstLine() && !titleIsPlain())) {
       sniff(true);
       layout_.skip = firstLine();
     }
     Cells first = firstRow();
+    // This is a line feed with its two bytes swapped, and no character.
+    if (first[0].find("\u0A00") != std::string::npos) {
+      fail(ErrorCode::kBadValue, "{} has the other byte order; pass --encoding utf-16be or utf-16le", path_);
+    }
     // A spreadsheet pads its title with delimiters.
     for (int64_t skip = layout_.skip + 1;
          findsTitle_ && width_ > 1 && filledCells(first) < 2 && skip < kTallestTitle; ++skip) {
       const auto below = rows(skip, 1);
       if (below.empty() || filledCells(below[0]) < 2) continue;
-      if (filledCells(first) > 0 && (!isHeader(below[0]) || (width_ == 2 && first[0].empty()))) break;
+      // A name over the last column alone is a header, as pandas writes it beside an index.
+      const bool overLast = withoutEmptyEnd(first).size() >= withoutEmptyEnd(below[0]).size();
+      if (filledCells(first) > 0 && (!isHeader(below[0]) || overLast)) break;
       layout_.skip = skip;
       first = below[0];
     }
-    if (layout_.skip > firstLine()) noticeTitle();
+    if (layout_.skip > firstLine()) leaveOutTitle();
     const Cells written = rows(layout_.skip, 1, false)[0];
     layout_.spaced = findsTitle_ && filledCells(written) > 1 &&
                      std::all_of(written.begin() + 1, written.end(),
@@ -99,6 +122,36 @@ class CsvTop {
     width_ = std::max<size_t>(withoutEmptyEnd(firstRow()).size(), 1);
   }
 
+  // The sniffer prefers more columns, even at the cost of the header, and then the comma. The best delimiter
+  // is the one that gives even rows from the highest line, and cuts no quoted name in two.
+  void settleDelimiter() {
+    const std::string proposed = layout_.delimiter;
+    const std::string header = join(firstRow(), "");
+    const auto rank = [&](const CsvTop& top) {
+      const std::string names = join(top.firstRow(), "");
+      return std::pair(top.layout_.skip,
+                       names.find(propertyOr(options_, "quote", "\"")) != std::string::npos);
+    };
+    std::multimap<std::pair<int64_t, bool>, std::string> ranked;
+    for (const std::string mark : {",", ";", "\t", "|"}) {
+      if (mark == proposed || (layout_.skip == firstLine() && header.find(mark) == std::string::npos))
+        continue;
+      CsvTop rival = *this;
+      rival.options_["delimiter"] = mark;
+      rival.sniff(false);
+      if (rival.width_ > 1 && rival.layout_.skip <= layout_.skip) ranked.emplace(rank(rival), mark);
+    }
+    if (ranked.empty()) return;
+    ranked.emplace(rank(*this), proposed);
+    const auto best = ranked.begin();
+    if (const auto next = std::next(best); next->first == best->first) {
+      fail(ErrorCode::kBadValue, "The rows of {} can be split at {:?} or at {:?}; say which with --delimiter",
+           path_, best->second, next->second);
+    }
+    options_["delimiter"] = best->second;
+    sniff(false);
+  }
+
   // Cut or padded to the width. Empty lines are passed over.
   std::vector<Cells> rows(int64_t skip, int64_t count, bool trimmed = true) const {
     ReaderCall call = csvRows({path_}, options_, {layout_.delimiter, skip}, std::max<size_t>(width_, 2));
@@ -108,7 +161,7 @@ class CsvTop {
       Cells& row = found.emplace_back();
       for (const auto& value : values) {
         const std::string_view cell = value.isNull() ? std::string_view() : value.asString();
-        row.emplace_back(trimmed ? trim(cell) : cell);
+        row.emplace_back(trimmed ? trimAnySpaces(cell) : cell);
       }
     }
     return found;
@@ -127,11 +180,34 @@ class CsvTop {
     return above;
   }
 
-  void noticeTitle() const {
+  bool belowEmptyLine() const { return rows(layout_.skip - 1, 1) == rows(layout_.skip, 1); }
+
+  // Whether a title of several lines is shaped like a table, or nothing shows that a header follows it.
+  bool mayBeRows(std::vector<Cells> above) const {
+    const bool setOff = filledCells(above.back()) == 0 || belowEmptyLine();
+    const auto isWide = [](const Cells& row) { return filledCells(row) > 1; };
+    if (std::ranges::count_if(above, isWide) > 1) {
+      std::erase_if(above, std::not_fn(isWide));
+      if (isHeader(above[0]) && std::none_of(above.begin() + 1, above.end(), isHeader)) return true;
+    } else if (setOff || width_ > 2 || std::ranges::count_if(above, filledCells) < 2) {
+      return false;
+    }
+    return std::ranges::all_of(rows(layout_.skip, kRowsBelowHeader), isHeader);
+  }
+
+  void leaveOutTitle() const {
+    const auto above = title();
     Cells cells;
-    for (const auto& row : title()) cells.insert(cells.end(), row.begin(), row.end());
+    for (const auto& row : above) cells.insert(cells.end(), row.begin(), row.end());
     std::erase(cells, "");
     if (cells.empty()) return;
+    if (mayBeRows(above)) {
+      fail(ErrorCode::kBadValue,
+           "The top of {} may be a title or rows: {:.200}\nPass --skip-rows {} to leave it out. To keep it, "
+           "pass "
+           "--skip-rows 0, and --delimiter or mend the file if the rows differ in length",
+           path_, join(cells, " "), layout_.skip);
+    }
     context_.notice(
         fmt::format("Left out the title above the header of {}: {:.200}", path_, join(cells, " ")));
   }
@@ -149,10 +225,9 @@ class CsvTop {
     const auto above = title();
     if (std::ranges::none_of(above, filledCells)) return true;
     if (!findsTitle_ || !isHeader(firstRow())) return false;
-    const bool setOff = rows(layout_.skip - 1, 1) == rows(layout_.skip, 1);
     // Below a lone heading, two cells may be one value with a comma, such as Smith, John.
     const bool prose = width_ == 2 && rows(layout_.skip, 1, false)[0][1].starts_with(' ');
-    return setOff ||
+    return belowEmptyLine() ||
            (!prose && std::ranges::all_of(above, [](const Cells& row) { return filledCells(row) < 2; }));
   }
 
@@ -172,7 +247,7 @@ class CsvTop {
 
   Context& context_;
   const std::string& path_;
-  const Properties& options_;
+  Properties options_;
   bool header_;
   bool findsTitle_;
   CsvLayout layout_;

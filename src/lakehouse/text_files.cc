@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/did_you_mean.h"
 #include "base/error.h"
 #include "engine/filesystem/text_decoder.h"
 #include "lakehouse/relations.h"
@@ -14,14 +15,37 @@ namespace {
 
 using TextFormat = engine::TextFiles::Format;
 
+// Spark's rules would take a spreadsheet's dd/mm/yyyy for a day in January, and its hh:mm for the morning.
+void checkDatePattern(const std::string& pattern) {
+  std::string letters;
+  bool quoted = false;
+  for (const char letter : pattern) {
+    quoted ^= letter == '\'';
+    if (!quoted) letters += letter;
+  }
+  const auto has = [&](const char* any) { return letters.find_first_of(any) != std::string::npos; };
+  if ((has("d") && !has("ML")) || (has("m") && !has("HhKk")) || (has("h") && !has("a")) ||
+      letters.find("H:M") != std::string::npos) {
+    fail(ErrorCode::kInvalidArgument,
+         "The pattern '{}' would give wrong dates. In 'd/M/yyyy H:mm', M is the month and m the minute; H is "
+         "the hour, and h needs an a for AM or PM",
+         pattern);
+  }
+}
+
 void checkTextOptions(Properties& options, TextFormat format) {
   if (auto alias = options.extract("sep")) options["delimiter"] = alias.mapped();
   options.erase("multiline");  // a record may always span lines
   for (const auto& [key, value] : options) {
     const auto* known = std::ranges::find_if(
         kTextOptions, [&](const auto& option) { return equalsIgnoreCase(option.key, key); });
-    if (known == kTextOptions.end())
-      fail(ErrorCode::kUnsupported, "The reader option {} is not supported", key);
+    if (known == kTextOptions.end()) {
+      std::vector<std::string> keys;
+      keys.reserve(kTextOptions.size());
+      for (const auto& option : kTextOptions) keys.emplace_back(option.key);
+      fail(ErrorCode::kUnsupported, "The reader option {} is not supported{}", key, didYouMean(key, keys));
+    }
+    if (key == "dateformat" || key == "timestampformat") checkDatePattern(value);
     if (format == TextFormat::kJson && !known->forJson) {
       fail(ErrorCode::kInvalidArgument, "The option {} ({}) is for CSV files only", known->key, known->flag);
     }
@@ -128,9 +152,11 @@ dialect::PlanPtr readChecked(Context& context, const TextSource& source, bool li
     cells.semicolons |= part.semicolons;
   }
   cells.plan = unionByName(parts);
+  const std::vector<Field> found = dialect::outputFields(*cells.plan);
   for (const auto& field : byUser) {
-    if (findField(dialect::outputFields(*cells.plan), field.name) == nullptr) {
-      fail(ErrorCode::kInvalidArgument, "--types names the column {}, which the files lack", field.name);
+    if (findField(found, field.name) == nullptr) {
+      fail(ErrorCode::kInvalidArgument, "--types names the column {}, which the files lack{}", field.name,
+           didYouMean(field.name, found));
     }
   }
   return convertTextColumns(context, cells, typing);

@@ -71,6 +71,16 @@ dialect::ExprPtr doubleUnlessRounded(const dialect::Column& column, bool asSpark
       Type::of(TypeKind::kDouble));
 }
 
+// A JSON number has a point whatever the strings have. Among strings, 1.234 must not pass for a thousand.
+dialect::ExprPtr numberAsText(const dialect::ExprPtr& cell, bool amongStrings, const Properties& options) {
+  const bool comma = propertyOr(options, "decimalseparator", ".") == ",";
+  if (!amongStrings) return comma ? dialect::native("replace($1, '.', ',')", {cell}, cell->type) : cell;
+  return dialect::native(
+      fmt::format(R"(CASE WHEN starts_with($1, '"') THEN json_extract_string($1, '') ELSE {} END)",
+                  comma ? "replace($1, '.', ',')" : R"(regexp_replace($1, '\.\d{3}$', '\00'))"),
+      {cell}, cell->type);
+}
+
 // DuckDB names an empty key C0, C1... after its place, and no record has that key.
 void requireNamedKeys(Context& context, const dialect::PlanPtr& rows) {
   for (const auto& column : rows->output) {
@@ -104,6 +114,8 @@ TextCells readJsonCells(Context& context, const std::vector<std::string>& paths,
     const Field* declared = findField(asText, field.name);
     const bool text = declared == nullptr ? field.type.isFloating() : !declared->type.isNested();
     types.emplace_back(field.name, text ? "VARCHAR" : jsonTypeName(field.type, sorted));
+    if (declared != nullptr && declared->type.isNumeric() && field.type.is(TypeKind::kString))
+      types.back().second = "JSON";
   }
   const dialect::PlanPtr rows = call.columns(types).scan(context);
   requireNamedKeys(context, rows);
@@ -116,6 +128,8 @@ TextCells readJsonCells(Context& context, const std::vector<std::string>& paths,
     } else if (fields[i].type.isFloating() && declared->type.is(TypeKind::kDecimal)) {
       cell = unlessRounded(rows->output[i]);
     }
+    if (declared != nullptr && declared->type.isNumeric())
+      cell = numberAsText(cell, fields[i].type.is(TypeKind::kString), options);
     cells.push_back({fields[i].name, cell});
   }
   return {dialect::project(rows, std::move(cells))};

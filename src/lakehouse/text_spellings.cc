@@ -16,15 +16,24 @@ using dialect::native;
 constexpr std::string_view kSeparatorAdvice =
     "say whether the comma or the point stands before the fraction with --decimal-separator";
 constexpr std::string_view kDateAdvice =
-    "give the order of day, month and year with --date-format, as in dd/MM/yyyy";
+    "give the order of day, month and year with --date-format, as in d/M/yyyy";
 constexpr std::string_view kTimestampAdvice =
-    "give the order of day, month and year with --timestamp-format, as in 'dd/MM/yyyy HH:mm'";
+    "give the order of day, month and year with --timestamp-format, as in 'd/M/yyyy H:mm'";
+constexpr std::string_view kDateMisfit =
+    "they do not fit the pattern of --date-format; give one like d/M/yyyy, whose d and M take one digit or "
+    "two";
+constexpr std::string_view kTimestampMisfit =
+    "they do not fit the pattern of --timestamp-format; give one like 'd/M/yyyy H:mm:ss', whose d, M and H "
+    "take "
+    "one digit or two";
 
 // A double holds every whole number of 15 digits. 7E1 is more often a code than a number.
 constexpr std::string_view kRealPattern =
     R"(-?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+|\d(\.\d*)?(e[-+]?|E[-+])\d{1,3}|\d\.\d+[eE]\d{1,3}|(?i:nan|inf|infinity)))";
+constexpr std::string_view kDigitsPattern = R"([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)";
 constexpr std::string_view kMonthPattern = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
 constexpr std::string_view kTimeOfDayPattern = R"(([ T]\d\d?:\d\d(:\d\d(\.\d{1,6}0*)?)?)?)";
+constexpr std::string_view kTwelveHourPattern = R"( \d\d?:\d\d(:\d\d)? (?i:[ap]m))";
 constexpr std::string_view kZonePattern = R"(( ?(Z|UTC|[-+]\d\d(:?\d\d)?))?)";
 
 struct DateOrder {
@@ -66,7 +75,11 @@ class SpellingList {
 
   std::vector<Spelling> ofType(const Type& type) && {
     if (type.isNumeric()) {
-      addNumbers([&](const ExprPtr& number) { return std::vector{numberOfType(number, type)}; });
+      declaredNumber_ = true;
+      addNumbers([&](const ExprPtr& number) {
+        return std::vector{numberOfType(number, type),
+                           Spelling{.fits = matchesWhole(number, kDigitsPattern)}};
+      });
     } else if (type.is(TypeKind::kDate) || type.is(TypeKind::kTimestampTz) ||
                type.is(TypeKind::kTimestampNtz)) {
       addUserFormat(type);
@@ -91,12 +104,13 @@ class SpellingList {
                  "they mix decimal commas and points; mend the file");
     }
     addDates(date);
-    addDates(timestamp);
     const std::string anyDate = fmt::format(
         R"(\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?/\d\d?/\d\d|[0-3]\d\.[01]\d\.\d\d|\d\d?[- ]{}[- ]\d\d)",
         kMonthPattern);
-    addRefusal(anyDate, kDateAdvice);
-    addRefusal(fmt::format(R"(({})(,? \d\d?:\d\d.*)?)", anyDate), kTimestampAdvice);
+    addRefusal(anyDate, rules_.options.contains(formatOption(date)) ? kDateMisfit : kDateAdvice);
+    addDates(timestamp);
+    addRefusal(fmt::format(R"(({})(,? \d\d?:\d\d.*)?)", anyDate),
+               rules_.options.contains(formatOption(timestamp)) ? kTimestampMisfit : kTimestampAdvice);
     return std::move(all_);
   }
 
@@ -113,17 +127,21 @@ class SpellingList {
   ExprPtr plainNumber(const std::string& separator) const {
     const std::string mark = separator == "," ? "." : ",";
     // Minus signs, full-width characters, and the no-break spaces and apostrophes between thousands.
-    const ExprPtr ascii = native("translate($1, $2, $3)",
-                                 {trimmed_, textLiteral("−－０１２３４５６７８９．，\u00A0\u202F'’"),
-                                  textLiteral("--0123456789.," + std::string(4, mark[0]))},
-                                 text_->type);
+    const ExprPtr ascii = native(
+        "translate($1, $2, $3)",
+        {trimmed_, textLiteral("−－０１２３４５６７８９．，\u00A0\u202F’"), textLiteral("--0123456789.,'''")},
+        text_->type);
     // 192.168.100.200 is an address.
     const char* groups = mark == "." && separator_.empty() ? "{1,2}" : "+";
-    const ExprPtr grouped =
-        matchesWhole(ascii, fmt::format(R"([-+]?[1-9]\d?\d?(([{0}]\d{{3}}){2}|([{0}]\d{{3}})+[{1}]\d+))",
-                                        mark, separator, groups));
-    return native("replace(replace($1, $2, CASE WHEN $3 THEN '' ELSE '?' END), $4, '.')",
-                  {ascii, textLiteral(mark), grouped, textLiteral(separator)}, text_->type);
+    // 612 345 678 is a phone number.
+    const char* gaps = declaredNumber_ ? "' " : "'";
+    const ExprPtr grouped = matchesWhole(
+        ascii,
+        fmt::format(
+            R"([-+]?[1-9]\d?\d?(([{0}]\d{{3}}){2}|([{3}]\d{{3}})+|(([{0}]\d{{3}})+|([' ]\d{{3}})+)[{1}]\d+))",
+            mark, separator, groups, gaps));
+    return native("replace(translate($1, $2, CASE WHEN $3 THEN '' ELSE 'xxx' END), $4, '.')",
+                  {ascii, textLiteral(mark + "' "), grouped, textLiteral(separator)}, text_->type);
   }
 
   template <typename Read>
@@ -159,7 +177,7 @@ class SpellingList {
   Spelling numberOfType(const ExprPtr& number, const Type& type) const {
     if (type.isFloating()) {
       const ExprPtr value = cast(number, type);
-      const ExprPtr digits = matchesWhole(number, R"([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)");
+      const ExprPtr digits = matchesWhole(number, kDigitsPattern);
       return where(condition("($1 AND isfinite($2) OR $3)",
                              {digits, value, matchesWhole(number, "[-+]?(?i:nan|inf|infinity)")}),
                    value);
@@ -187,14 +205,22 @@ class SpellingList {
 
   void addDates(const Type& type) {
     const bool date = type.is(TypeKind::kDate);
-    const std::string tail = fmt::format("{}{}", date ? "" : kTimeOfDayPattern,
-                                         type.is(TypeKind::kTimestampTz) ? kZonePattern : "");
+    const std::string tail =
+        date ? ""
+             : fmt::format("({}{}|{})", kTimeOfDayPattern,
+                           type.is(TypeKind::kTimestampTz) ? kZonePattern : "", kTwelveHourPattern);
+    const auto valueOf = [&](const ExprPtr& iso) {
+      if (date) return cast(iso, type);
+      return cast(native("CASE WHEN ends_with(upper($2), 'M') THEN try_strptime($1, ['%Y-%m-%d %I:%M %p', "
+                         "'%Y-%m-%d %I:%M:%S %p'])::VARCHAR ELSE $1 END",
+                         {iso, trimmed_}, text_->type),
+                  type);
+    };
     for (const auto& [pattern, iso, convention] : kDateOrders) {
       if (convention != Convention::kNone && rules_.options.contains(formatOption(type))) continue;
       const ExprPtr rewritten = native("regexp_replace($1, $2, $3)",
                                        {trimmed_, textLiteral(pattern), textLiteral(iso)}, text_->type);
-      const Spelling spelling =
-          where(matchesWhole(text_, std::string(pattern) + tail), cast(rewritten, type));
+      const Spelling spelling = where(matchesWhole(text_, std::string(pattern) + tail), valueOf(rewritten));
       all_.push_back(
           {spelling.fits, spelling.value, convention, false, date ? kDateAdvice : kTimestampAdvice});
     }
@@ -203,13 +229,14 @@ class SpellingList {
         "strftime(try_strptime(regexp_replace(regexp_extract($1, $2), '[-,. ]+', ' ', 'g'), "
         "['%d %b %Y', '%d %B %Y', '%b %d %Y', '%B %d %Y']), '%Y-%m-%d') || regexp_replace($1, $2, '')",
         {trimmed_, textLiteral(named)}, text_->type);
-    all_.push_back(where(matchesWhole(text_, named + tail), cast(iso, type)));
+    all_.push_back(where(matchesWhole(text_, named + tail), valueOf(iso)));
   }
 
   const SpellingRules& rules_;
   ExprPtr text_;
   ExprPtr trimmed_;
   std::string separator_;
+  bool declaredNumber_ = false;
   std::vector<Spelling> all_;
 };
 

@@ -31,7 +31,9 @@ struct SpellingRules {
 };
 
 // The spellings of a declared type, or else of any type, best first. Without a declared type, codes such as
-// 007, +81, 0x1F or 20 digits fit none.
+// 007, +81, 0x1F or 20 digits fit none. Each spelling of a declared number with a convention is followed
+// by one without a value, for the numbers that the type cannot hold: its limits tell nothing of the
+// convention.
 std::vector<Spelling> spellingsOf(const dialect::ExprPtr& text, const std::optional<Type>& declared,
                                   const SpellingRules& rules);
 
