@@ -17,7 +17,7 @@ sandur_layer(storage PUBLIC sandur_base PRIVATE Azure::azure-storage-blobs Azure
                      aws-cpp-sdk-s3 aws-cpp-sdk-core)
 sandur_layer(avro PUBLIC sandur_storage nlohmann_json::nlohmann_json libdeflate::libdeflate_shared
                   PRIVATE zstd::libzstd_shared Snappy::snappy)
-sandur_layer(iceberg PUBLIC sandur_avro simdjson::simdjson PRIVATE zstd::libzstd_shared)
+sandur_layer(iceberg PUBLIC sandur_avro simdjson::simdjson)
 sandur_layer(delta PUBLIC sandur_iceberg)
 sandur_layer(shortcut PUBLIC sandur_delta)
 sandur_layer(sql PUBLIC sandur_base)

@@ -77,11 +77,6 @@ bool Operation::isCancelled() const {
   return cancelled_;
 }
 
-bool Operation::isFinished() const {
-  const std::scoped_lock lock(mutex_);
-  return finished_;
-}
-
 bool Operation::isUnwatchedSince(Clock::time_point time) const {
   const std::scoped_lock lock(mutex_);
   return watchers_ == 0 && watched_ < time;

@@ -35,7 +35,6 @@ class Operation {
   // False if it had ended.
   bool cancel();
   bool isCancelled() const;
-  bool isFinished() const;
   // Whether no call has waited for it since then.
   bool isUnwatchedSince(Clock::time_point time) const;
 

@@ -46,31 +46,30 @@ Call callOver(grpc::ServerContext& context, Stream& stream) {
   return {read, write, [&] { return context.IsCancelled(); }};
 }
 
-}  // namespace
-
 // Every method takes and gives plain bytes, since gRPC's own parsing refuses a DataFrame of more than 50
 // steps.
-class Server::Running final : public grpc::Service {
+class Server final : public lakehouse::Listener, public grpc::Service {
  public:
-  Running(lakehouse::Serving serving, int wantedPort)
+  Server(lakehouse::Serving serving, int wantedPort)
       : serving_(std::move(serving)), sessions_(serving_.session) {
     for (const auto& method : serviceMethods()) {
-      const auto handle = [&method](Running* self, grpc::ServerContext* context, Stream* stream) {
+      const auto handle = [&method](Server* self, grpc::ServerContext* context, Stream* stream) {
         return self->answer(method.first, *context,
                             [&] { method.second(self->sessions_, callOver(*context, *stream)); });
       };
       AddMethod(new grpc::internal::RpcServiceMethod(
           paths_.emplace_back("/spark.connect.SparkConnectService/" + method.first).c_str(),
           grpc::internal::RpcMethod::BIDI_STREAMING,
-          new grpc::internal::BidiStreamingHandler<Running, grpc::ByteBuffer, grpc::ByteBuffer>(handle,
-                                                                                                this)));
+          new grpc::internal::BidiStreamingHandler<Server, grpc::ByteBuffer, grpc::ByteBuffer>(handle,
+                                                                                               this)));
     }
     grpc::SslServerCredentialsOptions tls;
     tls.pem_key_cert_pairs.push_back({serving_.tlsKey, serving_.tlsCertificate});
     grpc::ServerBuilder builder;
     builder.AddListeningPort(
         serving_.address(wantedPort),
-        serving_.tlsKey.empty() ? grpc::InsecureServerCredentials() : grpc::SslServerCredentials(tls), &port);
+        serving_.tlsKey.empty() ? grpc::InsecureServerCredentials() : grpc::SslServerCredentials(tls),
+        &port_);
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     // PySpark 4 pings a server that is busy with its query.
     builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
@@ -88,12 +87,12 @@ class Server::Running final : public grpc::Service {
     });
   }
 
-  ~Running() override {
+  ~Server() override {
     sessions_.drain();
     server_->Shutdown(std::chrono::system_clock::now() + kLastResponses);
   }
 
-  int port = 0;
+  int port() const override { return port_; }
 
  private:
   grpc::Status answer(const std::string& method, const grpc::ServerContext& context,
@@ -116,16 +115,17 @@ class Server::Running final : public grpc::Service {
   }
 
   const lakehouse::Serving serving_;
+  int port_ = 0;
   Sessions sessions_;
   std::list<std::string> paths_;
   std::unique_ptr<grpc::Server> server_;
   std::jthread sweeper_;
 };
 
-Server::Server(lakehouse::Serving serving, int port)
-    : running_(std::make_unique<Running>(std::move(serving), port)) {}
-Server::~Server() = default;
+}  // namespace
 
-int Server::port() const { return running_->port; }
+std::unique_ptr<lakehouse::Listener> serve(lakehouse::Serving serving, int port) {
+  return std::make_unique<Server>(std::move(serving), port);
+}
 
 }  // namespace sandur::connect

@@ -6,18 +6,7 @@
 
 namespace sandur::connect {
 
-// Speaks Spark Connect from its construction on. Its destruction cancels queries and waits for commands.
-class Server {
- public:
-  // Port 0 takes any free one.
-  Server(lakehouse::Serving serving, int port);
-  ~Server();
-
-  int port() const;
-
- private:
-  class Running;
-  std::unique_ptr<Running> running_;
-};
+// Speaks Spark Connect. Port 0 takes a free one. The listener's end cancels queries and waits for commands.
+std::unique_ptr<lakehouse::Listener> serve(lakehouse::Serving serving, int port);
 
 }  // namespace sandur::connect

@@ -27,4 +27,11 @@ struct Serving {
   std::string address(int port) const;
 };
 
+// A server that takes requests for as long as it lives.
+class Listener {
+ public:
+  virtual ~Listener() = default;
+  virtual int port() const = 0;
+};
+
 }  // namespace sandur::lakehouse

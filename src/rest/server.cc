@@ -66,11 +66,9 @@ Handled explain(const httplib::Request& /*request*/, httplib::Response& out) {
   return Handled::Handled;
 }
 
-}  // namespace
-
-class Server::Running {
+class Server final : public lakehouse::Listener {
  public:
-  Running(lakehouse::Serving serving, int wantedPort)
+  Server(lakehouse::Serving serving, int wantedPort)
       : serving_(std::move(serving)), service_(serving_.session), http_(httpServerFor(serving_)) {
     http_->new_task_queue = [] { return new httplib::ThreadPool(kThreads, kMostThreads); };
     http_->set_payload_max_length(kMostRequestBytes).set_tcp_nodelay(true).set_error_handler(explain);
@@ -94,9 +92,9 @@ class Server::Running {
     http_->wait_until_ready();
   }
 
-  ~Running() { http_->stop(); }
+  ~Server() override { http_->stop(); }
 
-  int port = 0;
+  int port() const override { return port_; }
 
  private:
   void bind(int wantedPort) {
@@ -106,8 +104,8 @@ class Server::Running {
       setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
       socket_ = socket;
     });
-    port = wantedPort == 0 ? http_->bind_to_any_port(serving_.host) : wantedPort;
-    if (port < 0 || (wantedPort != 0 && !http_->bind_to_port(serving_.host, port))) {
+    port_ = wantedPort == 0 ? http_->bind_to_any_port(serving_.host) : wantedPort;
+    if (port_ < 0 || (wantedPort != 0 && !http_->bind_to_port(serving_.host, port_))) {
       fail(ErrorCode::kIo, "cannot listen on {}; check --host, --rest-port and the TLS files",
            serving_.address(wantedPort));
     }
@@ -138,16 +136,17 @@ class Server::Running {
   }
 
   const lakehouse::Serving serving_;
+  int port_ = 0;
   Service service_;
   std::unique_ptr<httplib::Server> http_;
   int socket_ = -1;
   std::jthread listener_;  // ends when the requests under way are answered
 };
 
-Server::Server(lakehouse::Serving serving, int port)
-    : running_(std::make_unique<Running>(std::move(serving), port)) {}
-Server::~Server() = default;
+}  // namespace
 
-int Server::port() const { return running_->port; }
+std::unique_ptr<lakehouse::Listener> serve(lakehouse::Serving serving, int port) {
+  return std::make_unique<Server>(std::move(serving), port);
+}
 
 }  // namespace sandur::rest

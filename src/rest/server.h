@@ -6,19 +6,8 @@
 
 namespace sandur::rest {
 
-// An Iceberg REST catalog over HTTP. It serves from its construction on; its destructor takes no new
-// requests, and waits for those under way.
-class Server {
- public:
-  // Port 0 takes a free one. Throws kIo when it cannot listen.
-  Server(lakehouse::Serving serving, int port);
-  ~Server();
-
-  int port() const;
-
- private:
-  class Running;
-  std::unique_ptr<Running> running_;
-};
+// Serves an Iceberg REST catalog over HTTP. Port 0 takes a free one. The listener's end waits for the
+// requests under way. Throws kIo when it cannot listen.
+std::unique_ptr<lakehouse::Listener> serve(lakehouse::Serving serving, int port);
 
 }  // namespace sandur::rest

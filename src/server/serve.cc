@@ -52,13 +52,13 @@ int runServe(SessionOptions session, const ServeOptions& options, char** /*argv*
   pthread_sigmask(SIG_BLOCK, &stops, nullptr);
 
   const lakehouse::Serving serving = servingOf(std::move(session), options);
-  const connect::Server connect(serving, options.connectPort);
-  const rest::Server rest(serving, options.restPort);
+  const auto connect = connect::serve(serving, options.connectPort);
+  const auto rest = rest::serve(serving, options.restPort);
   std::optional<server::ShortcutKeeper> keeper;
   if (!options.noWatch) keeper.emplace(serving.session);
-  fmt::print("Spark Connect: sc://{}\n", serving.address(connect.port()));
+  fmt::print("Spark Connect: sc://{}\n", serving.address(connect->port()));
   fmt::print("Iceberg REST: {}://{}\n", serving.tlsKey.empty() ? "http" : "https",
-             serving.address(rest.port()));
+             serving.address(rest->port()));
   std::fflush(stdout);
   if (options.untilEndOfInput) stopAtEndOfInput();
   int signal = 0;
