@@ -2,22 +2,11 @@
 
 #include "connect/plan/planner.h"
 #include "engine/dialect/analyze/scope.h"
+#include "engine/dialect/row_order.h"
 
 // Steps that choose or order rows.
 namespace sandur::connect {
 namespace {
-
-// Adds to the plan a column that counts the rows of each of the window's partitions from 1.
-dialect::ExprPtr numberRows(dialect::PlanPtr& plan, dialect::Window window) {
-  const dialect::Column number{dialect::newColumnId(), "", Type::of(TypeKind::kLong), true};
-  const auto call = std::make_shared<const dialect::Expr>(dialect::Expr{
-      .kind = dialect::Expr::Kind::kWindow, .type = number.type, .code = "row_number() OVER ()"});
-  dialect::Plan step{.kind = dialect::Plan::Kind::kWindow, .output = plan->output, .inputs = {plan}};
-  step.calls.push_back({.id = number.id, .expr = call, .window = std::move(window)});
-  step.output.push_back(number);
-  plan = std::make_shared<const dialect::Plan>(std::move(step));
-  return dialect::columnRef(number);
-}
 
 int64_t rowCount(int32_t count) {
   if (count < 0) fail(ErrorCode::kAnalysis, "A number of rows cannot be negative, as {} is", count);
@@ -106,9 +95,7 @@ Frame planStep(const Planner& planner, const proto::Offset& offset) {
 
 Frame planStep(const Planner& planner, const proto::Tail& tail) {
   Frame frame = planner.plan(tail.input());
-  const dialect::ExprPtr position = numberRows(frame.plan, {});
-  frame.plan = dialect::sort(
-      dialect::limit(dialect::sort(frame.plan, {{position, true}}), rowCount(tail.limit())), {{position}});
+  frame.plan = dialect::lastRows(frame.plan, rowCount(tail.limit()));
   return frame;
 }
 
@@ -126,20 +113,13 @@ Frame planStep(const Planner& planner, const proto::Deduplicate& deduplicate) {
                          [&](const auto& column) { return equalsIgnoreCase(column.name, name); });
     if (keys.size() == before) keys.push_back(frame.column(name));
   }
-  dialect::Window window;
+  std::vector<dialect::ExprPtr> values;
   for (const auto& key : keys) {
     dialect::requireComparable(key.type, "made distinct", {});
-    window.partition.push_back(dialect::columnRef(key));
+    values.push_back(dialect::columnRef(key));
   }
-  if (deduplicate.all_columns_as_keys()) {
-    frame.plan = dialect::distinct(frame.plan);
-    return frame;
-  }
-  window.order = {{numberRows(frame.plan, {})}};
-  const dialect::ExprPtr rank = numberRows(frame.plan, window);
-  frame.plan = dialect::sort(
-      dialect::filter(frame.plan, dialect::native("$1 = 1", {rank}, Type::of(TypeKind::kBoolean))),
-      window.order);
+  frame.plan = deduplicate.all_columns_as_keys() ? dialect::distinct(frame.plan)
+                                                 : dialect::firstRowOfEach(frame.plan, std::move(values));
   return frame;
 }
 

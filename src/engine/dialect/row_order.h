@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/dialect/plan.h"
+
+// Plans that choose rows by the order in which they come, and keep it. They add hidden columns.
+namespace sandur::dialect {
+
+PlanPtr lastRows(PlanPtr input, int64_t count);
+// The first of the rows that are equal in `keys`.
+PlanPtr firstRowOfEach(PlanPtr input, std::vector<ExprPtr> keys);
+
+}  // namespace sandur::dialect
