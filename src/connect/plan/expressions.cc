@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "connect/plan/calls.h"
+#include "connect/plan/field_updates.h"
 #include "connect/plan/literals.h"
 #include "connect/plan/types.h"
 #include "engine/dialect/analyze/scope.h"
@@ -31,6 +32,26 @@ sql::Name attributeName(std::string_view text) {
   }
   if (quoted) fail(ErrorCode::kAnalysis, "The column name {} lacks a closing back quote", text);
   return name;
+}
+
+// Unlike in SQL, a lambda's parameter hides no column: PySpark calls it x_1 or so, and so may a table.
+std::string parameterName(const Expression::UnresolvedNamedLambdaVariable& variable) {
+  return "lambda " + join({variable.name_parts().begin(), variable.name_parts().end()}, ".");
+}
+
+// Values such as `function` gives to its lambda, from the arguments before that. There must be one.
+std::vector<sql::ExprPtr> lambdaInputs(const std::string& function, const std::vector<sql::ExprPtr>& args) {
+  const auto element = [](const sql::ExprPtr& list) {
+    return sql::newExpr(Kind::kSubscript, {}, {list, intLiteral(0)});
+  };
+  const sql::ExprPtr& first = args[0];
+  const sql::ExprPtr& second = args[args.size() > 1 ? 1 : 0];
+  if (function == "aggregate" || function == "reduce") return {second, element(first)};
+  if (function == "zip_with" || function == "array_sort") return {element(first), element(second)};
+  if (!function.starts_with("map_") && !function.starts_with("transform_"))
+    return {element(first), intLiteral(0)};
+  return {element(sql::makeCall("map_keys", {first})), element(sql::makeCall("map_values", {first})),
+          element(sql::makeCall("map_values", {second}))};
 }
 
 }  // namespace
@@ -158,29 +179,41 @@ sql::ExprPtr Translator::window(const Expression::Window& window) const {
   return call;
 }
 
-// A null `value` drops the field.
-sql::ExprPtr Translator::updateField(const sql::ExprPtr& input, const sql::Name& path,
-                                     const sql::ExprPtr& value) const {
-  const Type type = dialect::analyzeExpression(*input, frame_ ? scopeOf(*frame_, withDropped_) : Columns{},
-                                               context_.analysis())
-                        ->type;
-  if (!type.is(TypeKind::kStruct))
-    fail(ErrorCode::kAnalysis, "withField and dropFields need a struct, not {}", sqlTypeName(type));
-  std::vector<sql::ExprPtr> members;
-  bool found = false;
-  for (const Field& field : type.fields) {
-    sql::ExprPtr member = sql::newExpr(Kind::kField, {}, {input}, {field.name});
-    const bool chosen = equalsIgnoreCase(field.name, path[0]);
-    found |= chosen;
-    if (chosen)
-      member = path.size() == 1 ? value : updateField(member, {path.begin() + 1, path.end()}, value);
-    if (member) members.insert(members.end(), {textLiteral(chosen ? path[0] : field.name), member});
+sql::ExprPtr Translator::call(const Expression::UnresolvedFunction& call) const {
+  std::vector<sql::ExprPtr> args;
+  for (const Expression& arg : call.arguments()) {
+    if (arg.has_lambda_function() && !args.empty()) {
+      args.push_back(lambda(arg.lambda_function(), lambdaInputs(toLower(call.function_name()), args)));
+    } else {
+      std::ranges::move(expand(arg), std::back_inserter(args));
+    }
   }
-  if (!found && path.size() > 1) fail(ErrorCode::kAnalysis, "The struct has no field {}", path[0]);
-  if (!found && value) members.insert(members.end(), {textLiteral(path[0]), value});
-  if (members.empty()) fail(ErrorCode::kAnalysis, "dropFields cannot drop all fields of a struct");
-  return sql::makeCall("if", {sql::makeCall("isnull", {input}), nullLiteral(),
-                              sql::makeCall("named_struct", std::move(members))});
+  return callOf(call.function_name(), std::move(args), call.is_distinct());
+}
+
+sql::ExprPtr Translator::lambda(const Expression::LambdaFunction& lambda,
+                                const std::vector<sql::ExprPtr>& standIns) const {
+  Translator inside = *this;
+  sql::Name parameters;
+  for (const auto& parameter : lambda.arguments()) {
+    const size_t index = parameters.size();
+    parameters.push_back(parameterName(parameter));
+    if (index < standIns.size()) inside.standIns_[{parameters.back()}] = withStandIns(standIns[index]);
+  }
+  return sql::newExpr(Kind::kLambda, {}, {inside.translate(lambda.function())}, std::move(parameters));
+}
+
+sql::ExprPtr Translator::withStandIns(const sql::ExprPtr& expr) const {
+  if (standIns_.empty()) return expr;
+  if (expr->kind == Kind::kName && standIns_.contains(expr->name)) return standIns_.at(expr->name);
+  auto copy = std::make_shared<sql::Expr>(*expr);
+  for (sql::ExprPtr& arg : copy->args) arg = withStandIns(arg);
+  return copy;
+}
+
+Type Translator::analyzedType(const sql::ExprPtr& expr) const {
+  const Columns scope = frame_ != nullptr ? scopeOf(*frame_, withDropped_) : Columns{};
+  return dialect::analyzeExpression(*withStandIns(expr), scope, context_.analysis())->type;
 }
 
 sql::ExprPtr Translator::alias(const Expression::Alias& alias) const {
@@ -197,14 +230,15 @@ sql::SortItem Translator::sortItem(const Expression::SortOrder& order) const {
           order.null_ordering() != Expression::SortOrder::SORT_NULLS_LAST};
 }
 
+std::vector<sql::ExprPtr> Translator::expand(const Expression& expr) const {
+  if (expr.has_unresolved_star()) return star(expr.unresolved_star());
+  if (expr.has_unresolved_regex()) return matching(expr.unresolved_regex());
+  return {translate(expr)};
+}
+
 std::vector<sql::ExprPtr> Translator::translate(const Expressions& exprs) const {
   std::vector<sql::ExprPtr> all;
-  for (const Expression& expr : exprs) {
-    const auto items = expr.has_unresolved_star()    ? star(expr.unresolved_star())
-                       : expr.has_unresolved_regex() ? matching(expr.unresolved_regex())
-                                                     : std::vector{translate(expr)};
-    all.insert(all.end(), items.begin(), items.end());
-  }
+  for (const Expression& expr : exprs) std::ranges::move(expand(expr), std::back_inserter(all));
   return all;
 }
 
@@ -216,10 +250,7 @@ sql::ExprPtr Translator::translate(const Expression& expr) const {
     case Expression::kAlias: return alias(expr.alias());
     case Expression::kWindow: return window(expr.window());
     case Expression::kUnresolvedStar: fail(ErrorCode::kAnalysis, "* is not allowed here");
-    case Expression::kUnresolvedFunction: {
-      const auto& call = expr.unresolved_function();
-      return callOf(call.function_name(), translate(call.arguments()), call.is_distinct());
-    }
+    case Expression::kUnresolvedFunction: return call(expr.unresolved_function());
     case Expression::kCallFunction: {
       auto call = sql::newExpr(Kind::kCall, {}, translate(expr.call_function().arguments()));
       call->name = sql::parseName(toLower(expr.call_function().function_name()));
@@ -243,19 +274,12 @@ sql::ExprPtr Translator::translate(const Expression& expr) const {
     case Expression::kUpdateFields: {
       const auto& update = expr.update_fields();
       return updateField(translate(update.struct_expression()), sql::parseName(update.field_name()),
-                         update.has_value_expression() ? translate(update.value_expression()) : nullptr);
+                         update.has_value_expression() ? translate(update.value_expression()) : nullptr,
+                         [this](const sql::ExprPtr& part) { return analyzedType(part); });
     }
-    case Expression::kLambdaFunction: {
-      auto lambda = sql::newExpr(Kind::kLambda, {}, {translate(expr.lambda_function().function())});
-      for (const auto& parameter : expr.lambda_function().arguments()) {
-        lambda->name.push_back(join({parameter.name_parts().begin(), parameter.name_parts().end()}, "."));
-      }
-      return lambda;
-    }
-    case Expression::kUnresolvedNamedLambdaVariable: {
-      const auto& parts = expr.unresolved_named_lambda_variable().name_parts();
-      return sql::makeName({join({parts.begin(), parts.end()}, ".")});
-    }
+    case Expression::kLambdaFunction: return lambda(expr.lambda_function(), {});
+    case Expression::kUnresolvedNamedLambdaVariable:
+      return sql::makeName({parameterName(expr.unresolved_named_lambda_variable())});
     default: failUnsupported(expr, expr.expr_type_case());
   }
 }

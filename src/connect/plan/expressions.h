@@ -24,12 +24,18 @@ class Translator {
 
  private:
   sql::ExprPtr attribute(const proto::Expression::UnresolvedAttribute& attribute) const;
+  std::vector<sql::ExprPtr> expand(const proto::Expression& expr) const;
   std::vector<sql::ExprPtr> star(const proto::Expression::UnresolvedStar& star) const;
   std::vector<sql::ExprPtr> matching(const proto::Expression::UnresolvedRegex& regex) const;
   sql::ExprPtr window(const proto::Expression::Window& window) const;
   sql::FrameBound bound(const proto::Expression::Window::WindowFrame::FrameBoundary& boundary,
                         bool upper) const;
-  sql::ExprPtr updateField(const sql::ExprPtr& input, const sql::Name& path, const sql::ExprPtr& value) const;
+  sql::ExprPtr call(const proto::Expression::UnresolvedFunction& call) const;
+  // `standIns` have the types of its parameters, as far as they are known.
+  sql::ExprPtr lambda(const proto::Expression::LambdaFunction& lambda,
+                      const std::vector<sql::ExprPtr>& standIns) const;
+  sql::ExprPtr withStandIns(const sql::ExprPtr& expr) const;
+  Type analyzedType(const sql::ExprPtr& expr) const;
   // The steps with this id that lie nearest below the frame.
   std::vector<const Frame::Origin*> originsOf(int64_t planId) const;
   const dialect::ScopeColumn* inScope(dialect::ColumnId id) const;
@@ -37,6 +43,8 @@ class Translator {
   lakehouse::Context& context_;
   const Frame* frame_;
   bool withDropped_;
+  // For each parameter of the lambdas around, an expression of its type over the frame alone.
+  std::map<sql::Name, sql::ExprPtr> standIns_;
 };
 
 }  // namespace sandur::connect
