@@ -14,6 +14,8 @@ using CreateMode = sql::CreateTable::Mode;
 
 constexpr const char* kRowsView = "rows to write";
 constexpr const char* kOverwriteModeKey = "spark.sql.sources.partitionOverwriteMode";
+constexpr const char* kIcebergOverwriteOption = "overwrite-mode";
+constexpr const char* kFileOverwriteOption = "partitionoverwritemode";
 
 // One DataFrame on its way into one table, as the SQL statement that does the same.
 class Write {
@@ -27,10 +29,14 @@ class Write {
            format);
     }
     for (const auto& [key, value] : options_) {
-      // The others change neither the rows nor the table.
-      constexpr std::array kKnown{"overwrite-mode",    "partitionoverwritemode", "overwriteschema",
-                                  "mergeschema",       "merge-schema",           "fanout-enabled",
-                                  "distribution-mode", "check-ordering",         "check-nullability"};
+      if (key == kIcebergOverwriteOption || key == kFileOverwriteOption) {
+        if (equalsIgnoreCase(value, "static") || equalsIgnoreCase(value, "dynamic")) continue;
+        fail(ErrorCode::kInvalidArgument, "The writer option {} must be static or dynamic, not '{}'", key,
+             value);
+      }
+      // These change neither the rows nor the table.
+      constexpr std::array kKnown{"overwriteschema",   "mergeschema",    "merge-schema",     "fanout-enabled",
+                                  "distribution-mode", "check-ordering", "check-nullability"};
       if (std::ranges::count(kKnown, key) == 0 && (key != "write-format" || value != "parquet"))
         fail(ErrorCode::kUnsupported, "The writer option {} is not supported", key);
     }
@@ -65,8 +71,28 @@ class Write {
     }
   }
 
-  // `overwriteMode` is "static", "dynamic", or empty for what the options and settings say.
-  void insert(sql::Insert insert, std::string overwriteMode = "") {
+  bool isPartitioned() const {
+    return !context_.resolver().target(table_).table.metadata->defaultSpec().isUnpartitioned();
+  }
+
+  bool saysDynamic(const char* option) const {
+    return equalsIgnoreCase(propertyOr(options_, option, ""), "dynamic");
+  }
+  bool asksForDynamic() const {
+    return saysDynamic(kIcebergOverwriteOption) || saysDynamic(kFileOverwriteOption);
+  }
+
+  // For a write that may replace partitions which it has no rows for.
+  void refuseDynamic(std::string_view call) const {
+    if (!asksForDynamic() || !isPartitioned()) return;
+    fail(ErrorCode::kUnsupported,
+         "A dynamic overwrite by {} is not supported. To replace only the partitions that are written, use "
+         "writeTo(...).overwritePartitions()",
+         call);
+  }
+
+  // `overwriteMode` is "static", "dynamic", or empty for what the session says.
+  void insert(sql::Insert insert, std::string_view overwriteMode = "") {
     insert.table = table_;
     insert.query = rows();
     const iceberg::Table table = context_.resolver().target(table_).table;
@@ -75,17 +101,12 @@ class Write {
       fail(ErrorCode::kAnalysis, "The DataFrame lacks the column {} of {}", field.name,
            sql::formatName(table_));
     }
-    if (overwriteMode.empty())
-      overwriteMode =
-          propertyOr(options_, "overwrite-mode", propertyOr(options_, "partitionoverwritemode", ""));
     const auto restore = [](auto* saved) { saved->first->settings = std::move(saved->second); };
     std::pair saved{&context_, context_.settings};
     const std::unique_ptr<decltype(saved), decltype(restore)> guard(&saved, restore);
     if (!overwriteMode.empty()) context_.settings[kOverwriteModeKey] = overwriteMode;
     lakehouse::execute(context_, {std::move(insert)});
   }
-
-  bool hasOverwriteMode() const { return options_.contains("overwrite-mode"); }
 
  private:
   static sql::QueryPtr rows() {
@@ -155,12 +176,18 @@ void write(const Planner& planner, const proto::WriteOperation& operation) {
   if (operation.table().save_method() == Operation::SaveTable::TABLE_SAVE_METHOD_INSERT_INTO) {
     if (!partitioning.empty())
       fail(ErrorCode::kAnalysis, "insertInto takes no partitionBy: the table has its partitioning");
-    return write.insert({.overwrite = overwrite});
+    // As in Spark, the session's mode holds only for a partitioned table, and no option makes it static.
+    return write.insert({.overwrite = overwrite}, write.asksForDynamic()  ? "dynamic"
+                                                  : write.isPartitioned() ? ""
+                                                                          : "static");
   }
   if ((operation.mode() == Operation::SAVE_MODE_APPEND || (saves && overwrite)) && write.tableExists()) {
     write.checkPartitioning(partitioning);
-    return write.insert({.overwrite = overwrite, .byName = true}, write.hasOverwriteMode() ? "" : "static");
+    const bool dynamic = write.saysDynamic(kIcebergOverwriteOption);
+    if (overwrite && !dynamic) write.refuseDynamic("save with partitionOverwriteMode");
+    return write.insert({.overwrite = overwrite, .byName = true}, dynamic ? "dynamic" : "static");
   }
+  if (overwrite && write.tableExists()) write.refuseDynamic("saveAsTable");
   write.create(overwrite                                         ? CreateMode::kCreateOrReplace
                : operation.mode() == Operation::SAVE_MODE_IGNORE ? CreateMode::kIfNotExists
                                                                  : CreateMode::kCreate,
@@ -188,6 +215,7 @@ void write(const Planner& planner, const proto::WriteOperationV2& operation) {
     case Operation::MODE_OVERWRITE_PARTITIONS:
       return write.insert({.overwrite = true, .byName = true}, "dynamic");
     case Operation::MODE_OVERWRITE:
+      write.refuseDynamic("overwrite(condition)");
       return write.insert(
           {.byName = true, .replaceWhere = translator.translate(operation.overwrite_condition())});
     default: fail(ErrorCode::kInvalidArgument, "The write has no mode");
