@@ -11,15 +11,6 @@ namespace {
 
 using TransformKind = iceberg::Transform::Kind;
 
-std::string quotedText(std::string_view text) {
-  std::string quoted = "'";
-  for (const char c : text) {
-    if (c == '\'' || c == '\\') quoted += '\\';
-    quoted += c;
-  }
-  return quoted + "'";
-}
-
 std::string commentClause(const Field& field) {
   return field.doc.empty() ? "" : " COMMENT " + quotedText(field.doc);
 }
@@ -83,6 +74,15 @@ std::string partitionClauses(const iceberg::TableMetadata& metadata) {
 }
 
 }  // namespace
+
+std::string quotedText(std::string_view text) {
+  std::string quoted = "'";
+  for (const char c : text) {
+    if (c == '\'' || c == '\\') quoted += '\\';
+    quoted += c;
+  }
+  return quoted + "'";
+}
 
 bool isDerivedProperty(std::string_view key) {
   return key == "format" || key == "current-snapshot-id" || key == "sort-order" || key == "identifier-fields";

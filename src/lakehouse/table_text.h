@@ -9,6 +9,9 @@
 // A table's definition, spelled as Spark shows it.
 namespace sandur::lakehouse {
 
+// As a string literal of SQL.
+std::string quotedText(std::string_view text);
+
 // Whether it is one that Spark shows but that the table does not store, such as "sort-order".
 bool isDerivedProperty(std::string_view key);
 

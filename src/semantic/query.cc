@@ -83,8 +83,6 @@ Answer QueryRunner::run(const Model& model, const ModelQuery& query) {
   Rows found = rowsOf(context_, *translation.query);
   const size_t members = query.dimensions.size();
   Answer answer;
-  for (const Dimension& dimension : query.dimensions)
-    answer.dimensionTypes.push_back(dimensionType(model, dimension));
   for (size_t i = members; i < found.columns.size(); ++i) answer.metricTypes.push_back(found.columns[i].type);
   for (Value::Items& values : found.rows) {
     Answer::Row& row = answer.rows.emplace_back();

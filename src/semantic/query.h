@@ -17,7 +17,6 @@ struct Answer {
     std::vector<std::optional<std::string>> members;
     Value::Items metrics;
   };
-  std::vector<Type> dimensionTypes;  // date, where there is a grain
   std::vector<Type> metricTypes;
   std::vector<Row> rows;
 };

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "lakehouse/catalogs.h"
 #include "lakehouse/session_settings.h"
+#include "lakehouse/table_text.h"
 #include "report/pbip/dax.h"
 #include "report/pbip/parts.h"
 #include "semantic/names.h"
@@ -82,11 +83,8 @@ std::string compaction(lakehouse::Context& context, const std::string& location)
     if (warehouse == source || !storage::isWithin(warehouse, source)) continue;
     sql::Name name = split(source.substr(warehouse.size() + 1), '/');
     name.insert(name.begin(), catalog);
-    std::string quoted;
-    for (const char c : sql::formatName(name))
-      quoted += c == '\'' || c == '\\' ? std::string{'\\', c} : std::string{c};
-    return fmt::format("CALL system.rewrite_data_files(table => '{}', options => map('rewrite-all', 'true'))",
-                       quoted);
+    return fmt::format("CALL system.rewrite_data_files(table => {}, options => map('rewrite-all', 'true'))",
+                       lakehouse::quotedText(sql::formatName(name)));
   }
   return fmt::format("CALL system.rewrite_data_files, in the catalog that holds {}", source);
 }
