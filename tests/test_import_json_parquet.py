@@ -72,6 +72,16 @@ def test_json_that_cannot_be_read_exactly(lake):
     ]
 
 
+def test_json_numbers_among_strings(lake):
+    long = '{"a": 123456789012345678.91}\n{"a": "1"}'
+    assert "15 digits" in refusal(lake, long, "--types", "a decimal(20,2)", name="in.json")
+    content = '{"a": 1.234, "b": "x.y"}\n{"a": "1,5", "b": null}'
+    assert imported(lake, content, "--decimal-separator", ",", name="in.json") == [
+        (1.234, "x.y"),
+        (1.5, None),
+    ]
+
+
 def test_parquet_files_are_matched_by_name(lake):
     (lake.path / "in").mkdir()
     pq.write_table(pa.table({"id": [1], "tags": [["x"]]}), lake.path / "in/a.parquet")

@@ -62,10 +62,11 @@ class CsvTop {
 
   CsvLayout layout() {
     sniff(false);
-    if (width_ > 1 && !options_.contains("delimiter")) settleDelimiter();
+    if (changeDelimiter()) return layout();
     if (width_ == 1 || (layout_.skip > firstLine() && !titleIsPlain())) {
       sniff(true);
       layout_.skip = firstLine();
+      if (changeDelimiter()) return layout();
     }
     Cells first = firstRow();
     // This is a line feed with its two bytes swapped, and no character.
@@ -123,9 +124,9 @@ class CsvTop {
   }
 
   // The sniffer prefers more columns, even at the cost of the header, and then the comma. The best delimiter
-  // is the one that gives even rows from the highest line, and cuts no quoted name in two.
-  void settleDelimiter() {
-    const std::string proposed = layout_.delimiter;
+  // splits the rows from the highest line on, and cuts no quoted name in two. True if it is another one.
+  bool changeDelimiter() {
+    if (width_ == 1 || options_.contains("delimiter")) return false;
     const std::string header = join(firstRow(), "");
     const auto rank = [&](const CsvTop& top) {
       const std::string names = join(top.firstRow(), "");
@@ -134,22 +135,35 @@ class CsvTop {
     };
     std::multimap<std::pair<int64_t, bool>, std::string> ranked;
     for (const std::string mark : {",", ";", "\t", "|"}) {
-      if (mark == proposed || (layout_.skip == firstLine() && header.find(mark) == std::string::npos))
+      if (mark == layout_.delimiter ||
+          (layout_.skip == firstLine() && header.find(mark) == std::string::npos))
         continue;
-      CsvTop rival = *this;
-      rival.options_["delimiter"] = mark;
-      rival.sniff(false);
-      if (rival.width_ > 1 && rival.layout_.skip <= layout_.skip) ranked.emplace(rank(rival), mark);
+      if (CsvTop rival = *this; rival.splitsAt(mark, layout_.skip)) ranked.emplace(rank(rival), mark);
     }
-    if (ranked.empty()) return;
-    ranked.emplace(rank(*this), proposed);
+    if (ranked.empty()) return false;
+    ranked.emplace(rank(*this), layout_.delimiter);
     const auto best = ranked.begin();
     if (const auto next = std::next(best); next->first == best->first) {
       fail(ErrorCode::kBadValue, "The rows of {} can be split at {:?} or at {:?}; say which with --delimiter",
            path_, best->second, next->second);
     }
+    if (best->second == layout_.delimiter) return false;
     options_["delimiter"] = best->second;
+    return true;
+  }
+
+  // Whether `mark` gives even rows from `line` or above. Semicolons and tabs are rare in a header, so for
+  // them two rows are enough, and a fault further down does not hand the file to the comma.
+  bool splitsAt(const std::string& mark, int64_t line) {
+    options_["delimiter"] = mark;
     sniff(false);
+    if (width_ > 1 && layout_.skip <= line) return true;
+    if (mark != ";" && mark != "\t") return false;
+    width_ = 2;
+    for (layout_.skip = std::max(firstLine(), line - 1); layout_.skip <= line; ++layout_.skip) {
+      if (std::ranges::count(rows(layout_.skip, 2), size_t{2}, filledCells) == 2) return true;
+    }
+    return false;
   }
 
   // Cut or padded to the width. Empty lines are passed over.
@@ -188,8 +202,9 @@ class CsvTop {
     const auto isWide = [](const Cells& row) { return filledCells(row) > 1; };
     if (std::ranges::count_if(above, isWide) > 1) {
       std::erase_if(above, std::not_fn(isWide));
-      if (isHeader(above[0]) && std::none_of(above.begin() + 1, above.end(), isHeader)) return true;
-    } else if (setOff || width_ > 2 || std::ranges::count_if(above, filledCells) < 2) {
+      const bool named = join(above[0], "").find_first_of("0123456789") == std::string::npos;
+      if (named && std::none_of(above.begin() + 1, above.end(), isHeader)) return true;
+    } else if (setOff || std::ranges::count_if(above, filledCells) < (width_ > 2 ? 3 : 2)) {
       return false;
     }
     return std::ranges::all_of(rows(layout_.skip, kRowsBelowHeader), isHeader);

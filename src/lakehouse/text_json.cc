@@ -50,7 +50,7 @@ dialect::ExprPtr unlessRounded(const dialect::Column& column) {
       "string",
       sql::quoteIdentifier(column.name));
   return dialect::native(
-      R"(CASE WHEN regexp_matches($1, '[.e]') AND len(trim(regexp_replace($1, 'e.*|\D', '', 'g'), '0')) > 15 )"
+      R"(CASE WHEN regexp_matches($1, '^[^"]*[.e]') AND len(trim(regexp_replace($1, 'e.*|\D', '', 'g'), '0')) > 15 )"
       "THEN error($2) ELSE $1 END",
       {dialect::columnRef(column), dialect::literal(Value::ofString(problem), column.type)}, column.type);
 }
@@ -72,12 +72,12 @@ dialect::ExprPtr doubleUnlessRounded(const dialect::Column& column, bool asSpark
 }
 
 // A JSON number has a point whatever the strings have. Among strings, 1.234 must not pass for a thousand.
-dialect::ExprPtr numberAsText(const dialect::ExprPtr& cell, bool amongStrings, const Properties& options) {
-  const bool comma = propertyOr(options, "decimalseparator", ".") == ",";
-  if (!amongStrings) return comma ? dialect::native("replace($1, '.', ',')", {cell}, cell->type) : cell;
+dialect::ExprPtr numberAsText(const dialect::ExprPtr& cell, bool amongStrings, bool comma) {
+  constexpr const char* kWithComma = R"(regexp_replace($1, '^(-?\d+)\.', '\1,'))";
+  if (!amongStrings) return comma ? dialect::native(kWithComma, {cell}, cell->type) : cell;
   return dialect::native(
       fmt::format(R"(CASE WHEN starts_with($1, '"') THEN json_extract_string($1, '') ELSE {} END)",
-                  comma ? "replace($1, '.', ',')" : R"(regexp_replace($1, '\.\d{3}$', '\00'))"),
+                  comma ? kWithComma : R"(regexp_replace($1, '\.\d{3}$', '\00'))"),
       {cell}, cell->type);
 }
 
@@ -108,13 +108,14 @@ TextCells readJsonCells(Context& context, const std::vector<std::string>& paths,
       dialect::outputFields(*everyRecord.number("field_appearance_threshold", 0).scan(context)), sorted);
   requireDistinctKeys(fields);
 
+  const bool comma = propertyOr(options, "decimalseparator", ".") == ",";
   std::vector<std::pair<std::string, std::string>> types;
   types.reserve(fields.size());
   for (const auto& field : fields) {
     const Field* declared = findField(asText, field.name);
     const bool text = declared == nullptr ? field.type.isFloating() : !declared->type.isNested();
     types.emplace_back(field.name, text ? "VARCHAR" : jsonTypeName(field.type, sorted));
-    if (declared != nullptr && declared->type.isNumeric() && field.type.is(TypeKind::kString))
+    if (field.type.is(TypeKind::kString) && (declared == nullptr ? comma : declared->type.isNumeric()))
       types.back().second = "JSON";
   }
   const dialect::PlanPtr rows = call.columns(types).scan(context);
@@ -123,13 +124,15 @@ TextCells readJsonCells(Context& context, const std::vector<std::string>& paths,
   for (size_t i = 0; i < fields.size(); ++i) {
     const Field* declared = findField(asText, fields[i].name);
     dialect::ExprPtr cell = dialect::columnRef(rows->output[i]);
+    const bool mayMix = types[i].second == "JSON";
     if (fields[i].type.isFloating() && declared == nullptr) {
       cell = doubleUnlessRounded(rows->output[i], sorted);
-    } else if (fields[i].type.isFloating() && declared->type.is(TypeKind::kDecimal)) {
+    } else if ((fields[i].type.isFloating() || mayMix) && declared != nullptr &&
+               declared->type.is(TypeKind::kDecimal)) {
       cell = unlessRounded(rows->output[i]);
     }
-    if (declared != nullptr && declared->type.isNumeric())
-      cell = numberAsText(cell, fields[i].type.is(TypeKind::kString), options);
+    if (mayMix || (declared != nullptr && declared->type.isNumeric()))
+      cell = numberAsText(cell, mayMix, comma);
     cells.push_back({fields[i].name, cell});
   }
   return {dialect::project(rows, std::move(cells))};
