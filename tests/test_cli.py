@@ -247,6 +247,7 @@ def test_variables_come_from_settings(lake):
         (["sql", "-e", "CREATE TEMP VIEW recent AS SELECT 1; SELECT * FROM recnet"], "recent"),
         (["sql", "-e", "DESCRIBE ordes"], "orders"),
         (["sql", "-e", "DROP TABLE ordes"], "orders"),
+        (["sql", "-e", "SELECT * FROM delta.ordes"], "orders"),
         (["sql", "-e", "CREATE TEMP VIEW v USING csv OPTIONS (path 'a.csv', heder true)"], "header"),
         (["sql", "-e", "ALTER TABLE ordes DROP COLUMN amount"], "orders"),
         (["sql", "-e", "ALTER TABLE orders DROP COLUMN amuont"], "amount"),

@@ -167,6 +167,13 @@ delta::Log Resolver::deltaTable(const sql::Name& name) {
     fail(ErrorCode::kAnalysis, "{0} is an Iceberg table, and no Delta table; query {0}.history",
          sql::formatName(name));
   }
+  if (!named && !isPath && !context_.store->folderExists(context_.locate(name.back()))) {
+    std::vector<std::string> known;
+    for (const auto& folder : context_.store->list(storage::child(context_.root, "Tables")))
+      known.emplace_back(storage::nameOf(folder.location));
+    if (const std::string hint = didYouMean(name.back(), known); !hint.empty())
+      fail(ErrorCode::kNotFound, "Tables/ has no Delta table {}{}", name.back(), hint);
+  }
   return {context_.store, context_.engine.checkpointIo(), named ? *named : context_.locate(name.back())};
 }
 
