@@ -14,6 +14,7 @@ DOMAINS = {
     "x": Domain("double", words("0 0.5 -1.25 3 10.1 1e3 7.7")),
     "odd": texts("1", "-2.5", "NaN", "Infinity", "3", "4", of="double"),
     "m": Domain("decimal(7,2)", words("0 0.01 -1.55 99999.99 12.34")),
+    "p": Domain("decimal(18,2)", words("0.01 -9999999999999999.99 9999999999999999.99 7")),
     "w": Domain("decimal(30,10)", words("0.0000000001 -1.5 12345678901234567890")),
     "s": texts("", "a", "B", "é", "12", "1.5"),
     "b": Domain("boolean", ["true", "false"]),
@@ -26,7 +27,7 @@ EXACT = [
     *(
         f"{function}({value})"
         for function in ("sum", "avg", "try_sum", "try_avg")
-        for value in words("i k m w s dt ym NULL")
+        for value in words("i k m p p*p w s dt ym NULL")
     ),
     *(
         f"{function}({value})"
@@ -175,3 +176,13 @@ def test_an_average_of_short_decimals_rounds_ties_as_doubles_do(check):
         shape,
         [f"avg(CAST(if(id % 160 = 0, id div 160, 0) / 100 AS decimal({digits},2)))" for digits in (11, 12)],
     )
+
+
+def test_a_sum_of_decimals_is_null_past_38_digits(check):
+    shape = "SELECT g, {} FROM VALUES (1, 5), (1, 5), (2, -6), (2, -6), (3, 5), (3, 4), (4, NULL) v(g, n) GROUP BY g"
+    value = f"CAST(concat(n, '{'0' * 37}') AS decimal(38,0))"
+    check(shape, [f"sum({value})", f"try_sum({value})", f"sum(DISTINCT {value})"])
+
+
+def test_a_sum_of_decimals_past_128_bits_is_an_error(lake):
+    assert "128 bits" in lake.fails(f"SELECT sum({'9' * 38}BD) FROM range(4)")

@@ -4,6 +4,7 @@
 
 #include "engine/dialect/functions/definition.h"
 #include "engine/dialect/functions/values/calendar.h"
+#include "engine/dialect/functions/values/decimal.h"
 #include "engine/dialect/functions/values/json_writer.h"
 #include "engine/dialect/functions/values/value_cast.h"
 #include "engine/dialect/functions/values/value_format.h"
@@ -65,8 +66,17 @@ ExprPtr fixedOffsetCast(const FunctionContext& context, const ExprPtr& input, co
 
 // Null unless the cast is one between numbers that DuckDB's operators can spell.
 ExprPtr arithmeticCast(const ExprPtr& input, const Type& to, CastRule rule) {
-  if (input->type.isIntegral() && to.is(kBoolean)) return native("$1 <> 0", {input}, to);
-  if (!input->type.isIntegral() || !to.isIntegral() || rule != CastRule::kCast) return nullptr;
+  const Type& from = input->type;
+  if (from.isIntegral() && to.is(kBoolean)) return native("$1 <> 0", {input}, to);
+  // As a product with 1.00, which is NULL where it has too many digits. Comparisons of wide decimals need
+  // this.
+  const int zeros = to.scale - from.scale;
+  if (from.is(kDecimal) && from.precision >= 10 && to.is(kDecimal) && to.precision == kMaxDecimalDigits &&
+      zeros > 0 && zeros < 18) {
+    return native(fmt::format("sandur_multiply($1, $2, CAST(NULL AS {}))", duckTypeText(to)),
+                  {input, literal(valueOf(tenToThe(zeros)), Type::decimal(18, zeros))}, to);
+  }
+  if (!from.isIntegral() || !to.isIntegral() || rule != CastRule::kCast) return nullptr;
   const int64_t sign = int64_t{1} << (integerBits(to) - 1);
   return native(fmt::format("xor($1 & {0}, {1}) - {1}", 2 * sign - 1, sign), {input}, to);
 }

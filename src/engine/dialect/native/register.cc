@@ -4,8 +4,10 @@
 
 #include "engine/dialect/functions/values/decimal.h"
 #include "engine/dialect/functions/values/moments.h"
+#include "engine/dialect/native/decimal_sum.h"
 #include "engine/dialect/native/kernel_function.h"
 #include "engine/dialect/native/quantile_function.h"
+#include "engine/dialect/native/wide_integer.h"
 
 // Beside the kernels' function, these are the few that are too hot for a call for each row, and the
 // aggregates.
@@ -47,9 +49,6 @@ duckdb::ScalarFunctionSet wrappingOperator(const char* name) {
   return set;
 }
 
-Int128 widened(int64_t value) { return value; }
-Int128 widened(duckdb::hugeint_t value) { return Int128{value.upper} << 64 | value.lower; }
-
 // The product of two decimals in 128 bits, or NULL past 38 digits.
 template <typename Left, typename Right>
 void multiplyWide(duckdb::DataChunk& chunk, duckdb::ExpressionState&, duckdb::Vector& result) {
@@ -57,12 +56,16 @@ void multiplyWide(duckdb::DataChunk& chunk, duckdb::ExpressionState&, duckdb::Ve
   duckdb::BinaryExecutor::ExecuteWithNulls<Left, Right, duckdb::hugeint_t>(
       chunk.data[0], chunk.data[1], result, chunk.size(),
       [limit](Left a, Right b, duckdb::ValidityMask& valid, idx_t row) {
+        // A product of 64-bit numbers is below 10^38.
+        const auto shortA = static_cast<int64_t>(widened(a));
+        const auto shortB = static_cast<int64_t>(widened(b));
+        if (shortA == widened(a) && shortB == widened(b)) return toHugeint(Int128{shortA} * shortB);
         Int128 product = 0;
         if (__builtin_mul_overflow(widened(a), widened(b), &product) || product >= limit ||
             product <= -limit) {
           valid.SetInvalid(row);
         }
-        return duckdb::hugeint_t(product >> 64, product);
+        return toHugeint(product);
       });
 }
 
@@ -135,6 +138,7 @@ void registerNativeFunctions(duckdb::DatabaseInstance& database) {
   duckdb::ExtensionLoader loader(database, "sandur");
   loader.RegisterFunction(kernelFunction());
   loader.RegisterFunction(quantileFunction());
+  loader.RegisterFunction(decimalSumFunction());
   loader.RegisterFunction(wrappingOperator<std::plus<>>("sandur_plus"));
   loader.RegisterFunction(wrappingOperator<std::minus<>>("sandur_minus"));
   loader.RegisterFunction(wrappingOperator<std::multiplies<>>("sandur_times"));

@@ -20,6 +20,9 @@ ExprPtr resolveCount(FunctionCall& call) {
                    call.result);
 }
 
+// DuckDB keeps shorter ones in 32 bits, and sums them as quickly.
+bool isLongDecimal(const Type& type) { return type.is(kDecimal) && type.precision >= 10; }
+
 ExprPtr resolveTotal(FunctionCall& call) {
   if (call.type(0).is(kTimestampTz)) call.cast(0, Type::of(kDouble));
   const Type input = call.type(0);
@@ -28,12 +31,7 @@ ExprPtr resolveTotal(FunctionCall& call) {
                     : input.is(kDecimal) ? boundedDecimal(input.precision + 10, input.scale)
                                          : input;
   if (input.isFloating()) call.cast(0, type);
-  // DuckDB's sum of decimals fails only past 128 bits, which hold some numbers of 39 digits.
-  if (input.precision + 10 > kMaxDecimalDigits) {
-    const ExprPtr total = call.code("sum($1)", type);
-    const ExprPtr greatest = literal(valueOf(tenToThe(kMaxDecimalDigits) - 1), type);
-    return native("CASE WHEN abs($1) <= $2 THEN $1 END", {total, greatest}, type);
-  }
+  if (isLongDecimal(input)) return call.code("sandur_sum($1)", type);
   return call.code(
       call.name == "sum" ? "sum($1)" : fmt::format("TRY_CAST(sum($1) AS {})", duckTypeText(type)), type);
 }
@@ -52,7 +50,8 @@ ExprPtr resolveAverage(FunctionCall& call) {
     return call.code(input.isIntegral() ? "CAST(sum($1) AS DOUBLE) / count($1)" : "avg(CAST($1 AS DOUBLE))",
                      Type::of(kDouble));
   }
-  const ExprPtr total = call.code("sum($1)", Type::decimal(kMaxDecimalDigits, input.scale));
+  const ExprPtr total = call.code(isLongDecimal(input) ? "sandur_sum($1)" : "sum($1)",
+                                  Type::decimal(kMaxDecimalDigits, input.scale));
   return kernelCall(call.context, "_decimal_average", {total, count},
                     boundedDecimal(input.precision + 4, input.scale + 4));
 }
