@@ -205,6 +205,18 @@ def test_rows_keep_their_lineage(lake, spark, how):
     assert lake.sql(query) == rows
 
 
+@pytest.mark.parametrize("version", [2, 3])
+def test_deletes_that_fill_several_row_groups(lake, version):
+    size = 400_003
+    rows = lake.sql(
+        f"CREATE TABLE t USING iceberg TBLPROPERTIES ('format-version' = '{version}', "
+        f"'write.delete.mode' = 'merge-on-read') AS SELECT id FROM range({size})",
+        "DELETE FROM t WHERE id * id % 1009 > 99",
+        "SELECT id FROM t ORDER BY id",
+    )
+    assert rows.column() == [n for n in range(size) if n * n % 1009 <= 99]
+
+
 def test_a_large_merge_changes_each_row_once(lake):
     rows = lake.sql(
         "CREATE TABLE t USING iceberg PARTITIONED BY (bucket(4, id)) AS SELECT id, 0 AS n FROM range(400000)",

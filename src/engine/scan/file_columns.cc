@@ -1,11 +1,11 @@
 #include "engine/scan/file_columns.h"
 
-#include <array>
 #include <duckdb/execution/expression_executor.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
 #include <duckdb/planner/expression/bound_reference_expression.hpp>
 #include <duckdb/planner/filter/expression_filter.hpp>
 
+#include "engine/scan/delete_filter.h"
 #include "engine/scan/field_matcher.h"
 
 namespace sandur::engine {
@@ -14,32 +14,6 @@ namespace {
 using duckdb::ColumnIndex;
 using duckdb::idx_t;
 using duckdb::LogicalTypeId;
-
-class BitmapFilter final : public duckdb::DeleteFilter {
- public:
-  explicit BitmapFilter(Bitmap deleted) : deleted_(std::move(deleted)) {}
-
-  idx_t Filter(duckdb::row_t start, idx_t count, duckdb::SelectionVector& kept) override {
-    const auto first = static_cast<uint64_t>(start);
-    const auto end = deleted_.end();
-    auto next = deleted_.begin();
-    if (!next.move_equalorlarger(first) || *next >= first + count) return count;
-    std::array<bool, STANDARD_VECTOR_SIZE> gone{};
-    for (; next != end && *next < first + count; ++next) gone[*next - first] = true;
-    kept.Initialize(STANDARD_VECTOR_SIZE);
-    duckdb::sel_t* rows = kept.data();
-    idx_t size = 0;
-    // Without a branch, which scattered deletes would mislead.
-    for (duckdb::sel_t row = 0; row < count; ++row) {
-      rows[size] = row;
-      size += gone[row] ? 0 : 1;
-    }
-    return size;
-  }
-
- private:
-  const Bitmap deleted_;
-};
 
 Shape constantOf(duckdb::Value value) { return {.type = value.type(), .constant = std::move(value)}; }
 
@@ -149,7 +123,7 @@ bool prepareFile(duckdb::ClientContext& context, const ScanRelation& relation, c
       data.expressions.push_back(duckdb::make_uniq<duckdb::BoundConstantExpression>(shape.constant));
     }
   }
-  if (file.deletedRows) reader.deletion_filter = duckdb::make_uniq<BitmapFilter>(file.deletedRows());
+  if (file.deletedRows) reader.deletion_filter = makeDeleteFilter(file.deletedRows());
   return true;
 }
 

@@ -1,8 +1,11 @@
 #include "engine/scan/whole_file.h"
 
 #include <duckdb/execution/expression_executor.hpp>
+#include <duckdb/parallel/task_scheduler.hpp>
+#include <mutex>
 #include <parquet_reader.hpp>
 
+#include "base/parallel.h"
 #include "engine/errors.h"
 #include "engine/scan/file_columns.h"
 
@@ -23,23 +26,26 @@ void scanFile(duckdb::ClientContext& context, const ScanRelation& relation, cons
     storedTypes.push_back(reader.columns[column.GetPrimaryIndex()].type);
   duckdb::vector<duckdb::LogicalType> types;
   for (const auto& expression : data.expressions) types.push_back(expression->return_type);
-  duckdb::DataChunk stored;
-  duckdb::DataChunk rows;
-  stored.Initialize(context, storedTypes);
-  rows.Initialize(context, types);
-  duckdb::ExpressionExecutor executor(context, data.expressions);
 
-  // A scan of several groups would end at an empty one.
-  duckdb::ParquetReaderScanState state;
-  for (duckdb::idx_t group = 0; group < reader.NumRowGroups(); ++group) {
+  std::mutex visiting;
+  const auto scanGroup = [&](size_t group) {
+    duckdb::DataChunk stored;
+    duckdb::DataChunk rows;
+    stored.Initialize(context, storedTypes);
+    rows.Initialize(context, types);
+    duckdb::ExpressionExecutor executor(context, data.expressions);
+    duckdb::ParquetReaderScanState state;
     reader.InitializeScan(context, state, {group});
     while (reader.Scan(context, state, stored).GetResultType() != duckdb::AsyncResultType::FINISHED) {
       if (stored.size() == 0) continue;
       rows.Reset();
       executor.Execute(stored, rows);
+      const std::scoped_lock lock(visiting);
       visit(rows);
     }
-  }
+  };
+  parallelFor(reader.NumRowGroups(), scanGroup,
+              duckdb::TaskScheduler::GetScheduler(context).NumberOfThreads());
 }
 
 }  // namespace
