@@ -115,3 +115,29 @@ def test_the_private_server_ends_with_its_process(lake, ending):
     # The server shares the client's standard error, so run_client has waited for it.
     with contextlib.suppress(FileNotFoundError, ProcessLookupError):
         assert Path(f"/proc/{int(output)}/cmdline").read_text() == ""
+
+
+def test_one_allowed_location_needs_no_list(lake, tmp_path_factory):
+    allowed, other = (str(tmp_path_factory.mktemp(name)) for name in ("allowed", "other"))
+    for folder in allowed, other:
+        Path(folder, "a.csv").write_text("n\n1\n")
+    output = run_client(f"""
+        import sandur
+        spark = sandur.spark({str(lake.path)!r}, allow={allowed!r})
+        print(spark.read.csv("{allowed}/a.csv").count())
+        try:
+            spark.read.csv("{other}/a.csv").count()
+        except Exception as error:
+            print(error)
+    """)
+    assert output.startswith("2\n")
+    assert "--allow" in output
+
+
+def test_a_session_on_a_server_leaves_the_client_as_it_was(lake):
+    output = run_client(f"""
+        import gc, sys, sandur
+        sandur.spark({str(lake.path)!r})
+        print(gc.isenabled(), "sandur._core" in sys.modules)
+    """)
+    assert output == "True False\n"

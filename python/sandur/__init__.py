@@ -1,7 +1,7 @@
 """Iceberg tables in a folder, Spark SQL and PySpark on them, and Delta Lake shortcuts to them."""
 
 from ._connection import Connection, Result, connect
-from ._core import Error
+from ._error import Error
 from ._notebook import display, load_ipython_extension
 from ._spark import spark
 

@@ -19,7 +19,7 @@ from pyspark.java_gateway import launch_gateway
 from pyspark.sql import DataFrame, SparkSession, functions, types
 
 from ._connection import Connection
-from ._core import Error
+from ._error import Error
 from ._options import Conf, Location
 from ._runtime import Runtime
 from ._server import Server

@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from . import _core
 from ._options import Conf, Location, location_of, settings_of
 
 if TYPE_CHECKING:
@@ -60,6 +59,8 @@ class Connection:
     """A session with its own settings and temporary views. Threads that share one take turns."""
 
     def __init__(self, lakehouse: Location = None, conf: Conf = None):
+        from . import _core
+
         self._core = _core.Connection(location_of(lakehouse), settings_of(conf))
         self._turn = threading.Lock()
 

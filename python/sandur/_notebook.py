@@ -6,7 +6,6 @@ import html
 from typing import Any
 
 from ._connection import Result
-from ._core import split_statements
 from ._spark import spark
 
 _MOST_ROWS = 1000
@@ -49,6 +48,8 @@ def load_ipython_extension(shell: Any) -> None:
 
     def sql(line: str, cell: str = "") -> None:
         """Runs Spark SQL in the notebook's `spark`, and shows the rows of each statement that has any."""
+        from ._core import split_statements
+
         for statement in split_statements(f"{line}\n{cell}"):
             frame = shell.user_ns["spark"].sql(statement)
             if frame.columns:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ._core import Error
+from ._error import Error
 
 _FOLDER_KEY = "spark.sandur.jars"
 # Maven coordinates by Spark's version.

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ._core import Error
+from ._error import Error
 from ._options import Conf, Location, location_of, settings_of
 
 _PROGRAM = Path(__file__).parent / "bin/sandur"

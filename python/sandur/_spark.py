@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ._options import Conf, Location, settings_of
@@ -22,7 +24,7 @@ def spark(
     lakehouse: Location = None,
     conf: Conf = None,
     *,
-    allow: Iterable[str | os.PathLike[str]] = (),
+    allow: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = (),
     master: str | None = None,
 ) -> SparkSession:
     """Starts a server for this process alone, and returns a session on it. The server stops at exit.
@@ -32,6 +34,8 @@ def spark(
     With a `master`, such as "spark://host:7077" or "yarn", Apache Spark does the work, and only its commits
     go through the server. That needs PySpark, Java, and the runtimes of Iceberg and Delta.
     """
+    if isinstance(allow, str | os.PathLike):  # of a string's characters, "/" would allow everything
+        allow = [allow]
     if master is not None:
         runtime = find_runtime(settings_of(conf))
         from ._cluster import start_session
@@ -39,7 +43,7 @@ def spark(
         os.environ.pop(_CONNECT_MODE, None)
         return start_session(lakehouse, conf, allow, master, runtime)
 
-    with ThreadPoolExecutor(1) as meanwhile:
+    with ThreadPoolExecutor(1) as meanwhile, _collector_paused():
         starting = meanwhile.submit(Server, lakehouse, conf, allow)
         import pyspark.sql.connect.session  # noqa: F401 - the slowest step, since it imports pandas
         from pyspark.sql import SparkSession
@@ -47,3 +51,15 @@ def spark(
     server = starting.result()
     os.environ[_CONNECT_MODE] = "1"
     return SparkSession.builder.remote(f"{server.connect_url}/;sandur-token={server.token}").create()
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Imports make many objects and little garbage, and looking for it takes a tenth of their time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ._core import Error
+from ._error import Error
 
 # The name that `sandur spark-conf` gives to Sandur's spark_catalog.
 CATALOG_ALIAS = "sandur_catalog"

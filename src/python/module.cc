@@ -119,7 +119,16 @@ std::vector<std::string> splitStatements(const std::string& script) {
 NB_MODULE(_core, module) {
   using sandur::python::Connection;
   namespace nb = nanobind;
-  const nb::exception<sandur::Error> error(module, "Error", PyExc_RuntimeError);
+  nb::object errorClass = nb::module_::import_("sandur._error").attr("Error");
+  nb::register_exception_translator(
+      [](const std::exception_ptr& thrown, void* type) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const sandur::Error& error) {
+          PyErr_SetString(static_cast<PyObject*>(type), error.what());
+        }
+      },
+      errorClass.release().ptr());
   module.def("split_statements", &sandur::python::splitStatements);
   nb::class_<Connection>(module, "Connection")
       .def(nb::init<std::string, const std::map<std::string, std::string>&>())
