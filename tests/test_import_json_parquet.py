@@ -148,3 +148,10 @@ def test_an_append_rounds_no_nested_json_number(lake):
         "import", save(lake, "in.json", '{"s": {"a": 1.7}}'), "--table=t", "--mode=append", status=1
     )
     assert "{1.7} does not fit the type struct<a:int> of the column s" in done.stderr
+
+
+def test_a_repeated_json_key_is_an_error_that_names_the_file(lake):
+    path = save(lake, "in.json", '{"a": 1}\n{"a": 1, "a": 2}\n')
+    error = lake.run("import", "in.json", "--table", "t", status=1).stderr
+    assert f'"{path}", in line 2' in error
+    assert error.endswith('duplicate key "a"\n')

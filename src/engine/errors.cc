@@ -1,5 +1,7 @@
 #include "engine/errors.h"
 
+#include <regex>
+
 namespace sandur::engine {
 namespace {
 
@@ -34,6 +36,11 @@ void throwFromDuck(const duckdb::ErrorData& error) {
   const ErrorCode code = codeOf(error.Type());
   if (code == ErrorCode::kCancelled) fail(code, "the statement was cancelled");
   if (code == ErrorCode::kInternal) fail(code, "the query engine failed: {}", error.RawMessage());
+  if (error.RawMessage().starts_with("JSON transform error")) {
+    // It names the file by its decodedPath(), and advises options that Sandur does not have.
+    throw Error(code,
+                std::regex_replace(error.RawMessage(), std::regex("<text [^>]*>|\\nTry setting .*"), ""));
+  }
   throw Error(code, error.RawMessage());
 }
 

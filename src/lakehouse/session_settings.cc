@@ -79,6 +79,9 @@ engine::EngineOptions engineOptionsOf(const Properties& settings) {
 
 void checkSettings(const Properties& settings) {
   if (settings.contains(kTimeZoneKey)) dialect::checkTimeZone(timeZoneOf(settings));
+  constexpr std::string_view kCtePolicy = "spark.sql.legacy.ctePrecedencePolicy";
+  if (equalsIgnoreCase(trim(propertyOr(settings, kCtePolicy, "")), "LEGACY"))
+    fail(ErrorCode::kUnsupported, "{}=LEGACY is not supported: an inner WITH hides an outer one", kCtePolicy);
   for (const auto& [key, fixed] : kFixedSettings) {
     const std::string value = propertyOr(settings, key, fixed);
     if (!equalsIgnoreCase(trim(value), fixed)) {
