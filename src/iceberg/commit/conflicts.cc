@@ -1,6 +1,7 @@
 #include "iceberg/commit/conflicts.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.h"
 #include "iceberg/commit/snapshot_draft.h"
@@ -43,6 +44,25 @@ std::vector<const Snapshot*> snapshotsSince(const Table& table, const Snapshot* 
   failConflict(table, "replaced, rolled back or expired the snapshot that was read");
 }
 
+bool movesRowsBetweenSpecs(const SnapshotChange& change) {
+  std::set<int> specs;
+  for (const auto* files : {&change.removed, &change.added}) {
+    for (const DataFile& file : *files) {
+      if (file.content == FileContent::kData) specs.insert(file.specId);
+    }
+  }
+  return specs.size() > 1;
+}
+
+void requireNoDeletes(const Table& table, const DeleteIndex& deletes, const std::vector<DataFile>& files) {
+  if (deletes.empty()) return;
+  for (const DataFile& file : files) {
+    if (!deletes.deletesFor({.sequenceNumber = 0, .file = file}).empty()) {
+      failConflict(table, "deleted rows from " + file.path);
+    }
+  }
+}
+
 }  // namespace
 
 void failConflict(const Table& table, std::string_view what) {
@@ -69,8 +89,10 @@ void checkConflicts(const Table& table, const TableMetadata& read, const Snapsho
   }
   if (touched.empty() && !filter) return;
 
+  const bool changesSpec = movesRowsBetweenSpecs(change);
   for (const Snapshot* snapshot : snapshotsSince(table, start, head)) {
     DeleteIndex newDeletes(table);
+    DeleteIndex partitionDeletes(table);
     const bool addsRows = snapshot->operation() != "replace";
     std::vector<ManifestFile> manifests = readManifestList(table, *snapshot);
     std::erase_if(manifests, [&](const ManifestFile& manifest) {
@@ -85,17 +107,17 @@ void checkConflicts(const Table& table, const TableMetadata& read, const Snapsho
           if (filter->mayMatch(entry.file))
             failConflict(table, "added rows that may match, in " + entry.file.path);
         } else if (entry.file.content != FileContent::kEqualityDeletes || change.operation != "replace") {
-          // Compacted files keep their sequence number, so later equality deletes still apply to them.
           newDeletes.add(std::make_shared<ManifestEntry>(std::move(entry)));
+        } else if (changesSpec && !table.metadata->spec(entry.file.specId).isUnpartitioned()) {
+          // Compacted files keep their sequence number, so later equality deletes still apply to them. But
+          // those of a partition would miss the rows that leave its spec, and hit the rows that enter it.
+          partitionDeletes.add(std::make_shared<ManifestEntry>(std::move(entry)));
         }
       }
     }
-    if (newDeletes.empty()) continue;
-    for (const DataFile& file : touched) {
-      if (!newDeletes.deletesFor({.sequenceNumber = 0, .file = file}).empty()) {
-        failConflict(table, "deleted rows from " + file.path);
-      }
-    }
+    requireNoDeletes(table, newDeletes, touched);
+    requireNoDeletes(table, partitionDeletes, touched);
+    requireNoDeletes(table, partitionDeletes, change.added);
   }
 }
 

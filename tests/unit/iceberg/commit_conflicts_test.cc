@@ -42,8 +42,9 @@ class CommitConflictTest : public CommitTest {
     return {.added = {deletes}, .deletedFrom = {from}};
   }
 
-  SnapshotChange deleteByKey(const std::string& name) {
-    DataFile deletes = data(name);
+  SnapshotChange deleteByKey(const std::string& name) { return deleteByKey(data(name)); }
+
+  static SnapshotChange deleteByKey(DataFile deletes) {
     deletes.content = FileContent::kEqualityDeletes;
     deletes.equalityIds = {1};
     return {.added = {deletes}};
@@ -58,6 +59,27 @@ class CommitConflictTest : public CommitTest {
   }
 
   SnapshotChange compactA() { return {.added = {data("packed")}, .removed = {a}, .operation = "replace"}; }
+
+  // Adds spec 1, with one bucket of k, and spec 2, which is unpartitioned.
+  void addSpecs() {
+    PartitionSpec buckets = load().metadata->defaultSpec();
+    buckets.id = 1;
+    buckets.fields[0].fieldId += 1;
+    buckets.fields[0].name = "k_bucket";
+    buckets.fields[0].transform = Transform::parse("bucket[1]");
+    alter({update::AddSpec{buckets}, update::AddSpec{{.id = 2}}});
+  }
+
+  DataFile inSpec(int specId, const std::string& name) const {
+    DataFile file = data(name, 0);
+    file.specId = specId;
+    if (specId == 2) file.partition.clear();
+    return file;
+  }
+
+  SnapshotChange compactAInto(int specId) {
+    return {.added = {inSpec(specId, "packed")}, .removed = {a}, .operation = "replace"};
+  }
 
   static auto says(const std::string& words) { return testing::HasSubstr(words); }
 
@@ -117,6 +139,31 @@ TEST_F(CommitConflictTest, EqualityDeletesStillApplyAfterACompactionThatRacedThe
   const Table table = load();
   const ManifestFile newest = readManifestList(table, *table.metadata->currentSnapshot()).front();
   EXPECT_EQ(readManifest(table, newest).at(0).sequenceNumber, 1);
+}
+
+TEST_F(CommitConflictTest, ACompactionDoesNotMoveRowsOutOfReachOfNewEqualityDeletes) {
+  addSpecs();
+  ASSERT_THAT(race(compactAInto(1), deleteByKey("y")), says("deleted rows"));
+  EXPECT_THAT(race(compactAInto(2), deleteByKey("z")), says("deleted rows"));
+  EXPECT_EQ(liveFiles(), (Names{"a", "b", "y", "z"}));
+}
+
+TEST_F(CommitConflictTest, ACompactionDoesNotMoveRowsIntoReachOfNewEqualityDeletes) {
+  addSpecs();
+  EXPECT_THAT(race(compactAInto(1), deleteByKey(inSpec(1, "z"))), says("deleted rows"));
+}
+
+TEST_F(CommitConflictTest, ACompactionMovesRowsPastEqualityDeletesThatAreGlobalEarlierOrElsewhere) {
+  addSpecs();
+  write(deleteByKey(inSpec(1, "earlier")));
+  const auto rival = [&] {
+    write(deleteByKey(inSpec(2, "global")));
+    write(deleteByKey(data("elsewhere", 2)));
+  };
+  EXPECT_EQ(race(compactAInto(1), rival), "");
+  const Table table = load();
+  const ManifestFile newest = readManifestList(table, *table.metadata->currentSnapshot()).front();
+  EXPECT_EQ(readManifest(table, newest).at(0).sequenceNumber, 2);  // that of "earlier", which so misses it
 }
 
 TEST_F(CommitConflictTest, PositionDeletesAddUpButAnUpdateOfTheirFileConflicts) {
