@@ -46,13 +46,6 @@ void DeleteIndex::add(DeleteFile file) {
   }
   Group& group = groupOf(file->file);
   group.push_back(std::move(file));
-  ++size_;
-}
-
-void DeleteIndex::remove(const DataFile& file) {
-  size_ -= std::erase_if(groupOf(file), [&](const DeleteFile& other) {
-    return other->file.path == file.path && other->file.contentOffset == file.contentOffset;
-  });
 }
 
 bool DeleteIndex::mayHitKeys(const DataFile& deletes, const DataFile& data) const {

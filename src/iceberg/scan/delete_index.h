@@ -10,16 +10,14 @@
 namespace sandur::iceberg {
 
 // Finds the deletes that apply to a data file, by sequence number, partition and path. Lookups may come
-// from several threads while nothing is added or removed.
+// from several threads while nothing is added.
 class DeleteIndex {
  public:
   explicit DeleteIndex(Table table) : table_(std::move(table)) {}
 
   // Takes a live entry of a delete manifest.
   void add(DeleteFile file);
-  // Takes out the one with this file's identity, if it is there.
-  void remove(const DataFile& file);
-  bool empty() const { return size_ == 0; }
+  bool empty() const { return byDataFile_.empty() && byPartition_.empty() && global_.empty(); }
 
   // A vector stands in for all position delete files. Where `data` has metrics, they rule out equality
   // deletes that cannot match. Throws kCorrupt when two vectors apply.
@@ -32,7 +30,6 @@ class DeleteIndex {
   bool mayHitKeys(const DataFile& deletes, const DataFile& data) const;
 
   Table table_;
-  size_t size_ = 0;
   std::unordered_map<std::string, Group> byDataFile_;
   std::unordered_map<std::string, Group> byPartition_;
   Group global_;
