@@ -33,8 +33,4 @@ struct FitCheck {
                                    const std::map<int, Value>& constants) const;
 };
 
-// Whether nothing in the table's history gives a writer cause to store a column otherwise than the shape
-// expects it. Then the footers need not all be read.
-bool hasQuietHistory(const iceberg::TableMetadata& metadata, const Shape& shape, const Schema& schema);
-
 }  // namespace sandur::shortcut

@@ -9,6 +9,7 @@
 #include "iceberg/scan/iceberg_scan.h"
 #include "shortcut/digest.h"
 #include "shortcut/physical_names.h"
+#include "shortcut/translate/quiet_history.h"
 #include "shortcut/translate/statistics.h"
 #include "storage/location.h"
 
