@@ -63,4 +63,7 @@ SELECT * FROM (SELECT year, quarter, n FROM sales WHERE false) PIVOT (sum(n) FOR
 SELECT * FROM (SELECT quarter, n FROM sales WHERE false) PIVOT (count(n) FOR quarter IN ('q1'))
 SELECT * FROM (SELECT year, quarter, n FROM sales) PIVOT (sum(n) FOR quarter IN ('q1', 'q2')) UNPIVOT (n FOR q IN (q1, q2))
 SELECT * FROM (SELECT * FROM (SELECT year, quarter, n FROM sales) PIVOT (sum(n) FOR quarter IN ('q1', 'q2'))) UNPIVOT (n FOR q IN (Q1, q2))
+SELECT * FROM (SELECT g, double(k) AS k, n FROM (VALUES (1, 'NaN', 2), (1, '1.5', 3), (1, NULL, 4), (2, 'NaN', 5), (2, '-0.0', 6)) AS t(g, k, n)) PIVOT (count(n) FOR k IN ('NaN', 1.5, 0, NULL))
+SELECT * FROM (SELECT g, float(k) AS k, n FROM (VALUES (1, 'NaN', 2), (1, '1.5', 3), (1, NULL, 4), (2, 'NaN', 5), (2, '-0.0', 6)) AS t(g, k, n)) PIVOT (sum(n) FOR k IN ('NaN', 1.5, 0, NULL))
+SELECT * FROM (SELECT g, double(k) AS k, n FROM (VALUES (1, 'NaN', 2), (1, '1.5', 3), (1, NULL, 4), (2, 'NaN', 5), (2, '-0.0', 6)) AS t(g, k, n)) PIVOT (count(n) AS c, max(string(n)) AS m FOR k IN ('NaN', 1.5, 0, NULL))
 SELECT * FROM sales s UNPIVOT (v FOR k IN (s.n AS `the n`))

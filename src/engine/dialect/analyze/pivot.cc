@@ -88,6 +88,11 @@ Source resolvePivot(const sql::Pivot& pivot, sql::Position position, const Envir
     ExprPtr matches;
     withPosition(written->position,
                  [&] { matches = callFunction(context, "<=>", {key, castTo(context, value, key->type)}); });
+    // The first plan looks values up in a Scala map, where NaN equals nothing.
+    if (nullWithoutRows && key->type.isFloating()) {
+      const ExprPtr isNumber = callFunction(context, "not", {callFunction(context, "isnan", {key})});
+      matches = callFunction(context, "and", {matches, isNumber});
+    }
     std::map<ColumnId, ExprPtr> calls;
     for (Call call : aggregates.calls) {
       call.filter = call.filter ? callFunction(context, "and", {matches, call.filter}) : matches;
