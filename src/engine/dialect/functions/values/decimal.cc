@@ -109,13 +109,6 @@ std::optional<Int128> decimalRemainder(Decimal a, Decimal b, const Type& type) {
   return fitBig(atScale(a, scale) % atScale(b, scale), scale, type);
 }
 
-std::weak_ordering compareDecimals(Decimal a, Decimal b) {
-  const int scale = std::max(a.scale, b.scale);
-  const auto left = addDigits(a.unscaled, scale - a.scale);
-  const auto right = addDigits(b.unscaled, scale - b.scale);
-  return left && right ? *left <=> *right : atScale(a, scale) <=> atScale(b, scale);
-}
-
 double decimalToReal(Decimal value, bool single) {
   // The quotient of two exact doubles is correctly rounded.
   constexpr Int128 kExact = Int128{1} << 53;

@@ -29,7 +29,6 @@ std::optional<Int128> multiplyDecimals(Decimal a, Decimal b, const Type& type);
 std::optional<Int128> divideDecimals(Decimal a, Decimal b, const Type& type,
                                      Rounding rounding = Rounding::kHalfUp);  // or kDown
 std::optional<Int128> decimalRemainder(Decimal a, Decimal b, const Type& type);
-std::weak_ordering compareDecimals(Decimal a, Decimal b);
 
 // The nearest double, or with `single` the nearest float.
 double decimalToReal(Decimal value, bool single = false);

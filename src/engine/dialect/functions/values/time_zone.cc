@@ -46,12 +46,6 @@ TimeZone::TimeZone(std::string_view name) {
   *this = std::move(*zone);
 }
 
-TimeZone TimeZone::atOffset(int64_t micros) {
-  TimeZone zone;
-  zone.offset_ = micros;
-  return zone;
-}
-
 std::optional<TimeZone> TimeZone::find(std::string_view name) {
   TimeZone result;
   result.name_ = name;

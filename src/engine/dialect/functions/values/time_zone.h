@@ -21,7 +21,6 @@ class TimeZone {
   explicit TimeZone(std::string_view name);
   // Takes what Java's ZoneId does: "Europe/Oslo", "PST", "Z", "+02:00", "GMT-8".
   static std::optional<TimeZone> find(std::string_view name);
-  static TimeZone atOffset(int64_t micros);
 
   const std::string& name() const { return name_; }
   // Empty for a zone whose offset has changed.
