@@ -184,6 +184,14 @@ def test_filters_reach_the_scan(large):
         assert "Files skipped: 7" in plan.scalar(), query
 
 
+def test_each_table_gets_its_part_of_an_or_that_repeats_the_join_key(large):
+    branches = " OR ".join(
+        f"(a.id = b.shuffled AND a.part = {a} AND b.part = {b})" for a, b in ((1, 2), (3, 4))
+    )
+    plan = large.sql(f"EXPLAIN SELECT * FROM numbers a, numbers b WHERE {branches}").scalar()
+    assert plan.count("Files skipped: 6") == 2
+
+
 def test_a_frame_of_days_needs_a_zone_whose_days_are_equally_long(lake):
     query = (
         "SELECT count(*) OVER (ORDER BY t RANGE INTERVAL 1 DAY PRECEDING) AS n "

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/ids.h"
+#include "engine/dialect/lower/optimizer_aids.h"
 #include "engine/dialect/lower/optimizer_guards.h"
 #include "engine/dialect/native/register.h"
 #include "engine/errors.h"
@@ -64,6 +65,7 @@ Database::Instance& Database::instance() {
     registerTransformFunction(loader);
     dialect::registerNativeFunctions(database);
     dialect::guardOptimizer(database.config);
+    dialect::aidOptimizer(database.config);
     auto& client = duckdb::ClientConfig::GetConfig(*started.main.context);
     client.enable_progress_bar = true;
     client.print_progress_bar = false;

@@ -26,6 +26,11 @@ SELECT id, dept IN (10, 11, 12, 13, 14, 15, 16, NULL) AS a, dept NOT IN (10, 11,
 SELECT id FROM emp ORDER BY id IN (2, 4, 7, 8, 9, 10, 11), id
 SELECT count(*) FILTER (WHERE id IN (2, 4, 7, 8, 9, 10, 11)), max(id IN (2, 4, 7, 8, 9, 10, 11)) FROM emp
 SELECT id, title FROM emp FULL JOIN dept ON emp.dept = dept.dept AND id IN (2, 4, 7, 8, 9, 10, 11)
+SELECT id, title FROM emp, dept WHERE (emp.dept = dept.dept AND site = 'north' AND pay > 100) OR (emp.dept = dept.dept AND site = 'south' AND name = 'Cy')
+SELECT id, title FROM emp FULL JOIN dept ON emp.dept = dept.dept WHERE (id > 1 AND title IS NULL AND pay < 100) OR (id > 1 AND site = 'south' AND pay IS NULL)
+SELECT a.id, b.name FROM emp a LEFT JOIN (SELECT * FROM emp WHERE name = 'Ada') b ON a.boss = b.id WHERE b.name IS NULL OR a.name = 'Bo'
+SELECT title, name, count(name) FROM (SELECT * FROM dept WHERE site = 'north') d LEFT JOIN (SELECT * FROM emp WHERE name > 'A') e USING (dept) GROUP BY ROLLUP (title, name) HAVING name IS NULL
+SELECT title, (SELECT max(name) FROM emp e WHERE name < 'D' AND e.dept = d.dept) IS NULL AS v FROM dept d
 -- Random values are drawn once for each row
 SELECT count(*) FROM (SELECT rand() AS r FROM range(99) GROUP BY r HAVING r > 0.5) WHERE r <= 0.5
 SELECT count(*) FROM (SELECT DISTINCT rand() AS r FROM range(99)) WHERE r > 0.5 AND r + 0 <= 0.5

@@ -3,6 +3,7 @@
 #include <duckdb/catalog/catalog_entry/table_function_catalog_entry.hpp>
 #include <duckdb/main/extension/extension_loader.hpp>
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
+#include <duckdb/planner/operator/logical_get.hpp>
 #include <mutex>
 
 #include "engine/catalog/statement_catalog.h"
@@ -170,6 +171,29 @@ duckdb::vector<duckdb::PartitionStatistics> countRows(ClientContext& /*context*/
   return {table};
 }
 
+// A text column of a small table, such as a list of countries, is taken to name its rows. DuckDB would expect
+// a fifth of them to equal a constant, and join the table too late. This is only for the order of joins.
+unique_ptr<duckdb::BaseStatistics> guessDistinctValues(ClientContext& /*context*/,
+                                                       const duckdb::FunctionData* data,
+                                                       duckdb::column_t column) {
+  constexpr int64_t kSmallTableRows = 1000;
+  const auto& bound = data->Cast<duckdb::MultiFileBindData>();
+  if (column >= bound.types.size() || bound.types[column].id() != duckdb::LogicalTypeId::VARCHAR)
+    return nullptr;
+  const TableScan& scan = *bound.file_list->Cast<PlannedFiles>().relation().scan;
+  const auto rows = insideDuck([&] { return scan.estimatedRows(); });
+  if (!rows || *rows > kSmallTableRows) return nullptr;
+  auto statistics = duckdb::BaseStatistics::CreateUnknown(bound.types[column]).ToUnique();
+  statistics->SetDistinctCount(*rows);
+  return statistics;
+}
+
+// The reader may try its filters in any order, and an OR is slow on all rows. So it waits for the others.
+bool readerTakes(ClientContext& /*context*/, const duckdb::LogicalGet& scan, duckdb::Expression& filter) {
+  return filter.GetExpressionType() != duckdb::ExpressionType::CONJUNCTION_OR ||
+         scan.table_filters.filters.empty();
+}
+
 }  // namespace
 
 void registerScanFunction(duckdb::ExtensionLoader& loader) {
@@ -185,12 +209,14 @@ void registerScanFunction(duckdb::ExtensionLoader& loader) {
   };
   scan.to_string = describeScan;
   scan.get_partition_stats = countRows;
+  scan.statistics = guessDistinctValues;
+  scan.pushdown_expression = readerTakes;
   // The optimizer merges scans that serialize alike, which two of the same files with other deletes would.
   scan.verify_serialization = false;
   scan.serialize = nullptr;
   scan.deserialize = nullptr;
   // These go by the files' footers and numbers, which know nothing of deletes and pruning.
-  scan.statistics = nullptr;
+
   scan.get_row_id_columns = nullptr;
   scan.late_materialization = false;
   loader.RegisterFunction(std::move(scan));

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace duckdb {
+struct DBConfig;
+}
+
+namespace sandur::dialect {
+
+// Adds the steps that help DuckDB's optimizer to a quicker plan.
+void aidOptimizer(duckdb::DBConfig& config);
+
+}  // namespace sandur::dialect
