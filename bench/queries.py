@@ -2,6 +2,7 @@
 
 import functools
 import statistics
+from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -79,18 +80,21 @@ def _sail_server() -> Any:
 def tpch_pass(bench: Run, workers: Mapping[tuple[str, str], Worker], scale: float) -> list[Sample]:
     """For each engine and side, the geometric mean of the 22 queries. The answer is their times.
 
-    They take turns at each query, so that a drift in the machine's speed falls on all alike.
+    They take turns at each query, so that a drift in the machine's speed falls on all alike. Each query has
+    another one first, since the first finds the caches coldest.
     """
     lakehouse = tpch.lakehouse(scale)
     samples: dict[tuple[str, str], list[Sample]] = {key: [] for key in workers}
     for (engine, side), worker in workers.items():
         worker.call(ask, engine, side, lakehouse, "SELECT 1")
+    turns = deque(workers)
     for number, query in tpch.queries(scale).items():
         question = f"Query {number} at scale {scale:g}"
         # The queries leave the order of some ties open.
         bench.agree(question, "DuckDB on the source", sorted(tpch.answers(scale)[number]), close)
-        for (engine, side), worker in workers.items():
-            sample = worker.call(ask, engine, side, lakehouse, query)
+        turns.rotate()
+        for engine, side in turns:
+            sample = workers[engine, side].call(ask, engine, side, lakehouse, query)
             bench.agree(question, f"{engine} on {side}", sorted(sample.answer), close)
             samples[engine, side].append(sample)
     return [_mean(taken) for taken in samples.values()]

@@ -10,7 +10,7 @@ from ..measure import Worker, sandur
 from ..queries import DELTA, ICEBERG, ask
 from ..targets import Within
 
-RUNS = 5
+RUNS = 15
 DELETED = "pmod(xxhash64(l_orderkey, l_linenumber), 10) = 0"
 NUMBERS = ["orderkey", "partkey", "suppkey", "linenumber", "quantity", "extendedprice", "discount", "tax"]
 OTHERS = [
@@ -60,7 +60,7 @@ def run(bench: Run) -> None:
             scan, "a filter", ask("sandur", ICEBERG, table(scale, None), f"{query} WHERE NOT {DELETED}")
         )
         for engine in filter(bench.wants, ["sandur", "duckdb"]):
-            # On two threads, DuckDB's iceberg extension has given a wrong sum with a vector.
+            # The threads of DuckDB's iceberg extension 1.5.1 race on a vector, and can give a wrong sum.
             tables = {name: how for name, how in TABLES.items() if (engine, name) != ("duckdb", "vector")}
             # The tables take turns, so that a drift in the machine's speed falls on all alike.
             with Worker() as worker:
