@@ -10,7 +10,7 @@ array(dt, NULL) ; array(ts) ; struct(w, f, bin, ym, ntz)
 boolean(num) ; tinyint(d) ; smallint(num) ; int(w) ; bigint(ts) ; float(w) ; double(q) ; decimal(d) ; date(ts) ; timestamp(dt) ; string(b) ; binary(s)
 CAST(p AS DECIMAL(5, 1)) ; CAST(w AS DECIMAL(21, 0)) ; CAST(q AS DECIMAL(15, 0)) ; CAST(q AS DECIMAL(38, 1)) ; CAST(w AS DECIMAL(30, 6)) ; CAST(p / 1000 AS DECIMAL(3, 3))
 CAST(z AS DECIMAL(38, 1)) ; CAST(z AS DECIMAL(38, 17)) ; CAST(w AS DECIMAL(38, 19)) ; CAST(w AS DECIMAL(38, 30)) ; try_cast(z AS DECIMAL(38, 6)) ; CAST(z AS DECIMAL(38, 2)) > 0
-cast(d as timestamp) IS NULL ; bigint(cast(d as timestamp)) ; bigint(cast(l as timestamp)) ; bigint(cast(q as timestamp)) ; bigint(cast(z as timestamp)) ; bigint(try_cast(l as timestamp))
+cast(d % 9e12 as timestamp) IS NULL ; bigint(cast(d % 9e12 as timestamp)) ; bigint(cast(l % 9000000000000 as timestamp)) ; bigint(cast(q as timestamp)) ; bigint(cast(z as timestamp)) ; bigint(try_cast(l % 9000000000000 as timestamp))
 cast(ts as decimal(20,3)) ; cast(ts as float) ; bigint(cast(w as timestamp))
 cast('NaN' as decimal) ; cast('1e400' as double) ; cast('1e-400' as double) ; cast('1e39' as float) ; cast('١٢' as int) ; cast('١٢' as decimal)
 cast('١٢' as double) ; cast('１' as decimal) ; cast('1e+2' as decimal) ; cast('1f' as float) ; cast('1L' as bigint) ; cast('+ 1' as int)

@@ -6,6 +6,7 @@
 #include "engine/dialect/functions/definition.h"
 #include "engine/dialect/functions/values/decimal.h"
 #include "engine/dialect/functions/values/value_cast.h"
+#include "engine/dialect/walk.h"
 
 namespace sandur::dialect {
 namespace {
@@ -57,6 +58,7 @@ bool foldsNow(const FunctionCall& call) { return std::ranges::all_of(call.args, 
 
 ExprPtr temporalCall(const FunctionCall& call, std::string_view name) {
   const ExprPtr result = call.call(name, call.args);
+  if (isTry(call) && !isDeterministic(result)) call.unsupported("on a random date, timestamp or interval");
   return isTry(call) && !isLiteral(result) ? native("TRY($1)", {result}, result->type) : result;
 }
 

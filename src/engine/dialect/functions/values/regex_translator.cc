@@ -38,11 +38,10 @@ class RegexTranslator {
 
   std::string translate() {
     while (!rest_.empty()) {
-      const bool afterClass = std::exchange(afterClass_, false);
       if (rest_[0] == '\\') {
         escape();
       } else if (depth_ > 0) {
-        inSet(afterClass);
+        inSet();
       } else {
         outsideSet();
       }
@@ -51,6 +50,9 @@ class RegexTranslator {
   }
 
  private:
+  // In a set, a dash makes a range only after a character that did not end one.
+  enum class Range { kNone, kAfterStart, kAfterDash };
+
   void replace(size_t count, std::string_view text) {
     out_ += text;
     rest_.remove_prefix(std::min(count, rest_.size()));
@@ -69,6 +71,7 @@ class RegexTranslator {
   }
 
   void escape() {
+    passCharacter();
     if (rest_.starts_with("\\Q")) return copyThrough("\\E");
     const char letter = rest_.size() > 1 ? rest_[1] : '\0';
     if (depth_ == 0 && letter == 'Z') return replace(2, endAnchor(false));
@@ -83,11 +86,11 @@ class RegexTranslator {
         property ? rest_.substr(2, rest_.find('}') - 1) : std::string_view(&lower, 1);
     for (const auto& [known, members] : kAsciiClasses) {
       if (known != name || !isAsciiLetter(letter)) continue;
-      afterClass_ = true;
+      range_ = Range::kNone;
       return replace(property ? name.size() + 2 : 2,
                      fmt::format("[{}{}]", letter == lower ? "" : "^", members));
     }
-    afterClass_ = property;
+    if (property || lower == 'h' || lower == 'v') range_ = Range::kNone;
     if ((property || letter == 'x' || letter == 'N') && rest_.substr(2, 1) == "{") return copyThrough("}");
     if (property) return replace(3, fmt::format("\\{}{{{}}}", letter, rest_.substr(2, 1)));
     if (letter == 'k') return copyThrough(">");
@@ -97,20 +100,32 @@ class RegexTranslator {
   void openSet() {
     ++depth_;
     copy(rest_.starts_with("[^") ? 2 : 1);
+    range_ = rest_.starts_with(']') ? Range::kAfterStart : Range::kNone;
     if (rest_.starts_with(']')) replace(1, "\\]");
   }
 
-  void inSet(bool afterClass) {
+  void passCharacter() { range_ = range_ == Range::kAfterDash ? Range::kNone : Range::kAfterStart; }
+
+  void inSet() {
     const char c = rest_[0];
     if (c == '[') return openSet();
-    if (rest_.starts_with("&&")) return copy(2);
+    if (rest_.starts_with("&&")) {
+      range_ = Range::kNone;
+      return copy(2);
+    }
+    if (c == '-' && range_ == Range::kAfterStart && !rest_.starts_with("-[") && !rest_.starts_with("-]")) {
+      range_ = Range::kAfterDash;
+      return copy(1);
+    }
     if (has('i') && !has('u') && !isAscii({&c, 1}))
       refuse("(?i) and a set with letters outside ASCII; write (?iu)");
-    if (c == ']') --depth_;
-    const bool plainDash =
-        c == '-' && (afterClass || out_.ends_with('-') || out_.ends_with('[') || rest_.starts_with("-["));
-    if (plainDash || c == '&' || c == ':') out_ += '\\';
-    copy(1);
+    passCharacter();
+    if (c == ']') {
+      --depth_;
+      range_ = Range::kNone;
+    }
+    if (c == '-' || c == '&' || c == ':') out_ += '\\';
+    copy(characterOffset(rest_, 1));
   }
 
   void openGroup() {
@@ -173,7 +188,7 @@ class RegexTranslator {
   std::string flags_;  // those that are on
   std::vector<std::string> outerFlags_;
   int depth_ = 0;  // of sets
-  bool afterClass_ = false;
+  Range range_ = Range::kNone;
 };
 
 }  // namespace

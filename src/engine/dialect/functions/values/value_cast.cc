@@ -21,13 +21,23 @@ Value integerAs(Int128 value, TypeKind kind, CastMode mode) {
   return wrapped == value || mode == CastMode::kWrapping ? valueOf(wrapped) : Value{};
 }
 
+// Spark saturates at these two, which are no timestamps to DuckDB.
+Value unlessSaturated(Int128 micros) {
+  if (micros >= INT64_MAX || micros <= INT64_MIN)
+    fail(ErrorCode::kBadValue, "a number is too large for a timestamp: the cast takes it for seconds");
+  return valueOf(static_cast<int64_t>(micros));
+}
+
 Value realAs(double value, const Type& to, CastMode mode) {
   using enum TypeKind;
   if (to.is(kBoolean)) return valueOf(value != 0);
   if (to.isFloating()) return valueOf(to.is(kFloat) ? double{static_cast<float>(value)} : value);
   if (!std::isfinite(value) && (!to.isIntegral() || mode == CastMode::kChecked)) return {};
   if (to.is(kDecimal)) return valueOf(Digits::of(value).toDecimal(to));
-  if (to.is(kTimestampTz)) return realAs(value * kSecondMicros, Type::of(kLong), mode);
+  if (to.is(kTimestampTz)) {
+    const Value micros = realAs(value * kSecondMicros, Type::of(kLong), mode);
+    return micros.isNull() ? micros : unlessSaturated(micros.asInt());
+  }
   if (mode == CastMode::kChecked) {
     return std::abs(value) > 0x1p63 ? Value{} : integerAs(saturateToLong(value), to.kind, mode);
   }
@@ -176,10 +186,7 @@ Value castValue(const Value& value, const Type& from, const Type& to, const Time
     return to.is(kTimestampTz) ? valueOf(value.asBool() ? 1 : 0) : exactAs({value.asBool(), 0}, to, mode);
   if (isAnsiInterval(from)) return intervalAs(value.asInt(), from, to, mode);
   if (!from.isIntegral()) return datetimeAs(value.asInt(), from, to, zone, mode);
-  if (to.is(kTimestampTz)) {
-    return valueOf(static_cast<int64_t>(
-        std::clamp<Int128>(Int128{value.asInt()} * kSecondMicros, INT64_MIN, INT64_MAX)));
-  }
+  if (to.is(kTimestampTz)) return unlessSaturated(Int128{value.asInt()} * kSecondMicros);
   if (!to.is(kBinary)) return exactAs({value.asInt(), 0}, to, mode);
   std::string bytes;
   for (int shift = integerBits(from) - 8; shift >= 0; shift -= 8)
