@@ -155,3 +155,11 @@ def test_a_repeated_json_key_is_an_error_that_names_the_file(lake):
     error = lake.run("import", "in.json", "--table", "t", status=1).stderr
     assert f'"{path}", in line 2' in error
     assert error.endswith('duplicate key "a"\n')
+
+
+@pytest.mark.parametrize("digits", [39, 76])
+def test_a_decimal_of_more_than_38_digits_is_refused(lake, digits):
+    save_parquet(lake, "in.parquet", price=pa.array([Decimal("12.50")], pa.decimal256(digits, 2)))
+    reason = f"price as a decimal of {digits} digits"
+    assert reason in lake.run("import", "in.parquet", "--table", "t", status=1).stderr
+    assert reason in lake.fails("SELECT * FROM parquet.`in.parquet`")

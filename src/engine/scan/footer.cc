@@ -5,6 +5,8 @@
 #include <parquet_reader.hpp>
 #include <span>
 
+#include "base/error.h"
+
 namespace sandur::engine {
 namespace {
 
@@ -23,6 +25,16 @@ void dropFalseEvidence(duckdb_parquet::ColumnMetaData& column) {
     case Physical::FLOAT:
     case Physical::DOUBLE: column.__isset.bloom_filter_offset = false; break;
     default: break;
+  }
+}
+
+// DuckDB reads one as a double, and at most widths as a wrong one.
+void refuseWideDecimal(const SchemaElement& element, const std::string& path) {
+  const int digits =
+      element.logicalType.__isset.DECIMAL ? element.logicalType.DECIMAL.precision : element.precision;
+  if (digits > 38) {
+    fail(ErrorCode::kUnsupported, "{} holds {} as a decimal of {} digits, and the most are 38", path,
+         element.name, digits);
   }
 }
 
@@ -67,6 +79,7 @@ void correctFooter(duckdb::ClientContext& context, const Schema& schema, duckdb:
   });
   bool typesChanged = false;
   for (size_t i = 1; i < footer.schema.size(); ++i) {
+    refuseWideDecimal(footer.schema[i], reader.file.path);
     typesChanged |= nanoseconds && keepNanoseconds(footer.schema[i]);
     typesChanged |= variants && markVariant(std::span(footer.schema).subspan(i));
   }

@@ -216,7 +216,6 @@ void registerScanFunction(duckdb::ExtensionLoader& loader) {
   scan.serialize = nullptr;
   scan.deserialize = nullptr;
   // These go by the files' footers and numbers, which know nothing of deletes and pruning.
-
   scan.get_row_id_columns = nullptr;
   scan.late_materialization = false;
   loader.RegisterFunction(std::move(scan));
