@@ -138,6 +138,12 @@ def test_filters_made_while_a_query_runs_do_not_change_its_rows(large):
     assert padded.column() == [0, 1]
 
 
+def test_two_random_conditions_that_look_alike_are_drawn_apart(lake):
+    # 3 in 4, to within 20 standard deviations; one draw for both would give half.
+    kept = lake.sql("SELECT count(*) FROM range(40000) WHERE rand() < 0.5 OR rand() < 0.5").scalar()
+    assert 28_000 < kept < 32_000
+
+
 def test_a_random_filter_draws_for_each_row_of_a_join(lake):
     pairs = "SELECT a.id FROM range(100) a, range(100) b WHERE rand() < 0.5 + a.id / 1000"
     assert lake.sql(f"SELECT count(DISTINCT id) FROM ({pairs})").scalar() == 100

@@ -4,6 +4,7 @@
 #include <duckdb/main/config.hpp>
 #include <duckdb/optimizer/optimizer.hpp>
 #include <duckdb/optimizer/optimizer_extension.hpp>
+#include <duckdb/optimizer/rule/distributivity.hpp>
 #include <duckdb/optimizer/rule/equal_or_null_simplification.hpp>
 #include <duckdb/planner/operator/logical_aggregate.hpp>
 #include <duckdb/planner/operator/logical_comparison_join.hpp>
@@ -69,10 +70,12 @@ void dropUnsafeFilters(duckdb::OptimizerExtensionInput& input, DuckPlan& op) {
   if (way.limit) filters = nullptr;
 }
 
-// It takes `a = b OR (a IS NULL AND b IS NULL)` for `a <=> b`, which is false where that is NULL.
+// The first takes `a = b OR (a IS NULL AND b IS NULL)` for `a <=> b`, which is false where that is NULL.
+// The second merges random values; optimizer_aids.cc runs a form of it that does not.
 void dropUnsafeRules(duckdb::Optimizer& optimizer) {
   std::erase_if(optimizer.rewriter.rules, [](const auto& rule) {
-    return dynamic_cast<const duckdb::EqualOrNullSimplification*>(rule.get()) != nullptr;
+    return dynamic_cast<const duckdb::EqualOrNullSimplification*>(rule.get()) != nullptr ||
+           dynamic_cast<const duckdb::DistributivityRule*>(rule.get()) != nullptr;
   });
 }
 
