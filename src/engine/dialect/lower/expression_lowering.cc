@@ -5,7 +5,6 @@
 #include <duckdb/parser/expression/cast_expression.hpp>
 #include <duckdb/parser/expression/columnref_expression.hpp>
 #include <duckdb/parser/expression/conjunction_expression.hpp>
-#include <duckdb/parser/expression/constant_expression.hpp>
 #include <duckdb/parser/expression/function_expression.hpp>
 #include <duckdb/parser/expression/lambda_expression.hpp>
 #include <duckdb/parser/expression/parameter_expression.hpp>
@@ -81,15 +80,6 @@ DuckExpr asWindowCall(duckdb::FunctionExpression& aggregate) {
 }
 
 }  // namespace
-
-DuckExpr duckConstant(duckdb::Value value) { return make_uniq<duckdb::ConstantExpression>(std::move(value)); }
-
-DuckExpr duckCall(const std::string& function, DuckExpr first, DuckExpr second) {
-  duckdb::vector<DuckExpr> args;
-  if (first) args.push_back(std::move(first));
-  if (second) args.push_back(std::move(second));
-  return make_uniq<duckdb::FunctionExpression>(function, std::move(args));
-}
 
 DuckExpr duckAnd(DuckExpr left, DuckExpr right) {
   if (!left) return right;

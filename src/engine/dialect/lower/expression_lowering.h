@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "engine/dialect/plan.h"
+#include "engine/duck_trees.h"
 
 namespace duckdb {
 class DatabaseInstance;
@@ -15,11 +16,11 @@ class DatabaseInstance;
 
 namespace sandur::dialect {
 
-using DuckExpr = duckdb::unique_ptr<duckdb::ParsedExpression>;
-using DuckSelect = duckdb::unique_ptr<duckdb::SelectStatement>;
+using engine::duckCall;
+using engine::duckConstant;
+using engine::DuckExpr;
+using engine::DuckSelect;
 
-DuckExpr duckConstant(duckdb::Value value);
-DuckExpr duckCall(const std::string& function, DuckExpr first, DuckExpr second = nullptr);
 // `left` may be null.
 DuckExpr duckAnd(DuckExpr left, DuckExpr right);
 duckdb::OrderByNode duckOrder(const SortKey& key, DuckExpr expr);
