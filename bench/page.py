@@ -10,7 +10,7 @@ from html import escape
 from . import ROOT, results
 from .case import Case
 from .cases import registry
-from .targets import Faster, Figures, ratio_text
+from .targets import Faster, Figures, Within, ratio_text
 
 PAGE = ROOT / "docs/performance.md"
 CHART = ROOT / "docs/performance.svg"
@@ -25,7 +25,11 @@ text { font: 12px sans-serif; fill: #1f2328 }
 
 def bars(case: Case, figures: Figures) -> list[tuple[Faster, float, bool]]:
     """Each target of speed that was measured, with its ratio, and whether the peer was stopped."""
-    targets = [target for target in case.targets if isinstance(target, Faster)]
+    targets = [
+        Faster(t.step, t.peer, 1 / t.times) if isinstance(t, Within) else t
+        for t in case.targets
+        if isinstance(t, Faster) or (isinstance(t, Within) and t.peer != "sandur")
+    ]
     found = [
         (target, figures.get(target.peer_step or target.step, {}).get(target.peer)) for target in targets
     ]

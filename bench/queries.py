@@ -106,21 +106,18 @@ def _mean(samples: list[Sample]) -> Sample:
 
 
 def compare_on_tpch(bench: Run, scale: float, warm_up_scale: float, passes: int) -> None:
-    """Each engine in a process of its own. Sail and Spark, which are far behind, run alone and once."""
-    for group, count in (["sandur", BARE, "duckdb"], passes), (["sail"], 1), (["spark"], 1):
+    """Each engine and side in a process of its own. Sail and Spark, which are far behind, run alone and once."""
+    sides = ICEBERG, DELTA
+    rivals = [("sandur", ICEBERG), (BARE, ICEBERG), ("duckdb", ICEBERG), ("sandur", DELTA), ("duckdb", DELTA)]
+    alone = [([(engine, side)], 1) for engine in ("sail", "spark") for side in sides]
+    for group, count in (rivals, passes), *alone:
         with ExitStack() as stack:
-            started = {engine: stack.enter_context(Worker()) for engine in filter(bench.wants, group)}
-            tpch_pass(bench, {(engine, ICEBERG): worker for engine, worker in started.items()}, warm_up_scale)
+            workers = {key: stack.enter_context(Worker()) for key in group if bench.wants(key[0])}
+            tpch_pass(bench, workers, warm_up_scale)
             tpch.into_page_cache(tpch.lakehouse(scale))
-            workers = {
-                (e, side): w
-                for e, w in started.items()
-                for side in (ICEBERG, DELTA)
-                if (e, side) != (BARE, DELTA)
-            }
             taken = [tpch_pass(bench, workers, scale) for _ in range(count)]
         for (engine, side), *samples in zip(workers, *taken, strict=True):
-            for step in [ICEBERG, DELTA] if engine == BARE else [side]:  # the two sides share their files
+            for step in sides if engine == BARE else [side]:  # the two sides share their files
                 bench.record(step, engine, samples)
             by_query = zip(*(sample.answer for sample in samples), strict=True)
             print("    ms by query:", *(round(statistics.median(times) * 1000) for times in by_query))
