@@ -1,6 +1,6 @@
 """TPC-H's lineitem at scale 1, from a Parquet file into a new table, with zstd at level 3."""
 
-from functools import partial
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -66,18 +66,26 @@ LOADERS = {
 }
 
 
-def load(worker: Worker, engine: str, source: Path) -> Sample:
+def load(bench: Run, worker: Worker, engine: str, source: Path) -> Sample:
     scratch(LAKEHOUSE.name)
-    return worker.call(LOADERS[engine], source)
+    sample = worker.call(LOADERS[engine], source)
+    bench.agree(STEP, engine, tpch.checksum(f"'{TABLE}/**/*.parquet'"))
+    return sample
 
 
 def run(bench: Run) -> None:
     source = tpch.source(tpch.QUICK_SCALE if bench.quick else 1) / "lineitem.parquet"
     bench.agree(STEP, "the source", tpch.checksum(f"'{source}'"))
-    for engine in filter(bench.wants, LOADERS):
-        with Worker() as worker:
-            bench.time(STEP, engine, partial(load, worker, engine, source), runs=3, warm_up=1)
-        bench.agree(STEP, engine, tpch.checksum(f"'{TABLE}/**/*.parquet'"))
+    # The close rivals take turns, so that a drift in the machine's speed falls on all alike.
+    for group, runs in ([engine for engine in LOADERS if engine != "spark"], 7), (["spark"], 2):
+        with ExitStack() as stack:
+            workers = {engine: stack.enter_context(Worker()) for engine in filter(bench.wants, group)}
+            rounds = [
+                [load(bench, worker, engine, source) for engine, worker in workers.items()]
+                for _ in range(1 + runs)
+            ]
+        for engine, _warm_up, *samples in zip(workers, *rounds, strict=True):
+            bench.record(STEP, engine, samples)
 
 
 CASE = Case(
