@@ -76,6 +76,21 @@ def test_results_stream_and_can_be_interrupted(lake):
         )
 
 
+def test_an_interrupt_just_before_the_engine_starts_is_not_lost(lake):
+    # The schema comes once the query is analyzed, and so many columns take a while to hand to the engine.
+    sums = ", ".join(f"sum(id % {n})" for n in range(2, 500))
+    query = proto.Relation(sql=proto.SQL(query=f"SELECT {sums} FROM range(1000000000000)"))
+    with serve(lake) as server:
+        stub = stub_of(server)
+        for _ in range(10):
+            request = proto.ExecutePlanRequest(session_id="one", plan=proto.Plan(root=query))
+            responses = stub.ExecutePlan(request, timeout=60)
+            assert next(responses).HasField("schema")
+            assert stub.Interrupt(proto.InterruptRequest(session_id="one")).interrupted_ids
+            with pytest.raises(grpc.RpcError, match="OPERATION_CANCELED"):
+                list(responses)
+
+
 def test_clients_keep_their_views_and_settings_apart_and_learn_what_is_not_supported(lake):
     with serve(lake, "--conf=spark.hadoop.fs.s3a.secret.key=hunter2") as server:
         run_client(

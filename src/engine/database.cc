@@ -2,6 +2,7 @@
 
 #include <duckdb/main/client_config.hpp>
 #include <duckdb/main/client_context.hpp>
+#include <duckdb/main/client_context_state.hpp>
 #include <duckdb/main/extension/extension_loader.hpp>
 #include <duckdb/main/valid_checker.hpp>
 #include <filesystem>
@@ -40,6 +41,19 @@ void configure(duckdb::DBConfig& config, const EngineOptions& options) {
   config.options.temporary_directory = std::filesystem::absolute(spill) / ("sandur-spill-" + randomUuid());
 }
 
+// DuckDB clears its flag before each query, which would lose an interrupt that came just before.
+class InterruptKeeper : public duckdb::ClientContextState {
+ public:
+  explicit InterruptKeeper(const std::atomic<bool>& interrupted) : interrupted_(interrupted) {}
+
+  void QueryBegin(duckdb::ClientContext& context) override {
+    if (interrupted_) context.Interrupt();
+  }
+
+ private:
+  const std::atomic<bool>& interrupted_;
+};
+
 }  // namespace
 
 Database::Database(std::shared_ptr<storage::ObjectStore> store, EngineOptions options)
@@ -70,6 +84,7 @@ Database::Instance& Database::instance() {
     client.enable_progress_bar = true;
     client.print_progress_bar = false;
     client.wait_time = 0;
+    started.main.context->registered_state->GetOrCreate<InterruptKeeper>("sandur_interrupt", interrupted_);
     mainContext_ = started.main.context.get();
   });
   return instances_.back();
