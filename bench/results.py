@@ -41,7 +41,8 @@ def tables(case: Case, figures: Figures) -> str:
     rows = []
     for step, engines in figures.items():
         ours = engines.get("sandur")
-        for index, (engine, figure) in enumerate(engines.items()):
+        ours_first = sorted(engines.items(), key=lambda item: item[0] != "sandur")
+        for index, (engine, figure) in enumerate(ours_first):
             compared = ours and engine != "sandur" and figure["unit"] == "s"
             ratio = (
                 ratio_text(figure["value"] / ours["value"], figure["stopped"]) if ours and compared else ""
