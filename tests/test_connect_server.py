@@ -59,6 +59,7 @@ def test_results_stream_and_can_be_interrupted(lake):
             endless = spark.range(10**15).toLocalIterator()
             assert next(endless).id == 0
             assert spark.interruptAll()
+            endless.close()  # if it is left to Python's exit, grpcio's finalizer can wait for a lock for ever
             unread = spark.range(10**15).select(F.concat(F.lit("x" * 2000), "id")).toLocalIterator()
             next(unread)
             assert spark.range(2).count() == 2
