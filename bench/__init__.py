@@ -8,5 +8,5 @@ ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / "build/bench"
 SANDUR = Path(os.environ.get("SANDUR_BINARY", ROOT / "build/bin/sandur")).absolute()
 
-# For tests/support, and the package that `make` builds.
+# For tests/support and tests/judges, and the package that `make` builds.
 sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "build/python")]

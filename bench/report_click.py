@@ -13,8 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from judges.browser import ReportPage, chromium, opened, served
 from support import Lake
-from support.browser import ReportPage, chromium, opened, served
 
 MODEL = """
 version: 1

@@ -1,4 +1,4 @@
-"""Fixtures of the end-to-end tests. The classes behind them are in support/."""
+"""Fixtures of the end-to-end tests. The classes behind them are in support/ and judges/."""
 
 import os
 import signal
@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("judges", "support")
 
-from support import ROOT, Lake, Spark  # noqa: E402
+from judges import Spark  # noqa: E402
+from judges.spark import private_server  # noqa: E402
+from judges.twins import twins  # noqa: E402, F401
+from support import ROOT, Lake  # noqa: E402
 from support.needs import require  # noqa: E402
-from support.spark import private_server  # noqa: E402
-from support.twins import twins  # noqa: E402, F401
 
 # No SDK in any test may find the machine's own credentials, or ask a metadata service for them.
 for name in [name for name in os.environ if name.startswith(("AWS_", "AZURE_"))]:

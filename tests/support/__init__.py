@@ -1,20 +1,9 @@
-"""What the end-to-end tests share: the CLI, real Spark, and one way to compare their rows.
+"""What the end-to-end tests share: the CLI, its servers and stores, and one way to compare rows.
 
-The other outside readers are in support.readers, which takes a second to import.
+The outside programs that say what is right are in judges/.
 """
 
 from .lake import ROOT, Lake, fingerprint
 from .rows import Failure, Rows, assert_same_rows, same_rows
-from .spark import Spark, SparkError
 
-__all__ = [
-    "ROOT",
-    "Failure",
-    "Lake",
-    "Rows",
-    "Spark",
-    "SparkError",
-    "assert_same_rows",
-    "fingerprint",
-    "same_rows",
-]
+__all__ = ["ROOT", "Failure", "Lake", "Rows", "assert_same_rows", "fingerprint", "same_rows"]

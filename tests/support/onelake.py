@@ -4,8 +4,9 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+from judges.servers import azurite
+
 from .relay import Forward, Request, Response, refusal
-from .servers import azurite
 
 # The path of the relay that stands for the dfs endpoint, which Azurite lacks.
 DFS = "dfs"

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from .servers import BIN
+from judges.servers import BIN
 
 
 @dataclass

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from judges.servers import ACCOUNT, BUCKET, Azurite, Minio, azurite, minio
+
 from .lake import Lake, fingerprint
 from .onelake import DFS, OneLakeHabits
 from .relay import Relay
-from .servers import ACCOUNT, BUCKET, Azurite, Minio, azurite, minio
 
 CLOUDS = ("azure", "s3")
 STORES = ("local", *CLOUDS)

@@ -1,0 +1,182 @@
+"""One local Spark with Iceberg and Delta, which gives each connection to a Unix socket its own session.
+
+The tests start one by themselves. To keep a warm one between runs:
+
+    (cd tests && ../.deps/env/bin/python -m judges.spark_server /tmp/spark.sock) &
+    SANDUR_TEST_SPARK=/tmp/spark.sock .deps/env/bin/pytest
+"""
+
+import argparse
+import os
+import signal
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from datetime import UTC
+from multiprocessing.connection import Connection, Listener
+from pathlib import Path
+from typing import Any, cast
+
+from pyspark.sql import DataFrame, SparkSession, types
+
+from support.lake import ROOT
+from support.rows import Failure, Rows, plain, plain_map, plain_struct, shortest_float32
+
+SETTINGS = {
+    "spark.master": "local[2]",
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.driver.memory": "4g",
+    "spark.driver.extraClassPath": str(ROOT / ".deps/jars/*"),
+    "spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions,"
+    "io.delta.sql.DeltaSparkSessionExtension",
+    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+    "spark.sql.session.timeZone": "UTC",
+    # Only keys that a test gives, never the machine's own.
+    "spark.hadoop.fs.s3a.aws.credentials.provider": "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
+    # The rest suits many small queries: compiling costs more than it saves, and so do tasks.
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m "
+    "-XX:+UseSerialGC -Xms1g",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.ui.retainedJobs": "10",
+    "spark.ui.retainedStages": "10",
+    "spark.sql.ui.retainedExecutions": "10",
+    "spark.sql.ui.explainMode": "simple",
+    "spark.default.parallelism": "1",
+    "spark.sql.shuffle.partitions": "1",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.cache.maxEntries": "2000",
+    "spark.databricks.delta.snapshotPartitions": "1",
+    "spark.databricks.delta.delta.log.cacheSize": "20",
+    "spark.sql.sources.parallelPartitionDiscovery.parallelism": "1",
+}
+
+
+def convert(value: Any, kind: types.DataType) -> Any:
+    if value is None:
+        return None
+    match kind:
+        case types.StructType():
+            fields = zip(kind.fields, value, strict=True)
+            return plain_struct((field.name, convert(item, field.dataType)) for field, item in fields)
+        case types.ArrayType():
+            return [convert(item, kind.elementType) for item in value]
+        case types.MapType():
+            return plain_map((convert(k, kind.keyType), convert(v, kind.valueType)) for k, v in value.items())
+        case types.FloatType():
+            return plain(shortest_float32(value))
+        case types.TimestampType():
+            return plain(value.replace(tzinfo=UTC))
+    return plain(value)
+
+
+def collect(frame: DataFrame) -> Rows:
+    kinds = [field.dataType for field in frame.schema.fields]
+    rows = [tuple(map(convert, row, kinds)) for row in frame.collect()] if kinds else []
+    return Rows(rows, frame.columns, [kind.simpleString() for kind in kinds])
+
+
+def describe(error: Exception) -> str:
+    lines = f"{type(error).__name__}: {error}".splitlines()
+    return "\n".join(line for line in lines if not line.startswith(("\tat ", "\t... ")))[:4000]
+
+
+class Session:
+    """Its public methods are the requests."""
+
+    def __init__(self, root: SparkSession):
+        self._spark = root.newSession()
+        self._jvm = cast(Any, root._jvm)
+        # Iceberg and Delta look for the session of the calling thread.
+        self._jvm.org.apache.spark.sql.SparkSession.setActiveSession(self._spark._jsparkSession)
+        # All sessions share one cache, and while it holds anything Spark fails on SHOW CURRENT NAMESPACE.
+        self._spark.catalog.clearCache()
+
+    def attempt(self, statements: list[str]) -> list[Rows | Failure]:
+        return [self._outcome(statement) for statement in statements]
+
+    def queries(self, statements: list[str]) -> list[Rows] | Failure:
+        results = []
+        for statement in statements:
+            outcome = self._outcome(statement)
+            if isinstance(outcome, Failure):
+                return Failure(f"{statement}\n{outcome.message}")
+            results.append(outcome)
+        return results
+
+    def python(self, code: str, variables: dict[str, Any]) -> Any:
+        def load_table(name: str) -> Any:
+            return self._jvm.org.apache.iceberg.spark.Spark3Util.loadIcebergTable(session, name)
+
+        session = self._spark._jsparkSession
+        scope = {"spark": self._spark, "jvm": self._jvm, "rows": collect, "load_table": load_table}
+        scope.update(variables)
+        exec(code, scope)
+        return scope.get("result")
+
+    def _outcome(self, statement: str) -> Rows | Failure:
+        try:
+            return collect(self._spark.sql(statement))
+        except Exception as error:
+            return Failure(describe(error))
+
+
+def serve(root: SparkSession, connection: "Connection[Any, Any]") -> None:
+    with connection, suppress(EOFError, ConnectionError):
+        session = Session(root)
+        while True:
+            method, *arguments = connection.recv()
+            try:
+                connection.send(getattr(session, method)(*arguments))
+            except Exception as error:
+                connection.send(Failure(describe(error)))
+
+
+def start_spark(scratch: str) -> SparkSession:
+    os.environ.update(
+        JAVA_HOME=str(ROOT / ".deps/env/lib/jvm"),
+        PYSPARK_PYTHON=sys.executable,
+        SPARK_LOCAL_IP="127.0.0.1",
+        LC_ALL="C.UTF-8",
+        TZ="UTC",
+    )
+    time.tzset()
+    os.chdir(scratch)
+    settings: dict[str, Any] = {**SETTINGS, "spark.local.dir": scratch}
+    spark = SparkSession.builder.config(map=settings).getOrCreate()
+    spark.sparkContext.setLogLevel("OFF")
+    return spark
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Serves real Spark to the tests.")
+    parser.add_argument("socket", type=lambda text: Path(text).absolute())
+    parser.add_argument("--until-end-of-input", action="store_true", help="stop when standard input closes")
+    options = parser.parse_args()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    os.umask(0o077)  # whoever can connect can run code
+
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        start_spark(scratch) as spark,
+        Listener(str(options.socket), family="AF_UNIX", backlog=64) as listener,
+    ):
+
+        def accept() -> None:
+            while True:
+                threading.Thread(target=serve, args=(spark, listener.accept()), daemon=True).start()
+
+        threading.Thread(target=accept, daemon=True).start()
+        print(f"Spark {spark.version} is at {options.socket}", flush=True)
+        if options.until_end_of_input:
+            sys.stdin.read()
+        else:
+            signal.pause()
+
+
+if __name__ == "__main__":
+    main()
