@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.29)
+cmake_minimum_required(VERSION 4.0)
 project(sandur VERSION 0.1.0 LANGUAGES CXX)
 
 option(SANDUR_TESTS "Build the unit tests" OFF)
@@ -33,8 +33,8 @@ find_package(ICU REQUIRED COMPONENTS uc i18n)
 find_package(azure-storage-blobs-cpp REQUIRED)
 find_package(azure-identity-cpp REQUIRED)
 find_package(AWSSDK REQUIRED COMPONENTS s3)
-find_library(DUCKDB_LIBRARY duckdb REQUIRED)
 find_library(EDIT_LIBRARY edit REQUIRED)
+include(tools/cmake/duckdb.cmake)
 
 add_subdirectory(src)
 add_subdirectory(tools/package)

@@ -113,19 +113,19 @@ clean:
 
 # conda's Java has certificates of its own, and so does not know those that a company adds to the system's.
 SYSTEM_TRUST := $(firstword $(wildcard /etc/ssl/certs/java/cacerts /etc/pki/java/cacerts))
-.deps/jars.done: tests/support/pom.xml | .deps/dev.done
+.deps/jars.done: tests/judges/pom.xml | .deps/dev.done
 	rm -rf .deps/jars
 	MAVEN_OPTS="$(SYSTEM_TRUST:%=-Djavax.net.ssl.trustStore=%) $$MAVEN_OPTS" mvn --quiet --batch-mode \
 	  --file $< dependency:copy -Dmaven.repo.local=$(CURDIR)/.deps/maven -DoutputDirectory=$(CURDIR)/.deps/jars
 	touch $@
 
-.deps/powerbi.done: tests/support/powerbi/package.json | .deps/dev.done
+.deps/powerbi.done: tests/judges/powerbi/package.json | .deps/dev.done
 	mkdir -p .deps/powerbi
 	cp $< .deps/powerbi/
 	npm install --prefix .deps/powerbi --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error
 	touch $@
 
-.deps/node.done: tests/support/azurite/package.json | .deps/dev.done
+.deps/node.done: tests/judges/azurite/package.json | .deps/dev.done
 	mkdir -p .deps/node
 	cp $< .deps/node/
 	npm install --prefix .deps/node --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error

@@ -1,47 +1,30 @@
-# One target for each layer, lowest first. tools/check_layers.py holds includes to this order.
+# One target for each folder, lowest first. USES names every folder whose headers it may include, and
+# tools/check_layers.py holds it to that. PUBLIC and PRIVATE name the libraries of other projects.
 
-function(sandur_layer name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.cc")
-  add_library(sandur_${name} STATIC ${sources})
-  target_link_libraries(sandur_${name} ${ARGN})
-endfunction()
+include(../tools/cmake/layer.cmake)
 
-set(common_headers <algorithm> <functional> <map> <memory> <mutex> <optional> <set> <string> <unordered_map>
-                   <variant> <vector> <fmt/format.h> <roaring/roaring64map.hh>)
-
-sandur_layer(base PUBLIC fmt::fmt roaring::roaring Threads::Threads)
+sandur_layer(base PUBLIC fmt::fmt Threads::Threads PRIVATE OpenSSL::Crypto)
 target_include_directories(sandur_base PUBLIC . ../include)
-target_precompile_headers(sandur_base PRIVATE ${common_headers})
+sandur_layer(storage USES base
+             PRIVATE Azure::azure-storage-blobs Azure::azure-identity aws-cpp-sdk-s3 aws-cpp-sdk-core)
+sandur_layer(table USES base storage PUBLIC roaring::roaring PRIVATE simdjson::simdjson libdeflate::libdeflate_shared)
+sandur_layer(sql USES base table)
+sandur_layer(dialect USES base table sql PRIVATE ICU::uc ICU::i18n OpenSSL::Crypto libdeflate::libdeflate_shared)
 
-sandur_layer(storage PUBLIC sandur_base PRIVATE Azure::azure-storage-blobs Azure::azure-identity
-                     aws-cpp-sdk-s3 aws-cpp-sdk-core)
-sandur_layer(avro PUBLIC sandur_storage nlohmann_json::nlohmann_json libdeflate::libdeflate_shared
-                  PRIVATE zstd::libzstd_shared Snappy::snappy)
-sandur_layer(iceberg PUBLIC sandur_avro simdjson::simdjson)
-sandur_layer(delta PUBLIC sandur_iceberg)
-sandur_layer(shortcut PUBLIC sandur_delta)
-sandur_layer(sql PUBLIC sandur_base)
+sandur_layer(formats/iceberg USES base storage table
+             PUBLIC nlohmann_json::nlohmann_json simdjson::simdjson libdeflate::libdeflate_shared
+             PRIVATE zstd::libzstd_shared Snappy::snappy)
+sandur_layer(formats/delta USES base storage table formats/iceberg
+             PUBLIC nlohmann_json::nlohmann_json simdjson::simdjson)
+sandur_layer(catalogs/folder USES base storage table formats/iceberg)
+sandur_layer(shortcut USES base storage table formats/iceberg formats/delta)
 
-# The dialect's analysis is plain C++. Only the rest of the engine sees DuckDB's headers.
-file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.cc)
-set(dialect_sources ${engine_sources})
-set(plain "/dialect/(analyze/|functions/|[^/]*$)")
-list(FILTER dialect_sources INCLUDE REGEX ${plain})
-list(FILTER engine_sources EXCLUDE REGEX ${plain})
-add_library(sandur_dialect STATIC ${dialect_sources})
-target_link_libraries(sandur_dialect PUBLIC sandur_sql $<LINK_ONLY:sandur_iceberg>
-                                     PRIVATE ICU::uc ICU::i18n OpenSSL::Crypto libdeflate::libdeflate_shared)
-add_library(sandur_engine STATIC ${engine_sources})
-foreach(headers src/include third_party/fastpforlib extension/parquet/include third_party/parquet third_party/thrift)
-  target_include_directories(sandur_engine SYSTEM PRIVATE "${SANDUR_DUCKDB_SOURCE}/${headers}")
-endforeach()
-target_link_libraries(sandur_engine PUBLIC sandur_dialect sandur_shortcut
-                                    PRIVATE ${DUCKDB_LIBRARY} ZLIB::ZLIB zstd::libzstd_shared ICU::uc ICU::i18n OpenSSL::Crypto)
-target_precompile_headers(sandur_engine PRIVATE ${common_headers} <duckdb.hpp>)
-
-sandur_layer(lakehouse PUBLIC sandur_engine PRIVATE OpenSSL::Crypto)
-sandur_layer(semantic PUBLIC sandur_lakehouse PRIVATE yaml-cpp::yaml-cpp)
-sandur_layer(report PUBLIC sandur_semantic)
+sandur_layer(engine USES base storage table sql dialect formats/iceberg formats/delta shortcut
+             PRIVATE sandur_duckdb ZLIB::ZLIB zstd::libzstd_shared ICU::uc ICU::i18n OpenSSL::Crypto)
+sandur_layer(session USES base storage table sql dialect formats/iceberg formats/delta catalogs/folder shortcut engine
+             PRIVATE OpenSSL::Crypto)
+sandur_layer(semantic USES base storage table sql dialect session PRIVATE yaml-cpp::yaml-cpp)
+sandur_layer(report USES base storage table session semantic PRIVATE httplib::httplib)
 
 # The report page is bundled from web/, and compiled in.
 file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS ../web/src/*)
@@ -50,43 +33,34 @@ add_custom_command(
   COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/tools/bundle_page.py" "${SANDUR_NODE_MODULES}" page_template.cc
   DEPENDS ${page_sources} ../web/package.json ../tools/bundle_page.py)
 target_sources(sandur_report PRIVATE page_template.cc)
-target_link_libraries(sandur_report PRIVATE httplib::httplib)
 
-add_subdirectory(connect)
-sandur_layer(rest PUBLIC sandur_lakehouse PRIVATE httplib::httplib)
-target_precompile_headers(sandur_rest PRIVATE ${common_headers})
+include(../tools/cmake/connect_protocol.cmake)
+sandur_layer(serve/connect USES base storage table sql dialect engine session
+             PRIVATE sandur_protocol gRPC::grpc++ Arrow::arrow_shared ICU::uc)
+target_compile_options(sandur_connect PRIVATE -Wno-deprecated-declarations) # what PySpark 3.5 sends
+sandur_layer(serve/rest USES base storage table formats/iceberg catalogs/folder session PRIVATE httplib::httplib)
 
-# Two programs have the same command line. Only sandur-server links the servers' many libraries.
-file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cc)
-list(FILTER cli_sources EXCLUDE REGEX serve_launcher)
-add_library(sandur_cli OBJECT ${cli_sources})
-target_link_libraries(sandur_cli PUBLIC sandur_report PRIVATE CLI11::CLI11 ${EDIT_LIBRARY})
+sandur_layer(cli USES base storage table sql dialect session semantic report
+             PRIVATE CLI11::CLI11 ${EDIT_LIBRARY} EXCEPT serve_launcher.cc)
 target_compile_definitions(sandur_cli PRIVATE SANDUR_VERSION="${PROJECT_VERSION}")
 # `sandur demo` has the walkthrough compiled in.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../examples/walkthrough.sql)
 file(READ ../examples/walkthrough.sql walkthrough)
 file(CONFIGURE OUTPUT demo/walkthrough.inc CONTENT [[R"sql(@walkthrough@)sql"]] @ONLY)
-set_source_files_properties(cli/demo_command.cc PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/demo")
+target_include_directories(sandur_cli PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/demo")
+
+# Two programs have the same command line. Only sandur-server links the servers' many libraries.
 add_executable(sandur cli/serve_launcher.cc)
 target_link_libraries(sandur PRIVATE sandur_cli)
-file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS server/*.cc)
-add_executable(sandur-server ${server_sources})
-target_link_libraries(sandur-server PRIVATE sandur_cli sandur_connect sandur_rest)
+sandur_layer(serve/program OBJECT USES base session serve/connect serve/rest cli)
+add_executable(sandur-server)
+target_link_libraries(sandur-server PRIVATE sandur_program)
 # The loader looks for each of DuckDB's 40,000 symbols in every library that comes before it.
 foreach(program sandur sandur-server)
   target_link_options(${program} PRIVATE ${DUCKDB_LIBRARY})
 endforeach()
 set_target_properties(sandur sandur-server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+# Its one source file is compiled for each version of Python.
+sandur_layer(python INTERFACE USES base sql session)
 add_subdirectory(python)
-
-target_precompile_headers(sandur_iceberg PRIVATE ${common_headers} <nlohmann/json.hpp>)
-foreach(layer delta shortcut)
-  target_precompile_headers(sandur_${layer} REUSE_FROM sandur_iceberg)
-endforeach()
-foreach(layer sql dialect)
-  target_precompile_headers(sandur_${layer} REUSE_FROM sandur_base)
-endforeach()
-target_precompile_headers(sandur_lakehouse PRIVATE ${common_headers})
-target_precompile_headers(sandur_semantic PRIVATE ${common_headers})
-target_precompile_headers(sandur_report PRIVATE ${common_headers} <nlohmann/json.hpp>)

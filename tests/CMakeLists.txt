@@ -4,10 +4,9 @@ find_package(rapidcheck REQUIRED)
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(sandur_unit_tests ${unit_sources})
 target_include_directories(sandur_unit_tests PRIVATE unit)
-target_link_libraries(sandur_unit_tests PRIVATE sandur_shortcut sandur_sql GTest::gmock_main rapidcheck
+target_link_libraries(sandur_unit_tests PRIVATE sandur_shortcut sandur_folder sandur_sql GTest::gmock_main rapidcheck
                                                 zstd::libzstd_shared Snappy::snappy)
-target_precompile_headers(sandur_unit_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <fmt/format.h>
-                                                    <roaring/roaring64map.hh>)
+sandur_compile_together(sandur_unit_tests ${unit_sources})
 set_target_properties(sandur_unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 # Preloaded into the CLI, to fail a chosen call to the disk.

@@ -20,10 +20,4 @@ std::string didYouMean(std::string_view name, const std::vector<std::string>& kn
   return nearest == nullptr ? "" : " (did you mean " + *nearest + "?)";
 }
 
-std::string didYouMean(std::string_view name, const std::vector<Field>& known) {
-  std::vector<std::string> names;
-  for (const Field& field : known) names.push_back(field.name);
-  return didYouMean(name, names);
-}
-
 }  // namespace sandur

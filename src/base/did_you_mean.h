@@ -4,13 +4,18 @@
 #include <string_view>
 #include <vector>
 
-#include "base/table/type.h"
-
 namespace sandur {
 
 // " (did you mean orders?)", to follow a name in a message. Empty unless a known name is near enough to be
 // what a slip of the hand hides.
 std::string didYouMean(std::string_view name, const std::vector<std::string>& known);
-std::string didYouMean(std::string_view name, const std::vector<Field>& known);
+
+// Among things that have a `name`, such as columns.
+template <typename Named>
+std::string didYouMean(std::string_view name, const std::vector<Named>& known) {
+  std::vector<std::string> names;
+  for (const Named& named : known) names.push_back(named.name);
+  return didYouMean(name, names);
+}
 
 }  // namespace sandur

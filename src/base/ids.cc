@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/table/value_text.h"
+#include "base/strings.h"
 
 namespace sandur {
 namespace {
@@ -19,6 +19,20 @@ std::string randomUuidBytes() {
   fillRandom(bytes.data(), bytes.size());
   bytes[6] = static_cast<char>((bytes[6] & 0x0F) | 0x40);
   bytes[8] = static_cast<char>((bytes[8] & 0x3F) | 0x80);
+  return bytes;
+}
+
+std::string formatUuid(std::string_view bytes) {
+  std::string text = formatHex(bytes);
+  for (const size_t at : {8, 13, 18, 23}) text.insert(std::min(at, text.size()), "-");
+  return text;
+}
+
+std::optional<std::string> parseUuid(std::string_view text) {
+  std::string digits(text);
+  std::erase(digits, '-');
+  auto bytes = parseHex(digits);
+  if (!bytes || bytes->size() != 16 || !equalsIgnoreCase(formatUuid(*bytes), text)) return std::nullopt;
   return bytes;
 }
 

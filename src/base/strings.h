@@ -27,6 +27,10 @@ std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+// Lower-case digits; parsing takes both cases.
+std::string formatHex(std::string_view bytes);
+std::optional<std::string> parseHex(std::string_view text);
+
 // The number that the whole of `text` spells, if it fits a T.
 template <typename T>
 std::optional<T> parseNumber(std::string_view text) {

@@ -14,7 +14,7 @@
 #include "base/error.h"
 
 #include "cli/interrupts.h"
-#include "lakehouse/context.h"
+#include "session/context.h"
 #include "sql/lexer.h"
 
 namespace sandur::cli {
@@ -86,7 +86,7 @@ ClusterSession::Driver::~Driver() {
 }
 
 ClusterSession::ClusterSession(Session& session, const std::string& master, const Properties& settings) {
-  const lakehouse::Context& context = session.state().context;
+  const session::Context& context = session.state().context;
   ask({{"lakehouse", context.root}, {"conf", settings}, {"master", master}});
 }
 

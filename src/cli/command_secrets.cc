@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "lakehouse/setting_registry.h"
+#include "session/setting_registry.h"
 
 namespace sandur::cli {
 namespace {
@@ -26,7 +26,7 @@ void hideSecrets(char** argv) {
     const std::string_view entry = setting != nullptr ? setting : "";
     const size_t equals = entry.find('=');
     if (equals != std::string_view::npos &&
-        lakehouse::isSecret(entry.substr(0, equals), entry.substr(equals + 1)))
+        session::isSecret(entry.substr(0, equals), entry.substr(equals + 1)))
       blank(setting + equals + 1);
   }
 }

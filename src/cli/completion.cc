@@ -4,10 +4,10 @@
 #include <set>
 
 #include "base/error.h"
-#include "engine/dialect/functions/functions.h"
-#include "lakehouse/catalogs.h"
-#include "lakehouse/procedures.h"
-#include "lakehouse/shortcut_actions.h"
+#include "dialect/functions/functions.h"
+#include "session/catalogs.h"
+#include "session/procedures.h"
+#include "session/shortcut_actions.h"
 #include "sql/lexer.h"
 
 namespace sandur::cli {
@@ -41,18 +41,18 @@ bool leadsToTable(const sql::Name& word) {
 }
 
 // What may follow `path` and a dot in the name of a table.
-Words namesBelow(lakehouse::Context& context, const sql::Name& path) {
+Words namesBelow(session::Context& context, const sql::Name& path) {
   Words names;
   if (!path.empty() && path.size() < 3 && equalsIgnoreCase(path[0], "delta")) {
     const std::string schema =
         (path.size() == 2 ? toLower(path[1]) : std::string(shortcut::kDefaultSchema)) + ".";
     for (const auto& [name, folder] :
-         lakehouse::shortcutDirectory(context).all(shortcut::Directory::Among::kDeltaTables)) {
+         session::shortcutDirectory(context).all(shortcut::Directory::Among::kDeltaTables)) {
       if (toLower(name).starts_with(schema)) names.insert(name.substr(schema.size()));
       if (path.size() == 1) names.insert(split(name, '.').front());
     }
   }
-  const lakehouse::NamespaceName space = context.catalogs().resolveNamespace(path);
+  const session::NamespaceName space = context.catalogs().resolveNamespace(path);
   if (space.catalog->namespaceExists(space.space)) {
     for (const auto& table : space.catalog->listTables(space.space)) names.insert(table.name);
     for (const auto& child : space.catalog->listNamespaces(space.space)) names.insert(child.back());
@@ -65,13 +65,13 @@ Words namesBelow(lakehouse::Context& context, const sql::Name& path) {
 }
 
 // Of the catalogs' tables that the statement names.
-Words columnsIn(lakehouse::Context& context, const std::string& statement) {
+Words columnsIn(session::Context& context, const std::string& statement) {
   Words names;
   bool isTable = false;
   for (const sql::Name& word : dottedWords(statement)) {
     if (word.back().empty()) continue;
     if (!std::exchange(isTable, leadsToTable(word))) continue;
-    const lakehouse::TableName name = context.catalogs().resolveTable(word);
+    const session::TableName name = context.catalogs().resolveTable(word);
     if (const auto table = name.catalog->findTable(name.id)) {
       for (const Field& field : table->metadata->schema().fields) names.insert(field.name);
     }
@@ -81,7 +81,7 @@ Words columnsIn(lakehouse::Context& context, const std::string& statement) {
 
 }  // namespace
 
-Completion complete(lakehouse::Context& context, const std::string& before, const std::string& after) {
+Completion complete(session::Context& context, const std::string& before, const std::string& after) {
   std::vector<sql::Name> words = dottedWords(before);
   sql::Name path = words.back();
   Completion completion{path.back(), {}};
@@ -95,7 +95,7 @@ Completion complete(lakehouse::Context& context, const std::string& before, cons
   };
   try {
     if (path.size() == 1 && equalsIgnoreCase(path[0], "system")) {
-      add(lakehouse::procedureNames(), std::identity{});
+      add(session::procedureNames(), std::identity{});
     } else if (!words.empty() && leadsToTable(words.back())) {
       add(namesBelow(context, path), sql::quoteIdentifier);
     } else {

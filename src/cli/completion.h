@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace sandur::lakehouse {
+namespace sandur::session {
 class Context;
 }
 
@@ -15,6 +15,6 @@ struct Completion {
 };
 
 // For a statement with the cursor between `before` and `after`.
-Completion complete(lakehouse::Context& context, const std::string& before, const std::string& after);
+Completion complete(session::Context& context, const std::string& before, const std::string& after);
 
 }  // namespace sandur::cli

@@ -4,17 +4,17 @@
 
 #include "cli/interrupts.h"
 #include "cli/progress.h"
-#include "lakehouse/context.h"
+#include "session/context.h"
 
 namespace sandur::cli {
 
-int runImport(Session& session, lakehouse::Import request) {
+int runImport(Session& session, session::Import request) {
   for (auto& file : request.files) {
     if (file.find("://") == std::string::npos) file = std::filesystem::current_path() / file;
   }
   const Interrupts interrupts(session);
   Progress progress(session, "Checking");
-  lakehouse::importFiles(session.state().context, request, [&] { progress.relabel("Loading"); });
+  session::importFiles(session.state().context, request, [&] { progress.relabel("Loading"); });
   return 0;
 }
 

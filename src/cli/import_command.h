@@ -1,11 +1,11 @@
 #pragma once
 
-#include "lakehouse/import.h"
 #include "sandur/session.h"
+#include "session/import.h"
 
 namespace sandur::cli {
 
 // Relative paths in the request start at the current folder. Returns the exit status.
-int runImport(Session& session, lakehouse::Import request);
+int runImport(Session& session, session::Import request);
 
 }  // namespace sandur::cli

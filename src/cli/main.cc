@@ -14,9 +14,9 @@
 #include "cli/shortcut_command.h"
 #include "cli/spark_conf_command.h"
 #include "cli/sql_command.h"
-#include "lakehouse/setting_registry.h"
-#include "lakehouse/settings.h"
-#include "lakehouse/text_options.h"
+#include "session/setting_registry.h"
+#include "session/settings.h"
+#include "session/text_options.h"
 
 namespace sandur::cli {
 namespace {
@@ -59,7 +59,7 @@ class CommandLine {
     SessionOptions options = sessionOptions();
     if (app_.got_subcommand("spark-conf") || !sql_.master.empty()) {
       sql_.settings = sparkConf_.settings = options.settings;
-      options.settings = lakehouse::besideSpark(std::move(options.settings));
+      options.settings = session::besideSpark(std::move(options.settings));
     }
     Session session(std::move(options));
     return action_(session);
@@ -136,7 +136,7 @@ class CommandLine {
   }
 
   void addImport() {
-    using Mode = lakehouse::Import::Mode;
+    using Mode = session::Import::Mode;
     auto& command = addCommand(app_, "import", "Load CSV, JSON or Parquet files into a table, in one commit",
                                "import orders.csv --table orders --mode append", [this](Session& session) {
                                  if (importMode_ == "append") import_.mode = Mode::kAppend;
@@ -148,7 +148,7 @@ class CommandLine {
     addChoice(command, "--mode", importMode_, {"create", "append", "overwrite"}, "create by default");
     addChoice(command, "--file-format", import_.fileFormat, {"csv", "json", "parquet"},
               "For files whose names do not tell it");
-    for (const auto& option : lakehouse::kTextOptions) {
+    for (const auto& option : session::kTextOptions) {
       const auto set = [this, &option](const std::string& value) {
         import_.readerOptions[toLower(option.key)] = value;
       };
@@ -305,7 +305,7 @@ class CommandLine {
     options.lakehouse = lakehouse_;
     options.onNotice = printNotice;
     if (!propertiesFile_.empty()) {
-      options.settings = lakehouse::parseProperties(readTextFile(propertiesFile_), propertiesFile_);
+      options.settings = session::parseProperties(readTextFile(propertiesFile_), propertiesFile_);
       options.barredFiles.push_back(propertiesFile_);
     }
     for (const auto& entry : conf_) {
@@ -327,7 +327,7 @@ class CommandLine {
   std::string format_;
   SqlOptions sql_;
   SparkConfOptions sparkConf_;
-  lakehouse::Import import_;
+  session::Import import_;
   std::string importMode_;
   ShortcutCreateOptions create_;
   std::vector<std::string> names_;

@@ -30,7 +30,7 @@ std::string localPath(const std::string& path) {
 }  // namespace
 
 int runModelInit(Session& session, const ModelOptions& options) {
-  lakehouse::Context& context = session.state().context;
+  session::Context& context = session.state().context;
   const Interrupts interrupts(session);
   Progress progress(session, "Profiling");
   const auto draft = [&] {
@@ -53,7 +53,7 @@ int runModelInit(Session& session, const ModelOptions& options) {
 }
 
 int runPowerBi(Session& session, const ModelOptions& options) {
-  lakehouse::Context& context = session.state().context;
+  session::Context& context = session.state().context;
   const std::string folder = localPath(options.output);
   const std::string source = readTextFile(options.model);
   const Progress progress(session, "Exporting");

@@ -6,10 +6,10 @@
 
 #include "base/error.h"
 #include "base/strings.h"
-#include "base/table/value_text.h"
 #include "base/utf8.h"
 #include "cli/progress.h"
 #include "cli/text_table.h"
+#include "table/value_text.h"
 
 namespace sandur::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/table/rows.h"
 #include "sandur/result.h"
+#include "table/rows.h"
 
 namespace sandur::cli {
 

@@ -21,7 +21,7 @@ int runReport(Session& session, const ReportOptions& options) {
   if (std::error_code missing; std::filesystem::equivalent(options.model, options.output, missing)) {
     fail(ErrorCode::kInvalidArgument, "{} is the model itself; give -o another name", options.output);
   }
-  lakehouse::Context& context = session.state().context;
+  session::Context& context = session.state().context;
   const std::string source = readTextFile(options.model);
   std::optional<Progress> progress(std::in_place, session, "Reading");
   report::Report report(session, semantic::loadModel(context, source, options.model));

@@ -3,13 +3,13 @@
 #include <thread>
 
 #include "cli/progress.h"
-#include "lakehouse/delta_tables.h"
-#include "lakehouse/shortcut_watch.h"
+#include "session/delta_tables.h"
+#include "session/shortcut_watch.h"
 
 namespace sandur::cli {
 namespace {
 
-int report(const lakehouse::ShortcutOutcome& outcome, Format format) {
+int report(const session::ShortcutOutcome& outcome, Format format) {
   if (!outcome.rows.rows.empty() || outcome.failures.empty()) print(outcome.rows, format);
   for (const std::string& failure : outcome.failures) printNotice(failure);
   return outcome.failures.empty() ? 0 : 1;
@@ -26,22 +26,22 @@ int runShortcutCreate(Session& session, const ShortcutCreateOptions& options, Fo
   if (options.noCopy) chosen["copy"] = "false";
   if (options.noWriteGuard) chosen["write_guard"] = "false";
   const Progress progress(session, "Syncing");
-  return report(lakehouse::createShortcuts(session.state().context, options.source, options.name, chosen),
+  return report(session::createShortcuts(session.state().context, options.source, options.name, chosen),
                 format);
 }
 
 int runShortcutSync(Session& session, const std::vector<std::string>& names, bool watch, Format format) {
-  lakehouse::Context& context = session.state().context;
+  session::Context& context = session.state().context;
   if (!watch) {
     const Progress progress(session, "Syncing");
-    return report(lakehouse::syncNamedShortcuts(context, names), format);
+    return report(session::syncNamedShortcuts(context, names), format);
   }
 
-  for (const std::string& name : names) lakehouse::requireShortcut(context, name);
-  lakehouse::ShortcutWatch watcher(context, names);
+  for (const std::string& name : names) session::requireShortcut(context, name);
+  session::ShortcutWatch watcher(context, names);
   printNotice("Watching for commits. Press Ctrl-C to stop.");
   for (;;) {
-    const lakehouse::ShortcutOutcome news = watcher.poll();
+    const session::ShortcutOutcome news = watcher.poll();
     if (!news.rows.rows.empty() || !news.failures.empty()) report(news, format);
     std::this_thread::sleep_for(watcher.interval());
   }
@@ -50,21 +50,21 @@ int runShortcutSync(Session& session, const std::vector<std::string>& names, boo
 int runShortcutVerify(Session& session, const std::vector<std::string>& names, bool allVersions,
                       Format format) {
   const Progress progress(session, "Comparing");
-  return report(lakehouse::verifyShortcuts(session.state().context, names, allVersions), format);
+  return report(session::verifyShortcuts(session.state().context, names, allVersions), format);
 }
 
 int runShortcutList(Session& session, Format format) {
-  print(lakehouse::listShortcuts(session.state().context), format);
+  print(session::listShortcuts(session.state().context), format);
   return 0;
 }
 
 int runShortcutHistory(Session& session, const std::string& name, Format format) {
-  print(lakehouse::shortcutHistory(session.state().context, name), format);
+  print(session::shortcutHistory(session.state().context, name), format);
   return 0;
 }
 
 int runShortcutDrop(Session& session, const std::string& name) {
-  const std::string dropped = lakehouse::dropShortcut(session.state().context, name);
+  const std::string dropped = session::dropShortcut(session.state().context, name);
   printNotice("Dropped shortcut " + dropped + ". Its source is unchanged.");
   return 0;
 }

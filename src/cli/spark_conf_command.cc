@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "lakehouse/catalogs.h"
-#include "lakehouse/context.h"
-#include "lakehouse/session_settings.h"
+#include "session/catalogs.h"
+#include "session/context.h"
+#include "session/session_settings.h"
 
 namespace sandur::cli {
 namespace {
@@ -43,7 +43,7 @@ void addExtensions(Properties& properties) {
   }
 }
 
-void addCatalog(Properties& properties, const lakehouse::Catalogs& catalogs, const std::string& name,
+void addCatalog(Properties& properties, const session::Catalogs& catalogs, const std::string& name,
                 const SparkConfOptions& options) {
   std::string warehouse;
   try {
@@ -83,8 +83,8 @@ void addCatalog(Properties& properties, const lakehouse::Catalogs& catalogs, con
   }
 }
 
-Properties sparkProperties(lakehouse::Context& context, const SparkConfOptions& options) {
-  const lakehouse::Catalogs& catalogs = context.catalogs();
+Properties sparkProperties(session::Context& context, const SparkConfOptions& options) {
+  const session::Catalogs& catalogs = context.catalogs();
   if (catalogs.isCatalog(std::string(kAlias))) {
     fail(ErrorCode::kInvalidArgument, "{} is the name of {} on Spark; give your catalog another", kAlias,
          kSessionCatalog);
@@ -97,7 +97,7 @@ Properties sparkProperties(lakehouse::Context& context, const SparkConfOptions& 
   addExtensions(properties);
   properties[keyOf(kSessionCatalog)] = "org.apache.spark.sql.delta.catalog.DeltaCatalog";
   properties["spark.sql.defaultCatalog"] = nameInSpark(catalogs.current().front());
-  properties["spark.sql.session.timeZone"] = lakehouse::timeZoneOf(context.settings);
+  properties["spark.sql.session.timeZone"] = session::timeZoneOf(context.settings);
   properties.try_emplace("spark.sql.ansi.enabled", "false");  // Spark 4 and Databricks turn it on
   properties["spark.sandur.lakehouse"] = context.root;
   return properties;
@@ -135,7 +135,7 @@ int runSparkConf(Session& session, const SparkConfOptions& options, std::optiona
     fail(ErrorCode::kInvalidArgument,
          "--rest-url takes the http:// or https:// address that `sandur serve` prints");
   }
-  lakehouse::Context& context = session.state().context;
+  session::Context& context = session.state().context;
   const Properties properties = options.besideSpark ? context.settings : sparkProperties(context, options);
   if (url.empty() && !options.besideSpark) {
     printNotice(

@@ -9,7 +9,7 @@
 #include "cli/interrupts.h"
 #include "cli/line_editor.h"
 #include "cli/progress.h"
-#include "lakehouse/context.h"
+#include "session/context.h"
 #include "sql/parser.h"
 
 namespace sandur::cli {

@@ -4,7 +4,7 @@
 #include <duckdb/function/scalar_function.hpp>
 #include <string>
 
-#include "base/table/type.h"
+#include "table/type.h"
 
 // Spark counts time in microseconds. DuckDB would cut Arrow's nanoseconds, and has no type for its durations,
 // so it is shown such values as plain integers, which are then converted exactly.

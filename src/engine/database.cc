@@ -8,12 +8,12 @@
 #include <filesystem>
 
 #include "base/ids.h"
-#include "engine/dialect/lower/optimizer_aids.h"
-#include "engine/dialect/lower/optimizer_guards.h"
-#include "engine/dialect/native/register.h"
 #include "engine/errors.h"
 #include "engine/filesystem/spill_file_system.h"
 #include "engine/filesystem/store_file_system.h"
+#include "engine/lower/optimizer_aids.h"
+#include "engine/lower/optimizer_guards.h"
+#include "engine/native/register.h"
 #include "engine/scan/reshape.h"
 #include "engine/scan/scan_function.h"
 #include "engine/write/file_sink.h"

@@ -3,7 +3,7 @@
 #include <duckdb/common/types.hpp>
 #include <duckdb/common/types/value.hpp>
 
-#include "base/table/type.h"
+#include "table/type.h"
 
 namespace sandur::engine {
 

@@ -6,14 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "base/table/written_file.h"
-#include "delta/checkpoint_io.h"
 #include "engine/catalog/relations.h"
 #include "engine/write/write_spec.h"
-#include "iceberg/model/transform.h"
-#include "iceberg/scan/delete_reader.h"
+#include "formats/delta/checkpoint_io.h"
+#include "formats/iceberg/scan/delete_reader.h"
 #include "shortcut/data_files.h"
 #include "storage/object_store.h"
+#include "table/transform.h"
+#include "table/written_file.h"
 
 struct ArrowArrayStream;
 
@@ -83,6 +83,6 @@ class Engine {
 };
 
 // A partition or sort transform of `input`, whose type is that of the source field.
-dialect::ExprPtr applyTransform(const iceberg::Transform& transform, dialect::ExprPtr input);
+dialect::ExprPtr applyTransform(const Transform& transform, dialect::ExprPtr input);
 
 }  // namespace sandur::engine

@@ -2,8 +2,8 @@
 
 #include "engine/catalog/deferred_relation.h"
 #include "engine/catalog/statement_catalog.h"
-#include "engine/dialect/lower/lower.h"
 #include "engine/errors.h"
+#include "engine/lower/lower.h"
 
 namespace sandur::engine {
 

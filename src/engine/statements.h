@@ -3,7 +3,7 @@
 #include <duckdb/main/connection.hpp>
 #include <functional>
 
-#include "engine/dialect/plan.h"
+#include "dialect/plan.h"
 #include "engine/duck_trees.h"
 
 // Runs DuckDB's statements.

@@ -6,7 +6,7 @@
 
 #include <future>
 
-#include "lakehouse/context.h"
+#include "session/context.h"
 #include "sql/lexer.h"
 #include "sql/parser.h"
 
@@ -44,9 +44,9 @@ class Connection {
   nb::object sql(const std::string& text, const nb::object& parameters) {
     ArrowArrayStream* values = parameters.is_none() ? nullptr : streamIn(nb::cast<nb::capsule>(parameters));
     Stream rows(new ArrowArrayStream{});
-    run([&](lakehouse::Context& context) {
+    run([&](session::Context& context) {
       if (values != nullptr) bind(context, values);
-      const dialect::PlanPtr plan = lakehouse::execute(context, sql::parseStatement(text, context.settings));
+      const dialect::PlanPtr plan = session::execute(context, sql::parseStatement(text, context.settings));
       if (plan) context.engine.runWhole(plan)->exportArrow(rows.get());
     });
     if (rows->release == nullptr) return nb::none();
@@ -57,7 +57,7 @@ class Connection {
 
   void addView(const std::string& name, const nb::capsule& rows) {
     ArrowArrayStream* stream = streamIn(rows);
-    run([&](lakehouse::Context& context) {
+    run([&](session::Context& context) {
       const std::function<dialect::PlanPtr()> scan = [stored = context.engine.importArrow(stream)] {
         return dialect::scan(stored);
       };
@@ -68,7 +68,7 @@ class Connection {
   std::vector<std::string> takeNotices() { return std::exchange(notices_, {}); }
 
  private:
-  static void bind(lakehouse::Context& context, ArrowArrayStream* values) {
+  static void bind(session::Context& context, ArrowArrayStream* values) {
     const dialect::RelationPtr stored = context.engine.importArrow(values);
     Value::Items row = context.engine.collect(dialect::scan(stored)).at(0);
     for (size_t i = 0; i < row.size(); ++i) {
@@ -80,9 +80,9 @@ class Connection {
   }
 
   // The work runs in another thread without the GIL, while this one lets Python's signal handlers run.
-  void run(const std::function<void(lakehouse::Context&)>& work) {
+  void run(const std::function<void(session::Context&)>& work) {
     constexpr std::chrono::milliseconds kSignalCheck{50};
-    lakehouse::Context& context = session_.state().context;
+    session::Context& context = session_.state().context;
     context.beginStatement();
     auto done = std::async(std::launch::async, work, std::ref(context));
     const auto isDone = [&] {

@@ -1,5 +1,5 @@
 #include "semantic/load.h"
-#include "lakehouse/delta_tables.h"
+#include "session/delta_tables.h"
 
 #include "base/error.h"
 #include "semantic/load_parts.h"
@@ -25,7 +25,7 @@ ModelField fieldOf(const Field& column) {
   return {column.name, labelOf(column.name), column.doc, column.type};
 }
 
-Dataset readDataset(lakehouse::Context& context, const Model& model, const Node& node) {
+Dataset readDataset(session::Context& context, const Model& model, const Node& node) {
   node.allowKeys({"name", "source", "description", "fields"});
   Dataset dataset{.name = newName(model.datasets, node.at("name")),
                   .source = node.at("source").text(),
@@ -33,11 +33,11 @@ Dataset readDataset(lakehouse::Context& context, const Model& model, const Node&
   const std::vector<Field> columns = node.at("source").blame([&] {
     const delta::Log log = openSource(context, dataset.source);
     if (log.table() != context.locate(dataset.source)) {
-      const auto meant = lakehouse::findDeltaTableMeantBy(context, context.locate(dataset.source));
+      const auto meant = session::findDeltaTableMeantBy(context, context.locate(dataset.source));
       if (meant && meant->inOtherSchema)
         context.notice(fmt::format("{} is taken for delta.{}.", dataset.source, meant->name));
     }
-    lakehouse::checkShortcut(context, log);
+    session::checkShortcut(context, log);
     return log.snapshot().readSchema(log.table()).schema.fields;
   });
   for (const Node* item : node.itemsAt("fields")) {
@@ -87,7 +87,7 @@ Relationship readRelationship(const Model& model, const Node& node) {
 }
 
 // Analyzes the model's last metric, which also finds its mistakes.
-Type typeOfLastMetric(lakehouse::Context& context, const Model& model) {
+Type typeOfLastMetric(session::Context& context, const Model& model) {
   const std::string& name = model.metrics.back().name;
   const Translation translation = translate(model, {.metrics = {name}}, [&](const Dataset& dataset) {
     return scanOf(openSource(context, dataset.source), dataset.name);
@@ -129,7 +129,7 @@ Dimension resolveField(const Model& model, const sql::Name& name, const Dataset*
   return found[0];
 }
 
-Model loadModel(lakehouse::Context& context, const std::string& text, const std::string& file) {
+Model loadModel(session::Context& context, const std::string& text, const std::string& file) {
   const Node root = Node::parse(text, file);
   checkVersion(root);
   root.allowKeys({"version", "name", "description", "datasets", "relationships", "metrics", "pages"});

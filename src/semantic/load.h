@@ -2,13 +2,13 @@
 
 #include <string>
 
-#include "lakehouse/context.h"
 #include "semantic/model.h"
+#include "session/context.h"
 
 namespace sandur::semantic {
 
 // Parses a model file's text and checks it against the latest versions of its tables. Errors begin with
 // "FILE, line N: ".
-Model loadModel(lakehouse::Context& context, const std::string& text, const std::string& file);
+Model loadModel(session::Context& context, const std::string& text, const std::string& file);
 
 }  // namespace sandur::semantic

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "base/error.h"
-#include "engine/dialect/functions/functions.h"
+#include "dialect/functions/functions.h"
 #include "semantic/load_parts.h"
 #include "semantic/translate.h"
 

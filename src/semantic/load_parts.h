@@ -1,9 +1,9 @@
 #pragma once
 
-#include "lakehouse/context.h"
 #include "semantic/model.h"
 #include "semantic/names.h"
 #include "semantic/yaml.h"
+#include "session/context.h"
 
 // The sections of a model file. Each is read against the part of the model that precedes it.
 namespace sandur::semantic {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/table/type.h"
 #include "sql/ast.h"
+#include "table/type.h"
 
 // A model that was checked against its tables: every name in it exists, and is spelled as where it is
 // declared. docs/models.md describes the file.

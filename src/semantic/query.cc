@@ -15,7 +15,7 @@ struct PinnedTable {
   int64_t version = 0;
 };
 
-PinnedTable pin(lakehouse::Context& context, const std::string& source, std::optional<int64_t> asOfMillis) {
+PinnedTable pin(session::Context& context, const std::string& source, std::optional<int64_t> asOfMillis) {
   delta::Log log = openSource(context, source);
   const int64_t version = asOfMillis ? log.versionAt(*asOfMillis) : log.latestVersion().value_or(0);
   return {std::move(log), version};
@@ -28,7 +28,7 @@ std::string identityOf(const PinnedTable& table, const std::vector<std::string>&
   return fmt::format("{} {} {} {}", file.size, file.modifiedMillis, sql::formatName(columns), commit);
 }
 
-void requireUnique(lakehouse::Context& context, const PinnedTable& table, const Relationship& relationship) {
+void requireUnique(session::Context& context, const PinnedTable& table, const Relationship& relationship) {
   sql::Select select{.from = scanOf(table.log, "keyed", table.version), .groupBy = sql::GroupBy{}};
   for (const std::string& name : relationship.toColumns) {
     const sql::ExprPtr column = sql::makeName({"keyed", name});

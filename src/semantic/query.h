@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "lakehouse/context.h"
 #include "semantic/model.h"
+#include "session/context.h"
 
 namespace sandur::semantic {
 
@@ -32,13 +32,13 @@ void checkQuery(const Model& model, const ModelQuery& query);
 // whose keys it found unique. It is for one thread at a time, as the context is.
 class QueryRunner {
  public:
-  explicit QueryRunner(lakehouse::Context& context) : context_(context) {}
+  explicit QueryRunner(session::Context& context) : context_(context) {}
 
   // Begins a statement of its own. Throws kAnalysis for unknown names and where rows would count twice.
   Answer run(const Model& model, const ModelQuery& query);
 
  private:
-  lakehouse::Context& context_;
+  session::Context& context_;
   std::set<std::string> uniqueKeys_;
 };
 

@@ -1,19 +1,19 @@
 #include "semantic/tables.h"
 
-#include "lakehouse/delta_tables.h"
-#include "lakehouse/resolver.h"
-#include "lakehouse/shortcut_actions.h"
 #include "semantic/names.h"
+#include "session/delta_tables.h"
+#include "session/resolver.h"
+#include "session/shortcut_actions.h"
 #include "storage/location.h"
 
 namespace sandur::semantic {
 namespace {
 
-bool isDelta(lakehouse::Context& context, const std::string& folder) {
+bool isDelta(session::Context& context, const std::string& folder) {
   return context.store->folderExists(storage::child(folder, "_delta_log"));
 }
 
-dialect::PlanPtr planOf(lakehouse::Context& context, const sql::Query& query) {
+dialect::PlanPtr planOf(session::Context& context, const sql::Query& query) {
   context.beginStatement();
   context.resolver().tellsOfLag = false;  // once is enough, when the model is made or loaded
   return dialect::analyze(query, context.analysis());
@@ -21,10 +21,10 @@ dialect::PlanPtr planOf(lakehouse::Context& context, const sql::Query& query) {
 
 }  // namespace
 
-delta::Log openSource(lakehouse::Context& context, const std::string& source) {
+delta::Log openSource(session::Context& context, const std::string& source) {
   const std::string location = context.locate(source);
   if (!isDelta(context, location)) {
-    const auto meant = lakehouse::findDeltaTableMeantBy(context, location);
+    const auto meant = session::findDeltaTableMeantBy(context, location);
     if (meant) return {context.store, context.engine.checkpointIo(), meant->folder};
     storage::requireLakehouse(*context.store, context.root);
     std::vector<std::string> valid;
@@ -34,8 +34,8 @@ delta::Log openSource(lakehouse::Context& context, const std::string& source) {
   return {context.store, context.engine.checkpointIo(), location};
 }
 
-Properties listSources(lakehouse::Context& context) {
-  Properties sources = lakehouse::shortcutDirectory(context).all(shortcut::Directory::Among::kDeltaTables);
+Properties listSources(session::Context& context) {
+  Properties sources = session::shortcutDirectory(context).all(shortcut::Directory::Among::kDeltaTables);
   for (auto& [name, path] : sources) {
     if (path.starts_with(context.root + "/")) path.erase(0, context.root.size() + 1);
   }
@@ -69,11 +69,11 @@ sql::ExprPtr both(sql::ExprPtr a, sql::ExprPtr b) {
   return sql::makeCall("and", {std::move(a), std::move(b)});
 }
 
-std::vector<Field> columnsOf(lakehouse::Context& context, const sql::Query& query) {
+std::vector<Field> columnsOf(session::Context& context, const sql::Query& query) {
   return dialect::outputFields(*planOf(context, query));
 }
 
-Rows rowsOf(lakehouse::Context& context, const sql::Query& query) {
+Rows rowsOf(session::Context& context, const sql::Query& query) {
   const dialect::PlanPtr plan = planOf(context, query);
   return {dialect::outputFields(*plan), context.engine.collect(plan)};
 }

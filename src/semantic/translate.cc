@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/table/value_text.h"
 #include "semantic/tables.h"
+#include "table/value_text.h"
 
 namespace sandur::semantic {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/table/scan.h"
-#include "base/table/written_file.h"
+#include "table/scan.h"
+#include "table/written_file.h"
 
 namespace sandur::shortcut {
 

@@ -5,10 +5,10 @@
 
 #include "base/error.h"
 #include "base/ids.h"
-#include "base/table/value_text.h"
-#include "delta/paths.h"
+#include "formats/delta/paths.h"
 #include "shortcut/digest.h"
 #include "storage/location.h"
+#include "table/value_text.h"
 
 namespace sandur::shortcut {
 namespace {

@@ -1,9 +1,11 @@
 #include "shortcut/lifecycle.h"
 
+#include <algorithm>
+
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/ids.h"
-#include "iceberg/catalog/table_folder.h"
+#include "formats/iceberg/catalog/table_folder.h"
 #include "shortcut/file_paths.h"
 #include "shortcut/placement.h"
 #include "shortcut/readers.h"

@@ -4,9 +4,9 @@
 #include <ranges>
 
 #include "base/error.h"
-#include "delta/paths.h"
-#include "shortcut/translate/shown_files.h"
-#include "shortcut/translate/snapshot_files.h"
+#include "formats/delta/paths.h"
+#include "shortcut/to_delta/shown_files.h"
+#include "shortcut/to_delta/snapshot_files.h"
 #include "storage/location.h"
 
 namespace sandur::shortcut {

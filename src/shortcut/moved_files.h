@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "delta/snapshot.h"
+#include "formats/delta/snapshot.h"
 #include "shortcut/file_paths.h"
 #include "shortcut/shortcut.h"
 

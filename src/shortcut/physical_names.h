@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "iceberg/model/table_metadata.h"
+#include "formats/iceberg/model/table_metadata.h"
 
 // Iceberg finds a column in a Parquet file by its field id, and most Delta readers by its name. So each
 // field id gets one physical name for good: the name that it first had, as Iceberg's writers store it, with

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "shortcut/directory.h"
-#include "shortcut/translate/shape.h"
+#include "shortcut/to_delta/shape.h"
 
 namespace sandur::shortcut {
 

@@ -1,7 +1,7 @@
 #include "shortcut/reading.h"
 
 #include "base/error.h"
-#include "delta/paths.h"
+#include "formats/delta/paths.h"
 #include "shortcut/moved_files.h"
 #include "shortcut/sync.h"
 

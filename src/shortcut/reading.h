@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "delta/snapshot.h"
+#include "formats/delta/snapshot.h"
 #include "shortcut/directory.h"
 
 // A shortcut's log alone can mislead: its source may have gone on, gone away, or moved with the lakehouse.

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string_view>
 
-#include "delta/checkpoint_io.h"
-#include "iceberg/scan/delete_reader.h"
+#include "formats/delta/checkpoint_io.h"
+#include "formats/iceberg/scan/delete_reader.h"
 #include "shortcut/data_files.h"
 #include "storage/object_store.h"
 

@@ -1,7 +1,7 @@
 #include "shortcut/shortcut.h"
 
 #include "base/error.h"
-#include "iceberg/catalog/table_folder.h"
+#include "formats/iceberg/catalog/table_folder.h"
 #include "shortcut/file_paths.h"
 #include "storage/location.h"
 

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "delta/log.h"
-#include "iceberg/model/table.h"
+#include "formats/delta/log.h"
+#include "formats/iceberg/model/table.h"
 #include "shortcut/record.h"
 #include "shortcut/services.h"
-#include "shortcut/translate/cursor.h"
+#include "shortcut/to_delta/cursor.h"
 
 namespace sandur::shortcut {
 

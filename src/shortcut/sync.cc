@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "shortcut/readers.h"
-#include "shortcut/translate/translator.h"
+#include "shortcut/to_delta/translator.h"
 #include "shortcut/upkeep.h"
 
 namespace sandur::shortcut {

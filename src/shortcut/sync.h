@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "shortcut/shortcut.h"
-#include "shortcut/translate/draft.h"
+#include "shortcut/to_delta/draft.h"
 
 namespace sandur::shortcut {
 

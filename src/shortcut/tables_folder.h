@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "iceberg/model/table.h"
+#include "formats/iceberg/model/table.h"
 
 namespace sandur::shortcut {
 

@@ -7,11 +7,11 @@
 #include <unordered_set>
 
 #include "base/clock.h"
-#include "delta/deletion_vector.h"
-#include "delta/paths.h"
+#include "formats/delta/deletion_vector.h"
+#include "formats/delta/paths.h"
 #include "shortcut/file_paths.h"
 #include "shortcut/moved_files.h"
-#include "shortcut/translate/shown_files.h"
+#include "shortcut/to_delta/shown_files.h"
 #include "storage/location.h"
 #include "storage/temporary.h"
 

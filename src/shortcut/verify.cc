@@ -1,9 +1,9 @@
 #include "shortcut/verify.h"
 
 #include "base/error.h"
-#include "delta/delta_scan.h"
-#include "delta/paths.h"
-#include "iceberg/scan/iceberg_scan.h"
+#include "formats/delta/delta_scan.h"
+#include "formats/delta/paths.h"
+#include "formats/iceberg/scan/iceberg_scan.h"
 #include "shortcut/moved_files.h"
 
 namespace sandur::shortcut {

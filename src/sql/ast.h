@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "base/strings.h"
-#include "base/table/type.h"
 #include "sandur/error.h"
+#include "table/type.h"
 
 // Expressions and queries as they were written: no name is resolved and no type is coerced.
 // Nodes are plain values, so they can be built by hand as well as parsed. An absent child is null.

@@ -2,9 +2,10 @@
 #include <limits>
 
 #include "base/error.h"
-#include "base/table/value_text.h"
+#include "base/strings.h"
 #include "base/utf8.h"
 #include "sql/grammar.h"
+#include "table/value_text.h"
 
 namespace sandur::sql {
 namespace {

@@ -1,6 +1,6 @@
 // Takes its input as the one commit of a Delta table, and plans a scan of that table.
-#include "delta/deletion_vector.h"
-#include "delta/delta_scan.h"
+#include "formats/delta/deletion_vector.h"
+#include "formats/delta/delta_scan.h"
 #include "fuzzing.h"
 #include "storage/local/local_store.h"
 

@@ -4,10 +4,10 @@
 
 #include <string>
 
-#include "avro/container.h"
+#include "formats/iceberg/avro/container.h"
+#include "formats/iceberg/manifest/manifest_reader.h"
+#include "formats/iceberg/model/metadata_json.h"
 #include "fuzzing.h"
-#include "iceberg/manifest/manifest_reader.h"
-#include "iceberg/model/metadata_json.h"
 #include "storage/local/local_store.h"
 
 using namespace sandur;

@@ -1,8 +1,8 @@
 // Takes its input as a file of Iceberg table metadata.
+#include "formats/iceberg/model/metadata_json.h"
+#include "formats/iceberg/model/table.h"
+#include "formats/iceberg/scan/metadata_tables.h"
 #include "fuzzing.h"
-#include "iceberg/model/metadata_json.h"
-#include "iceberg/model/table.h"
-#include "iceberg/scan/metadata_tables.h"
 #include "storage/local/local_store.h"
 
 using namespace sandur;

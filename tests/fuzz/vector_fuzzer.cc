@@ -1,6 +1,6 @@
 // Takes its input as a Puffin blob, and as the payload of one, which no checksum shields.
+#include "formats/iceberg/scan/deletion_vector.h"
 #include "fuzzing.h"
-#include "iceberg/scan/deletion_vector.h"
 
 using namespace sandur;
 

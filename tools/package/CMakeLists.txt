@@ -1,13 +1,13 @@
 # What `cmake --install` lays out, once the target `packaged` is built. assemble.py makes the packages of it.
 
-add_library(sandur_shared SHARED EXCLUDE_FROM_ALL $<TARGET_OBJECTS:sandur_lakehouse>)
+add_library(sandur_shared SHARED EXCLUDE_FROM_ALL $<TARGET_OBJECTS:sandur_session>)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(sandur_shared PROPERTIES OUTPUT_NAME sandur EXPORT_NAME sandur LINK_DEPENDS "${exports}"
                                                SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_options(sandur_shared PRIVATE "LINKER:--version-script=${exports}" LINKER:--no-undefined)
 target_compile_features(sandur_shared INTERFACE cxx_std_20)
 # A program and the library must share one libstdc++, and the compiler's own may be too old for the library.
-target_link_libraries(sandur_shared PRIVATE sandur_lakehouse
+target_link_libraries(sandur_shared PRIVATE sandur_session
                                     INTERFACE "$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/lib/sandur/libstdc++.so.6>")
 add_custom_target(packaged)
 add_dependencies(packaged sandur sandur-server sandur_shared _core _core_311)

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "engine/dialect/plan.h"
+#include "dialect/plan.h"
 
 namespace sandur::engine {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/table/scan.h"
-#include "engine/dialect/plan.h"
+#include "dialect/plan.h"
+#include "table/scan.h"
 
 // The kinds of relation that the engine can read. See also row_source.h.
 namespace sandur::engine {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/dialect/plan.h"
+#include "dialect/plan.h"
 
 // Rows that plain C++ makes while a query runs, such as those of text files.
 namespace sandur::engine {

@@ -2,7 +2,7 @@
 
 #include <duckdb/common/multi_file/multi_file_data.hpp>
 
-#include "base/table/bitmap.h"
+#include "table/bitmap.h"
 
 namespace sandur::engine {
 

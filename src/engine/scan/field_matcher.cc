@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/ids.h"
 #include "base/strings.h"
-#include "base/table/value_text.h"
 #include "engine/duck_types.h"
+#include "table/value_text.h"
 
 namespace sandur::engine {
 namespace {

@@ -3,9 +3,9 @@
 #include <duckdb/common/multi_file/multi_file_data.hpp>
 #include <vector>
 
-#include "base/table/scan.h"
 #include "engine/scan/footer.h"
 #include "engine/scan/reshape.h"
+#include "table/scan.h"
 
 namespace sandur::engine {
 

@@ -1,5 +1,7 @@
 #include "engine/scan/file_columns.h"
 
+#include <algorithm>
+
 #include <duckdb/execution/expression_executor.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
 #include <duckdb/planner/expression/bound_reference_expression.hpp>

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "base/error.h"
-#include "base/table/file_settings.h"
+#include "table/file_settings.h"
 
 namespace sandur::engine {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <duckdb/common/multi_file/multi_file_reader.hpp>
 
-#include "base/table/scan.h"
+#include "table/scan.h"
 
 // What an opened Parquet file's footer says that DuckDB misreads or passes over.
 namespace sandur::engine {

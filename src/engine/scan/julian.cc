@@ -3,8 +3,8 @@
 #include <duckdb/common/vector_operations/unary_executor.hpp>
 
 #include "base/error.h"
-#include "base/table/value_text.h"
 #include "engine/errors.h"
+#include "table/value_text.h"
 
 namespace sandur::engine {
 namespace {

@@ -2,8 +2,9 @@
 
 #include <duckdb/planner/expression/list.hpp>
 
-#include "base/table/value_text.h"
+#include "base/ids.h"
 #include "engine/duck_types.h"
+#include "table/value_text.h"
 
 namespace sandur::engine {
 namespace {

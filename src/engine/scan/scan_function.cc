@@ -6,13 +6,13 @@
 #include <duckdb/planner/operator/logical_get.hpp>
 #include <mutex>
 
-#include "base/table/file_settings.h"
 #include "engine/catalog/statement_catalog.h"
 #include "engine/duck_types.h"
 #include "engine/errors.h"
 #include "engine/scan/file_columns.h"
 #include "engine/scan/pushdown.h"
 #include "engine/scan/source_function.h"
+#include "table/file_settings.h"
 
 namespace sandur::engine {
 namespace {

@@ -12,9 +12,9 @@
 #include <numeric>
 
 #include "engine/catalog/statement_catalog.h"
-#include "engine/dialect/native/kernel_function.h"
 #include "engine/duck_types.h"
 #include "engine/errors.h"
+#include "engine/native/kernel_function.h"
 
 namespace sandur::engine {
 namespace {

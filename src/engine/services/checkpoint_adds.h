@@ -3,7 +3,7 @@
 #include <duckdb/common/types/data_chunk.hpp>
 #include <list>
 
-#include "delta/actions.h"
+#include "formats/delta/actions.h"
 
 namespace sandur::engine {
 

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
-#include "base/table/scan_by_name.h"
 #include "engine/database.h"
 #include "engine/duck_types.h"
 #include "engine/errors.h"
@@ -13,6 +12,7 @@
 #include "engine/services/services.h"
 #include "engine/statements.h"
 #include "engine/write/parquet_file.h"
+#include "table/scan_by_name.h"
 
 namespace sandur::engine {
 namespace {

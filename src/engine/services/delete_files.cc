@@ -3,11 +3,11 @@
 
 #include "base/error.h"
 #include "engine/database.h"
-#include "engine/dialect/native/memory_account.h"
+#include "engine/native/memory_account.h"
 #include "engine/scan/whole_file.h"
 #include "engine/services/services.h"
 #include "engine/statements.h"
-#include "iceberg/scan/position_deletes.h"
+#include "formats/iceberg/scan/position_deletes.h"
 
 namespace sandur::engine {
 namespace {

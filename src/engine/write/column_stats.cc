@@ -1,5 +1,6 @@
 #include "engine/write/column_stats.h"
 
+#include <algorithm>
 #include <cmath>
 #include <duckdb/common/operator/comparison_operators.hpp>
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "base/table/predicate.h"
+#include "table/predicate.h"
 
 namespace sandur::engine {
 

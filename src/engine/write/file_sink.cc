@@ -1,5 +1,7 @@
 #include "engine/write/file_sink.h"
 
+#include <mutex>
+
 #include <duckdb/execution/execution_context.hpp>
 #include <duckdb/function/create_sort_key.hpp>
 #include <duckdb/main/client_context.hpp>

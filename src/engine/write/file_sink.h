@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "base/table/written_file.h"
 #include "engine/statements.h"
 #include "engine/write/write_spec.h"
 #include "storage/object_store.h"
+#include "table/written_file.h"
 
 namespace duckdb {
 class ExtensionLoader;

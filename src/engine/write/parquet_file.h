@@ -4,10 +4,10 @@
 #include <duckdb/function/copy_function.hpp>
 #include <mutex>
 
-#include "base/table/written_file.h"
 #include "engine/write/column_stats.h"
 #include "engine/write/write_spec.h"
 #include "storage/object_store.h"
+#include "table/written_file.h"
 
 namespace sandur::engine {
 

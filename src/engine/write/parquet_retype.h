@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "base/table/type.h"
 #include "storage/object_store.h"
+#include "table/type.h"
 
 // DuckDB has no fixed[n] and no nanosecond instant. It stores the first as bytes of any length, which
 // PyIceberg refuses, and the second without its mark of UTC. A file with such a column is written twice.

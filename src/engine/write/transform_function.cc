@@ -29,7 +29,7 @@ Value readCell(Vector& column, const Type& type, duckdb::idx_t row) {
 void transformColumn(duckdb::DataChunk& arguments, duckdb::ExpressionState& /*state*/, Vector& result) {
   const bool constant = arguments.AllConstant();
   const duckdb::idx_t count = constant ? 1 : arguments.size();
-  const auto transform = iceberg::Transform::parse(arguments.GetValue(1, 0).ToString());
+  const auto transform = Transform::parse(arguments.GetValue(1, 0).ToString());
   Vector input(arguments.data[0]);
   input.Flatten(count);
   const Type source = fromDuckType(input.GetType());
@@ -49,8 +49,8 @@ void transformColumn(duckdb::DataChunk& arguments, duckdb::ExpressionState& /*st
 
 }  // namespace
 
-dialect::ExprPtr applyTransform(const iceberg::Transform& transform, dialect::ExprPtr input) {
-  using Kind = iceberg::Transform::Kind;
+dialect::ExprPtr applyTransform(const Transform& transform, dialect::ExprPtr input) {
+  using Kind = Transform::Kind;
   if (transform.is(Kind::kIdentity)) return input;
   if (!transform.accepts(input->type)) {
     fail(ErrorCode::kUnsupported, "cannot write by the transform {} of a {} column", transform.name(),

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/table/type.h"
+#include "table/type.h"
 
 namespace sandur::engine {
 

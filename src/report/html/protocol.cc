@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "base/table/value_text.h"
+#include "table/value_text.h"
 
 namespace sandur::report {
 namespace {

@@ -1,5 +1,7 @@
 #include "report/html/report.h"
 
+#include <algorithm>
+
 #include "base/clock.h"
 #include "base/error.h"
 #include "report/html/protocol.h"

@@ -24,7 +24,7 @@ class Report {
 
  private:
   Session& session_;
-  lakehouse::Context& context_;
+  session::Context& context_;
   const semantic::Model model_;
   semantic::QueryRunner runner_;
   std::mutex turn_;

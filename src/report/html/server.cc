@@ -3,7 +3,7 @@
 #include <httplib.h>
 
 #include "base/error.h"
-#include "lakehouse/loopback_peer.h"
+#include "session/loopback_peer.h"
 
 namespace sandur::report {
 namespace {
@@ -21,8 +21,8 @@ bool namesLoopback(const std::string& host) {
 
 // Why the request may not be answered; empty if it may.
 std::string objection(const httplib::Request& request) {
-  if (!lakehouse::isOwnUser({request.remote_addr, request.remote_port},
-                            {request.local_addr, request.local_port}))
+  if (!session::isOwnUser({request.remote_addr, request.remote_port},
+                          {request.local_addr, request.local_port}))
     return "This report answers only the user who started it. To share it, save it with -o.\n";
   const std::string host = request.get_header_value("Host");
   if (!namesLoopback(host)) return "This report answers only to the host names 127.0.0.1 and localhost.\n";

@@ -4,9 +4,9 @@
 #include <limits>
 
 #include "base/error.h"
-#include "delta/log.h"
-#include "lakehouse/delta_tables.h"
+#include "formats/delta/log.h"
 #include "semantic/tables.h"
+#include "session/delta_tables.h"
 
 namespace sandur::report {
 namespace {
@@ -14,9 +14,9 @@ namespace {
 constexpr int64_t kRecentCommits = 100;
 constexpr int kPreviewRows = 20;
 
-delta::Log logAt(lakehouse::Context& context, const std::string& location) {
+delta::Log logAt(session::Context& context, const std::string& location) {
   const std::string folder = context.locate(location);
-  const auto meant = lakehouse::findDeltaTableMeantBy(context, folder);
+  const auto meant = session::findDeltaTableMeantBy(context, folder);
   return {context.store, context.engine.checkpointIo(), meant ? meant->folder : folder};
 }
 
@@ -33,8 +33,8 @@ bool isCounted(const semantic::Model& model, const semantic::Dataset& dataset) {
 // No SQL text is involved, in which a name such as ${x} would be a variable.
 Json preview(Session::State& session, const delta::Log& log) {
   const sql::TableRef latest;
-  const dialect::PlanPtr all = lakehouse::readDeltaTable(session.context, log, {latest});
-  Result result = lakehouse::resultOf(session.shared_from_this(), dialect::limit(all, kPreviewRows));
+  const dialect::PlanPtr all = session::readDeltaTable(session.context, log, {latest});
+  Result result = session::resultOf(session.shared_from_this(), dialect::limit(all, kPreviewRows));
   Json rows = Json::array();
   for (std::vector<std::optional<std::string>> row; result.next(row);) {
     Json& cells = rows.emplace_back(Json::array());
@@ -45,7 +45,7 @@ Json preview(Session::State& session, const delta::Log& log) {
 
 }  // namespace
 
-Json latestVersions(lakehouse::Context& context, const semantic::Model& model) {
+Json latestVersions(session::Context& context, const semantic::Model& model) {
   Json versions = Json::array();
   for (const semantic::Dataset& dataset : model.datasets) {
     try {
@@ -58,7 +58,7 @@ Json latestVersions(lakehouse::Context& context, const semantic::Model& model) {
   return versions;
 }
 
-Json recentVersions(lakehouse::Context& context, const semantic::Model& model) {
+Json recentVersions(session::Context& context, const semantic::Model& model) {
   Json::array_t versions;
   int64_t firstCounted = std::numeric_limits<int64_t>::max();
   for (const semantic::Dataset& dataset : model.datasets) {
@@ -75,14 +75,14 @@ Json recentVersions(lakehouse::Context& context, const semantic::Model& model) {
   return versions;
 }
 
-Json tableNames(lakehouse::Context& context) {
+Json tableNames(session::Context& context) {
   Json names = Json::array();
   for (const auto& [name, source] : semantic::listSources(context)) names.push_back(name);
   return names;
 }
 
 Json tableDetails(Session& session, const std::string& name) {
-  lakehouse::Context& context = session.state().context;
+  session::Context& context = session.state().context;
   const Properties sources = semantic::listSources(context);
   if (!sources.contains(name)) fail(ErrorCode::kNotFound, "the lakehouse has no table {} in Tables/", name);
   const delta::Log log = logAt(context, sources.at(name));

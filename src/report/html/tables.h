@@ -8,13 +8,13 @@
 namespace sandur::report {
 
 // The newest version of each dataset. One that cannot be read has its error in that place.
-Json latestVersions(lakehouse::Context& context, const semantic::Model& model);
+Json latestVersions(session::Context& context, const semantic::Model& model);
 
 // The recent commits to the model's tables, but for those from before there was anything to count.
-Json recentVersions(lakehouse::Context& context, const semantic::Model& model);
+Json recentVersions(session::Context& context, const semantic::Model& model);
 
 // The Delta tables in Tables/, and the in-place shortcuts.
-Json tableNames(lakehouse::Context& context);
+Json tableNames(session::Context& context);
 
 // The schema, the first rows and the recent history of one of those.
 Json tableDetails(Session& session, const std::string& name);

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/table/value_text.h"
+#include "table/value_text.h"
 
 namespace sandur::report {
 namespace {

@@ -4,10 +4,10 @@
 
 #include "base/error.h"
 #include "base/ids.h"
-#include "base/table/value_text.h"
 #include "report/pbip/dax.h"
 #include "report/pbip/parts.h"
 #include "semantic/translate.h"
+#include "table/value_text.h"
 
 namespace sandur::report {
 namespace {
@@ -17,7 +17,7 @@ using semantic::Dimension;
 using semantic::Filter;
 using semantic::Grain;
 using semantic::ModelQuery;
-using Kind = semantic::Visual::Kind;
+using VisualKind = semantic::Visual::Kind;
 
 constexpr int kPageWidth = 1280;
 constexpr int kGap = 8;
@@ -198,21 +198,22 @@ class ReportWriter {
     return filterOn(dimension, "TopN", Json::array({subquery, table}), with("In", within));
   }
 
-  Json queryOf(Kind kind, const ModelQuery& query) const {
+  Json queryOf(VisualKind kind, const ModelQuery& query) const {
     constexpr std::array kAxes = {"X", "Y", "Size"};
     Json roles = Json::object();
     for (size_t i = 0; i < query.dimensions.size(); ++i) {
       const char* role = i == 0 ? "Category" : "Series";
-      roles[kind == Kind::kTable ? "Values" : role]["projections"].push_back(projection(query.dimensions[i]));
+      roles[kind == VisualKind::kTable ? "Values" : role]["projections"].push_back(
+          projection(query.dimensions[i]));
     }
     for (size_t i = 0; i < query.metrics.size(); ++i) {
-      const char* role = kind == Kind::kScatter ? kAxes.at(i) : "Y";
-      if (kind == Kind::kCard) role = "Data";
-      if (kind == Kind::kTable) role = "Values";
+      const char* role = kind == VisualKind::kScatter ? kAxes.at(i) : "Y";
+      if (kind == VisualKind::kCard) role = "Data";
+      if (kind == VisualKind::kTable) role = "Values";
       roles[role]["projections"].push_back(projection(query.metrics[i]));
     }
     Json result = with("queryState", roles);
-    if (query.dimensions.empty() || kind == Kind::kScatter) return result;
+    if (query.dimensions.empty() || kind == VisualKind::kScatter) return result;
     const bool bySize = query.order == ModelQuery::Order::kMetric && !query.metrics.empty();
     result["sortDefinition"] =
         with("sort", listOf({{"field", bySize ? measure(query.metrics[0]) : column(query.dimensions[0])},
@@ -226,7 +227,7 @@ class ReportWriter {
     const ModelQuery& query = visual.query;
     Json title = property("show", "true");
     title.update(property("text", enclosed(visual.title, '\'')));
-    const bool stands = visual.kind == Kind::kBar && query.order != ModelQuery::Order::kMetric &&
+    const bool stands = visual.kind == VisualKind::kBar && query.order != ModelQuery::Order::kMetric &&
                         isOrdered(semantic::dimensionType(model_, query.dimensions[0]));
     Json container =
         with("visual",
@@ -283,7 +284,7 @@ class ReportWriter {
       if (std::ranges::any_of(visual.query.filters, cannotFilter)) continue;
       for (const Dimension& by : visual.query.dimensions)
         lacks(by, "'" + visual.title + "' shows the field's own values");
-      add(containerOf(visual), visual.width, visual.kind == Kind::kCard ? 120 : 320);
+      add(containerOf(visual), visual.width, visual.kind == VisualKind::kCard ? 120 : 320);
     }
     putDefinition("pages/" + pageName + "/page.json", "page/2.1.0",
                   {{"name", pageName},

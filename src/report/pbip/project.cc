@@ -4,13 +4,13 @@
 #include <set>
 
 #include "base/error.h"
-#include "lakehouse/catalogs.h"
-#include "lakehouse/session_settings.h"
-#include "lakehouse/table_text.h"
 #include "report/pbip/dax.h"
 #include "report/pbip/parts.h"
 #include "semantic/names.h"
 #include "semantic/tables.h"
+#include "session/catalogs.h"
+#include "session/session_settings.h"
+#include "session/table_text.h"
 #include "shortcut/shortcut.h"
 #include "storage/location.h"
 
@@ -69,7 +69,7 @@ void nameMeasures(Export& out) {
 }
 
 // The statement that joins a table's small files. For a shortcut it is for the Iceberg table.
-std::string compaction(lakehouse::Context& context, const std::string& location) {
+std::string compaction(session::Context& context, const std::string& location) {
   const auto record = shortcut::readRecord(*context.store, location);
   if (!record)
     return fmt::format("OPTIMIZE {}, in the engine that writes it", sql::formatName({"delta", location}));
@@ -85,13 +85,13 @@ std::string compaction(lakehouse::Context& context, const std::string& location)
     sql::Name name = split(source.substr(warehouse.size() + 1), '/');
     name.insert(name.begin(), catalog);
     return fmt::format("CALL system.rewrite_data_files(table => {}, options => map('rewrite-all', 'true'))",
-                       lakehouse::quotedText(sql::formatName(name)));
+                       session::quotedText(sql::formatName(name)));
   }
   return fmt::format("CALL system.rewrite_data_files, in the catalog that holds {}", source);
 }
 
 // A model that imports is warned too, since Direct Lake is where it goes once its tables are on OneLake.
-void warnOfTable(lakehouse::Context& context, const semantic::Dataset& dataset,
+void warnOfTable(session::Context& context, const semantic::Dataset& dataset,
                  std::vector<std::string>& warnings) {
   const delta::Log log = semantic::openSource(context, dataset.source);
   const delta::Snapshot snapshot = log.snapshot();
@@ -117,7 +117,7 @@ void warnOfTable(lakehouse::Context& context, const semantic::Dataset& dataset,
   }
 }
 
-void warnOfLayout(lakehouse::Context& context, const std::string& location,
+void warnOfLayout(session::Context& context, const std::string& location,
                   std::vector<std::string>& warnings) {
   const auto record = shortcut::readRecord(*context.store, location);
   if (!record || record->options.layout != shortcut::Layout::kAbsolute) return;
@@ -165,7 +165,7 @@ std::string Export::columnOf(const semantic::Dimension& dimension) const {
   return name;
 }
 
-PowerBiProject makePowerBiProject(lakehouse::Context& context, const semantic::Model& model) {
+PowerBiProject makePowerBiProject(session::Context& context, const semantic::Model& model) {
   checkNames(model);
   PowerBiProject project{.name = fileNameOf(model.name)};
   std::ranges::replace(project.name, '%', '_');  // the report refers to the model by a path
@@ -181,7 +181,7 @@ PowerBiProject makePowerBiProject(lakehouse::Context& context, const semantic::M
   if (!out.directLake.empty()) {
     for (const std::string& location : seen) warnOfLayout(context, location, project.warnings);
   }
-  warnOfTimeZone(lakehouse::timeZoneOf(context.settings), model, project.warnings);
+  warnOfTimeZone(session::timeZoneOf(context.settings), model, project.warnings);
   nameMeasures(out);
   writeSemanticModel(out);
   writeReport(out);

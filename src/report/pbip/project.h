@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "lakehouse/context.h"
 #include "semantic/model.h"
+#include "session/context.h"
 
 namespace sandur::report {
 
@@ -17,6 +17,6 @@ struct PowerBiProject {
 };
 
 // Reads the tables' logs, but none of their rows.
-PowerBiProject makePowerBiProject(lakehouse::Context& context, const semantic::Model& model);
+PowerBiProject makePowerBiProject(session::Context& context, const semantic::Model& model);
 
 }  // namespace sandur::report

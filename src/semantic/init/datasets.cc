@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "lakehouse/delta_tables.h"
 #include "semantic/init/draft.h"
 #include "semantic/names.h"
 #include "semantic/tables.h"
+#include "session/delta_tables.h"
 
 namespace sandur::semantic {
 namespace {
@@ -19,7 +19,7 @@ bool canBeKey(const Type& type) {
   return type.isIntegral() || type.is(TypeKind::kString) || type.is(TypeKind::kDate);
 }
 
-TableProfile readProfile(lakehouse::Context& context, const delta::Log& log, const Dataset& dataset) {
+TableProfile readProfile(session::Context& context, const delta::Log& log, const Dataset& dataset) {
   TableProfile profile;
   sql::Select select{.items = {countRows()}, .from = scanOf(log, "t")};
   for (const ModelField& field : dataset.fields) {
@@ -85,7 +85,7 @@ struct Link {
   bool named = false;
 };
 
-int64_t matchingRows(lakehouse::Context& context, const Draft& draft, const Relationship& link) {
+int64_t matchingRows(session::Context& context, const Draft& draft, const Relationship& link) {
   const auto scan = [&](const std::string& dataset, const char* alias) {
     return scanOf(openSource(context, draft.model.dataset(dataset).source), alias);
   };
@@ -98,7 +98,7 @@ int64_t matchingRows(lakehouse::Context& context, const Draft& draft, const Rela
   return rowsOf(context, {.body = select}).rows[0][0].asInt();
 }
 
-std::optional<Link> bestLink(lakehouse::Context& context, const Draft& draft, const Dataset& from,
+std::optional<Link> bestLink(session::Context& context, const Draft& draft, const Dataset& from,
                              const ColumnProfile& column) {
   std::optional<Link> best;
   for (const Dataset& to : draft.model.datasets) {
@@ -144,10 +144,9 @@ bool looksLikeId(const std::string& name) {
          hasWord(last, {"id", "code", "no", "sk", "uuid"});
 }
 
-void addDataset(lakehouse::Context& context, Draft& draft, const std::string& name,
-                const std::string& source) {
+void addDataset(session::Context& context, Draft& draft, const std::string& name, const std::string& source) {
   const delta::Log log = openSource(context, source);
-  lakehouse::checkShortcut(context, log);
+  session::checkShortcut(context, log);
   const delta::Snapshot snapshot = log.snapshot();
   const delta::TableSchema table = snapshot.readSchema(log.table());
   Dataset dataset{.name = name, .source = source, .description = snapshot.metadata().description};
@@ -158,7 +157,7 @@ void addDataset(lakehouse::Context& context, Draft& draft, const std::string& na
   draft.model.datasets.push_back(std::move(dataset));
 }
 
-void addRelationships(lakehouse::Context& context, Draft& draft, const OnStep& onStep) {
+void addRelationships(session::Context& context, Draft& draft, const OnStep& onStep) {
   Model& model = draft.model;
   std::vector<Link> links;
   for (const Dataset& from : model.datasets) {

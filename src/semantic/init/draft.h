@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "lakehouse/context.h"
 #include "semantic/model.h"
 #include "semantic/steps.h"
+#include "session/context.h"
 
 // The steps of `model init`.
 namespace sandur::semantic {
@@ -46,10 +46,9 @@ struct Draft {
 };
 
 // Adds the table as a dataset, and reads it once for its profile.
-void addDataset(lakehouse::Context& context, Draft& draft, const std::string& name,
-                const std::string& source);
+void addDataset(session::Context& context, Draft& draft, const std::string& name, const std::string& source);
 // A table that plays several roles gets a dataset for each.
-void addRelationships(lakehouse::Context& context, Draft& draft, const OnStep& onStep);
+void addRelationships(session::Context& context, Draft& draft, const OnStep& onStep);
 void addMetrics(Draft& draft);
 void addPage(Draft& draft);
 

@@ -5,12 +5,12 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "lakehouse/delta_tables.h"
-#include "lakehouse/shortcut_actions.h"
 #include "semantic/init/draft.h"
 #include "semantic/names.h"
 #include "semantic/tables.h"
 #include "semantic/yaml.h"
+#include "session/delta_tables.h"
+#include "session/shortcut_actions.h"
 #include "storage/location.h"
 
 namespace sandur::semantic {
@@ -105,7 +105,7 @@ std::string draftText(const Draft& draft) {
 }
 
 // The full names of the tables that the user names, or of all those in a schema.
-std::vector<std::string> chooseTables(lakehouse::Context& context, const std::vector<std::string>& wanted,
+std::vector<std::string> chooseTables(session::Context& context, const std::vector<std::string>& wanted,
                                       const Properties& sources) {
   std::vector<std::string> known;
   for (const auto& [name, source] : sources) known.push_back(name);
@@ -113,9 +113,9 @@ std::vector<std::string> chooseTables(lakehouse::Context& context, const std::ve
   std::vector<std::string> chosen;
   for (const std::string& name : wanted) {
     const size_t dot = name.find('.');
-    auto found = lakehouse::findDeltaTable(context, {.table = name});
+    auto found = session::findDeltaTable(context, {.table = name});
     if (!found && dot != std::string::npos)
-      found = lakehouse::findDeltaTable(context, {name.substr(0, dot), name.substr(dot + 1)});
+      found = session::findDeltaTable(context, {name.substr(0, dot), name.substr(dot + 1)});
     bool any = false;
     for (const auto& [full, source] : sources) {
       if (found ? context.locate(source) != found->folder : !toLower(full).starts_with(toLower(name) + "."))
@@ -144,7 +144,7 @@ std::string datasetName(const std::string& full, const std::vector<std::string>&
 
 }  // namespace
 
-std::string draftModel(lakehouse::Context& context, const std::vector<std::string>& tables,
+std::string draftModel(session::Context& context, const std::vector<std::string>& tables,
                        const OnStep& onStep) {
   const Properties sources = listSources(context);
   if (sources.empty()) {

@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "lakehouse/context.h"
 #include "semantic/steps.h"
+#include "session/context.h"
 
 namespace sandur::semantic {
 
 // The text of a first model of the named Delta tables, or of all for no names. It reads every table.
-std::string draftModel(lakehouse::Context& context, const std::vector<std::string>& tables,
+std::string draftModel(session::Context& context, const std::vector<std::string>& tables,
                        const OnStep& onStep);
 
 }  // namespace sandur::semantic

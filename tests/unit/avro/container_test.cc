@@ -1,4 +1,4 @@
-#include "avro/container.h"
+#include "formats/iceberg/avro/container.h"
 
 #include <gtest/gtest.h>
 

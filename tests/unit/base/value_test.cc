@@ -1,11 +1,12 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cmath>
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "base/table/value.h"
+#include "table/value.h"
 
 namespace sandur {
 namespace {

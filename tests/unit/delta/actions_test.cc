@@ -1,8 +1,8 @@
-#include "delta/actions.h"
+#include "formats/delta/actions.h"
 
-#include "delta/paths.h"
-#include "delta/schema.h"
 #include "fixtures.h"
+#include "formats/delta/paths.h"
+#include "formats/delta/schema.h"
 
 namespace sandur::delta {
 namespace {

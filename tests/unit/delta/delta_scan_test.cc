@@ -1,9 +1,9 @@
-#include "delta/delta_scan.h"
+#include "formats/delta/delta_scan.h"
 
 #include <cmath>
 
-#include "base/table/value_text.h"
 #include "fixtures.h"
+#include "table/value_text.h"
 
 namespace sandur::delta {
 namespace {

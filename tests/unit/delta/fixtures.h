@@ -9,8 +9,8 @@
 
 #include "base/error.h"
 #include "base/ids.h"
-#include "delta/log.h"
 #include "failures.h"
+#include "formats/delta/log.h"
 #include "storage/location.h"
 
 namespace sandur::delta {

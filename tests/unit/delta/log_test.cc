@@ -1,7 +1,7 @@
-#include "delta/log.h"
+#include "formats/delta/log.h"
 
-#include "delta/deletion_vector.h"
 #include "fixtures.h"
+#include "formats/delta/deletion_vector.h"
 
 namespace sandur::delta {
 namespace {

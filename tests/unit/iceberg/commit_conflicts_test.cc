@@ -1,4 +1,4 @@
-#include "iceberg/commit/refs.h"
+#include "formats/iceberg/commit/refs.h"
 #include "iceberg/commit_fixture.h"
 
 namespace sandur::iceberg {

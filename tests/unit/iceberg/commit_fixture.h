@@ -10,9 +10,9 @@
 
 #include "base/error.h"
 #include "base/ids.h"
-#include "iceberg/catalog/directory_catalog.h"
-#include "iceberg/commit/transaction.h"
-#include "iceberg/manifest/manifest_reader.h"
+#include "catalogs/folder/directory_catalog.h"
+#include "formats/iceberg/commit/transaction.h"
+#include "formats/iceberg/manifest/manifest_reader.h"
 #include "storage/location.h"
 
 namespace sandur::iceberg {

@@ -1,4 +1,4 @@
-#include "iceberg/commit/expiry.h"
+#include "formats/iceberg/commit/expiry.h"
 #include "iceberg/commit_fixture.h"
 
 namespace sandur::iceberg {

@@ -1,16 +1,17 @@
 #include <gtest/gtest.h>
 
 #include <random>
+#include <set>
 
-#include "avro/container.h"
 #include "base/ids.h"
 #include "failures.h"
-#include "iceberg/manifest/avro_schemas.h"
-#include "iceberg/manifest/manifest_reader.h"
-#include "iceberg/manifest/manifest_writer.h"
-#include "iceberg/scan/delete_index.h"
-#include "iceberg/scan/deletion_vector.h"
-#include "iceberg/scan/file_filter.h"
+#include "formats/iceberg/avro/container.h"
+#include "formats/iceberg/manifest/avro_schemas.h"
+#include "formats/iceberg/manifest/manifest_reader.h"
+#include "formats/iceberg/manifest/manifest_writer.h"
+#include "formats/iceberg/scan/delete_index.h"
+#include "formats/iceberg/scan/deletion_vector.h"
+#include "formats/iceberg/scan/file_filter.h"
 #include "storage/location.h"
 
 namespace sandur::iceberg {

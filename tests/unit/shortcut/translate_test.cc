@@ -7,8 +7,8 @@
 
 #include "shortcut/file_paths.h"
 #include "shortcut/physical_names.h"
-#include "shortcut/translate/statistics.h"
-#include "shortcut/translate/steps.h"
+#include "shortcut/to_delta/statistics.h"
+#include "shortcut/to_delta/steps.h"
 
 namespace sandur::shortcut {
 namespace {

@@ -1,0 +1,124 @@
+#include "dialect/analyze/aggregation.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "dialect/keys.h"
+#include "dialect/walk.h"
+
+namespace sandur::dialect {
+namespace {
+
+constexpr size_t kMaxGroupingBits = 63;
+
+Type groupingType(bool isId) { return Type::of(isId ? TypeKind::kLong : TypeKind::kByte); }
+
+bool sameCall(const Call& a, const Call& b) {
+  return a.distinct == b.distinct && sameExpr(a.expr, b.expr) &&
+         (a.filter && b.filter ? sameExpr(a.filter, b.filter) : a.filter == b.filter);
+}
+
+}  // namespace
+
+Call countRows(ExprPtr filter) {
+  Expr count{.kind = Expr::Kind::kAggregate, .type = Type::of(TypeKind::kLong), .code = "count(*)"};
+  return {.expr = std::make_shared<const Expr>(std::move(count)), .filter = std::move(filter)};
+}
+
+ExprPtr Aggregation::addCall(Call call) {
+  const auto same = std::ranges::find_if(calls_, [&](const Call& other) { return sameCall(call, other); });
+  if (same != calls_.end()) return columnRef(same->id, call.expr->type);
+  call.id = newColumnId();
+  calls_.push_back(call);
+  return columnRef(call.id, call.expr->type);
+}
+
+ExprPtr Aggregation::addGrouping(std::vector<ExprPtr> keys, bool isId, sql::Position position) {
+  groupings_.push_back({newColumnId(), std::move(keys), isId, position});
+  return columnRef(groupings_.back().id, groupingType(isId));
+}
+
+size_t Aggregation::addKey(ExprPtr key) {
+  if (const Key* same = keyOf(key)) return same - keys_.data();
+  const bool isInput =
+      key->kind == Expr::Kind::kColumn && std::ranges::find(input_, key->column, &Column::id) != input_.end();
+  keys_.push_back({key, {isInput ? key->column : newColumnId(), "", key->type}, freeColumns(key).empty()});
+  return keys_.size() - 1;
+}
+
+bool Aggregation::isCall(ColumnId id) const {
+  return std::ranges::count(calls_, id, &Call::id) + std::ranges::count(groupings_, id, &Grouping::id) > 0;
+}
+
+const Aggregation::Key* Aggregation::keyOf(const ExprPtr& expr) const {
+  const auto key = std::ranges::find_if(
+      keys_, [&](const Key& key) { return key.expr == expr || sameExpr(key.expr, expr); });
+  return key == keys_.end() ? nullptr : &*key;
+}
+
+ExprPtr Aggregation::rewrite(const ExprPtr& expr, sql::Position position) const {
+  const ExprPtr result = replaceNodes(expr, [&](const ExprPtr& node) -> ExprPtr {
+    const Key* key = keyOf(node);
+    // A constant inside an expression may be an argument that has to stay constant.
+    return key && (!key->constant || node == expr) ? columnRef(key->column.id, node->type) : nullptr;
+  });
+  for (const ColumnId id : freeColumns(result)) {
+    const auto column = std::ranges::find(input_, id, &Column::id);
+    if (column == input_.end() || groupsBy(columnRef(*column))) continue;
+    sql::failAt(
+        ErrorCode::kAnalysis, position,
+        fmt::format("The column {} is neither grouped by nor aggregated. Add it to GROUP BY, or wrap it "
+                    "in any_value()",
+                    sql::formatName({column->name})));
+  }
+  return result;
+}
+
+Call Aggregation::groupingCall(const Grouping& grouping) const {
+  const auto refuse = [&](std::string_view reason) {
+    sql::failAt(ErrorCode::kAnalysis, grouping.position, reason);
+  };
+  if (sets_.empty()) refuse("grouping() and grouping_id() need ROLLUP, CUBE or GROUPING SETS");
+  if (grouping.isId && keys_.size() > kMaxGroupingBits)
+    refuse("grouping_id() takes at most 63 grouping columns");
+  std::vector<ExprPtr> keys;
+  if (grouping.isId) {
+    const auto same = [&](const ExprPtr& written, const Key& key) { return keyOf(written) == &key; };
+    if (!grouping.keys.empty() && !std::ranges::equal(grouping.keys, keys_, same)) {
+      refuse("grouping_id() takes all the grouping columns in their order, or none");
+    }
+    for (const Key& key : keys_) keys.push_back(columnRef(key.column));
+  } else {
+    const Key* key = grouping.keys.size() == 1 ? keyOf(grouping.keys[0]) : nullptr;
+    if (!key) refuse("grouping() takes one of the grouping columns");
+    keys.push_back(columnRef(key->column));
+  }
+  std::vector<std::string> arguments;
+  for (size_t i = 1; i <= keys.size(); ++i) arguments.push_back(fmt::format("${}", i));
+  const std::string code = keys.empty() ? "0" : fmt::format("GROUPING({})", join(arguments, ", "));
+  return {.id = grouping.id, .expr = native(code, std::move(keys), groupingType(grouping.isId))};
+}
+
+PlanPtr Aggregation::apply(PlanPtr input, bool needsRows) {
+  // Spark has no row for the empty grouping set of an empty input.
+  const bool dropsEmpty = !sets_.empty() || (needsRows && keys_.empty());
+  // A query without any key or call is not an aggregation to DuckDB.
+  const ExprPtr rows = dropsEmpty || (keys_.empty() && calls_.empty()) ? addCall(countRows()) : nullptr;
+  Plan plan{.kind = Plan::Kind::kAggregate, .groupingSets = sets_, .calls = calls_};
+  std::vector<Column> computed;
+  std::vector<ExprPtr> exprs;
+  for (const Key& key : keys_) {
+    plan.keys.push_back(key.column.id);
+    plan.output.push_back(key.column);
+    if (key.column.id == key.expr->column) continue;
+    computed.push_back(key.column);
+    exprs.push_back(key.expr);
+  }
+  for (const Grouping& grouping : groupings_) plan.calls.push_back(groupingCall(grouping));
+  for (const Call& call : plan.calls) plan.output.push_back({call.id, "", call.expr->type});
+  plan.inputs = {extend(std::move(input), computed, exprs)};
+  PlanPtr result = withoutNegativeZeros(std::make_shared<const Plan>(std::move(plan)), keys_.size());
+  return dropsEmpty ? filter(result, native("$1 > 0", {rows}, Type::of(TypeKind::kBoolean))) : result;
+}
+
+}  // namespace sandur::dialect

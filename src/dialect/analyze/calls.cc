@@ -1,0 +1,212 @@
+#include <algorithm>
+#include <set>
+
+#include "base/did_you_mean.h"
+#include "base/error.h"
+#include "dialect/analyze/aggregation.h"
+#include "dialect/analyze/expressions.h"
+#include "dialect/analyze/time_windows.h"
+#include "dialect/walk.h"
+
+namespace sandur::dialect {
+namespace {
+
+[[noreturn]] void refuseCall(const sql::Expr& call, std::string_view reason) {
+  sql::failAt(ErrorCode::kAnalysis, call.position, fmt::format("{}() {}", call.name[0], reason));
+}
+
+// The name that struct() gives to a field made of `arg`.
+std::string argumentName(const sql::Expr& arg) {
+  using enum sql::Expr::Kind;
+  if (arg.kind == kName || arg.kind == kField || arg.kind == kAlias) return arg.name.back();
+  const bool byKey =
+      arg.kind == kSubscript && arg.args[1]->kind == kLiteral && arg.args[1]->type.is(TypeKind::kString);
+  return byKey ? arg.args[1]->value.asString() : "";
+}
+
+Argument lambdaArgument(const sql::Expr& lambda, const Scope& scope) {
+  std::set<std::string> names;
+  for (const std::string& name : lambda.name) {
+    if (!names.insert(toLower(name)).second) {
+      sql::failAt(ErrorCode::kAnalysis, lambda.position,
+                  fmt::format("The lambda has two parameters named {}", name));
+    }
+  }
+  const auto body = [&lambda, scope](const std::vector<ExprPtr>& parameters) {
+    Scope inside = scope;
+    for (size_t i = 0; i < lambda.name.size(); ++i)
+      inside.lambdaParameters.push_back({lambda.name[i], parameters.at(i)});
+    return resolveExpr(*lambda.args[0], inside);
+  };
+  return {.parameterCount = lambda.name.size(), .body = body};
+}
+
+// DuckDB takes no subquery inside a lambda, so each is computed around the call and named by a parameter.
+ExprPtr liftSubqueries(const ExprPtr& call) {
+  std::set<ColumnId> parameters;
+  anyNode(call, [&](const Expr& node) {
+    parameters.insert(node.parameters.begin(), node.parameters.end());
+    return false;
+  });
+  const ColumnId variable = newColumnId();
+  std::vector<ExprPtr> subqueries;
+  std::vector<Field> fields;
+  const ExprPtr body = replaceNodes(call, [&](const ExprPtr& node) -> ExprPtr {
+    if (!node->subquery) return nullptr;
+    if (std::ranges::any_of(freeColumns(node), [&](ColumnId id) { return parameters.contains(id); })) {
+      fail(ErrorCode::kUnsupported, "A subquery that reads a lambda's parameter is not supported");
+    }
+    subqueries.push_back(node);
+    fields.push_back({.type = node->type});
+    return structField(columnRef(variable, Type::structOf(fields)), fields.size() - 1);
+  });
+  if (subqueries.empty()) return call;
+  return native("list_transform(list_value($1), $2)[1]",
+                {makeStruct(std::move(subqueries), Type::structOf(fields)), lambda({variable}, body)},
+                call->type);
+}
+
+// Iceberg's functions are system.bucket and the like, with or without a catalog in front.
+std::string functionName(const sql::Expr& call) {
+  const sql::Name& name = call.name;
+  if (name.size() == 1) return name[0];
+  return toLower(join({name.end() - (name.size() == 3 ? 2 : std::ssize(name)), name.end()}, "."));
+}
+
+ExprPtr applyFunction(const sql::Expr& call, const Scope& scope) {
+  std::vector<Argument> arguments = resolveArguments(call, scope);
+  if (!call.withinGroup.empty()) {
+    if (call.withinGroup.size() != 1 ||
+        (call.name[0] != "percentile_cont" && call.name[0] != "percentile_disc")) {
+      refuseCall(call, "does not take this WITHIN GROUP clause");
+    }
+    arguments.insert(arguments.begin(), {resolveExpr(*call.withinGroup[0].expr, scope)});
+    if (call.withinGroup[0].descending)
+      arguments.push_back({literal(Value::ofBool(true), Type::of(TypeKind::kBoolean))});
+  }
+  ExprPtr result;
+  withPosition(call.position, [&] {
+    const bool hasLambda =
+        std::ranges::any_of(arguments, [](const Argument& argument) { return !argument.value; });
+    result = resolveFunction(scope.functions(), functionName(call), std::move(arguments),
+                             {call.distinct, call.ignoreNulls, call.window != nullptr});
+    if (hasLambda) result = liftSubqueries(result);
+  });
+  return result;
+}
+
+// The arguments of an aggregate or window call read the input's rows, not the select list.
+Scope argumentScope(const Scope& scope, std::string_view clause) {
+  return {.environment = scope.environment, .columns = scope.columns, .clause = clause, .notes = scope.notes};
+}
+
+ExprPtr resolveAggregateCall(const sql::Expr& call, const Scope& scope) {
+  const Scope inside = argumentScope(scope, "the argument of an aggregate");
+  Call result{.expr = applyFunction(call, inside), .distinct = call.distinct};
+  if (call.filter) result.filter = resolveCondition(*call.filter, inside);
+  std::set<ColumnId> read;
+  forEachExpr(result, [&](ExprPtr& part) {
+    read.merge(freeColumns(part));
+    if (!isDeterministic(part)) refuseCall(call, "cannot take a random value. Compute that in a subquery");
+  });
+  // An aggregate of outer columns alone belongs to the outer query.
+  const Scope* owner = &scope;
+  const auto isOwn = [&](ColumnId id) { return owner->hasColumn(id); };
+  while (!read.empty() && owner->environment.outer && std::ranges::none_of(read, isOwn)) {
+    owner = owner->environment.outer;
+  }
+  if (!owner->aggregation)
+    refuseCall(call, fmt::format("is an aggregate, and is not allowed in {}", owner->clause));
+  return owner->aggregation->addCall(std::move(result));
+}
+
+ExprPtr resolveWindowCall(const sql::Expr& call, const Scope& scope, FunctionKind kind) {
+  if (!scope.windows) refuseCall(call, fmt::format("with OVER is not allowed in {}", scope.clause));
+  if (call.distinct || call.filter) refuseCall(call, "with OVER takes neither DISTINCT nor FILTER");
+  if (kind == FunctionKind::kWindow && call.window->orderBy.empty())
+    refuseCall(call, "needs ORDER BY in its window");
+  Scope inside = argumentScope(scope, "a window");
+  inside.aggregation = scope.aggregation;
+  inside.windows = scope.windows;
+  Call result{
+      .id = newColumnId(), .expr = applyFunction(call, inside), .window = resolveWindow(call, inside)};
+  scope.windows->push_back(result);
+  return columnRef(result.id, result.expr->type);
+}
+
+// As in Spark with one partition.
+ExprPtr resolveIncreasingId(const sql::Expr& call, const Scope& scope) {
+  if (!call.args.empty()) refuseCall(call, "takes no arguments");
+  if (!scope.windows) refuseCall(call, fmt::format("is not supported in {}", scope.clause));
+  const Expr id{
+      .kind = Expr::Kind::kWindow, .type = Type::of(TypeKind::kLong), .code = "row_number() OVER () - 1"};
+  scope.windows->push_back(
+      {.id = newColumnId(), .expr = std::make_shared<const Expr>(id), .window = Window{}});
+  return columnRef(scope.windows->back().id, id.type);
+}
+
+ExprPtr resolveGroupingCall(const sql::Expr& call, const Scope& scope) {
+  if (!scope.aggregation) refuseCall(call, fmt::format("is not allowed in {}", scope.clause));
+  std::vector<ExprPtr> keys;
+  for (const sql::ExprPtr& arg : call.args)
+    keys.push_back(resolveExpr(*arg, argumentScope(scope, "grouping()")));
+  return scope.aggregation->addGrouping(std::move(keys), call.name[0] == "grouping_id", call.position);
+}
+
+}  // namespace
+
+std::vector<Argument> resolveArguments(const sql::Expr& call, const Scope& scope) {
+  if (call.name[0] == "count" && call.args.empty()) {
+    refuseCall(
+        call,
+        "needs an argument. Write count(*); Sandur does not act on spark.sql.legacy.allowParameterlessCount");
+  }
+  std::vector<Argument> arguments;
+  for (const sql::ExprPtr& arg : call.args) {
+    if (arg->kind == sql::Expr::Kind::kLambda) {
+      arguments.push_back(lambdaArgument(*arg, scope));
+    } else if (arg->kind == sql::Expr::Kind::kStar) {
+      if (call.name[0] == "count" && !call.distinct && !arg->name.empty()) {
+        refuseCall(call,
+                   "does not take table.*. Write count(*), or list the columns; Sandur does not act on "
+                   "spark.sql.legacy.allowStarWithSingleTableIdentifierInCount");
+      }
+      std::vector<std::string> names;
+      for (const NamedExpr& column : expandStar(*arg, scope)) {
+        arguments.push_back({column.expr, column.name});
+        names.push_back(column.name);
+      }
+      if (scope.notes) (*scope.notes)[arg.get()].text = join(names, ", ");
+    } else {
+      arguments.push_back({resolveExpr(*arg, scope), argumentName(*arg)});
+    }
+  }
+  return arguments;
+}
+
+ExprPtr resolveCall(const sql::Expr& call, const Scope& scope) {
+  const std::string name = functionName(call);
+  if (name == "grouping" || name == "grouping_id") return resolveGroupingCall(call, scope);
+  if (name == "window") return resolveTimeWindow(call, scope);
+  if (name == "monotonically_increasing_id") return resolveIncreasingId(call, scope);
+  const std::optional<FunctionKind> kind = functionKind(name);
+  if (!kind) {
+    sql::failAt(ErrorCode::kUnsupported, call.position,
+                fmt::format("The function `{}` is not supported{}; SHOW FUNCTIONS lists those that are", name,
+                            didYouMean(name, functionNames())));
+  }
+  if (kind == FunctionKind::kGenerator) {
+    refuseCall(call, "gives rows. It can be a whole select item, or stand in FROM or LATERAL VIEW");
+  }
+  if (kind == FunctionKind::kAggregate || kind == FunctionKind::kWindow) {
+    if (call.window) return resolveWindowCall(call, scope, *kind);
+    if (kind == FunctionKind::kWindow) refuseCall(call, "needs an OVER clause");
+    return resolveAggregateCall(call, scope);
+  }
+  if (call.window || call.filter || call.distinct || call.ignoreNulls) {
+    refuseCall(call, "is not an aggregate, and takes no OVER, FILTER, DISTINCT or IGNORE NULLS");
+  }
+  return applyFunction(call, scope);
+}
+
+}  // namespace sandur::dialect

@@ -1,0 +1,154 @@
+#include "dialect/analyze/expressions.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "dialect/analyze/aggregation.h"
+#include "dialect/functions/casts.h"
+#include "dialect/functions/char_padding.h"
+
+namespace sandur::dialect {
+namespace {
+
+using SqlKind = sql::Expr::Kind;
+
+bool isConnective(const sql::Expr& expr) {
+  return expr.kind == SqlKind::kCall && expr.name.size() == 1 && !expr.window && !expr.filter &&
+         (expr.name[0] == "and" || expr.name[0] == "or" || expr.name[0] == "not");
+}
+
+// The constant of `a = true` or `a = false`, which Spark reads as `a` and `NOT a`.
+std::optional<bool> comparedTruth(const sql::Expr& expr) {
+  if (expr.kind != SqlKind::kCall || expr.name != sql::Name{"="}) return std::nullopt;
+  for (const sql::ExprPtr& arg : expr.args) {
+    if (arg->kind == SqlKind::kLiteral && arg->type.is(TypeKind::kBoolean) && !arg->value.isNull()) {
+      return arg->value.asBool();
+    }
+  }
+  return std::nullopt;
+}
+
+ExprPtr parameterValue(const sql::Expr& parameter, const AnalysisContext& context) {
+  if (parameter.name.empty()) {
+    const auto index = static_cast<size_t>(parameter.value.asInt());
+    if (index < context.positionalParameters.size()) return context.positionalParameters[index];
+    fail(ErrorCode::kAnalysis, "No value was given for parameter {}", index + 1);
+  }
+  const auto found = context.namedParameters.find(parameter.name[0]);
+  if (found != context.namedParameters.end()) return found->second;
+  fail(ErrorCode::kAnalysis, "No value was given for the parameter :{}", parameter.name[0]);
+}
+
+// A node whose arguments are plain expressions.
+ExprPtr combine(const sql::Expr& expr, std::vector<ExprPtr> args, const AnalysisContext& context) {
+  const FunctionContext& functions = context.functions;
+  switch (expr.kind) {
+    case SqlKind::kTypedText: return typedLiteral(functions, expr.type.kind, expr.value.asString());
+    case SqlKind::kParameter: return parameterValue(expr, context);
+    case SqlKind::kCast: return castTo(functions, withoutCharLength(args[0]), expr.type);
+    case SqlKind::kTryCast: return tryCastTo(functions, withoutCharLength(args[0]), expr.type);
+    case SqlKind::kCase: return callFunction(functions, "when", std::move(args));
+    case SqlKind::kField:
+      args.push_back(literal(Value::ofString(expr.name[0]), Type::of(TypeKind::kString)));
+      [[fallthrough]];
+    case SqlKind::kSubscript: return callFunction(functions, "[]", std::move(args));
+    case SqlKind::kAlias: return args[0];
+    default: return callFunction(functions, expr.name[0], std::move(args));
+  }
+}
+
+// In HAVING, an expression that is grouped by means that key, even where aliases have its columns' names.
+ExprPtr asGroupingKey(const sql::Expr& expr, const Scope& scope) {
+  const std::function<bool(const sql::Expr&)> isPlain = [&](const sql::Expr& node) {
+    return !node.query &&
+           std::ranges::all_of(node.args, [&](const sql::ExprPtr& arg) { return isPlain(*arg); });
+  };
+  if (!isPlain(expr)) return nullptr;
+  try {
+    ExprPtr key = resolveExpr(expr, {.environment = scope.environment, .columns = scope.columns});
+    return scope.aggregation->groupsBy(key) ? key : nullptr;
+  } catch (const Error&) {
+    return nullptr;  // it needs the aliases or aggregates
+  }
+}
+
+ExprPtr resolveAt(const sql::Expr& expr, const Scope& scope, Polarity polarity);
+
+ExprPtr resolveNode(const sql::Expr& expr, const Scope& around, Polarity polarity) {
+  if (expr.kind == SqlKind::kLiteral) return literal(expr.value, expr.type);
+  if (expr.kind == SqlKind::kName) return resolveName(expr, around);
+  if (around.items && around.itemRule == Scope::ItemRule::kHaving) {
+    if (ExprPtr key = asGroupingKey(expr, around)) return key;
+  }
+  Scope scope = around;
+  scope.environment.depth = around.environment.deeper(expr.position).depth;
+  switch (expr.kind) {
+    case SqlKind::kStar: sql::failAt(ErrorCode::kAnalysis, expr.position, "* is not allowed here");
+    case SqlKind::kLambda:
+      sql::failAt(ErrorCode::kAnalysis, expr.position, "A lambda can only be the argument of a function");
+    case SqlKind::kNamedArgument:
+      sql::failAt(ErrorCode::kUnsupported, expr.position,
+                  fmt::format("The named argument {} is not supported. Give it by position", expr.name[0]));
+    case SqlKind::kScalarSubquery:
+    case SqlKind::kExists:
+    case SqlKind::kInSubquery: return resolveSubquery(expr, scope, polarity);
+    default: break;
+  }
+  if (isConnective(expr)) {
+    polarity.negated ^= expr.name[0] == "not";
+  } else if (const std::optional<bool> truth = comparedTruth(expr)) {
+    polarity.negated ^= !*truth;
+  } else if (expr.kind == SqlKind::kCall) {
+    return resolveCall(expr, scope);
+  } else {
+    polarity = {};
+  }
+  std::vector<ExprPtr> args;
+  for (const sql::ExprPtr& arg : expr.args) args.push_back(resolveAt(*arg, scope, polarity));
+  ExprPtr result;
+  withPosition(expr.position, [&] { result = combine(expr, std::move(args), scope.environment.context); });
+  return result;
+}
+
+ExprPtr resolveAt(const sql::Expr& expr, const Scope& scope, Polarity polarity) {
+  ExprPtr result = resolveNode(expr, scope, polarity);
+  if (scope.notes) (*scope.notes)[&expr].resolved = result;
+  return result;
+}
+
+}  // namespace
+
+ExprPtr resolveExpr(const sql::Expr& expr, const Scope& scope) { return resolveAt(expr, scope, {}); }
+
+ExprPtr resolveCondition(const sql::Expr& expr, const Scope& scope) {
+  ExprPtr condition = resolveAt(expr, scope, {.inCondition = true});
+  if (!condition->type.is(TypeKind::kBoolean)) {
+    sql::failAt(ErrorCode::kAnalysis, expr.position,
+                fmt::format("A condition must be boolean, not {}", sqlTypeName(condition->type)));
+  }
+  return condition;
+}
+
+ExprPtr resolveConstant(const sql::Expr& expr, const Environment& environment, std::string_view what) {
+  const ExprPtr resolved = resolveExpr(expr, {.environment = environment, .clause = "a constant"});
+  std::optional<Value> value;
+  withPosition(expr.position, [&] { value = constantValue(environment.functions(), resolved); });
+  if (!value) sql::failAt(ErrorCode::kAnalysis, expr.position, fmt::format("{} must be constant", what));
+  return literal(std::move(*value), resolved->type);
+}
+
+ExprPtr analyzeExpression(const sql::Expr& expr, const std::vector<ScopeColumn>& columns,
+                          const AnalysisContext& context) {
+  return resolveExpr(expr, {.environment = {context}, .columns = columns});
+}
+
+ExprPtr analyzeCondition(const sql::Expr& expr, const std::vector<ScopeColumn>& columns,
+                         const AnalysisContext& context) {
+  return resolveCondition(expr, {.environment = {context}, .columns = columns, .clause = "a condition"});
+}
+
+ExprPtr analyzeConstant(const sql::Expr& expr, const AnalysisContext& context) {
+  return resolveConstant(expr, {context}, "This value");
+}
+
+}  // namespace sandur::dialect

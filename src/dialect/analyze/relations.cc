@@ -1,0 +1,151 @@
+#include <algorithm>
+
+#include "base/error.h"
+#include "dialect/analyze/expressions.h"
+#include "dialect/analyze/queries.h"
+#include "dialect/functions/casts.h"
+
+namespace sandur::dialect {
+namespace {
+
+Source commonTableSource(const CommonTable& table) {
+  Plan plan{.kind = Plan::Kind::kCteScan, .output = table.columns, .cte = table.id};
+  for (Column& column : plan.output) column.id = newColumnId();
+  return sourceOf(std::make_shared<const Plan>(std::move(plan)), {table.name});
+}
+
+int64_t travelTime(const sql::Expr& expr, const Environment& environment) {
+  const FunctionContext& functions = environment.functions();
+  ExprPtr written = resolveExpr(expr, {.environment = {environment.context}, .clause = "TIMESTAMP AS OF"});
+  std::optional<Value> time;
+  withPosition(expr.position, [&] {
+    time = constantValue(functions, castTo(functions, written, Type::of(TypeKind::kTimestampTz)));
+  });
+  if (!time || time->isNull()) {
+    sql::failAt(ErrorCode::kAnalysis, expr.position,
+                "TIMESTAMP AS OF needs a constant timestamp, such as '2024-01-31 12:00:00'");
+  }
+  return time->asInt();
+}
+
+Source resolveTable(const sql::TableRef& ref, sql::Position position, const Environment& environment) {
+  for (const CommonTable* table = environment.commonTables; table && ref.name.size() == 1;
+       table = table->previous) {
+    if (!equalsIgnoreCase(table->name, ref.name[0])) continue;
+    if (ref.version || ref.timestamp) {
+      sql::failAt(ErrorCode::kAnalysis, position,
+                  fmt::format("{} comes from WITH, and has no history", table->name));
+    }
+    return commonTableSource(*table);
+  }
+  if (!environment.context.tables) {
+    sql::failAt(ErrorCode::kAnalysis, position,
+                fmt::format("The table {} cannot be read here", sql::formatName(ref.name)));
+  }
+  TableRequest request{ref, position};
+  if (ref.version) request.version = resolveConstant(*ref.version, environment, "VERSION AS OF")->value;
+  if (ref.timestamp) request.timestampMicros = travelTime(*ref.timestamp, environment);
+  ResolvedTable table;
+  withPosition(position, [&] { table = environment.context.tables->resolve(request); });
+  if (auto* ready = std::get_if<Source>(&table.rows)) return std::move(*ready);
+  PlanPtr plan;
+  if (const auto* relation = std::get_if<RelationPtr>(&table.rows)) {
+    plan = scan(*relation);
+  } else if (const auto* view = std::get_if<sql::QueryPtr>(&table.rows)) {
+    plan = resolveQuery(**view, {.context = environment.context, .depth = environment.depth});
+  } else {
+    plan = std::get<PlanPtr>(table.rows);
+  }
+  Source source = sourceOf(std::move(plan), table.qualifier);
+  renameColumns(source.columns, table.columnNames, position);
+  return source;
+}
+
+// range(end), or range(start, end[, step[, partitions]]).
+PlanPtr resolveRange(const sql::Expr& call, const Environment& environment) {
+  const Type bigint = Type::of(TypeKind::kLong);
+  std::vector<ExprPtr> args;
+  for (const sql::ExprPtr& arg : call.args) {
+    const ExprPtr value = resolveConstant(*arg, environment, "An argument of range()");
+    const bool fits = value->type.isNumeric() || value->type.is(TypeKind::kString);
+    const Value number =
+        fits ? *constantValue(environment.functions(), castTo(environment.functions(), value, bigint))
+             : Value{};
+    if (number.isNull()) sql::failAt(ErrorCode::kAnalysis, arg->position, "range() takes integers");
+    args.push_back(literal(number, bigint));
+  }
+  if (args.empty() || args.size() > 4)
+    sql::failAt(ErrorCode::kAnalysis, call.position, "range() takes 1 to 4 arguments");
+  if (args.size() == 1) args.insert(args.begin(), literal(Value::ofInt(0), bigint));
+  args.resize(3, literal(Value::ofInt(1), bigint));
+  if (args[2]->value.asInt() == 0)
+    sql::failAt(ErrorCode::kAnalysis, call.position, "The step of range() cannot be 0");
+  return std::make_shared<const Plan>(
+      Plan{.kind = Plan::Kind::kRange, .output = {{newColumnId(), "id", bigint}}, .exprs = std::move(args)});
+}
+
+Source resolveTableFunction(const sql::Expr& call, const Environment& environment) {
+  if (call.name == sql::Name{"range"}) return sourceOf(resolveRange(call, environment));
+  return generate({oneRow()},
+                  resolveGenerator(call, false, {}, {.environment = environment, .clause = "FROM"}), "");
+}
+
+Source resolveLateralView(const sql::LateralView& view, const Environment& environment) {
+  Source input = view.input ? resolveRelation(*view.input, environment) : Source{oneRow()};
+  const Generator generator = resolveGenerator(*view.generator, view.outer, view.columns,
+                                               {environment, input.columns, "LATERAL VIEW"});
+  return generate(std::move(input), generator, view.alias);
+}
+
+Source resolveUnaliased(const sql::Relation& relation, const Environment& environment) {
+  const auto& node = relation.node;
+  const sql::Position position = relation.position;
+  if (const auto* ref = std::get_if<sql::TableRef>(&node)) return resolveTable(*ref, position, environment);
+  if (const auto* subquery = std::get_if<sql::Subquery>(&node))
+    return sourceOf(resolveQuery(*subquery->query, environment));
+  if (const auto* function = std::get_if<sql::TableFunction>(&node))
+    return resolveTableFunction(*function->call, environment);
+  if (const auto* join = std::get_if<sql::Join>(&node)) return resolveJoin(*join, position, environment);
+  if (const auto* view = std::get_if<sql::LateralView>(&node)) return resolveLateralView(*view, environment);
+  if (const auto* pivot = std::get_if<sql::Pivot>(&node)) return resolvePivot(*pivot, position, environment);
+  return resolveUnpivot(std::get<sql::Unpivot>(node), position, environment);
+}
+
+}  // namespace
+
+Source sourceOf(PlanPtr plan, const sql::Name& qualifier) {
+  Source source{std::move(plan)};
+  for (const Column& column : source.plan->output) source.columns.push_back({column, qualifier});
+  return source;
+}
+
+void renameColumns(std::span<ScopeColumn> columns, const std::vector<std::string>& names,
+                   sql::Position position) {
+  if (names.empty()) return;
+  const auto visible = std::ranges::count(columns, false, &Column::hidden);
+  if (visible != std::ssize(names)) {
+    sql::failAt(ErrorCode::kAnalysis, position,
+                fmt::format("{} names were given for {} columns", names.size(), visible));
+  }
+  auto name = names.begin();
+  for (ScopeColumn& column : columns) {
+    if (column.hidden) continue;
+    column.name = *name++;
+    column.repeated = false;
+  }
+}
+
+Source resolveRelation(const sql::Relation& relation, const Environment& environment) {
+  Source source = resolveUnaliased(relation, environment.deeper(relation.position));
+  renameColumns(source.columns, relation.columnAliases, relation.position);
+  if (relation.alias.empty()) return source;
+  std::erase_if(source.columns, [](const ScopeColumn& column) { return column.joinKey; });
+  for (ScopeColumn& column : source.columns) column.qualifier = {relation.alias};
+  return source;
+}
+
+Source analyzeRelation(const sql::Relation& relation, const AnalysisContext& context) {
+  return resolveRelation(relation, {context});
+}
+
+}  // namespace sandur::dialect

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+
+#include "dialect/analyze/analyzer.h"
+
+namespace sandur::dialect {
+
+class Aggregation;
+struct Scope;
+
+struct CommonTable {
+  std::string name;
+  ColumnId id = 0;
+  std::vector<Column> columns;
+  const CommonTable* previous = nullptr;
+};
+
+// What a query sees of the statement around it.
+struct Environment {
+  const AnalysisContext& context;
+  const CommonTable* commonTables = nullptr;  // the innermost
+  const Scope* outer = nullptr;
+  int depth = 0;
+  bool inPredicate = false;  // the innermost subquery is that of an EXISTS or IN
+
+  const FunctionContext& functions() const { return context.functions; }
+  // One level further in. Views make statements deeper than the parser has seen them.
+  Environment deeper(sql::Position position) const;
+};
+
+struct SelectItem {
+  Column column;
+  ExprPtr expr;
+  bool aliased = false;
+};
+
+// What analysis found out about a node, as far as its automatic column name depends on it.
+struct Note {
+  ExprPtr resolved;
+  std::string text;  // of a name or a star
+};
+using Notes = std::unordered_map<const sql::Expr*, Note>;
+
+// What an expression may name and hold.
+struct Scope {
+  // How the names of the select list's `items` rank against `columns`.
+  enum class ItemRule {
+    kLateral,  // aliases, after columns
+    kGroupBy,  // after columns; an item stands for its expression
+    kHaving,   // after the columns that are grouped by
+    kOrderBy,  // first
+  };
+
+  Environment environment;
+  std::span<const ScopeColumn> columns;
+  std::string_view clause = "this place";
+  const std::vector<SelectItem>* items = nullptr;
+  ItemRule itemRule = ItemRule::kLateral;
+  Aggregation* aggregation = nullptr;    // takes the aggregate calls, if there may be any
+  std::vector<Call>* windows = nullptr;  // likewise
+  std::vector<NamedExpr> lambdaParameters;
+  Notes* notes = nullptr;
+
+  const FunctionContext& functions() const { return environment.functions(); }
+  bool hasColumn(ColumnId id) const;
+  // The environment of a query inside an expression.
+  Environment inner() const;
+};
+
+// The value of a kName.
+ExprPtr resolveName(const sql::Expr& name, const Scope& scope);
+// The one column that `name` means, or null.
+const ScopeColumn* findColumn(std::span<const ScopeColumn> columns, const sql::Name& name,
+                              sql::Position position);
+ScopeColumn requireColumn(std::span<const ScopeColumn> columns, const sql::Name& name,
+                          sql::Position position);
+std::vector<NamedExpr> expandStar(const sql::Expr& star, const Scope& scope);
+
+// Adds `position` to the message of any error of `action` that has none.
+void withPosition(sql::Position position, const std::function<void()>& action);
+
+// Maps have no order and no equality. `use` completes "cannot be ...".
+void requireComparable(const Type& type, std::string_view use, sql::Position position);
+
+}  // namespace sandur::dialect

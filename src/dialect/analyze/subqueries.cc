@@ -1,0 +1,119 @@
+#include <algorithm>
+
+#include "base/error.h"
+#include "dialect/analyze/expressions.h"
+#include "dialect/analyze/queries.h"
+#include "dialect/functions/casts.h"
+#include "dialect/walk.h"
+
+namespace sandur::dialect {
+namespace {
+
+ExprPtr subqueryExpr(Expr::Kind kind, PlanPtr plan, std::vector<ExprPtr> args = {}) {
+  Type type = kind == Expr::Kind::kScalarSubquery ? plan->output[0].type : Type::of(TypeKind::kBoolean);
+  return std::make_shared<const Expr>(
+      Expr{.kind = kind, .type = std::move(type), .args = std::move(args), .subquery = std::move(plan)});
+}
+
+ExprPtr anyIsNull(const std::vector<ExprPtr>& values) {
+  std::vector<std::string> tests;
+  for (size_t i = 1; i <= values.size(); ++i) tests.push_back(fmt::format("${} IS NULL", i));
+  return native(join(tests, " OR "), values, Type::of(TypeKind::kBoolean));
+}
+
+// The rows that are equal to `values`; with `nullMatches`, wherever neither is NULL.
+PlanPtr matchingRows(PlanPtr rows, const std::vector<ExprPtr>& values, bool nullMatches) {
+  for (size_t i = 0; i < values.size(); ++i) {
+    rows = filter(rows, native(nullMatches ? "coalesce($1 = $2, true)" : "$1 = $2",
+                               {values[i], columnRef(rows->output[i])}, Type::of(TypeKind::kBoolean)));
+  }
+  return rows;
+}
+
+// The matches where NULL matches anything, in three parts, so that only rows with a NULL are compared with
+// all rows of the other side. The rest is a hash join.
+PlanPtr matchingRowsInParts(const PlanPtr& rows, const std::vector<ExprPtr>& values) {
+  const ColumnId id = newColumnId();
+  const auto scanRows = [&] {
+    Plan scan{.kind = Plan::Kind::kCteScan, .output = rows->output, .cte = id};
+    for (Column& column : scan.output) column.id = newColumnId();
+    return std::make_shared<const Plan>(std::move(scan));
+  };
+  const PlanPtr all = scanRows();
+  std::vector<ExprPtr> columns;
+  for (const Column& column : all->output) columns.push_back(columnRef(column));
+  const PlanPtr matches = unionAll({matchingRows(scanRows(), values, false),
+                                    matchingRows(distinct(filter(all, anyIsNull(columns))), values, true),
+                                    matchingRows(filter(scanRows(), anyIsNull(values)), values, true)});
+  return std::make_shared<const Plan>(
+      Plan{.kind = Plan::Kind::kWith, .output = matches->output, .inputs = {rows, matches}, .cte = id});
+}
+
+ExprPtr resolveIn(const sql::Expr& expr, PlanPtr plan, const Scope& scope, Polarity polarity) {
+  std::vector<ExprPtr> values;
+  std::vector<Type> types;
+  for (const sql::ExprPtr& arg : expr.args) {
+    const ExprPtr value = resolveExpr(*arg, scope);
+    const Type& other = plan->output[values.size()].type;
+    const std::optional<Type> type = widerType({value->type, other});
+    if (!type) {
+      sql::failAt(ErrorCode::kAnalysis, expr.position,
+                  fmt::format("IN cannot compare {} with {}", sqlTypeName(value->type), sqlTypeName(other)));
+    }
+    requireComparable(*type, "compared", expr.position);
+    values.push_back(castTo(scope.functions(), value, *type));
+    types.push_back(*type);
+  }
+  plan = castColumns(std::move(plan), types, scope.functions());
+  // DuckDB's IN of several columns gets NULLs wrong, and cannot be correlated.
+  if (values.size() > 1 && !freeColumns(*plan).empty()) {
+    return subqueryExpr(Expr::Kind::kExists, matchingRows(std::move(plan), values, polarity.negated));
+  }
+  if (values.size() > 1 && polarity.negated)
+    return subqueryExpr(Expr::Kind::kExists, matchingRowsInParts(plan, values));
+  const bool isNull =
+      values.size() == 1 && values[0]->kind == Expr::Kind::kLiteral && values[0]->value.isNull();
+  if (isNull) return literal({}, Type::of(TypeKind::kBoolean));
+  ExprPtr in = subqueryExpr(Expr::Kind::kInSubquery, std::move(plan), std::move(values));
+  if (polarity.inCondition) return in;
+  // Where the standard gives NULL, Spark gives false for both IN and NOT IN.
+  return native(polarity.negated ? "coalesce($1, true)" : "coalesce($1, false)", {in}, in->type);
+}
+
+// Spark puts the item of a subquery without FROM in its place, so a random one is drawn for each row.
+bool isBareRandomValue(const Plan& plan) {
+  if (plan.kind != Plan::Kind::kProject || isDeterministic(plan.exprs[0])) return false;
+  const Plan& input = *plan.inputs[0];
+  return input.kind == Plan::Kind::kValues && input.output.empty() && input.rows.size() == 1;
+}
+
+// The outer columns that a subquery reads are a part of its column name.
+std::string outerColumnNames(const PlanPtr& plan, const Scope& scope) {
+  std::vector<std::string> names;
+  for (const ColumnId id : freeColumns(*plan)) {
+    const auto column = std::ranges::find(scope.columns, id, &Column::id);
+    if (column != scope.columns.end()) names.push_back(column->name);
+  }
+  return join(names, ", ");
+}
+
+}  // namespace
+
+ExprPtr resolveSubquery(const sql::Expr& expr, const Scope& scope, Polarity polarity) {
+  Environment environment = scope.inner();
+  environment.inPredicate = expr.kind != sql::Expr::Kind::kScalarSubquery;
+  PlanPtr plan = resolveQuery(*expr.query, environment);
+  if (scope.notes) (*scope.notes)[&expr].text = outerColumnNames(plan, scope);
+  if (expr.kind == sql::Expr::Kind::kExists) return subqueryExpr(Expr::Kind::kExists, std::move(plan));
+  const size_t wanted = std::max<size_t>(expr.args.size(), 1);
+  if (plan->output.size() != wanted) {
+    sql::failAt(
+        ErrorCode::kAnalysis, expr.position,
+        fmt::format("The subquery has {} columns, but {} can be used here", plan->output.size(), wanted));
+  }
+  if (expr.kind == sql::Expr::Kind::kInSubquery) return resolveIn(expr, std::move(plan), scope, polarity);
+  if (isBareRandomValue(*plan)) return plan->exprs[0];
+  return subqueryExpr(Expr::Kind::kScalarSubquery, std::move(plan));
+}
+
+}  // namespace sandur::dialect

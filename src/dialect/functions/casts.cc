@@ -1,0 +1,286 @@
+#include "dialect/functions/casts.h"
+
+#include <algorithm>
+
+#include "dialect/functions/definition.h"
+#include "dialect/functions/values/calendar.h"
+#include "dialect/functions/values/decimal.h"
+#include "dialect/functions/values/json_writer.h"
+#include "dialect/functions/values/value_cast.h"
+#include "dialect/functions/values/value_format.h"
+
+namespace sandur::dialect {
+namespace {
+
+using enum TypeKind;
+
+// Whether DuckDB's cast gives Spark's answer for every value, and never fails.
+bool duckCastIsExact(const Type& from, const Type& to) {
+  if (from.isNested()) {
+    return from.kind == to.kind &&
+           std::ranges::equal(from.fields, to.fields,
+                              [](const Field& a, const Field& b) { return duckCastIsExact(a.type, b.type); });
+  }
+  if (sameShape(from, to) || (from.is(kFixed) && to.is(kBinary))) return true;
+  // Spark writes an exponent past six zeros, and DuckDB leaves out a zero that the type has no room for.
+  if (to.is(kString) && from.is(kDecimal)) return from.scale <= 6 && from.precision > from.scale;
+  if (to.is(kString)) return from.isIntegral() || from.is(kBoolean) || from.is(kUuid);
+  if (to.is(kDecimal) && (from.isIntegral() || from.is(kDecimal))) {
+    const Type source = decimalTypeFor(from);
+    const int carry = to.scale < source.scale ? 1 : 0;
+    return to.precision - to.scale >= source.precision - source.scale + carry;
+  }
+  if (from.is(kDecimal)) return to.is(kDouble) && from.precision <= 15;
+  if (from.is(kBoolean)) return to.isIntegral();
+  if (from.isNumeric()) return to.kind > from.kind && to.kind <= kDouble;
+  return (from.is(kDate) && to.is(kTimestampNtz)) || (from.is(kTimestampNtz) && to.is(kDate));
+}
+
+// 'now', 'today' and their like, which Spark takes only in constants.
+std::optional<Value> specialDatetime(const FunctionContext& context, std::string_view text,
+                                     const Type& type) {
+  text = trim(text);
+  if (!isDatetime(type) || text.empty() || text[0] <= '9') return std::nullopt;
+  const std::string word = toLower(text);
+  if (word == "epoch") return valueOf(0);
+  const TimeZone zone(context.timeZone);
+  if (word == "now")
+    return castValue(valueOf(context.startMicros), Type::of(kTimestampTz), type, zone, CastMode::kWrapping);
+  if (word != "today" && word != "tomorrow" && word != "yesterday") return std::nullopt;
+  const int64_t day = dayOf(zone.toLocal(context.startMicros)) + (word == "today"      ? 0
+                                                                  : word == "tomorrow" ? 1
+                                                                                       : -1);
+  return castValue(valueOf(day), Type::of(kDate), type, zone, CastMode::kWrapping);
+}
+
+// Null unless the session's zone has one offset, which makes the cast plain arithmetic.
+ExprPtr fixedOffsetCast(const FunctionContext& context, const ExprPtr& input, const Type& to) {
+  const Type& from = input->type;
+  const bool toLocal = from.is(kTimestampTz) && (to.is(kTimestampNtz) || to.is(kDate));
+  const bool toInstant = to.is(kTimestampTz) && (from.is(kTimestampNtz) || from.is(kDate));
+  const auto offset = toLocal || toInstant ? TimeZone(context.timeZone).fixedOffset() : std::nullopt;
+  if (!offset) return nullptr;
+  const std::string shift = *offset == 0 ? "" : fmt::format(" + {}", toLocal ? *offset : -*offset);
+  return native(fmt::format("make_timestamp{}(epoch_us($1){})", toLocal ? "" : "tz", shift), {input}, to);
+}
+
+// Null unless the cast is one between numbers that DuckDB's operators can spell.
+ExprPtr arithmeticCast(const ExprPtr& input, const Type& to, CastRule rule) {
+  const Type& from = input->type;
+  if (from.isIntegral() && to.is(kBoolean)) return native("$1 <> 0", {input}, to);
+  // As a product with 1.00, which is NULL where it has too many digits. Comparisons of wide decimals need
+  // this.
+  const int zeros = to.scale - from.scale;
+  if (from.is(kDecimal) && from.precision >= 10 && to.is(kDecimal) && to.precision == kMaxDecimalDigits &&
+      zeros > 0 && zeros < 18) {
+    return native(fmt::format("sandur_multiply($1, $2, CAST(NULL AS {}))", duckTypeText(to)),
+                  {input, literal(valueOf(tenToThe(zeros)), Type::decimal(18, zeros))}, to);
+  }
+  if (!from.isIntegral() || !to.isIntegral() || rule != CastRule::kCast) return nullptr;
+  const int64_t sign = int64_t{1} << (integerBits(to) - 1);
+  return native(fmt::format("xor($1 & {0}, {1}) - {1}", 2 * sign - 1, sign), {input}, to);
+}
+
+ExprPtr castWithRule(const FunctionContext& context, ExprPtr input, const Type& to, CastRule rule) {
+  const Type& from = input->type;
+  if (sameShape(from, to)) return input;
+  if (!canCast(from, to, rule)) {
+    fail(ErrorCode::kAnalysis, "cannot cast {} to {}", sqlTypeName(from), sqlTypeName(to));
+  }
+  if (to.is(kVariant) || (from.is(kString) && to.is(kCalendarInterval))) {
+    if (!from.is(kNull))
+      fail(ErrorCode::kUnsupported, "a cast of {} to {} is not supported", sqlTypeName(from),
+           sqlTypeName(to));
+  }
+  if (isLiteral(input)) {
+    if (input->value.isNull()) return computedLiteral({}, to);
+    if (auto special =
+            from.is(kString) ? specialDatetime(context, input->value.asString(), to) : std::nullopt) {
+      return computedLiteral(std::move(*special), to);
+    }
+  } else if (duckCastIsExact(from, to)) {
+    return duckCast(std::move(input), to);
+  } else if (ExprPtr shifted = fixedOffsetCast(context, input, to)) {
+    return shifted;
+  } else if (ExprPtr computed = arithmeticCast(input, to, rule)) {
+    return computed;
+  }
+  return kernelCall(context, rule == CastRule::kCast ? "_cast" : "_try_cast", {std::move(input)}, to);
+}
+
+Value castArgument(Row& row, CastMode mode) {
+  if (row.type(0).is(kString)) return castText(row.text(0), row.resultType(), row.zone(), mode);
+  return castValue(row.value(0), row.type(0), row.resultType(), row.zone(), mode);
+}
+
+Value assignValue(const Value& value, const Type& from, const Type& to, bool required,
+                  const std::string& column, const TimeZone& zone) {
+  if (value.isNull()) {
+    if (required) fail(ErrorCode::kBadValue, "cannot write NULL to {}, which is NOT NULL", column);
+    return {};
+  }
+  if (!from.isNested()) {
+    if (isNanoTimestamp(from) && isTimestamp(to) && !isNanoTimestamp(to) && value.asInt() % 1000 != 0) {
+      fail(ErrorCode::kBadValue,
+           "the value {} has nanoseconds, which {} of type {} cannot hold; add a CAST to drop them",
+           valueToText(value, from, zone, TextStyle::kDisplay), column, sqlTypeName(to));
+    }
+    Value result = castValue(value, from, to, zone, CastMode::kChecked);
+    if (result.isNull()) {
+      fail(ErrorCode::kBadValue,
+           "the {} value {} does not fit the type {} of {}; use try_cast to write NULL instead",
+           sqlTypeName(from), valueToText(value, from, zone, TextStyle::kDisplay), sqlTypeName(to), column);
+    }
+    return result;
+  }
+  Value::Items items;
+  for (const Value& item : value.items()) {
+    const Field& field = to.fields[items.size() % to.fields.size()];
+    items.push_back(assignValue(item, itemType(from, items.size()), field.type, field.required,
+                                column + "." + field.name, zone));
+  }
+  return valueOf(std::move(items));
+}
+
+bool hasRequiredParts(const Type& type) {
+  return std::ranges::any_of(type.fields, [&](const Field& field) {
+    return (field.required && !(type.is(kMap) && &field == &type.fields[0])) || hasRequiredParts(field.type);
+  });
+}
+
+// `input` with the fields of its structs in the order of `to`'s. If it `fills`, missing ones are NULL.
+ExprPtr alignFields(const ExprPtr& input, const Type& to, const std::string& column, bool fills = false) {
+  const Type& from = input->type;
+  if (from.kind != to.kind || !holdsKind(from, kStruct)) return input;
+  if (from.is(kMap)) {
+    const ExprPtr keys = native("map_keys($1)", {input}, Type::listOf(from.key()));
+    const ExprPtr values = native("map_values($1)", {input}, Type::listOf(from.value()));
+    const std::vector<ExprPtr> aligned{alignFields(keys, Type::listOf(to.key()), column, fills),
+                                       alignFields(values, Type::listOf(to.value()), column, fills)};
+    if (aligned == std::vector{keys, values}) return input;
+    return native("map($1, $2)", aligned,
+                  Type::mapOf(aligned[0]->type.element(), aligned[1]->type.element()));
+  }
+  if (from.is(kList)) {
+    const ExprPtr item = columnRef(newColumnId(), from.element());
+    const ExprPtr body = alignFields(item, to.element(), column, fills);
+    if (body == item) return input;
+    return native("list_transform($1, $2)", {input, lambda({item->column}, body)}, Type::listOf(body->type));
+  }
+  if (fills ? from.fields.size() > to.fields.size() : from.fields.size() != to.fields.size()) return input;
+  std::vector<ExprPtr> values;
+  std::vector<Field> fields;
+  bool changed = false;
+  for (const Field& wanted : to.fields) {
+    const Field* found = findField(from.fields, wanted.name);
+    if (found == nullptr && fills) {
+      values.push_back(literal({}, wanted.type));
+      fields.push_back({.name = wanted.name, .type = wanted.type});
+      changed = true;
+      continue;
+    }
+    if (found == nullptr) fail(ErrorCode::kAnalysis, "the value for {} has no field {}", column, wanted.name);
+    const ExprPtr field = structField(input, found - from.fields.data());
+    values.push_back(alignFields(field, wanted.type, column + "." + wanted.name, fills));
+    changed |= values.back() != field || field->index != fields.size();
+    fields.push_back({.name = wanted.name, .type = values.back()->type});
+  }
+  // With `fills`, a field that `to` lacks would be lost.
+  const auto isWanted = [&](const Field& field) { return findField(to.fields, field.name) != nullptr; };
+  if (!changed || !std::ranges::all_of(from.fields, isWanted)) return input;
+  const Type type = Type::structOf(std::move(fields));
+  return native("CASE WHEN $1 IS NOT NULL THEN $2 END", {input, makeStruct(std::move(values), type)}, type);
+}
+
+template <TypeKind kKind>
+ExprPtr castFunction(FunctionCall& call) {
+  return castTo(call.context, call.args[0], kKind == kDecimal ? Type::decimal(10, 0) : Type::of(kKind));
+}
+
+constexpr Definition kCasts[] = {
+    {"_cast", "", [](Row& r) { return castArgument(r, CastMode::kWrapping); }},
+    {"_try_cast", "", [](Row& r) { return castArgument(r, CastMode::kChecked); }},
+    {"_assign", "",
+     [](Row& r) {
+       return assignValue(r.value(0), r.type(0), r.resultType(), false, std::string(r.text(1)), r.zone());
+     }},
+    {"_text", "",
+     [](Row& r) { return valueOf(valueToText(r.value(0), r.type(0), r.zone(), TextStyle::kDisplay)); }},
+    {"_json", "",
+     [](Row& r) {
+       std::string text;
+       appendJson(text, r.value(0), r.type(0), {r.zone()});
+       return valueOf(std::move(text));
+     },
+     kTakesNulls},
+    {"boolean", "any", castFunction<kBoolean>},
+    {"tinyint", "any", castFunction<kByte>},
+    {"smallint", "any", castFunction<kShort>},
+    {"int", "any", castFunction<kInt>},
+    {"bigint", "any", castFunction<kLong>},
+    {"float", "any", castFunction<kFloat>},
+    {"double", "any", castFunction<kDouble>},
+    {"decimal", "any", castFunction<kDecimal>},
+    {"date", "any", castFunction<kDate>},
+    {"timestamp", "any", castFunction<kTimestampTz>},
+    {"string", "any", castFunction<kString>},
+    {"binary", "any", castFunction<kBinary>},
+};
+
+}  // namespace
+
+Family castFamily() { return kCasts; }
+
+ExprPtr castTo(const FunctionContext& context, ExprPtr input, const Type& type) {
+  if (isWrittenLiteral(*input) && type.isIntegral() && input->type.kind == type.kind) {
+    return computedLiteral(input->value, type);
+  }
+  return castWithRule(context, std::move(input), type, CastRule::kCast);
+}
+
+ExprPtr tryCastTo(const FunctionContext& context, ExprPtr input, const Type& type) {
+  return castWithRule(context, std::move(input), type, CastRule::kTryCast);
+}
+
+ExprPtr typedLiteral(const FunctionContext& context, TypeKind kind, std::string_view text) {
+  const Type type = Type::of(kind);
+  if (auto special = specialDatetime(context, text, type)) return literal(std::move(*special), type);
+  Value value = castText(text, type, TimeZone(context.timeZone), CastMode::kChecked);
+  if (value.isNull()) fail(ErrorCode::kSyntax, "'{}' is not a valid {}", text, sqlTypeName(type));
+  return literal(std::move(value), type);
+}
+
+ExprPtr withMissingFields(const ExprPtr& input, const Type& type) {
+  return alignFields(input, type, "", true);
+}
+
+ExprPtr storeAssign(const FunctionContext& context, ExprPtr input, const Field& target, bool byName) {
+  const Type& to = target.type;
+  const std::string column = fmt::format("the column {}", target.name);
+  if (byName) input = alignFields(input, to, column);
+  if (!canCast(input->type, to, CastRule::kAssignment)) {
+    fail(ErrorCode::kAnalysis, "cannot safely write {} to {} of type {}; add a CAST",
+         sqlTypeName(input->type), column, sqlTypeName(to));
+  }
+  if (input->type.is(kNull) || (duckCastIsExact(input->type, to) && !hasRequiredParts(to))) {
+    input = castWithRule(context, std::move(input), to, CastRule::kCast);
+  } else {
+    input = kernelCall(context, "_assign", {std::move(input), stringLiteral(column)}, to);
+  }
+  if (!target.required || (isLiteral(input) && !input->value.isNull())) return input;
+  return native("sandur_not_null($1, $2)",
+                {input, stringLiteral(fmt::format("cannot write NULL to {}, which is NOT NULL", column))},
+                to);
+}
+
+ExprPtr toText(const FunctionContext& context, ExprPtr input) {
+  const Type text = Type::of(kString);
+  if (duckCastIsExact(input->type, text)) return castTo(context, std::move(input), text);
+  return kernelCall(context, "_text", {std::move(input)}, text);
+}
+
+ExprPtr toJsonText(const FunctionContext& context, ExprPtr input) {
+  return kernelCall(context, "_json", {std::move(input)}, Type::of(kString));
+}
+
+}  // namespace sandur::dialect

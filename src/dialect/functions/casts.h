@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dialect/functions/context.h"
+
+// Spark's casts and type coercion, with ANSI mode off. A cast of a literal is a literal. What Spark's
+// analysis refuses throws kAnalysis.
+namespace sandur::dialect {
+
+// Gives `input` itself when it already has the type.
+ExprPtr castTo(const FunctionContext& context, ExprPtr input, const Type& type);
+ExprPtr tryCastTo(const FunctionContext& context, ExprPtr input, const Type& type);
+
+// DATE 'text' and its like. `kind` is kDate, kTime, kTimestampTz or kTimestampNtz. Throws kSyntax.
+ExprPtr typedLiteral(const FunctionContext& context, TypeKind kind, std::string_view text);
+
+// The type that all of `types` widen to, as in set operations, CASE and coalesce; void for no types.
+// VALUES does not promote other types to string.
+std::optional<Type> widerType(const std::vector<Type>& types, bool promoteToString = true);
+
+// Casts both sides to the type in which Spark compares them.
+void coerceForComparison(const FunctionContext& context, ExprPtr& left, ExprPtr& right);
+
+// `input` with the fields that `type` has and it lacks, as NULL, in its structs at any depth. Fields are
+// matched by name, and a struct that has one which `type` lacks stays as it is.
+ExprPtr withMissingFields(const ExprPtr& input, const Type& type);
+
+// `input` as a value of the table column `target`, by Spark's ANSI store assignment. Overflow, and NULL in
+// a required field at any depth, fail with kBadValue when the row is reached. The fields of structs are
+// matched by position, or with `byName` by their names.
+ExprPtr storeAssign(const FunctionContext& context, ExprPtr input, const Field& target, bool byName = false);
+
+// As CAST(input AS STRING), for any type, but with binary in hexadecimal. NULL stays NULL.
+ExprPtr toText(const FunctionContext& context, ExprPtr input);
+
+// A string that holds one JSON value; never NULL, but "null". It is spelled as to_json() does, but takes any
+// type, and timestamps keep every digit.
+ExprPtr toJsonText(const FunctionContext& context, ExprPtr input);
+
+}  // namespace sandur::dialect

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "dialect/expr.h"
+
+namespace sandur::dialect {
+
+// What casts and functions may know of the statement that holds them.
+struct FunctionContext {
+  std::string timeZone = "UTC";
+  int64_t startMicros = 0;  // since the epoch; the value of now()
+  std::string currentCatalog;
+  std::string currentNamespace;
+  std::string timeParserPolicy = "exception";  // spark.sql.legacy.timeParserPolicy, in lower case
+  std::string storeAssignmentPolicy = "ansi";  // spark.sql.storeAssignmentPolicy, in lower case
+  bool lastKeyWins = false;                    // spark.sql.mapKeyDedupPolicy is LAST_WIN
+  bool hashesMaps = false;                     // spark.sql.legacy.allowHashOnMapType
+  // The value of an expression that holds no column, aggregate or subquery.
+  std::function<Value(const ExprPtr&)> evaluate;
+};
+
+// Throws kInvalidArgument unless Spark would know this zone: a region, "UTC" or an offset such as "+02:00".
+void checkTimeZone(const std::string& name);
+
+}  // namespace sandur::dialect

@@ -1,0 +1,143 @@
+#include "dialect/functions/definition.h"
+
+#include <algorithm>
+
+namespace sandur::dialect {
+namespace {
+
+// The type that a word of a signature stands for, or that an implicit cast to it gives.
+Type typeNamed(std::string_view word) {
+  using enum TypeKind;
+  using enum IntervalUnit;
+  constexpr std::pair<std::string_view, TypeKind> kKinds[] = {
+      {"string", kString},         {"int", kInt},
+      {"bigint", kLong},           {"double", kDouble},
+      {"boolean", kBoolean},       {"date", kDate},
+      {"timestamp", kTimestampTz}, {"ntz", kTimestampNtz},
+      {"local", kTimestampNtz},    {"binary", kBinary},
+      {"numeric", kDouble},        {"integral", kInt},
+      {"tinyint", kByte},          {"smallint", kShort},
+      {"float", kFloat},           {"calendar", kCalendarInterval}};
+  for (const auto& [name, kind] : kKinds) {
+    if (name == word) return Type::of(kind);
+  }
+  if (word == "ym") return Type::interval(kYear, kMonth);
+  if (word == "dt") return Type::interval(kDay, kSecond);
+  if (word == "decimal") return decimalTypeFor({});
+  if (word == "array") return Type::listOf({});
+  if (word == "map") return Type::mapOf({}, {});
+  if (word == "struct") return Type::structOf({});
+  if (word.starts_with("array<")) return Type::listOf(typeNamed(word.substr(6, word.size() - 7)));
+  fail(ErrorCode::kInternal, "a signature has the unknown type {}", word);
+}
+
+bool acceptsAsIs(std::string_view word, const Type& type) {
+  if (word == "any") return true;
+  if (word == "numeric") return type.isNumeric();
+  if (word == "integral") return type.isIntegral();
+  return word.ends_with('>') ? sameShape(typeNamed(word), type) : typeNamed(word).kind == type.kind;
+}
+
+std::optional<Type> implicitTarget(std::string_view word, const Type& from) {
+  using enum TypeKind;
+  const Type to = typeNamed(word);
+  if (from.is(kNull)) return to.is(kStruct) ? std::nullopt : std::optional(to);
+  if (from.is(kList) && word.ends_with('>')) {
+    const std::string_view element = word.substr(6, word.size() - 7);
+    return implicitTarget(element, from.element()) ? std::optional(to) : std::nullopt;
+  }
+  if (word == "integral" || from.isNested() || from.is(kCalendarInterval)) return std::nullopt;
+  if (from.isNumeric() && to.is(kDecimal)) return decimalTypeFor(from);
+  const bool reaches = to.is(kString) || (to.isNumeric() && (from.isNumeric() || from.is(kString))) ||
+                       (isDatetime(to) && (isDatetime(from) || from.is(kString))) ||
+                       (to.is(kBinary) && (from.is(kString) || from.is(kUuid)));
+  return reaches ? std::optional(to) : std::nullopt;
+}
+
+// Null when the argument does not fit.
+ExprPtr fitParameter(const FunctionContext& context, ExprPtr arg, std::string_view parameter, bool implicit) {
+  using enum TypeKind;
+  const std::vector<std::string> words = split(parameter, '|');
+  if (parameter != "any" && arg->type.is(kFixed)) arg = castTo(context, arg, Type::of(kBinary));
+  if (parameter != "any" && isNanoTimestamp(arg->type)) {
+    arg = castTo(context, arg, Type::of(arg->type.is(kTimestampTzNs) ? kTimestampTz : kTimestampNtz));
+  }
+  if (std::ranges::any_of(words, [&](const std::string& word) { return acceptsAsIs(word, arg->type); }))
+    return arg;
+  for (const std::string& word : words) {
+    const auto target = implicit ? implicitTarget(word, arg->type) : std::nullopt;
+    if (!target) continue;
+    if (word == "local") arg = castTo(context, arg, Type::of(kTimestampTz));
+    if (arg->type.is(kUuid)) arg = castTo(context, arg, Type::of(kString));
+    return castTo(context, arg, *target);
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool fitSignature(FunctionCall& call, std::string_view signature, bool implicit) {
+  const size_t arrow = signature.find("->");
+  std::string_view parameters = trim(signature.substr(0, arrow));
+  std::vector<ExprPtr> args = call.args;
+  for (ExprPtr& arg : args) {
+    if (parameters.empty()) return false;
+    std::string_view parameter = parameters.substr(0, parameters.find(','));
+    if (!parameter.ends_with("..."))
+      parameters.remove_prefix(std::min(parameter.size() + 2, parameters.size()));
+    parameter = parameter.substr(0, parameter.find_first_of("?."));
+    if ((parameter == "lambda") != (arg == nullptr)) return false;
+    if (!arg) continue;
+    arg = fitParameter(call.context, arg, parameter, implicit);
+    if (!arg) return false;
+  }
+  const std::string_view missing = parameters.substr(0, parameters.find(','));
+  if (!missing.empty() && !missing.ends_with('?') && !missing.ends_with("...")) return false;
+  call.args = std::move(args);
+  if (arrow == std::string_view::npos) return true;
+  const std::string_view result = trim(signature.substr(arrow + 2));
+  call.result = result[0] == '$' ? call.type(result[1] - '1') : typeNamed(result);
+  return true;
+}
+
+Type FunctionCall::widen(size_t first, size_t step) {
+  std::vector<Type> types;
+  for (size_t i = first; i < size(); i += step) types.push_back(type(i));
+  const auto wider = widerType(types);
+  if (!wider) mismatch("they have no common type");
+  for (size_t i = first; i < size(); i += step) cast(i, *wider);
+  return *wider;
+}
+
+Value FunctionCall::constant(size_t index) const {
+  auto value = constantValue(context, args[index]);
+  if (!value) mismatch(fmt::format("argument {} must be a constant", index + 1));
+  return std::move(*value);
+}
+
+ExprPtr FunctionCall::code(std::string text, const Type& type) const {
+  const auto nodeKind = kind == FunctionKind::kAggregate ? Expr::Kind::kAggregate
+                        : kind == FunctionKind::kWindow  ? Expr::Kind::kWindow
+                                                         : Expr::Kind::kNative;
+  return std::make_shared<const Expr>(
+      Expr{.kind = nodeKind, .type = type, .args = args, .code = std::move(text)});
+}
+
+void FunctionCall::mismatch(std::string_view reason) const {
+  std::vector<std::string> types;
+  for (const Argument& argument : written)
+    types.push_back(argument.value ? sqlTypeName(argument.value->type) : "lambda");
+  fail(ErrorCode::kAnalysis, "`{}` cannot take ({}): {}", name, join(types, ", "), reason);
+}
+
+void FunctionCall::unsupported(std::string_view form) const {
+  fail(ErrorCode::kUnsupported, "`{}` {} is not supported", name, form);
+}
+
+std::string placeholders(size_t first, size_t last) {
+  std::string text;
+  for (size_t i = first; i <= last; ++i) text += fmt::format("{}${}", i > first ? ", " : "", i);
+  return text;
+}
+
+}  // namespace sandur::dialect

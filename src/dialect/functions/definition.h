@@ -1,0 +1,128 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "base/strings.h"
+#include "dialect/functions/casts.h"
+#include "dialect/functions/functions.h"
+#include "dialect/functions/kernel.h"
+#include "dialect/functions/types.h"
+#include "dialect/functions/values/value_of.h"
+#include "table/value_text.h"
+
+// How the files of families/ define functions.
+namespace sandur::dialect {
+
+// A call whose arguments have been cast to fit a definition's parameters.
+struct FunctionCall {
+  const FunctionContext& context;
+  std::string_view name;
+  std::vector<ExprPtr> args;  // null for a lambda
+  const std::vector<Argument>& written;
+  CallOptions options;
+  FunctionKind kind = FunctionKind::kScalar;
+  size_t overload = 0;
+  Type result;  // as the signature declares it
+
+  size_t size() const { return args.size(); }
+  const Type& type(size_t index) const { return args[index]->type; }
+  void cast(size_t index, const Type& type) { args[index] = castTo(context, args[index], type); }
+  // Casts args[first], args[first + step]... to their wider type, and returns that.
+  Type widen(size_t first = 0, size_t step = 1);
+  // Throws unless the argument is the same for all rows.
+  Value constant(size_t index) const;
+
+  // DuckDB code, or the definition's kernel, over `args`.
+  ExprPtr code(std::string text, const Type& type) const;
+  ExprPtr kernel(const Type& type) const { return kernelCall(context, name, args, type, overload); }
+  ExprPtr call(std::string_view function, std::vector<ExprPtr> arguments) const {
+    return callFunction(context, function, std::move(arguments));
+  }
+
+  [[noreturn]] void mismatch(std::string_view reason) const;
+  [[noreturn]] void unsupported(std::string_view form) const;
+};
+
+using Resolver = ExprPtr (*)(FunctionCall&);
+enum NullArguments : uint8_t { kNullGivesNull, kTakesNulls };
+
+// One overload. A call takes the first whose parameters accept its arguments as they are, or else the first
+// that Spark's implicit casts can reach.
+//
+// `names` are separated by spaces; one that starts with "_" is not for users. A `signature` reads like
+// "string|binary, int, int? -> $1". A parameter is a type, or one of any, lambda, numeric, integral, decimal,
+// array, map, struct, ntz, ym, dt and calendar (the intervals), or local: a timestamp as the session's clock
+// shows it. "?" marks it optional, and "..." any number of them. The result is a type, or that of an
+// argument; a resolver may give another.
+struct Definition {
+  std::string_view names;
+  std::string_view signature;
+  std::string_view code;
+  Resolver resolve = nullptr;
+  Kernel kernel = nullptr;
+  NullArguments nulls = kNullGivesNull;
+
+  constexpr Definition(std::string_view names, std::string_view signature, const char* code)
+      : names(names), signature(signature), code(code) {}
+  constexpr Definition(std::string_view names, std::string_view signature, Kernel kernel,
+                       NullArguments nulls = kNullGivesNull)
+      : names(names), signature(signature), kernel(kernel), nulls(nulls) {}
+  constexpr Definition(std::string_view names, std::string_view signature, Resolver resolve,
+                       Kernel kernel = nullptr, NullArguments nulls = kNullGivesNull)
+      : names(names), signature(signature), resolve(resolve), kernel(kernel), nulls(nulls) {}
+};
+
+using Family = std::span<const Definition>;
+Family aggregateFamily();
+Family arithmeticFamily();
+Family arrayFamily();
+Family arraySetFamily();
+Family castFamily();
+Family characterFamily();
+Family cipherFamily();
+Family csvFamily();
+Family datetimeFamily();
+Family datetimeArithmeticFamily();
+Family encodingFamily();
+Family formattingFamily();
+Family generatorFamily();
+Family hashFamily();
+Family jsonFamily();
+Family lambdaFamily();
+Family logicFamily();
+Family mapFamily();
+Family mathFamily();
+Family patternFamily();
+Family sequenceFamily();
+Family sessionFamily();
+Family statisticsFamily();
+Family stringFamily();
+Family transformFamily();
+Family urlFamily();
+Family windowFamily();
+
+struct Overload {
+  const Definition* definition;
+  FunctionKind kind;
+};
+const std::vector<Overload>& definitionsOf(std::string_view name);
+
+// Casts the arguments of `call` and sets its result, if they fit. Only with `implicit` may types change.
+bool fitSignature(FunctionCall& call, std::string_view signature, bool implicit);
+
+// "$1, $2, $3"
+std::string placeholders(size_t first, size_t last);
+
+inline bool isLiteral(const ExprPtr& expr) { return expr->kind == Expr::Kind::kLiteral; }
+inline ExprPtr intLiteral(int64_t value) { return literal(valueOf(value), Type::of(TypeKind::kInt)); }
+inline ExprPtr boolLiteral(bool value) { return literal(valueOf(value), Type::of(TypeKind::kBoolean)); }
+inline ExprPtr stringLiteral(std::string_view text) {
+  return literal(valueOf(text), Type::of(TypeKind::kString));
+}
+
+}  // namespace sandur::dialect

@@ -1,0 +1,205 @@
+#include <algorithm>
+#include <cmath>
+
+#include "dialect/functions/families/collections.h"
+#include "dialect/functions/values/unicode.h"
+
+namespace sandur::dialect {
+namespace {
+
+using enum TypeKind;
+using Items = Value::Items;
+
+ExprPtr resolveArray(FunctionCall& call) {
+  const Type type = Type::listOf(call.widen());
+  if (std::ranges::all_of(call.args, isLiteral)) return call.kernel(type);
+  return call.code(fmt::format("list_value({})", placeholders(1, call.size())), type);
+}
+
+// Gives the first argument's elements and the last argument one type.
+Type unifyElement(FunctionCall& call) {
+  const size_t last = call.size() - 1;
+  const auto type = widerType({call.type(0).element(), call.type(last)}, false);
+  if (!type) call.mismatch("the value is not of the elements' type");
+  call.cast(0, Type::listOf(*type));
+  call.cast(last, *type);
+  return call.type(0);
+}
+
+// The kernel's result has the declared type, or else that of the array.
+ExprPtr withElement(FunctionCall& call) {
+  const Type array = unifyElement(call);
+  return call.kernel(call.result.is(kNull) ? array : call.result);
+}
+
+ExprPtr withOrder(FunctionCall& call) {
+  checkOrderable(call.type(0), call.name);
+  return call.kernel(call.result.is(kNull) ? call.type(0).element() : call.result);
+}
+
+template <bool kLargest>
+Value extremeItem(Row& r) {
+  Value best;
+  for (Value& item : r.items(0)) {
+    if (!item.isNull() && (best.isNull() || (kLargest ? item > best : item < best))) best = std::move(item);
+  }
+  return best;
+}
+
+Value elementAt(Row& r) {
+  if (r.integer(1) == 0)
+    fail(ErrorCode::kBadValue, "element_at counts from 1, or back from -1; there is no element 0");
+  Items items = r.items(0);
+  const size_t index = r.integer(1) > 0 ? r.integer(1) - 1 : items.size() + r.integer(1);
+  return index < items.size() ? std::move(items[index]) : Value{};
+}
+
+ExprPtr resolveElementAt(FunctionCall& call) {
+  const bool plain = isLiteral(call.args[1]) && call.args[1]->value != valueOf(0);
+  return plain ? call.code("list_extract($1, $2)", call.type(0).element())
+               : call.kernel(call.type(0).element());
+}
+
+Value insertItem(const Row& r, int64_t position) {
+  if (position == 0)
+    fail(ErrorCode::kBadValue, "array_insert counts from 1, or back from -1; there is no position 0");
+  checkElementCount(std::abs(position));
+  Items items = r.items(0);
+  const size_t before = std::abs(position) - 1;
+  if (position < 0) std::ranges::reverse(items);
+  items.resize(std::max(items.size(), before));
+  items.insert(items.begin() + before, r.value(r.size() - 1));
+  if (position < 0) std::ranges::reverse(items);
+  return valueOf(std::move(items));
+}
+
+Value sliceOf(Row& r) {
+  if (r.integer(1) == 0 || r.integer(2) < 0)
+    fail(ErrorCode::kBadValue, "slice takes a start other than 0 and a length from 0 up");
+  const Items items = r.items(0);
+  const size_t start =
+      std::min<size_t>(r.integer(1) > 0 ? r.integer(1) - 1 : items.size() + r.integer(1), items.size());
+  return valueOf(
+      Items(items.begin() + start, items.begin() + std::min<size_t>(start + r.integer(2), items.size())));
+}
+
+Value joinItems(Row& r) {
+  std::vector<std::string> parts;
+  for (const Value& item : r.items(0)) {
+    if (!item.isNull() || r.size() > 2) parts.emplace_back(item.isNull() ? r.text(2) : item.asString());
+  }
+  return valueOf(join(parts, r.text(1)));
+}
+
+Value flattenItems(Row& r) {
+  Items items;
+  for (const Value& part : r.items(0)) {
+    if (part.isNull()) return {};
+    items.insert(items.end(), part.items().begin(), part.items().end());
+  }
+  return valueOf(std::move(items));
+}
+
+ExprPtr resolveZip(FunctionCall& call) {
+  if (call.size() == 0) call.unsupported("without arguments");
+  std::vector<Field> fields;
+  for (size_t i = 0; i < call.size(); ++i) {
+    fields.push_back({.name = call.written[i].name.empty() ? std::to_string(i) : call.written[i].name,
+                      .type = call.type(i).element()});
+  }
+  return call.kernel(Type::listOf(Type::structOf(std::move(fields))));
+}
+
+Value zipItems(Row& r) {
+  Items rows;
+  for (size_t i = 0; i < r.size(); ++i) {
+    Items items = r.items(i);
+    if (items.size() > rows.size()) rows.resize(items.size(), valueOf(Items(r.size())));
+    for (size_t j = 0; j < items.size(); ++j) std::get<Items>(rows[j].data)[i] = std::move(items[j]);
+  }
+  return valueOf(std::move(rows));
+}
+
+// NULL comes first for sort_array, and last for array_sort.
+Value sortedItems(const Row& r, bool ascending, bool nullsLast) {
+  Items items = r.items(0);
+  std::ranges::stable_sort(items, [&](const Value& a, const Value& b) { return ascending ? a < b : b < a; });
+  if (nullsLast) std::ranges::stable_partition(items, [](const Value& item) { return !item.isNull(); });
+  return valueOf(std::move(items));
+}
+
+constexpr Definition kArrays[] = {
+    {"array", "any...", resolveArray, argumentsAsItems, kTakesNulls},
+    {"size cardinality", "array -> int", "coalesce(len($1), -1)"},
+    {"array_size", "array -> int", "len($1)"},
+    {"get", "array, int",
+     [](FunctionCall& c) {
+       return c.code("list_extract($1, CASE WHEN $2 >= 0 THEN CAST($2 AS BIGINT) + 1 END)",
+                     c.type(0).element());
+     }},
+    {"element_at try_element_at", "array, int", resolveElementAt, elementAt},
+    {"array_contains", "array, any -> boolean", withElement,
+     [](Row& r) {
+       const Items items = r.items(0);
+       return holdsItem(items, r.value(1)) ? valueOf(true) : holdsItem(items, {}) ? Value{} : valueOf(false);
+     }},
+    {"array_position", "array, any -> bigint", withElement,
+     [](Row& r) {
+       const Items items = r.items(0);
+       return valueOf((std::ranges::find(items, r.value(1)) - items.begin() + 1) % (items.size() + 1));
+     }},
+    {"array_remove", "array, any", withElement,
+     [](Row& r) {
+       Items items = r.items(0);
+       std::erase(items, r.value(1));
+       return valueOf(std::move(items));
+     }},
+    {"array_append", "array, any", withElement,
+     [](Row& r) { return r.isNull(0) ? Value{} : insertItem(r, -1); }, kTakesNulls},
+    {"array_prepend", "array, any", withElement,
+     [](Row& r) { return r.isNull(0) ? Value{} : insertItem(r, 1); }, kTakesNulls},
+    {"array_insert", "array, int, any", withElement,
+     [](Row& r) { return r.isNull(0) || r.isNull(1) ? Value{} : insertItem(r, r.integer(1)); }, kTakesNulls},
+    {"array_repeat", "any, int", [](FunctionCall& c) { return c.kernel(Type::listOf(c.type(0))); },
+     [](Row& r) {
+       if (r.isNull(1)) return Value{};
+       checkElementCount(r.integer(1));
+       return valueOf(Items(std::max<int64_t>(r.integer(1), 0), r.value(0)));
+     },
+     kTakesNulls},
+    {"array_compact", "array -> $1", "list_filter($1, lambda x: x IS NOT NULL)"},
+    {"array_min", "array", withOrder, extremeItem<false>},
+    {"array_max", "array", withOrder, extremeItem<true>},
+    {"sort_array", "array, boolean? -> $1", withOrder,
+     [](Row& r) { return sortedItems(r, r.size() < 2 || r.flag(1), false); }},
+    {"array_sort", "array -> $1", withOrder, [](Row& r) { return sortedItems(r, true, true); }},
+    {"reverse", "array -> $1",
+     [](Row& r) {
+       Items items = r.items(0);
+       std::ranges::reverse(items);
+       return valueOf(std::move(items));
+     }},
+    {"slice", "array, int, int -> $1", sliceOf},
+    {"array_join", "array<string>, string, string? -> string", joinItems},
+    {"flatten", "array",
+     [](FunctionCall& c) {
+       if (!c.type(0).element().is(kList)) c.mismatch("it takes an array of arrays");
+       return c.kernel(c.type(0).element());
+     },
+     flattenItems},
+    {"arrays_zip", "array...", resolveZip, zipItems},
+};
+
+}  // namespace
+
+void checkElementCount(Int128 count) {
+  checkResultSize(static_cast<int64_t>(std::min<Int128>(count, INT32_MAX)) * sizeof(Value));
+}
+
+bool holdsItem(const Items& items, const Value& item) {
+  return std::ranges::find(items, item) != items.end();
+}
+
+Family arrayFamily() { return kArrays; }
+
+}  // namespace sandur::dialect

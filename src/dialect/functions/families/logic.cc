@@ -1,0 +1,210 @@
+// Comparisons, boolean operators and conditionals.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "dialect/functions/definition.h"
+
+namespace sandur::dialect {
+namespace {
+
+using enum TypeKind;
+
+std::optional<Type> comparisonType(const Type& a, const Type& b) {
+  if (a.is(kString) == b.is(kString)) return widerType({a, b}, false);
+  const Type& other = a.is(kString) ? b : a;
+  if (other.is(kDecimal)) return Type::of(kDouble);
+  if (other.is(kNull) || other.is(kUuid)) return Type::of(kString);
+  if (other.is(kFixed)) return Type::of(kBinary);
+  return other.isNested() ? std::nullopt : std::optional(other);
+}
+
+// Whether the cast keeps different values apart, and with `ordered`, in their order.
+bool castKeepsApart(const Type& from, const Type& to, bool ordered) {
+  if (to.is(kString)) return from.is(kUuid) || (!ordered && (from.isIntegral() || from.is(kDate)));
+  if (to.is(kDouble))
+    return from.is(kFloat) || (from.isIntegral() && !from.is(kLong)) ||
+           (from.is(kDecimal) && from.precision <= 15);
+  if (to.isIntegral()) return from.isIntegral();
+  if (to.is(kDecimal)) return to.precision - to.scale >= decimalTypeFor(from).precision - from.scale;
+  return (from.is(kDate) && isTimestamp(to)) || (from.is(kFixed) && to.is(kBinary));
+}
+
+// Casts `value` and `others` to `common`. Where literals can take the value's own type instead, they do: a
+// filter on a column that is not cast reaches the scan.
+void castForComparison(const FunctionContext& context, ExprPtr& value, std::span<ExprPtr> others,
+                       const Type& common, bool ordered) {
+  for (ExprPtr& other : others) other = castTo(context, other, common);
+  std::vector<ExprPtr> narrowed;
+  if (!sameShape(value->type, common) && castKeepsApart(value->type, common, ordered)) {
+    for (const ExprPtr& other : others) {
+      if (!isLiteral(other)) break;
+      ExprPtr narrow = castTo(context, other, value->type);
+      const ExprPtr back = castTo(context, narrow, common);
+      if (isLiteral(back) && back->value == other->value) narrowed.push_back(std::move(narrow));
+    }
+  }
+  if (!narrowed.empty() && narrowed.size() == others.size()) {
+    std::ranges::copy(narrowed, others.begin());
+  } else {
+    value = castTo(context, value, common);
+  }
+}
+
+ExprPtr resolveComparison(FunctionCall& call) {
+  const std::string_view name = call.name;
+  const bool nullSafe = name == "<=>" || name == "equal_null";
+  const bool equality = nullSafe || name == "=" || name == "==" || name == "!=" || name == "<>";
+  for (size_t i = 0; i < 2; ++i) {
+    if (equality && call.type(i).is(kBoolean) && call.type(1 - i).isNumeric()) call.cast(i, call.type(1 - i));
+    // n > 1.5 is n > 1, which needs no cast of n.
+    if (!equality && isLiteral(call.args[i]) && call.type(i).is(kDecimal) && call.type(1 - i).isIntegral()) {
+      call.args[i] = call.call((name == ">" || name == "<=") == (i == 1) ? "floor" : "ceil", {call.args[i]});
+    }
+  }
+  coerceForComparison(call.context, call.args[0], call.args[1]);
+  if (!equality)
+    call.args = {orderingKey(call.context, call.args[0]), orderingKey(call.context, call.args[1])};
+  return call.code(fmt::format("$1 {} $2", nullSafe ? "IS NOT DISTINCT FROM" : name), call.result);
+}
+
+bool sameButForNames(const Type& a, const Type& b) {
+  return a.isNested() && duckTypeText(a) == duckTypeText(b);
+}
+
+ExprPtr resolveIn(FunctionCall& call) {
+  std::vector<Type> types;
+  for (size_t i = 0; i < call.size(); ++i) {
+    if (sameButForNames(call.type(0), call.type(i))) call.cast(i, call.type(0));
+    types.push_back(call.type(i));
+  }
+  const auto common = widerType(types);
+  if (!common) call.mismatch("they have no common type");
+  checkOrderable(*common, "IN");
+  castForComparison(call.context, call.args[0], std::span(call.args).subspan(1), *common, false);
+  return call.code(fmt::format("$1 IN ({})", placeholders(2, call.size())), call.result);
+}
+
+ExprPtr resolveConnective(FunctionCall& call) {
+  std::string code = "$1";
+  for (size_t i = 2; i <= call.size(); ++i) code += fmt::format(" {} ${}", call.name, i);
+  return call.code(std::move(code), call.result);
+}
+
+ExprPtr resolveCase(FunctionCall& call) {
+  const auto isCondition = [&](size_t i) { return i % 2 == 0 && i + 1 < call.size(); };
+  std::vector<Type> types;
+  for (size_t i = 0; i < call.size(); ++i) {
+    if (!isCondition(i)) {
+      types.push_back(call.type(i));
+    } else if (!call.type(i).is(kBoolean) && !call.type(i).is(kNull)) {
+      call.mismatch("a condition must be boolean");
+    }
+  }
+  const auto type = widerType(types);
+  if (!type) call.mismatch("the results have no common type");
+  std::string code = "CASE";
+  for (size_t i = 0; i < call.size(); ++i) {
+    call.cast(i, isCondition(i) ? Type::of(kBoolean) : *type);
+    code += fmt::format(" {} ${}", isCondition(i) ? "WHEN" : i % 2 == 1 ? "THEN" : "ELSE", i + 1);
+  }
+  return call.code(code + " END", *type);
+}
+
+ExprPtr resolveCoalesce(FunctionCall& call) {
+  const Type type = call.widen();
+  return call.code(fmt::format("coalesce({})", placeholders(1, call.size())), type);
+}
+
+ExprPtr resolveExtreme(FunctionCall& call) {
+  std::vector<Type> types;
+  for (const ExprPtr& arg : call.args) types.push_back(arg->type);
+  if (!widerType(types, false)) call.mismatch("they have no common type");
+  const Type type = call.widen();
+  checkOrderable(type, call.name);
+  if (type.isNested())
+    return call.call(call.name == "least" ? "array_min" : "array_max", {call.call("array", call.args)});
+  // Among floats, DuckDB would drop the sign of a zero.
+  for (size_t i = 0; type.is(kFloat) && i < call.size(); ++i) call.cast(i, Type::of(kDouble));
+  return call.code(fmt::format("{}({})", call.name, placeholders(1, call.size())), type);
+}
+
+// decode(value, search, result, search, result... [default])
+ExprPtr resolveDecode(FunctionCall& call) {
+  std::vector<ExprPtr> branches(call.args.begin() + 1, call.args.end());
+  for (size_t i = 0; i + 1 < branches.size(); i += 2)
+    branches[i] = call.call("<=>", {call.args[0], branches[i]});
+  return call.call("when", std::move(branches));
+}
+
+// Bytes whose order is that of the values.
+void appendOrderingBytes(std::string& out, const Value& value) {
+  const auto appendNumber = [&](Int128 number, int bits) {
+    out += static_cast<char>((number >> (bits - 8)) ^ 0x80);
+    for (int shift = bits - 16; shift >= 0; shift -= 8) out += static_cast<char>(number >> shift);
+  };
+  out += value.isNull() ? '\1' : '\2';
+  if (const auto* flag = std::get_if<bool>(&value.data)) out += static_cast<char>(*flag);
+  if (const auto* integer = std::get_if<int64_t>(&value.data)) appendNumber(*integer, 64);
+  if (const auto* unscaled = std::get_if<Int128>(&value.data)) appendNumber(*unscaled, 128);
+  if (const auto* real = std::get_if<double>(&value.data)) {
+    const auto size = std::isnan(*real) ? INT64_MAX : std::bit_cast<int64_t>(std::abs(*real));
+    appendNumber(*real < 0 ? -size : size, 64);
+  }
+  if (const auto* text = std::get_if<std::string>(&value.data)) {
+    for (const char c : *text)
+      out.append(c == '\0' ? std::string_view("\0\xff", 2) : std::string_view(&c, 1));
+    out.append(2, '\0');
+  }
+  if (const auto* items = std::get_if<Value::Items>(&value.data)) {
+    for (const Value& item : *items) appendOrderingBytes(out, item);
+    out += '\0';
+  }
+}
+
+constexpr Definition kLogic[] = {
+    {"= == != <> < <= > >= <=> equal_null", "any, any -> boolean", resolveComparison},
+    {"in", "any, any, any... -> boolean", resolveIn},
+    {"and or", "boolean, boolean... -> boolean", resolveConnective},
+    {"not !", "boolean -> boolean", "NOT $1"},
+    {"isnull", "any -> boolean", "$1 IS NULL"},
+    {"isnotnull", "any -> boolean", "$1 IS NOT NULL"},
+    {"when", "any, any, any...", resolveCase},
+    {"if", "any, any, any", resolveCase},
+    {"coalesce", "any, any...", resolveCoalesce},
+    {"ifnull nvl", "any, any", resolveCoalesce},
+    {"nvl2", "any, any, any",
+     [](FunctionCall& c) { return c.call("if", {c.call("isnotnull", {c.args[0]}), c.args[1], c.args[2]}); }},
+    {"nullif", "any, any",
+     [](FunctionCall& c) { return c.call("if", {c.call("=", c.args), literal({}, c.type(0)), c.args[0]}); }},
+    {"decode", "any, any, any, any...", resolveDecode},
+    {"greatest least", "any, any, any...", resolveExtreme},
+    {"_ordering_key", "",
+     [](Row& r) {
+       std::string bytes;
+       appendOrderingBytes(bytes, r.value(0));
+       return valueOf(std::move(bytes));
+     }},
+};
+
+}  // namespace
+
+Family logicFamily() { return kLogic; }
+
+void coerceForComparison(const FunctionContext& context, ExprPtr& left, ExprPtr& right) {
+  const auto common =
+      sameButForNames(left->type, right->type) ? left->type : comparisonType(left->type, right->type);
+  if (!common)
+    fail(ErrorCode::kAnalysis, "cannot compare {} with {}", sqlTypeName(left->type),
+         sqlTypeName(right->type));
+  checkOrderable(*common, "a comparison");
+  const bool swapped = isLiteral(left);
+  castForComparison(context, swapped ? right : left, {swapped ? &left : &right, 1}, *common, true);
+}
+
+ExprPtr orderingKey(const FunctionContext& context, ExprPtr expr) {
+  if (!expr->type.isNested()) return expr;
+  return kernelCall(context, "_ordering_key", {std::move(expr)}, Type::of(kBinary));
+}
+
+}  // namespace sandur::dialect

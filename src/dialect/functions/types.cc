@@ -1,0 +1,187 @@
+#include "dialect/functions/types.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/strings.h"
+#include "dialect/functions/casts.h"
+#include "dialect/functions/values/decimal.h"
+
+namespace sandur::dialect {
+namespace {
+
+using Widener = std::optional<Type> (*)(const Type&, const Type&);
+
+std::optional<Type> widenNested(const Type& a, const Type& b, Widener widen) {
+  if (a.kind != b.kind || a.fields.size() != b.fields.size()) return std::nullopt;
+  Type result = Type::of(a.kind);
+  for (size_t i = 0; i < a.fields.size(); ++i) {
+    auto type = widen(a.fields[i].type, b.fields[i].type);
+    if (!type || !equalsIgnoreCase(a.fields[i].name, b.fields[i].name)) return std::nullopt;
+    result.fields.push_back(
+        {.name = a.fields[i].name, .type = std::move(*type), .required = a.is(TypeKind::kMap) && i == 0});
+  }
+  return result;
+}
+
+std::optional<Type> widerWithoutStrings(const Type& a, const Type& b) {
+  if (a.isNested() && b.isNested()) return widenNested(a, b, widerWithoutStrings);
+  if (auto type = tightestType(a, b)) return type;
+  if (!a.isNumeric() || !b.isNumeric()) return std::nullopt;
+  if (a.isFloating() || b.isFloating()) return Type::of(TypeKind::kDouble);
+  const Type x = decimalTypeFor(a);
+  const Type y = decimalTypeFor(b);
+  const int scale = std::max(x.scale, y.scale);
+  return boundedDecimal(std::max(x.precision - x.scale, y.precision - y.scale) + scale, scale);
+}
+
+std::optional<Type> widerWithStrings(const Type& a, const Type& b) {
+  using enum TypeKind;
+  if (a.isNested() && b.isNested()) return widenNested(a, b, widerWithStrings);
+  if (auto type = widerWithoutStrings(a, b)) return type;
+  const auto promotes = [](const Type& type) {
+    return type.isNumeric() || isDatetime(type) || isAnsiInterval(type) || type.is(kTime);
+  };
+  if ((a.is(kString) && promotes(b)) || (b.is(kString) && promotes(a))) return Type::of(kString);
+  return std::nullopt;
+}
+
+// Whether a cast can turn a value into NULL, which a map's key cannot be.
+bool castMayGiveNull(const Type& from, const Type& to) {
+  using enum TypeKind;
+  if (from.is(kNull) || to.is(kString) || sameShape(from, to)) return false;
+  if (from.is(kString)) return !to.is(kBinary);
+  if (from.isFloating()) return !to.isFloating() && !to.is(kBoolean);
+  if (to.is(kDecimal)) {
+    return !from.isNumeric() || to.precision - to.scale < decimalTypeFor(from).precision - from.scale;
+  }
+  return to.is(kDate) || (from.is(kDate) && !to.is(kTimestampTz)) || (from.is(kDecimal) && to.isIntegral());
+}
+
+bool canAssignScalar(const Type& from, const Type& to) {
+  using enum TypeKind;
+  if (from.is(kString) && (to.is(kUuid) || to.is(kTime))) return true;
+  if (from.is(kBinary) || from.is(kFixed)) return to.is(kBinary) || to.is(kFixed) || to.is(kString);
+  return (from.isNumeric() && to.isNumeric()) || (isDatetime(from) && isDatetime(to)) || to.is(kString);
+}
+
+bool canCastScalar(const Type& from, const Type& to, bool lenient) {
+  using enum TypeKind;
+  const auto exact = [](const Type& type) { return type.isIntegral() || type.is(kDecimal); };
+  const auto countable = [](const Type& type) { return type.isNumeric() || type.is(kBoolean); };
+  if (from.is(kString)) return !to.isNested() && !to.is(kNull);
+  if (canAssignScalar(from, to) || (countable(from) && countable(to))) return true;
+  if ((exact(from) && isAnsiInterval(to)) || (isAnsiInterval(from) && exact(to))) return true;
+  if ((from.isNumeric() && to.is(kTimestampTz)) || (from.is(kTimestampTz) && to.isNumeric())) return true;
+  if ((isTimestamp(from) && to.is(kTime)) || (from.is(kUuid) && to.is(kBinary))) return true;
+  if (!lenient) return false;
+  return (from.is(kBoolean) && to.is(kTimestampTz)) ||
+         ((from.is(kDate) || from.is(kTimestampTz)) && countable(to)) ||
+         (from.isIntegral() && to.is(kBinary));
+}
+
+}  // namespace
+
+bool holdsKind(const Type& type, TypeKind kind) {
+  return type.is(kind) ||
+         std::ranges::any_of(type.fields, [&](const Field& f) { return holdsKind(f.type, kind); });
+}
+
+void checkOrderable(const Type& type, std::string_view what) {
+  using enum TypeKind;
+  if (holdsKind(type, kMap) || holdsKind(type, kCalendarInterval) || holdsKind(type, kVariant)) {
+    fail(ErrorCode::kAnalysis, "{} cannot compare values of type {}", what, sqlTypeName(type));
+  }
+}
+
+Type decimalTypeFor(const Type& type) {
+  switch (type.kind) {
+    case TypeKind::kByte: return Type::decimal(3, 0);
+    case TypeKind::kShort: return Type::decimal(5, 0);
+    case TypeKind::kInt: return Type::decimal(10, 0);
+    case TypeKind::kLong: return Type::decimal(20, 0);
+    case TypeKind::kFloat: return Type::decimal(14, 7);
+    case TypeKind::kDouble: return Type::decimal(30, 15);
+    case TypeKind::kDecimal: return type;
+    default: return Type::decimal(kMaxDecimalDigits, 18);
+  }
+}
+
+Type boundedDecimal(int precision, int scale) {
+  return Type::decimal(std::min(precision, kMaxDecimalDigits), std::min(scale, kMaxDecimalDigits));
+}
+
+std::optional<Type> tightestType(const Type& a, const Type& b) {
+  using enum TypeKind;
+  if (a.isNested() && b.isNested()) return widenNested(a, b, tightestType);
+  if (b.is(kNull) || sameShape(a, b)) return a;
+  if (a.is(kNull)) return b;
+  if (a.kind > b.kind) return tightestType(b, a);
+  if (a.isIntegral() && b.is(kDecimal)) {
+    return b.precision - b.scale >= decimalTypeFor(a).precision ? std::optional(b) : std::nullopt;
+  }
+  if (a.isNumeric() && b.kind <= kDouble) return b;
+  if (a.is(kTimestampTz) && b.is(kTimestampNtzNs)) return Type::of(kTimestampTzNs);
+  if (isDatetime(a) && isDatetime(b)) return b;
+  if (a.is(kString) && b.is(kUuid)) return a;
+  if (a.is(kFixed) && (b.is(kFixed) || b.is(kBinary))) return Type::of(kBinary);
+  if (isAnsiInterval(a) && a.kind == b.kind) {
+    return Type::interval(std::min(a.startUnit, b.startUnit), std::max(a.endUnit, b.endUnit));
+  }
+  return std::nullopt;
+}
+
+std::optional<Type> widerType(const std::vector<Type>& types, bool promoteToString) {
+  // Strings go first, since two types that both widen to string may not widen to each other.
+  std::vector<const Type*> ordered;
+  for (const Type& type : types) ordered.push_back(&type);
+  std::ranges::stable_partition(ordered, [](const Type* type) {
+    while (type->is(TypeKind::kList)) type = &type->element();
+    return type->is(TypeKind::kString);
+  });
+  std::optional<Type> result = Type{};
+  for (const Type* type : ordered) {
+    if (result)
+      result = promoteToString ? widerWithStrings(*result, *type) : widerWithoutStrings(*result, *type);
+  }
+  return result;
+}
+
+bool canCast(const Type& from, const Type& to, CastRule rule) {
+  using enum TypeKind;
+  if (from.is(kNull)) return true;
+  if (from.isNested() && to.isNested()) {
+    if (from.kind != to.kind || from.fields.size() != to.fields.size()) return false;
+    if (from.is(kMap) && rule != CastRule::kAssignment && castMayGiveNull(from.key(), to.key())) return false;
+    return std::ranges::equal(from.fields, to.fields,
+                              [&](const Field& a, const Field& b) { return canCast(a.type, b.type, rule); });
+  }
+  if (sameShape(from, to) || (isAnsiInterval(from) && from.kind == to.kind)) return true;
+  if (rule == CastRule::kAssignment) return !from.isNested() && canAssignScalar(from, to);
+  return canCastScalar(from, to, rule == CastRule::kCast);
+}
+
+std::string duckTypeText(const Type& type) {
+  using enum TypeKind;
+  switch (type.kind) {
+    case kNull:
+    case kYearMonthInterval: return "INTEGER";
+    case kDayTimeInterval: return "BIGINT";
+    case kTimestampNtz: return "TIMESTAMP";
+    case kTimestampTz: return "TIMESTAMPTZ";
+    case kTimestampTzNs: return "TIMESTAMP_NS";
+    case kString: return "VARCHAR";
+    case kFixed:
+    case kBinary: return "BLOB";
+    case kList: return duckTypeText(type.element()) + "[]";
+    case kMap: return fmt::format("MAP({}, {})", duckTypeText(type.key()), duckTypeText(type.value()));
+    case kStruct: break;
+    default: return toUpper(sqlTypeName(type));
+  }
+  std::vector<std::string> fields;
+  for (const Field& field : type.fields)
+    fields.push_back(fmt::format("f{} {}", fields.size(), duckTypeText(field.type)));
+  return fmt::format("STRUCT({})", join(fields, ", "));
+}
+
+}  // namespace sandur::dialect

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "table/type.h"
+
+// Questions about types that casts and functions share.
+namespace sandur::dialect {
+
+inline bool isTimestamp(const Type& type) {
+  return type.kind >= TypeKind::kTimestampNtz && type.kind <= TypeKind::kTimestampTzNs;
+}
+inline bool isNanoTimestamp(const Type& type) {
+  return type.is(TypeKind::kTimestampNtzNs) || type.is(TypeKind::kTimestampTzNs);
+}
+inline bool isDatetime(const Type& type) { return type.is(TypeKind::kDate) || isTimestamp(type); }
+inline bool isAnsiInterval(const Type& type) {
+  return type.is(TypeKind::kYearMonthInterval) || type.is(TypeKind::kDayTimeInterval);
+}
+inline bool isInterval(const Type& type) {
+  return isAnsiInterval(type) || type.is(TypeKind::kCalendarInterval);
+}
+inline int integerBits(const Type& type) {
+  return 8 << (static_cast<int>(type.kind) - static_cast<int>(TypeKind::kByte));
+}
+
+// The type of one of the items of a nested Value.
+inline const Type& itemType(const Type& type, size_t index) {
+  return type.fields[index % type.fields.size()].type;
+}
+
+// Whether `type` is, or holds at any depth, a type of this kind.
+bool holdsKind(const Type& type, TypeKind kind);
+// Throws kAnalysis, naming `what`, for a type whose values have no order.
+void checkOrderable(const Type& type, std::string_view what);
+
+// The smallest decimal that Spark takes to hold every value of a numeric type.
+Type decimalTypeFor(const Type& type);
+// Cuts precision and scale to 38.
+Type boundedDecimal(int precision, int scale);
+
+// The wider type, where that loses nothing but a float's or a double's precision.
+std::optional<Type> tightestType(const Type& a, const Type& b);
+
+enum class CastRule { kCast, kTryCast, kAssignment };
+bool canCast(const Type& from, const Type& to, CastRule rule);
+
+// toDuckType(type) as DuckDB's SQL spells it.
+std::string duckTypeText(const Type& type);
+
+}  // namespace sandur::dialect

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "dialect/plan.h"
+
+// Where DuckDB sorts or groups values otherwise than Spark.
+namespace sandur::dialect {
+
+// What to sort by in place of `value`. Spark has NULL first inside arrays and structs. And DuckDB restores a
+// column from its sort key, which loses the sign of -0.0.
+ExprPtr sortableValue(const ExprPtr& value);
+
+// `groups`, whose first `keys` columns were grouped by. Spark names the group of 0.0 and -0.0 as 0.0.
+PlanPtr withoutNegativeZeros(PlanPtr groups, size_t keys);
+
+}  // namespace sandur::dialect

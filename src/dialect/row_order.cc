@@ -1,0 +1,27 @@
+#include "dialect/row_order.h"
+
+namespace sandur::dialect {
+
+ExprPtr numberRows(PlanPtr& plan, Window window) {
+  const Column number{newColumnId(), "", Type::of(TypeKind::kLong), true};
+  const auto call = std::make_shared<const Expr>(
+      Expr{.kind = Expr::Kind::kWindow, .type = number.type, .code = "row_number() OVER ()"});
+  Plan step{.kind = Plan::Kind::kWindow, .output = plan->output, .inputs = {plan}};
+  step.calls.push_back({.id = number.id, .expr = call, .window = std::move(window)});
+  step.output.push_back(number);
+  plan = std::make_shared<const Plan>(std::move(step));
+  return columnRef(number);
+}
+
+PlanPtr lastRows(PlanPtr input, int64_t count) {
+  const ExprPtr position = numberRows(input, {});
+  return sort(limit(sort(std::move(input), {{position, true}}), count), {{position}});
+}
+
+PlanPtr firstRowOfEach(PlanPtr input, std::vector<ExprPtr> keys) {
+  const ExprPtr position = numberRows(input, {});
+  const ExprPtr rank = numberRows(input, {.partition = std::move(keys), .order = {{position}}});
+  return sort(filter(std::move(input), native("$1 = 1", {rank}, Type::of(TypeKind::kBoolean))), {{position}});
+}
+
+}  // namespace sandur::dialect

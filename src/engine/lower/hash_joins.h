@@ -1,0 +1,12 @@
+#pragma once
+
+#include "dialect/plan.h"
+
+namespace sandur::dialect {
+
+// DuckDB compares every pair of rows in a join that is not inner, unless all its conditions compare one side
+// with the other. This gives a plan for the same columns that uses the join's keys, or null if there is no
+// need or no way.
+PlanPtr asHashJoin(const Plan& join);
+
+}  // namespace sandur::dialect

@@ -1,0 +1,283 @@
+#include "engine/lower/lower.h"
+
+#include <algorithm>
+#include <duckdb/parser/common_table_expression_info.hpp>
+#include <duckdb/parser/expression/function_expression.hpp>
+#include <duckdb/parser/query_node/select_node.hpp>
+#include <duckdb/parser/query_node/set_operation_node.hpp>
+#include <duckdb/parser/tableref/basetableref.hpp>
+#include <duckdb/parser/tableref/emptytableref.hpp>
+#include <duckdb/parser/tableref/expressionlistref.hpp>
+#include <duckdb/parser/tableref/joinref.hpp>
+#include <duckdb/parser/tableref/table_function_ref.hpp>
+#include <unordered_set>
+
+#include "base/error.h"
+#include "dialect/draws.h"
+#include "dialect/keys.h"
+#include "dialect/walk.h"
+#include "engine/duck_types.h"
+#include "engine/lower/expression_lowering.h"
+#include "engine/lower/hash_joins.h"
+#include "engine/lower/select_builder.h"
+
+namespace sandur::dialect {
+namespace {
+
+using duckdb::make_uniq;
+
+duckdb::JoinType duckJoinType(JoinKind kind) {
+  switch (kind) {
+    case JoinKind::kLeft: return duckdb::JoinType::LEFT;
+    case JoinKind::kRight: return duckdb::JoinType::RIGHT;
+    case JoinKind::kFull: return duckdb::JoinType::OUTER;
+    case JoinKind::kSemi: return duckdb::JoinType::SEMI;
+    case JoinKind::kAnti: return duckdb::JoinType::ANTI;
+    default: return duckdb::JoinType::INNER;
+  }
+}
+
+class PlanLowering {
+ public:
+  PlanLowering(const RelationLowering& relations, duckdb::DatabaseInstance& database)
+      : relations_(relations),
+        expressions_({.column = [this](ColumnId id) { return builder_.reference(id); },
+                      .subquery = [this](const Plan& plan) { return subquery(plan); },
+                      .seesOuterQuery = [this] { return outerQueries_ > 0; }},
+                     database) {}
+
+  DuckSelectNode query(const Plan& plan) {
+    OpenSelect input = open(plan);
+    ColumnIds visible;
+    for (const Column& column : plan.output) {
+      if (!column.hidden) visible.push_back(column.id);
+    }
+    return builder_.select(input, visible);
+  }
+
+ private:
+  DuckSelect subquery(const Plan& plan) {
+    ++outerQueries_;
+    DuckSelect statement = statementOf(query(plan));
+    --outerQueries_;
+    return statement;
+  }
+
+  OpenSelect open(const Plan& plan) {
+    if (const PlanPtr numbered = withNumberedDraws(plan)) return open(*numbered);
+    switch (plan.kind) {
+      case Plan::Kind::kScan: return builder_.named(relations_(plan.relation), idsOf(plan.output));
+      case Plan::Kind::kValues: return openValues(plan);
+      case Plan::Kind::kRange: return openRange(plan);
+      case Plan::Kind::kProject: return openProject(plan);
+      case Plan::Kind::kFilter: return openFilter(plan);
+      case Plan::Kind::kJoin: return openJoin(plan);
+      case Plan::Kind::kAggregate:
+      case Plan::Kind::kWindow:
+      case Plan::Kind::kUnnest: return openCalls(plan);
+      case Plan::Kind::kDistinct: return openDistinct(plan);
+      case Plan::Kind::kSort: return openSort(plan);
+      case Plan::Kind::kLimit:
+      case Plan::Kind::kWith: return openModified(plan);
+      case Plan::Kind::kSet: return openSet(plan);
+      case Plan::Kind::kCteScan: break;
+    }
+    auto table = make_uniq<duckdb::BaseTableRef>();
+    table->table_name = cteName(plan);
+    return builder_.named(std::move(table), idsOf(plan.output));
+  }
+
+  static std::string cteName(const Plan& plan) { return fmt::format("#w{}", plan.cte); }
+
+  OpenSelect inOrder(OpenSelect input, const Plan& plan) {
+    return input.sorted ? std::move(input) : builder_.close(std::move(input), idsOf(plan.output));
+  }
+
+  OpenSelect openInAnyOrder(const Plan& plan) {
+    OpenSelect input = open(plan);
+    return {.from = std::move(input.from), .where = std::move(input.where)};
+  }
+
+  OpenSelect openValues(const Plan& plan) {
+    if (plan.rows.size() > 1 && !plan.output.empty()) {
+      auto list = make_uniq<duckdb::ExpressionListRef>();
+      for (const Column& column : plan.output) {
+        list->expected_names.push_back(positionalName(list->expected_names.size()));
+        list->expected_types.push_back(engine::toDuckType(column.type));
+      }
+      for (const auto& row : plan.rows) {
+        auto& cells = list->values.emplace_back();
+        for (const ExprPtr& cell : row) cells.push_back(expressions_.lower(cell));
+      }
+      return builder_.named(std::move(list), idsOf(plan.output));
+    }
+    if (plan.rows.size() > 1) fail(ErrorCode::kUnsupported, "Rows without columns are not supported");
+    OpenSelect input{.from = make_uniq<duckdb::EmptyTableRef>()};
+    if (plan.rows.empty()) input.where = duckConstant(duckdb::Value::BOOLEAN(false));
+    if (plan.output.empty()) return input;
+    Computed cells;
+    for (size_t i = 0; i < plan.output.size(); ++i) {
+      const Column& column = plan.output[i];
+      cells[column.id] = expressions_.lower(plan.rows.empty() ? literal({}, column.type) : plan.rows[0][i]);
+    }
+    return builder_.close(std::move(input), idsOf(plan.output), std::move(cells));
+  }
+
+  OpenSelect openRange(const Plan& plan) {
+    duckdb::vector<DuckExpr> args;
+    for (const ExprPtr& arg : plan.exprs) args.push_back(expressions_.lower(arg));
+    auto table = make_uniq<duckdb::TableFunctionRef>();
+    table->function = make_uniq<duckdb::FunctionExpression>("range", std::move(args));
+    table->column_name_alias = {positionalName(0)};
+    return builder_.named(std::move(table), idsOf(plan.output));
+  }
+
+  OpenSelect openProject(const Plan& plan) {
+    const Plan& below = *plan.inputs[0];
+    OpenSelect input = open(below);
+    // A new name costs nothing. But no two columns may share a source, as grouping sets tell them apart.
+    std::unordered_set<ColumnId> unclaimed;
+    for (const Column& column : below.output) unclaimed.insert(column.id);
+    for (const Column& column : plan.output) unclaimed.erase(column.id);
+    std::vector<size_t> renamed;
+    std::vector<size_t> evaluated;
+    for (size_t i = 0; i < plan.exprs.size(); ++i) {
+      const Expr& expr = *plan.exprs[i];
+      const bool isColumn = expr.kind == Expr::Kind::kColumn;
+      if (isColumn && expr.column == plan.output[i].id) continue;
+      (isColumn && unclaimed.erase(expr.column) > 0 ? renamed : evaluated).push_back(i);
+    }
+    // A subquery is a join, which may lose the order.
+    if (!input.order.empty() && std::ranges::any_of(plan.exprs, hasSubquery)) {
+      input.sorted = false;
+    } else if (!evaluated.empty()) {
+      input = inOrder(std::move(input), below);
+    }
+    for (const size_t i : renamed) builder_.alias(plan.output[i].id, plan.exprs[i]->column);
+    if (evaluated.empty()) return input;
+    Computed computed;
+    for (const size_t i : evaluated) computed[plan.output[i].id] = expressions_.lower(plan.exprs[i]);
+    return builder_.close(std::move(input), idsOf(plan.output), std::move(computed));
+  }
+
+  OpenSelect openFilter(const Plan& plan) {
+    OpenSelect input = open(*plan.inputs[0]);
+    input.where = duckAnd(std::move(input.where), expressions_.lower(plan.condition));
+    if (!input.order.empty() && hasSubquery(plan.condition)) input.sorted = false;
+    return input;
+  }
+
+  DuckTable joinSide(const Plan& plan) {
+    OpenSelect side = openInAnyOrder(plan);
+    if (side.where || side.from->type == duckdb::TableReferenceType::EMPTY_FROM) {
+      side = builder_.close(std::move(side), idsOf(plan.output));
+    }
+    return std::move(side.from);
+  }
+
+  OpenSelect openJoin(const Plan& plan) {
+    if (const PlanPtr faster = asHashJoin(plan)) return open(*faster);
+    const bool cross = plan.join == JoinKind::kInner && !plan.condition;
+    auto table =
+        make_uniq<duckdb::JoinRef>(cross ? duckdb::JoinRefType::CROSS : duckdb::JoinRefType::REGULAR);
+    table->type = duckJoinType(plan.join);
+    table->left = joinSide(*plan.inputs[0]);
+    outerQueries_ += plan.lateral ? 1 : 0;
+    table->right = joinSide(*plan.inputs[1]);
+    outerQueries_ -= plan.lateral ? 1 : 0;
+    if (plan.condition) {
+      table->condition = expressions_.lower(plan.condition);
+    } else if (!cross) {
+      table->condition = duckConstant(duckdb::Value::BOOLEAN(true));
+    }
+    return {.from = std::move(table)};
+  }
+
+  OpenSelect openCalls(const Plan& plan) {
+    OpenSelect input = open(*inputToNumber(plan));
+    // An aggregation takes its rows from several threads, so the calls that need the order sort for
+    // themselves.
+    input.sorted |= plan.kind == Plan::Kind::kAggregate;
+    input = inOrder(std::move(input), *plan.inputs[0]);
+    Computed computed;
+    for (const Call& call : plan.calls) computed[call.id] = expressions_.lower(call, input.order);
+    if (plan.kind == Plan::Kind::kUnnest) {
+      computed[plan.output.back().id] = duckCall("unnest", expressions_.lower(plan.exprs[0]));
+    }
+    const ColumnIds ids = idsOf(plan.output);
+    auto node = builder_.select(input, ids, std::move(computed));
+    duckdb::GroupingSet all;
+    for (const ColumnId key : plan.keys) {
+      all.insert(all.size());
+      node->groups.group_expressions.push_back(builder_.reference(key));
+    }
+    for (const auto& set : plan.groupingSets) node->groups.grouping_sets.emplace_back(set.begin(), set.end());
+    if (plan.groupingSets.empty() && !all.empty()) node->groups.grouping_sets.push_back(std::move(all));
+    return builder_.nested(std::move(node), ids);
+  }
+
+  OpenSelect openDistinct(const Plan& plan) {
+    return builder_.close(
+        openInAnyOrder(*plan.inputs[0]), idsOf(plan.output), {},
+        [](duckdb::SelectNode& node) { node.modifiers.push_back(make_uniq<duckdb::DistinctModifier>()); });
+  }
+
+  OpenSelect openSort(const Plan& plan) {
+    OpenSelect input = openInAnyOrder(*plan.inputs[0]);
+    ColumnIds ids = idsOf(plan.output);
+    std::vector<SortKey> order = plan.order;
+    Computed computed;
+    for (SortKey& key : order) {
+      key.expr = sortableValue(key.expr);
+      if (key.expr->kind == Expr::Kind::kColumn && std::ranges::find(ids, key.expr->column) != ids.end())
+        continue;
+      ids.push_back(newColumnId());
+      computed[ids.back()] = expressions_.lower(key.expr);
+      key.expr = columnRef(ids.back(), key.expr->type);
+    }
+    if (!computed.empty()) input = builder_.close(std::move(input), ids, std::move(computed));
+    input.order = std::move(order);
+    input.sorted = false;
+    return input;
+  }
+
+  OpenSelect openModified(const Plan& plan) {
+    DuckSelectNode definition = plan.kind == Plan::Kind::kWith ? query(*plan.inputs[0]) : nullptr;
+    return builder_.close(open(*plan.inputs.back()), idsOf(plan.output), {}, [&](duckdb::SelectNode& node) {
+      if (definition) {
+        auto cte = make_uniq<duckdb::CommonTableExpressionInfo>();
+        cte->query = statementOf(std::move(definition));
+        node.cte_map.map[cteName(plan)] = std::move(cte);
+        return;
+      }
+      auto modifier = make_uniq<duckdb::LimitModifier>();
+      if (plan.limit) modifier->limit = duckConstant(duckdb::Value::BIGINT(*plan.limit));
+      if (plan.offset > 0) modifier->offset = duckConstant(duckdb::Value::BIGINT(plan.offset));
+      if (plan.limit || plan.offset > 0) node.modifiers.push_back(std::move(modifier));
+    });
+  }
+
+  OpenSelect openSet(const Plan& plan) {
+    auto node = make_uniq<duckdb::SetOperationNode>();
+    node->setop_type = plan.set == SetKind::kUnion       ? duckdb::SetOperationType::UNION
+                       : plan.set == SetKind::kIntersect ? duckdb::SetOperationType::INTERSECT
+                                                         : duckdb::SetOperationType::EXCEPT;
+    node->setop_all = plan.all;
+    for (const PlanPtr& input : plan.inputs) node->children.push_back(query(*input));
+    return builder_.nested(std::move(node), idsOf(plan.output));
+  }
+
+  const RelationLowering& relations_;
+  ExpressionLowering expressions_;
+  SelectBuilder builder_{expressions_};
+  size_t outerQueries_ = 0;  // around the subquery or lateral input that is being lowered
+};
+
+}  // namespace
+
+duckdb::unique_ptr<duckdb::SelectStatement> lower(const PlanPtr& plan, const RelationLowering& relations,
+                                                  duckdb::DatabaseInstance& database) {
+  return statementOf(PlanLowering(relations, database).query(*plan));
+}
+
+}  // namespace sandur::dialect

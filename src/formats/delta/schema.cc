@@ -1,0 +1,218 @@
+#include "formats/delta/schema.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "formats/delta/json_reading.h"
+#include "formats/delta/json_writing.h"
+
+namespace sandur::delta {
+namespace {
+
+constexpr std::string_view kIdKey = "delta.columnMapping.id";
+constexpr std::string_view kPhysicalNameKey = "delta.columnMapping.physicalName";
+constexpr int kMaxColumnId = 1 << 30;  // leaves room for the ids of elements, keys and values
+
+constexpr std::array<std::pair<std::string_view, TypeKind>, 14> kPrimitives = {{
+    {"void", TypeKind::kNull},
+    {"boolean", TypeKind::kBoolean},
+    {"byte", TypeKind::kByte},
+    {"short", TypeKind::kShort},
+    {"integer", TypeKind::kInt},
+    {"long", TypeKind::kLong},
+    {"float", TypeKind::kFloat},
+    {"double", TypeKind::kDouble},
+    {"date", TypeKind::kDate},
+    {"timestamp", TypeKind::kTimestampTz},
+    {"timestamp_ntz", TypeKind::kTimestampNtz},
+    {"string", TypeKind::kString},
+    {"binary", TypeKind::kBinary},
+    {"variant", TypeKind::kVariant},
+}};
+
+std::optional<Type> primitiveNamed(std::string_view name) {
+  for (const auto& [known, kind] : kPrimitives) {
+    if (name == known) return Type::of(kind);
+  }
+  if (name == "decimal") return Type::decimal(10, 0);
+  if (name.starts_with("varchar(") || name.starts_with("char(")) return Type::of(TypeKind::kString);
+  if (!name.starts_with("decimal(") || !name.ends_with(')')) return std::nullopt;
+  const std::vector<std::string> parts = split(name.substr(8, name.size() - 9), ',');
+  if (parts.size() != 2) return std::nullopt;
+  const int precision = parseNumber<int>(trim(parts[0])).value_or(0);
+  const int scale = parseNumber<int>(trim(parts[1])).value_or(-1);
+  if (precision < 1 || precision > 38 || scale < 0 || scale > precision) return std::nullopt;
+  return Type::decimal(precision, scale);
+}
+
+bool isWidening(const Type& from, const Type& to) {
+  if (from.is(TypeKind::kNull)) return true;
+  if (to.is(TypeKind::kDecimal)) {
+    const int wholeDigits = to.precision - to.scale;
+    if (from.isIntegral()) return wholeDigits >= (from.is(TypeKind::kLong) ? 20 : 10);
+    return from.is(TypeKind::kDecimal) && to.scale >= from.scale &&
+           wholeDigits >= from.precision - from.scale;
+  }
+  if (to.is(TypeKind::kDouble))
+    return from.is(TypeKind::kFloat) || (from.isIntegral() && !from.is(TypeKind::kLong));
+  if (to.isIntegral()) return from.isIntegral() && from.kind <= to.kind;
+  return from.kind == to.kind || (from.is(TypeKind::kDate) && to.is(TypeKind::kTimestampNtz));
+}
+
+class SchemaParser {
+ public:
+  SchemaParser(ColumnMapping mapping, std::string_view table) : table_(table), result_{.mapping = mapping} {}
+
+  TableSchema parse(std::string_view text) && {
+    const std::string source = fmt::format("the schema in the Delta log of {}", table_);
+    const JsonValue root = JsonValue::parse(text, source);
+    result_.schema.fields = readFields(root);
+    if (result_.schema.fields.empty()) root["fields"].reject("a list of columns");
+    numberTheRest(result_.schema.fields);
+    return std::move(result_);
+  }
+
+ private:
+  std::vector<Field> readFields(const JsonValue& structType) {
+    std::vector<Field> fields;
+    std::set<std::string> storedNames;
+    for (const JsonValue& json : structType["fields"].items()) {
+      Field field{.name = std::string(json["name"].string()), .required = isRequired(json["nullable"])};
+      readMetadata(json["metadata"], field);
+      field.type = readType(json["type"], field.name);
+      if (!storedNames.insert(result_.physicalName(field)).second) json["name"].reject("unique");
+      fields.push_back(std::move(field));
+    }
+    return fields;
+  }
+
+  void readMetadata(const JsonValue& metadata, Field& field) {
+    if (result_.mapping == ColumnMapping::kNone) {
+      field.id = ++highestId_;
+    } else {
+      const JsonValue id = metadata[kIdKey];
+      if (id.integer() < 1 || id.integer() > kMaxColumnId) id.reject("a column id above 0");
+      field.id = static_cast<int>(id.integer());
+      highestId_ = std::max(highestId_, field.id);
+      if (!result_.physicalNames.emplace(field.id, metadata[kPhysicalNameKey].string()).second)
+        id.reject("unique");
+    }
+    for (const JsonValue& entry : metadata.members()) {
+      if (entry.key() == "delta.typeChanges") checkTypeChanges(entry, field.name);
+      if (entry.key() == "comment") {
+        field.doc = entry.text();
+      } else if (entry.key() != kIdKey && entry.key() != kPhysicalNameKey) {
+        result_.fieldMetadata[field.id].emplace(entry.key(), entry.json());
+      }
+    }
+  }
+
+  void checkTypeChanges(const JsonValue& changes, std::string_view column) {
+    for (const JsonValue& change : changes.items()) {
+      const std::string from = change["fromType"].text();
+      const std::string to = change["toType"].text();
+      const std::optional<Type> narrow = primitiveNamed(from);
+      const std::optional<Type> wide = primitiveNamed(to);
+      if (!narrow || !wide || !isWidening(*narrow, *wide)) {
+        fail(ErrorCode::kUnsupported,
+             "Column {} of the Delta table {} changed from {} to {}, which is not supported.", column, table_,
+             from, to);
+      }
+    }
+  }
+
+  Type readType(const JsonValue& json, std::string_view column) {
+    const std::string_view name = json.isString() ? json.string() : json["type"].string();
+    if (std::optional<Type> primitive = primitiveNamed(name)) return std::move(*primitive);
+    if (name == "struct") return Type::structOf(readFields(json));
+    if (name == "udt") return readType(json["sqlType"], column);
+    if (name == "array") {
+      Type list = Type::listOf(readType(json["elementType"], column));
+      list.fields.back().required = isRequired(json["containsNull"]);
+      return list;
+    }
+    if (name == "map") {
+      Type key = readType(json["keyType"], column);
+      Type map = Type::mapOf(std::move(key), readType(json["valueType"], column));
+      map.fields.back().required = isRequired(json["valueContainsNull"]);
+      return map;
+    }
+    fail(ErrorCode::kUnsupported, "Column {} of the Delta table {} has the type {}, which is not supported.",
+         column, table_, name);
+  }
+
+  static bool isRequired(const JsonValue& nullable) { return nullable && !nullable.boolean(); }
+
+  void numberTheRest(std::vector<Field>& fields) {
+    for (Field& field : fields) {
+      if (field.id == 0) field.id = ++highestId_;
+      numberTheRest(field.type.fields);
+    }
+  }
+
+  std::string_view table_;
+  TableSchema result_;
+  int highestId_ = 0;
+};
+
+nlohmann::json typeToJson(const Type& type, const TableSchema& schema);
+
+nlohmann::json fieldToJson(const Field& field, const TableSchema& schema) {
+  nlohmann::json metadata = nlohmann::json::object();
+  if (const auto others = schema.fieldMetadata.find(field.id); others != schema.fieldMetadata.end()) {
+    for (const auto& [key, text] : others->second) metadata[key] = nlohmann::json::parse(text);
+  }
+  if (!field.doc.empty()) metadata["comment"] = field.doc;
+  if (schema.mapping != ColumnMapping::kNone) {
+    metadata[kIdKey] = field.id;
+    metadata[kPhysicalNameKey] = schema.physicalName(field);
+  }
+  return {{"name", field.name},
+          {"type", typeToJson(field.type, schema)},
+          {"nullable", !field.required},
+          {"metadata", std::move(metadata)}};
+}
+
+nlohmann::json typeToJson(const Type& type, const TableSchema& schema) {
+  if (type.is(TypeKind::kList)) {
+    return {{"type", "array"},
+            {"elementType", typeToJson(type.element(), schema)},
+            {"containsNull", !type.fields.back().required}};
+  }
+  if (type.is(TypeKind::kMap)) {
+    return {{"type", "map"},
+            {"keyType", typeToJson(type.key(), schema)},
+            {"valueType", typeToJson(type.value(), schema)},
+            {"valueContainsNull", !type.fields.back().required}};
+  }
+  if (!type.is(TypeKind::kStruct)) return primitiveTypeName(type);
+  nlohmann::json fields = nlohmann::json::array();
+  for (const Field& field : type.fields) fields.push_back(fieldToJson(field, schema));
+  return {{"type", "struct"}, {"fields", std::move(fields)}};
+}
+
+}  // namespace
+
+const std::string& TableSchema::physicalName(const Field& field) const {
+  const auto found = physicalNames.find(field.id);
+  return found == physicalNames.end() ? field.name : found->second;
+}
+
+TableSchema parseSchema(std::string_view json, ColumnMapping mapping, std::string_view table) {
+  return SchemaParser(mapping, table).parse(json);
+}
+
+std::string formatSchema(const TableSchema& schema) {
+  return dumpJson(typeToJson(Type::structOf(schema.schema.fields), schema));
+}
+
+std::string primitiveTypeName(const Type& type) {
+  if (type.is(TypeKind::kDecimal)) return fmt::format("decimal({},{})", type.precision, type.scale);
+  for (const auto& [name, kind] : kPrimitives) {
+    if (type.is(kind)) return std::string(name);
+  }
+  fail(ErrorCode::kUnsupported, "Delta has no type for {}.", sqlTypeName(type));
+}
+
+}  // namespace sandur::delta

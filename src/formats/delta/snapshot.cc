@@ -1,0 +1,103 @@
+#include "formats/delta/snapshot.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "formats/delta/paths.h"
+
+namespace sandur::delta {
+namespace {
+
+constexpr std::array<std::string_view, 11> kReaderFeatures = {"columnMapping",
+                                                              "deletionVectors",
+                                                              "timestampNtz",
+                                                              "typeWidening",
+                                                              "typeWidening-preview",
+                                                              "v2Checkpoint",
+                                                              "vacuumProtocolCheck",
+                                                              "variantType",
+                                                              "variantType-preview",
+                                                              "variantShredding",
+                                                              "variantShredding-preview"};
+
+// A logical file is a path together with where its vector is kept.
+bool sameVector(const std::optional<DeletionVector>& a, const std::optional<DeletionVector>& b) {
+  if (!a || !b) return !a && !b;
+  return a->storageType == b->storageType && a->pathOrInlineDv == b->pathOrInlineDv && a->offset == b->offset;
+}
+
+ColumnMapping mappingInForce(const Protocol& protocol, const Metadata& metadata, std::string_view table) {
+  const std::string mode = toLower(propertyOr(metadata.configuration, "delta.columnMapping.mode", "none"));
+  // Some writers map columns without raising the protocol, and by their display names all would be NULL.
+  const bool supported = protocol.minReaderVersion == 2 ||
+                         std::ranges::count(protocol.readerFeatures, "columnMapping") > 0 ||
+                         metadata.schemaString.find("delta.columnMapping.physicalName") != std::string::npos;
+  if (mode == "none" || !supported) return ColumnMapping::kNone;
+  if (mode == "name") return ColumnMapping::kName;
+  if (mode == "id") return ColumnMapping::kId;
+  fail(ErrorCode::kUnsupported,
+       "The Delta table {} has the column mapping mode '{}', which is not supported.", table, mode);
+}
+
+}  // namespace
+
+const AddFile* Snapshot::find(std::string_view path) const {
+  const auto found = live_.find(decodePath(path));
+  return found == live_.end() ? nullptr : &*found->second;
+}
+
+void Snapshot::apply(Commit actions, int64_t version) {
+  // Drops the live file or the tombstone that a newer action for the same logical file supersedes.
+  const auto forget = [&](const std::string& key, const std::optional<DeletionVector>& vector) {
+    for (auto [entry, end] = live_.equal_range(key); entry != end; ++entry) {
+      if (!sameVector(entry->second->deletionVector, vector)) continue;
+      files_.erase(entry->second);
+      live_.erase(entry);
+      return;
+    }
+    for (auto [entry, end] = tombstones_.equal_range(key); entry != end; ++entry) {
+      if (!sameVector(entry->second.deletionVector, vector)) continue;
+      tombstones_.erase(entry);
+      return;
+    }
+  };
+
+  if (actions.protocol) protocol_ = std::move(*actions.protocol);
+  if (actions.metadata) metadata_ = std::move(*actions.metadata);
+  for (RemoveFile& file : actions.removes) {
+    std::string key = decodePath(file.path);
+    forget(key, file.deletionVector);
+    tombstones_.emplace(std::move(key), std::move(file));
+  }
+  for (AddFile& file : actions.adds) {
+    std::string key = decodePath(file.path);
+    forget(key, file.deletionVector);
+    // A data file is live once, with its newest vector, even where no action removed the older one.
+    if (const auto older = live_.extract(key)) files_.erase(older.mapped());
+    live_.emplace(std::move(key), files_.insert(files_.end(), std::move(file)));
+  }
+  version_ = version;
+}
+
+TableSchema Snapshot::readSchema(std::string_view table) const {
+  return parseSchema(metadata_.schemaString, mappingInForce(protocol_, metadata_, table), table);
+}
+
+void requireReadable(const Protocol& protocol, std::string_view table) {
+  if (protocol.minReaderVersion > 3) {
+    fail(ErrorCode::kUnsupported, "The Delta table {} needs reader version {}; only 1 to 3 are supported.",
+         table, protocol.minReaderVersion);
+  }
+  std::vector<std::string> unknown = protocol.readerFeatures;
+  std::erase_if(unknown,
+                [](const std::string& name) { return std::ranges::count(kReaderFeatures, name) > 0; });
+  if (!unknown.empty()) {
+    fail(ErrorCode::kUnsupported,
+         "The Delta table {} needs a reader feature that is not supported: {}. Drop the feature with the "
+         "table's writer, or read a version from before it.",
+         table, join(unknown, ", "));
+  }
+}
+
+}  // namespace sandur::delta

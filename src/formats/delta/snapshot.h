@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "formats/delta/actions.h"
+#include "formats/delta/schema.h"
+
+namespace sandur::delta {
+
+// The state of a table at one version. A new one stands before version 0 and holds nothing.
+class Snapshot {
+ public:
+  Snapshot() = default;
+  Snapshot(Snapshot&&) = default;
+  Snapshot& operator=(Snapshot&&) = default;
+
+  int64_t version() const { return version_; }
+  const Protocol& protocol() const { return protocol_; }
+  const Metadata& metadata() const { return metadata_; }
+  // Oldest first. A reference stays valid until its file is removed.
+  const std::list<AddFile>& files() const { return files_; }
+  // The live file with this URI, whatever its vector, or null.
+  const AddFile* find(std::string_view path) const;
+
+  // Advances by one version.
+  void apply(Commit commit) { apply(std::move(commit), version_ + 1); }
+  // Takes in a commit, or one file of a checkpoint, and then stands at `version`.
+  void apply(Commit actions, int64_t version);
+
+  // The files that were removed and not added again, by decoded path.
+  const std::unordered_multimap<std::string, RemoveFile>& tombstones() const { return tombstones_; }
+
+  // Parses the schema, with the column mapping that is in force. `table` is for messages.
+  TableSchema readSchema(std::string_view table) const;
+
+ private:
+  int64_t version_ = -1;
+  Protocol protocol_{.minReaderVersion = 0, .minWriterVersion = 0};
+  Metadata metadata_;
+  std::list<AddFile> files_;
+  std::unordered_multimap<std::string, std::list<AddFile>::iterator> live_;  // by decoded path
+  std::unordered_multimap<std::string, RemoveFile> tombstones_;
+};
+
+// Throws kUnsupported, naming it, for a reader version or feature that Sandur does not know.
+void requireReadable(const Protocol& protocol, std::string_view table);
+
+}  // namespace sandur::delta

@@ -1,0 +1,17 @@
+#include "formats/iceberg/catalog/catalog.h"
+
+#include "base/error.h"
+
+namespace sandur::iceberg {
+
+std::string TableIdentifier::toString() const { return space.empty() ? name : join(space, ".") + "." + name; }
+
+Table Catalog::loadTable(const TableIdentifier& id) {
+  std::optional<Table> table = findTable(id);
+  if (!table) {
+    fail(ErrorCode::kNotFound, "Table {} not found. SHOW TABLES lists those that exist", id.toString());
+  }
+  return std::move(*table);
+}
+
+}  // namespace sandur::iceberg

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "formats/iceberg/model/table_metadata.h"
+
+// The table properties that commits and upkeep go by.
+namespace sandur::iceberg {
+
+bool deletesOldMetadata(const TableMetadata& metadata);
+// For the commit that makes `next` of `base`. At least 1.
+int64_t previousVersionsKept(const TableMetadata& base, const TableMetadata& next);
+bool compressesMetadata(const TableMetadata& metadata);
+
+// Where a new manifest or manifest list of this name goes.
+std::string newMetadataFile(const TableMetadata& metadata, std::string_view name);
+
+// Whether `data` is the Tables/[SCHEMA/]NAME/data that Fabric's layout gives the table in `folder`, and so
+// no other table's.
+bool isDataFolderInTables(std::string_view folder, std::string_view data);
+
+// Throws kNotAllowed when gc.enabled is false: other tables may share the files. `action` is for the message.
+void requireOwnFiles(const TableMetadata& metadata, std::string_view action);
+
+// Throws kInvalidArgument for a reserved key, or for a value that would make later commits fail.
+void checkProperties(const Properties& properties);
+
+}  // namespace sandur::iceberg

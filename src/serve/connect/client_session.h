@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "sandur/session.h"
+#include "serve/connect/operation.h"
+#include "serve/connect/plan/planner.h"
+
+namespace sandur::connect {
+
+// One client's session, with its own views, settings and engine. Its work runs one piece at a time.
+// Thread-safe.
+class ClientSession : public std::enable_shared_from_this<ClientSession> {
+ public:
+  explicit ClientSession(SessionOptions options) : session_(std::move(options)) {}
+
+  // Starts the request in a thread of its own. A request that was seen before is never run again: this gives
+  // the operation of that time, or throws if it is gone.
+  std::shared_ptr<Operation> start(proto::ExecutePlanRequest request);
+  // Throws OPERATION_NOT_FOUND, upon which a client sends the request anew, only for one that never arrived.
+  std::shared_ptr<Operation> find(const std::string& id);
+  // Returns the ids of those that were still running.
+  std::vector<std::string> cancel(const std::function<bool(Operation&)>& isChosen);
+  // Cancels and forgets.
+  void release(const std::function<bool(Operation&)>& isChosen);
+
+  // Runs `work` as the session's next statement.
+  void run(const std::function<void(const Planner&)>& work, Operation* operation = nullptr);
+  // The same for a call that cannot be reattached to, so `work` is cancelled as soon as the client has gone.
+  void runWatched(const std::function<void(const Planner&)>& work, const std::function<bool()>& isGone);
+  void addArtifact(const std::string& name, std::string bytes);
+  bool hasArtifact(const std::string& name);
+
+  bool isIdleSince(Clock::time_point time);
+  void awaitIdle();
+
+ private:
+  std::shared_ptr<Operation> known(const std::string& id);
+
+  std::mutex turn_;  // guards the next two
+  Session session_;
+  PlannerState state_;
+
+  std::mutex mutex_;
+  std::condition_variable ended_;
+  std::map<std::string, std::shared_ptr<Operation>> operations_;
+  std::set<std::string> released_;
+  const Operation* running_ = nullptr;
+  int busy_ = 0;
+  int waiting_ = 0;  // for their turn
+  Clock::time_point used_ = Clock::now();
+};
+
+}  // namespace sandur::connect

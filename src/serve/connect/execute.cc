@@ -1,0 +1,164 @@
+#include "serve/connect/execute.h"
+
+#include "serve/connect/plan/arrow_ipc.h"
+#include "serve/connect/plan/types.h"
+#include "serve/connect/plan/writes.h"
+#include "session/resolver.h"
+#include "sql/parser.h"
+
+namespace sandur::connect {
+namespace {
+
+// The version whose answers Sandur gives.
+constexpr const char* kSparkVersion = "3.5.5";
+
+// Clients before 4.0 send the text and its parameters in the command itself.
+proto::Relation relationOf(const proto::SqlCommand& command) {
+  if (command.has_input()) return command.input();
+  proto::Relation relation;
+  relation.mutable_sql()->set_query(command.sql());
+  *relation.mutable_sql()->mutable_args() = command.args();
+  *relation.mutable_sql()->mutable_pos_args() = command.pos_args();
+  return relation;
+}
+
+// The client sends the result back whenever it wants rows. So a query is only checked here, and any other
+// statement runs now and leaves its rows.
+proto::Relation runSql(const Planner& planner, proto::Relation relation) {
+  session::Context& context = planner.context;
+  const proto::SQL& sql =
+      relation.has_with_relations() ? relation.with_relations().root().sql() : relation.sql();
+  const sql::Statement statement = sql::parseStatement(sql.query(), context.settings);
+  if (std::holds_alternative<sql::QueryPtr>(statement.node)) {
+    planner.plan(relation);
+    return relation;
+  }
+  PassingViews views(context);
+  addReferences(planner, relation.with_relations(), views);
+  bindParameters(context, sql, context.namedParameters, context.positionalParameters);
+  proto::Relation result;
+  if (const dialect::PlanPtr rows = session::execute(context, statement)) {
+    std::vector<proto::Relation> parts;
+    writeIpc(context, rows, [&](std::string stream, int64_t /*rows*/) {
+      parts.emplace_back().mutable_local_relation()->set_data(std::move(stream));
+    });
+    result = std::move(parts[0]);
+    for (proto::Relation& part : std::span(parts).subspan(1)) {
+      proto::Relation both;
+      both.mutable_set_op()->set_set_op_type(proto::SetOperation::SET_OP_TYPE_UNION);
+      both.mutable_set_op()->set_is_all(true);
+      *both.mutable_set_op()->mutable_left_input() = std::move(result);
+      *both.mutable_set_op()->mutable_right_input() = std::move(part);
+      result = std::move(both);
+    }
+  } else {
+    result.mutable_local_relation()->set_schema(R"({"type":"struct","fields":[]})");
+  }
+  return result;
+}
+
+// As in Spark, the view keeps the views that it reads as they are now, so it may take the name of one of
+// them.
+void createView(const Planner& planner, const proto::CreateDataFrameViewCommand& command) {
+  session::Context& context = planner.context;
+  if (command.is_global()) fail(ErrorCode::kUnsupported, "A global temporary view is not supported");
+  const sql::Name name = sql::parseName(command.name());
+  if (name.size() != 1)
+    fail(ErrorCode::kAnalysis, "The name of a temporary view has one part, unlike {}", command.name());
+  if (!command.replace() && context.views.contains(toLower(name[0]))) {
+    fail(ErrorCode::kAlreadyExists, "the view {} exists already; use createOrReplaceTempView", name[0]);
+  }
+  session::View view = planner.viewOf(name[0], command.input());
+  for (const auto& column : planner.plan(command.input()).visible())
+    view.sourceColumns.push_back(column.name);
+  view.pinned = std::make_shared<const session::Views>(context.resolver().usedViews());
+  context.views[toLower(name[0])] = std::move(view);
+}
+
+const proto::Relation& rootOf(const proto::Plan& plan) {
+  if (!plan.has_root()) failUnsupported(plan, plan.op_type_case());
+  return plan.root();
+}
+
+// sandur.spark() shares its standard error with the server. The protocol itself carries no notice.
+bool isOwnClient(std::string_view client) { return client.starts_with("sandur "); }
+
+// PySpark 3 sends df["*"] just as it sends "*", but for a session of sandur.spark(), which says so.
+bool sendsAmbiguousStars(std::string_view client) {
+  const auto has = [&](std::string_view part) { return client.find(part) != std::string_view::npos; };
+  return has("spark/3.") && has("python/") && !isOwnClient(client);
+}
+
+void suitClient(const Planner& planner, std::string_view client) {
+  planner.state.statement.starsAreAmbiguous = sendsAmbiguousStars(client);
+  planner.context.resolver().noticesAreSeen = isOwnClient(client);
+}
+
+}  // namespace
+
+void executePlan(const Planner& planner, const proto::ExecutePlanRequest& request,
+                 const std::function<void(proto::ExecutePlanResponse)>& respond) {
+  suitClient(planner, request.client_type());
+  const proto::Plan& plan = request.plan();
+  proto::ExecutePlanResponse response;
+  if (!plan.has_command()) {
+    const Frame frame = planner.plan(rootOf(plan));
+    describeType(frame.schema(), *response.mutable_schema());
+    respond(std::move(response));
+    return writeIpc(planner.context, frame.rows(), [&](std::string stream, int64_t rows) {
+      proto::ExecutePlanResponse batch;
+      batch.mutable_arrow_batch()->set_row_count(rows);
+      batch.mutable_arrow_batch()->set_data(std::move(stream));
+      respond(std::move(batch));
+    });
+  }
+  const proto::Command& command = plan.command();
+  switch (command.command_type_case()) {
+    case proto::Command::kWriteOperation: return write(planner, command.write_operation());
+    case proto::Command::kWriteOperationV2: return write(planner, command.write_operation_v2());
+    case proto::Command::kCreateDataframeView: return createView(planner, command.create_dataframe_view());
+    case proto::Command::kSqlCommand:
+      *response.mutable_sql_command_result()->mutable_relation() =
+          runSql(planner, relationOf(command.sql_command()));
+      return respond(std::move(response));
+    default: failUnsupported(command, command.command_type_case());
+  }
+}
+
+void analyzePlan(const Planner& planner, const proto::AnalyzePlanRequest& request,
+                 proto::AnalyzePlanResponse& response) {
+  suitClient(planner, request.client_type());
+  using Request = proto::AnalyzePlanRequest;
+  switch (request.analyze_case()) {
+    case Request::kSchema:
+      return describeType(planner.plan(rootOf(request.schema().plan())).schema(),
+                          *response.mutable_schema()->mutable_schema());
+    case Request::kTreeString:
+      return response.mutable_tree_string()->set_tree_string(treeString(
+          planner.plan(rootOf(request.tree_string().plan())).schema(), request.tree_string().level()));
+    case Request::kExplain:
+      return response.mutable_explain()->set_explain_string(
+          "== Physical Plan ==\n" +
+          planner.context.engine.explain(planner.plan(rootOf(request.explain().plan())).rows()));
+    case Request::kDdlParse:
+      return describeType(parseSchema(request.ddl_parse().ddl_string()),
+                          *response.mutable_ddl_parse()->mutable_parsed());
+    case Request::kSparkVersion: return response.mutable_spark_version()->set_version(kSparkVersion);
+    case Request::kIsStreaming:
+      planner.plan(rootOf(request.is_streaming().plan()));
+      return response.mutable_is_streaming()->set_is_streaming(false);
+    case Request::kPersist:
+      response.mutable_persist();
+      return planner.cache(request.persist().relation(), request.persist().storage_level());
+    case Request::kUnpersist:
+      response.mutable_unpersist();
+      return planner.state.cached.remove(request.unpersist().relation());
+    case Request::kGetStorageLevel:
+      *response.mutable_get_storage_level()->mutable_storage_level() =
+          planner.state.cached.levelOf(request.get_storage_level().relation());
+      return;
+    default: failUnsupported(request, request.analyze_case());
+  }
+}
+
+}  // namespace sandur::connect

@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <numeric>
+
+#include "serve/connect/plan/literals.h"
+#include "serve/connect/plan/planner.h"
+#include "sql/parser.h"
+
+// Grouping, pivoting and unpivoting.
+namespace sandur::connect {
+namespace {
+
+using Aggregate = proto::Aggregate;
+using Sets = std::vector<std::vector<size_t>>;
+
+Sets groupingSetsOf(const Aggregate& aggregate, size_t keys) {
+  Sets sets;
+  if (aggregate.group_type() == Aggregate::GROUP_TYPE_ROLLUP) {
+    for (size_t count = keys + 1; count-- > 0;) {
+      sets.emplace_back(count);
+      std::iota(sets.back().begin(), sets.back().end(), 0);
+    }
+  } else if (aggregate.group_type() == Aggregate::GROUP_TYPE_CUBE) {
+    sets.emplace_back();
+    for (size_t key = 0; key < keys; ++key) {
+      if (sets.size() * 2 > sql::kMaxGroupingSets)
+        fail(ErrorCode::kLimit, "a cube may have {} grouping sets", sql::kMaxGroupingSets);
+      for (std::vector<size_t> set : Sets(sets)) {
+        set.push_back(key);
+        sets.push_back(std::move(set));
+      }
+    }
+  } else if (aggregate.group_type() != Aggregate::GROUP_TYPE_GROUPBY) {
+    fail(ErrorCode::kUnsupported, "DataFrame.groupingSets is not supported; use GROUPING SETS in SQL");
+  }
+  return sets;
+}
+
+std::vector<sql::ExprPtr> distinctValues(session::Context& context, const Frame& input,
+                                         const sql::ExprPtr& column) {
+  constexpr int64_t kMostValues = 10'000;  // spark.sql.pivotMaxValues
+  Frame values = select(context, input, {column});
+  const dialect::ScopeColumn only = values.columns[0];
+  values.plan = dialect::sort(dialect::distinct(values.rows()), {{dialect::columnRef(only)}});
+  std::vector<sql::ExprPtr> literals;
+  for (Value::Items& row : collect(context, values, kMostValues + 1))
+    literals.push_back(sql::makeLiteral(std::move(row[0]), only.type));
+  if (std::ssize(literals) > kMostValues)
+    fail(ErrorCode::kLimit, "The pivot column has more than {} values; list those you want", kMostValues);
+  return literals;
+}
+
+// SQL's PIVOT groups by the visible columns that it does not read, so only copies of the keys are left
+// visible.
+Frame pivot(session::Context& context, const Frame& input, const Aggregate& aggregate) {
+  const Translator translator(context, &input);
+  const sql::ExprPtr column = translator.translate(aggregate.pivot().col());
+  sql::Pivot node{.input = inputRelation(),
+                  .aggregates = translator.translate(aggregate.aggregate_expressions())};
+  for (const auto& value : aggregate.pivot().values()) node.values.push_back(literalOf(value));
+  if (node.values.empty()) node.values = distinctValues(context, input, column);
+
+  std::vector<sql::ExprPtr> keys = translator.translate(aggregate.grouping_expressions());
+  const Columns named = select(context, input, keys).visible();
+  keys.push_back(column);
+  for (size_t i = 0; i < keys.size(); ++i) {
+    keys[i] = sql::makeAlias(keys[i]->kind == sql::Expr::Kind::kAlias ? keys[i]->args[0] : keys[i],
+                             fmt::format("pivot key {}", i));
+  }
+  node.columns = keys.back()->name;
+  Frame prepared = select(context, input, keys);
+  std::copy_if(prepared.dropped.begin(), prepared.dropped.end(), std::back_inserter(prepared.columns),
+               [&](const auto& dropped) {
+                 return std::ranges::count(input.columns, dropped.id, &dialect::Column::id) > 0;
+               });
+  Frame frame = relate(context, {.node = std::move(node)}, {&prepared});
+  for (size_t i = 0; i < named.size(); ++i) frame.columns[i].name = named[i].name;
+  return frame;
+}
+
+}  // namespace
+
+Frame planStep(const Planner& planner, const Aggregate& aggregate) {
+  const Frame input = planner.plan(aggregate.input());
+  if (aggregate.group_type() == Aggregate::GROUP_TYPE_PIVOT) return pivot(planner.context, input, aggregate);
+  const Translator translator(planner.context, &input);
+  std::vector<sql::ExprPtr> items = translator.translate(aggregate.grouping_expressions());
+  const size_t keys = items.empty() ? 0 : select(planner.context, input, items).columns.size();
+  sql::GroupBy groupBy{.sets = groupingSetsOf(aggregate, keys)};
+  while (groupBy.keys.size() < keys) groupBy.keys.push_back(intLiteral(std::ssize(groupBy.keys) + 1));
+  for (const sql::ExprPtr& value : translator.translate(aggregate.aggregate_expressions()))
+    items.push_back(value);
+  return select(planner.context, input, std::move(items), std::move(groupBy));
+}
+
+Frame planStep(const Planner& planner, const proto::Unpivot& unpivot) {
+  const Frame input = planner.plan(unpivot.input());
+  const Translator translator(planner.context, &input);
+  std::vector<sql::ExprPtr> items = translator.translate(unpivot.ids());
+  const Columns ids = select(planner.context, input, items).visible();
+  for (const sql::ExprPtr& value : translator.translate(unpivot.values().values())) items.push_back(value);
+  for (const auto& column : unpivot.has_values() ? Columns{} : input.visible()) {
+    if (std::ranges::count(ids, column.id, &dialect::Column::id) == 0) items.push_back(item(column));
+  }
+  Frame prepared = select(planner.context, input, std::move(items));
+  sql::Unpivot node{.input = inputRelation(),
+                    .valueColumns = {unpivot.value_column_name()},
+                    .nameColumn = unpivot.variable_column_name(),
+                    .includeNulls = true};
+  for (size_t i = ids.size(); i < prepared.columns.size(); ++i) {
+    prepared.columns[i].repeated = false;
+    node.groups.push_back({{reference(prepared.columns[i])->name}, prepared.columns[i].name});
+  }
+  if (node.groups.empty()) fail(ErrorCode::kAnalysis, "unpivot needs at least one column of values");
+  return relate(planner.context, {.node = std::move(node)}, {&prepared});
+}
+
+}  // namespace sandur::connect

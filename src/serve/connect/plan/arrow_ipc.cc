@@ -1,0 +1,88 @@
+#include "serve/connect/plan/arrow_ipc.h"
+
+#include <arrow/buffer.h>
+#include <arrow/c/bridge.h>
+#include <arrow/io/memory.h>
+#include <arrow/ipc/reader.h>
+#include <arrow/ipc/writer.h>
+#include <arrow/record_batch.h>
+
+#include "base/error.h"
+
+namespace sandur::connect {
+namespace {
+
+// A client takes messages of up to 128 MB.
+constexpr int64_t kMostBatchBytes = 16 << 20;
+
+void check(const arrow::Status& status) {
+  if (!status.ok()) throw Error(ErrorCode::kBadValue, status.message());
+}
+
+template <typename T>
+T checked(arrow::Result<T> result) {
+  check(result.status());
+  return std::move(result).ValueUnsafe();
+}
+
+void sendBatch(const arrow::RecordBatch& batch, const std::function<void(std::string, int64_t)>& onBatch) {
+  int64_t bytes = 0;
+  check(arrow::ipc::GetRecordBatchSize(batch, &bytes));
+  if (bytes > kMostBatchBytes && batch.num_rows() > 1) {
+    sendBatch(*batch.Slice(0, batch.num_rows() / 2), onBatch);
+    return sendBatch(*batch.Slice(batch.num_rows() / 2), onBatch);
+  }
+  const auto sink = checked(arrow::io::BufferOutputStream::Create(bytes));
+  const auto writer = checked(arrow::ipc::MakeStreamWriter(sink, batch.schema()));
+  check(writer->WriteRecordBatch(batch));
+  check(writer->Close());
+  onBatch(checked(sink->Finish())->ToString(), batch.num_rows());
+}
+
+}  // namespace
+
+dialect::RelationPtr readIpc(session::Context& context, const std::vector<std::string_view>& streams) {
+  std::shared_ptr<arrow::Schema> schema;
+  arrow::RecordBatchVector batches;
+  for (const std::string_view bytes : streams) {
+    const auto reader = checked(arrow::ipc::RecordBatchStreamReader::Open(
+        std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(bytes))));
+    if (schema && !schema->Equals(*reader->schema()))
+      fail(ErrorCode::kBadValue, "the parts of a DataFrame differ in their columns");
+    schema = reader->schema();
+    for (auto& batch : checked(reader->ToRecordBatches())) {
+      check(batch->ValidateFull());  // the engine trusts offsets and text
+      batches.push_back(std::move(batch));
+    }
+  }
+  if (!schema || schema->num_fields() == 0)
+    fail(ErrorCode::kUnsupported, "A DataFrame with rows but no columns is not supported");
+  ArrowArrayStream stream;
+  check(arrow::ExportRecordBatchReader(checked(arrow::RecordBatchReader::Make(std::move(batches), schema)),
+                                       &stream));
+  return context.engine.importArrow(&stream);
+}
+
+void writeIpc(session::Context& context, const dialect::PlanPtr& plan,
+              const std::function<void(std::string, int64_t)>& onBatch) {
+  if (plan->output.empty()) {
+    const auto ones =
+        dialect::project(plan, {{"one", dialect::literal(Value::ofInt(1), Type::of(TypeKind::kInt))}});
+    return sendBatch(
+        *arrow::RecordBatch::Make(arrow::schema(arrow::FieldVector{}),
+                                  std::ssize(context.engine.collect(ones)), arrow::ArrayVector{}),
+        onBatch);
+  }
+  ArrowArrayStream stream;
+  context.engine.run(plan)->exportArrow(&stream);
+  const auto reader = checked(arrow::ImportRecordBatchReader(&stream));
+  bool any = false;
+  for (auto next = reader->Next(); !next.ok() || *next; next = reader->Next()) {
+    context.engine.checkInterrupt();
+    sendBatch(*checked(std::move(next)), onBatch);
+    any = true;
+  }
+  if (!any) sendBatch(*checked(arrow::RecordBatch::MakeEmpty(reader->schema())), onBatch);
+}
+
+}  // namespace sandur::connect

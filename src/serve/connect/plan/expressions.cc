@@ -1,0 +1,301 @@
+#include "serve/connect/plan/expressions.h"
+
+#include <algorithm>
+
+#include "dialect/analyze/scope.h"
+#include "serve/connect/plan/calls.h"
+#include "serve/connect/plan/field_updates.h"
+#include "serve/connect/plan/literals.h"
+#include "serve/connect/plan/types.h"
+#include "sql/parser.h"
+
+namespace sandur::connect {
+namespace {
+
+using Expression = proto::Expression;
+using Kind = sql::Expr::Kind;
+
+// Unlike in SQL, only a dot and a back quote mean anything here.
+sql::Name attributeName(std::string_view text) {
+  sql::Name name(1);
+  bool quoted = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (quoted && text.substr(i).starts_with("``")) {
+      name.back() += text[i++];
+    } else if (text[i] == '`') {
+      quoted = !quoted;
+    } else if (text[i] == '.' && !quoted) {
+      name.emplace_back();
+    } else {
+      name.back() += text[i];
+    }
+  }
+  if (quoted) fail(ErrorCode::kAnalysis, "The column name {} lacks a closing back quote", text);
+  return name;
+}
+
+// df["*"] as sandur.spark() makes PySpark 3 send it, whose own star has no plan id.
+bool isStarOfFrame(const Expression& expr) {
+  return expr.unresolved_attribute().has_plan_id() &&
+         expr.unresolved_attribute().unparsed_identifier() == "*";
+}
+
+// Unlike in SQL, a lambda's parameter hides no column: PySpark calls it x_1 or so, and so may a table.
+std::string parameterName(const Expression::UnresolvedNamedLambdaVariable& variable) {
+  return "lambda " + join({variable.name_parts().begin(), variable.name_parts().end()}, ".");
+}
+
+// Values such as `function` gives to its lambda, from the arguments before that. There must be one.
+std::vector<sql::ExprPtr> lambdaInputs(const std::string& function, const std::vector<sql::ExprPtr>& args) {
+  const auto element = [](const sql::ExprPtr& list) {
+    return sql::newExpr(Kind::kSubscript, {}, {list, intLiteral(0)});
+  };
+  const sql::ExprPtr& first = args[0];
+  const sql::ExprPtr& second = args[args.size() > 1 ? 1 : 0];
+  if (function == "aggregate" || function == "reduce") return {second, element(first)};
+  if (function == "zip_with" || function == "array_sort") return {element(first), element(second)};
+  if (!function.starts_with("map_") && !function.starts_with("transform_"))
+    return {element(first), intLiteral(0)};
+  return {element(sql::makeCall("map_keys", {first})), element(sql::makeCall("map_values", {first})),
+          element(sql::makeCall("map_values", {second}))};
+}
+
+}  // namespace
+
+std::vector<const Frame::Origin*> Translator::originsOf(int64_t planId) const {
+  std::vector<const Frame::Origin*> nearest;
+  for (const Frame::Origin& origin : frame_->origins) {
+    if (origin.planId != planId || (!nearest.empty() && origin.depth > nearest[0]->depth)) continue;
+    if (!nearest.empty() && origin.depth < nearest[0]->depth) nearest.clear();
+    nearest.push_back(&origin);
+  }
+  return nearest;
+}
+
+const dialect::ScopeColumn* Translator::inScope(dialect::ColumnId id) const {
+  for (const Columns* columns : {&frame_->columns, &frame_->dropped}) {
+    const auto found = std::ranges::find(*columns, id, &dialect::Column::id);
+    if (found != columns->end() && (withDropped_ || columns == &frame_->columns)) return &*found;
+  }
+  return nullptr;
+}
+
+Columns Translator::candidates(const Expression::UnresolvedAttribute& attribute) const {
+  const sql::Name name = attributeName(attribute.unparsed_identifier());
+  if (!attribute.has_plan_id()) {
+    const auto* column = dialect::findColumn(frame_->columns, name, {});
+    return column == nullptr ? Columns{} : Columns{*column};
+  }
+  Columns found;
+  for (const Frame::Origin* origin : originsOf(attribute.plan_id())) {
+    const auto* column = dialect::findColumn(*origin->columns, name, {});
+    if (const auto* current = column == nullptr ? nullptr : inScope(column->id)) found.push_back(*current);
+  }
+  return found;
+}
+
+sql::ExprPtr Translator::attribute(const Expression::UnresolvedAttribute& attribute) const {
+  sql::Name name = attributeName(attribute.unparsed_identifier());
+  if (frame_ == nullptr || !attribute.has_plan_id()) return sql::makeName(std::move(name));
+  const auto origins = originsOf(attribute.plan_id());
+  sql::ExprPtr found;
+  bool named = false;
+  for (const Frame::Origin* origin : origins) {
+    for (auto end = name.end(); end != name.begin(); --end) {
+      const auto* column = dialect::findColumn(*origin->columns, {name.begin(), end}, {});
+      if (column == nullptr) continue;
+      named = true;
+      const auto* current = inScope(column->id);
+      if (current != nullptr && found) {
+        fail(ErrorCode::kAnalysis,
+             "The column {} is ambiguous, since its DataFrame is on both sides of a join; give each side an "
+             "alias",
+             attribute.unparsed_identifier());
+      }
+      if (current != nullptr) {
+        dialect::ScopeColumn spelled = *current;
+        if (equalsIgnoreCase(spelled.name, end[-1])) spelled.name = end[-1];
+        found = reference(spelled, {end, name.end()});
+      }
+      break;
+    }
+  }
+  if (found) return found;
+  if (!origins.empty() && !named) return sql::makeName(std::move(name));
+  fail(ErrorCode::kAnalysis, "The column {} belongs to another DataFrame, or was replaced or left out since",
+       attribute.unparsed_identifier());
+}
+
+std::vector<sql::ExprPtr> Translator::star(const Expression::UnresolvedStar& star) const {
+  if (star.has_unparsed_target()) {
+    sql::Name name = attributeName(star.unparsed_target());
+    name.pop_back();
+    return {sql::makeStar(std::move(name))};
+  }
+  return star.has_plan_id() ? columnsOf(star.plan_id()) : std::vector{sql::makeStar()};
+}
+
+std::vector<sql::ExprPtr> Translator::columnsOf(int64_t planId) const {
+  if (frame_ == nullptr) return {sql::makeStar()};
+  const auto origins = originsOf(planId);
+  if (origins.size() != 1)
+    fail(ErrorCode::kAnalysis, "df['*'] needs df exactly once among the inputs; give it an alias");
+  std::vector<sql::ExprPtr> items;
+  for (const dialect::ScopeColumn& column : *origins[0]->columns) {
+    if (column.hidden) continue;
+    const auto* current = inScope(column.id);
+    if (current == nullptr)
+      fail(ErrorCode::kAnalysis, "The column {} of df['*'] was replaced or left out since", column.name);
+    items.push_back(reference(*current));
+  }
+  return items;
+}
+
+std::vector<sql::ExprPtr> Translator::matching(const Expression::UnresolvedRegex& regex) const {
+  const std::string& text = regex.col_name();
+  if (frame_ == nullptr || text.size() < 2 || !text.starts_with('`') || !text.ends_with('`'))
+    return {sql::makeName(attributeName(text))};
+  const auto pattern = textLiteral(fmt::format("(?i)^(?:{})$", text.substr(1, text.size() - 2)));
+  std::vector<sql::ExprPtr> items;
+  for (const dialect::ScopeColumn& column : frame_->visible()) {
+    if (context_.constant(*sql::makeCall("rlike", {textLiteral(column.name), pattern}))->value.asBool())
+      items.push_back(item(column));
+  }
+  return items;
+}
+
+sql::FrameBound Translator::bound(const Expression::Window::WindowFrame::FrameBoundary& boundary,
+                                  bool upper) const {
+  using enum sql::FrameBound::Kind;
+  if (boundary.has_unbounded()) return {upper ? kUnboundedFollowing : kUnboundedPreceding};
+  if (!boundary.has_value()) return {kCurrentRow};
+  const int64_t offset = context_.constantAs(*translate(boundary.value()), Type::of(TypeKind::kLong)).asInt();
+  return offset < 0 ? sql::FrameBound{kPreceding, intLiteral(-offset)}
+                    : sql::FrameBound{kFollowing, intLiteral(offset)};
+}
+
+sql::ExprPtr Translator::window(const Expression::Window& window) const {
+  auto over = std::make_shared<sql::Window>();
+  over->partitionBy = translate(window.partition_spec());
+  for (const auto& order : window.order_spec()) over->orderBy.push_back(sortItem(order));
+  if (window.has_frame_spec()) {
+    const auto& frame = window.frame_spec();
+    over->frame = {frame.frame_type() == Expression::Window::WindowFrame::FRAME_TYPE_RANGE,
+                   bound(frame.lower(), false), bound(frame.upper(), true)};
+  }
+  auto call = std::make_shared<sql::Expr>(*translate(window.window_function()));
+  if (call->kind != Kind::kCall) fail(ErrorCode::kAnalysis, "over() needs an aggregate or a window function");
+  call->window = std::move(over);
+  return call;
+}
+
+sql::ExprPtr Translator::call(const Expression::UnresolvedFunction& call) const {
+  std::vector<sql::ExprPtr> args;
+  const bool counts = call.function_name() == "count" && !call.is_distinct() && call.arguments().size() == 1;
+  for (const Expression& arg : call.arguments()) {
+    if (counts && (isStarOfFrame(arg) || arg.unresolved_star().has_plan_id())) {
+      args.push_back(sql::makeStar());
+    } else if (arg.has_lambda_function() && !args.empty()) {
+      args.push_back(lambda(arg.lambda_function(), lambdaInputs(toLower(call.function_name()), args)));
+    } else {
+      std::ranges::move(expand(arg), std::back_inserter(args));
+    }
+  }
+  return callOf(call.function_name(), std::move(args), call.is_distinct());
+}
+
+sql::ExprPtr Translator::lambda(const Expression::LambdaFunction& lambda,
+                                const std::vector<sql::ExprPtr>& standIns) const {
+  Translator inside = *this;
+  sql::Name parameters;
+  for (const auto& parameter : lambda.arguments()) {
+    const size_t index = parameters.size();
+    parameters.push_back(parameterName(parameter));
+    if (index < standIns.size()) inside.standIns_[{parameters.back()}] = withStandIns(standIns[index]);
+  }
+  return sql::newExpr(Kind::kLambda, {}, {inside.translate(lambda.function())}, std::move(parameters));
+}
+
+sql::ExprPtr Translator::withStandIns(const sql::ExprPtr& expr) const {
+  if (standIns_.empty()) return expr;
+  if (expr->kind == Kind::kName && standIns_.contains(expr->name)) return standIns_.at(expr->name);
+  auto copy = std::make_shared<sql::Expr>(*expr);
+  for (sql::ExprPtr& arg : copy->args) arg = withStandIns(arg);
+  return copy;
+}
+
+Type Translator::analyzedType(const sql::ExprPtr& expr) const {
+  const Columns scope = frame_ != nullptr ? scopeOf(*frame_, withDropped_) : Columns{};
+  return dialect::analyzeExpression(*withStandIns(expr), scope, context_.analysis())->type;
+}
+
+sql::ExprPtr Translator::alias(const Expression::Alias& alias) const {
+  if (alias.name().empty()) fail(ErrorCode::kInvalidArgument, "an alias needs a name");
+  if (alias.metadata().size() > std::string_view("{}").size())
+    fail(ErrorCode::kUnsupported, "Metadata on a column is not supported");
+  sql::ExprPtr value = translate(alias.expr());
+  if (value->kind == Kind::kAlias) value = value->args[0];
+  return sql::newExpr(Kind::kAlias, {}, {std::move(value)}, {alias.name().begin(), alias.name().end()});
+}
+
+sql::SortItem Translator::sortItem(const Expression::SortOrder& order) const {
+  return {translate(order.child()), order.direction() == Expression::SortOrder::SORT_DIRECTION_DESCENDING,
+          order.null_ordering() != Expression::SortOrder::SORT_NULLS_LAST};
+}
+
+std::vector<sql::ExprPtr> Translator::expand(const Expression& expr) const {
+  if (expr.has_unresolved_star()) return star(expr.unresolved_star());
+  if (isStarOfFrame(expr)) return columnsOf(expr.unresolved_attribute().plan_id());
+  if (expr.has_unresolved_regex()) return matching(expr.unresolved_regex());
+  return {translate(expr)};
+}
+
+std::vector<sql::ExprPtr> Translator::translate(const Expressions& exprs) const {
+  std::vector<sql::ExprPtr> all;
+  for (const Expression& expr : exprs) std::ranges::move(expand(expr), std::back_inserter(all));
+  return all;
+}
+
+sql::ExprPtr Translator::translate(const Expression& expr) const {
+  switch (expr.expr_type_case()) {
+    case Expression::kLiteral: return literalOf(expr.literal());
+    case Expression::kUnresolvedAttribute: return attribute(expr.unresolved_attribute());
+    case Expression::kExpressionString: return sql::parseExpression(expr.expression_string().expression());
+    case Expression::kAlias: return alias(expr.alias());
+    case Expression::kWindow: return window(expr.window());
+    case Expression::kUnresolvedStar: fail(ErrorCode::kAnalysis, "* is not allowed here");
+    case Expression::kUnresolvedFunction: return call(expr.unresolved_function());
+    case Expression::kCallFunction: {
+      auto call = sql::newExpr(Kind::kCall, {}, translate(expr.call_function().arguments()));
+      call->name = sql::parseName(toLower(expr.call_function().function_name()));
+      return call;
+    }
+    case Expression::kCast: {
+      const auto& cast = expr.cast();
+      if (cast.eval_mode() == Expression::Cast::EVAL_MODE_ANSI)
+        fail(ErrorCode::kUnsupported, "An ANSI cast is not supported");
+      auto result =
+          sql::newExpr(cast.eval_mode() == Expression::Cast::EVAL_MODE_TRY ? Kind::kTryCast : Kind::kCast, {},
+                       {translate(cast.expr())});
+      result->type = cast.has_type() ? typeOf(cast.type()) : parseSchema(cast.type_str());
+      return result;
+    }
+    case Expression::kUnresolvedExtractValue: {
+      const auto& extract = expr.unresolved_extract_value();
+      return sql::newExpr(Kind::kSubscript, {},
+                          {translate(extract.child()), translate(extract.extraction())});
+    }
+    case Expression::kUpdateFields: {
+      const auto& update = expr.update_fields();
+      return updateField(translate(update.struct_expression()), sql::parseName(update.field_name()),
+                         update.has_value_expression() ? translate(update.value_expression()) : nullptr,
+                         [this](const sql::ExprPtr& part) { return analyzedType(part); });
+    }
+    case Expression::kLambdaFunction: return lambda(expr.lambda_function(), {});
+    case Expression::kUnresolvedNamedLambdaVariable:
+      return sql::makeName({parameterName(expr.unresolved_named_lambda_variable())});
+    default: failUnsupported(expr, expr.expr_type_case());
+  }
+}
+
+}  // namespace sandur::connect

@@ -1,0 +1,212 @@
+#include "serve/connect/plan/frame.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "dialect/analyze/queries.h"
+
+namespace sandur::connect {
+namespace {
+
+// It begins with a character that no name holds.
+std::string handleOf(int64_t id) { return fmt::format("{}{}", '\0', id); }
+
+sql::Name qualifierOf(const dialect::ScopeColumn& column) {
+  sql::Name qualifier{handleOf(column.id)};
+  qualifier.insert(qualifier.end(), column.qualifier.begin(), column.qualifier.end());
+  return qualifier;
+}
+
+class InputTables final : public dialect::TableResolver {
+ public:
+  InputTables(session::Context& context, std::vector<const Frame*> inputs)
+      : analysis_(context.analysis()),
+        others_(*std::exchange(analysis_.tables, this)),
+        inputs_(std::move(inputs)) {}
+
+  const dialect::AnalysisContext& analysis() const { return analysis_; }
+
+  dialect::ResolvedTable resolve(const dialect::TableRequest& request) override {
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      if (request.ref.name == sql::Name{handleOf(i)})
+        return {dialect::Source{inputs_[i]->plan, scopeOf(*inputs_[i])}};
+    }
+    return others_.resolve(request);
+  }
+
+ private:
+  dialect::AnalysisContext analysis_;
+  dialect::TableResolver& others_;
+  std::vector<const Frame*> inputs_;
+};
+
+bool holds(const auto& columns, dialect::ColumnId id) {
+  return std::ranges::find(columns, id, &dialect::Column::id) != columns.end();
+}
+
+bool isNeverNull(const sql::Expr& expr) {
+  constexpr std::array kFunctions{"array", "map",          "struct",      "named_struct",
+                                  "count", "collect_list", "collect_set", "row_number",
+                                  "rank",  "dense_rank",   "isnull",      "isnotnull"};
+  return expr.kind == sql::Expr::Kind::kCall && std::ranges::count(kFunctions, expr.name[0]) > 0;
+}
+
+// However many casts a column or an alias goes through, it keeps its name.
+sql::ExprPtr namedThroughCasts(const sql::ExprPtr& item) {
+  using Kind = sql::Expr::Kind;
+  const sql::Expr* inner = item.get();
+  int casts = 0;
+  for (; inner->kind == Kind::kCast || inner->kind == Kind::kTryCast; ++casts) inner = inner->args[0].get();
+  const bool named = (casts > 0 && inner->kind == Kind::kAlias) || (casts > 1 && inner->kind == Kind::kName);
+  return named ? sql::makeAlias(item, inner->name.back()) : item;
+}
+
+// Gives the columns that a projection only passes on their old ids back, and lets the others ride along.
+void keepIdentities(const Frame& input, Frame& frame) {
+  const dialect::PlanPtr below = frame.plan->inputs[0];
+  std::vector<dialect::ExprPtr> exprs = frame.plan->exprs;
+  for (size_t i = 0; i < exprs.size(); ++i) {
+    dialect::ScopeColumn& column = frame.columns[i];
+    if (exprs[i]->kind == dialect::Expr::Kind::kLiteral && !exprs[i]->value.isNull())
+      frame.neverNull.insert(column.id);
+    if (exprs[i]->kind != dialect::Expr::Kind::kColumn) continue;
+    const auto source = std::ranges::find(input.columns, exprs[i]->column, &dialect::Column::id);
+    if (source == input.columns.end()) continue;
+    if (equalsIgnoreCase(source->name, column.name) && !holds(frame.columns, source->id)) {
+      column.id = source->id;
+      column.qualifier = source->qualifier;
+      column.repeated = source->repeated;
+    } else if (input.neverNull.contains(source->id)) {
+      frame.neverNull.insert(column.id);
+    }
+  }
+  std::vector<dialect::Column> output(frame.columns.begin(), frame.columns.end());
+  for (const Columns* columns : {&input.columns, &input.dropped}) {
+    for (dialect::ScopeColumn column : *columns) {
+      if (holds(output, column.id) || !holds(below->output, column.id)) continue;
+      // The nearest of several with one name is the one that the name means.
+      const auto sameName = [&](const auto& other) { return equalsIgnoreCase(other.name, column.name); };
+      if (std::ranges::any_of(frame.dropped, sameName)) column.name = handleOf(column.id);
+      column.hidden = true;
+      output.push_back(column);
+      exprs.push_back(dialect::columnRef(column));
+      frame.dropped.push_back(std::move(column));
+    }
+  }
+  frame.plan = dialect::project(below, std::move(output), std::move(exprs));
+}
+
+}  // namespace
+
+Columns Frame::visible() const {
+  Columns shown = columns;
+  std::erase_if(shown, [](const auto& column) { return column.hidden; });
+  return shown;
+}
+
+dialect::PlanPtr Frame::rows() const {
+  const Columns shown = visible();
+  return dialect::keep(plan, {shown.begin(), shown.end()});
+}
+
+Type Frame::schema() const {
+  std::vector<Field> fields;
+  for (const auto& column : visible())
+    fields.push_back({.name = column.name, .type = column.type, .required = neverNull.contains(column.id)});
+  return Type::structOf(std::move(fields));
+}
+
+dialect::ScopeColumn Frame::column(const std::string& name) const {
+  return dialect::requireColumn(columns, {name}, {});
+}
+
+Frame frameOf(dialect::Source source) {
+  Frame frame{std::move(source.plan), std::move(source.columns)};
+  if (frame.plan->kind == dialect::Plan::Kind::kRange) frame.neverNull.insert(frame.plan->output[0].id);
+  for (size_t i = 0; frame.plan->relation && i < frame.plan->relation->columns.size(); ++i) {
+    if (frame.plan->relation->columns[i].required) frame.neverNull.insert(frame.plan->output[i].id);
+  }
+  return frame;
+}
+
+Frame frameOf(dialect::PlanPtr plan) { return frameOf(dialect::sourceOf(std::move(plan))); }
+
+Columns scopeOf(const Frame& frame, bool withDropped) {
+  Columns columns = frame.columns;
+  if (withDropped) columns.insert(columns.end(), frame.dropped.begin(), frame.dropped.end());
+  for (dialect::ScopeColumn& column : columns) column.qualifier = qualifierOf(column);
+  return columns;
+}
+
+sql::ExprPtr reference(const dialect::ScopeColumn& column, const sql::Name& fields) {
+  sql::Name name = qualifierOf(column);
+  name.push_back(column.name);
+  name.insert(name.end(), fields.begin(), fields.end());
+  return sql::makeName(std::move(name));
+}
+
+sql::ExprPtr item(const dialect::ScopeColumn& column) { return sql::makeStar(qualifierOf(column)); }
+
+sql::RelationPtr inputRelation(size_t number) {
+  return sql::makeRelation({.node = sql::TableRef{.name = {handleOf(number)}}});
+}
+
+Frame select(session::Context& context, const Frame& input, std::vector<sql::ExprPtr> items,
+             std::optional<sql::GroupBy> groupBy) {
+  const bool addsNulls = groupBy && !groupBy->sets.empty();
+  std::ranges::transform(items, items.begin(), namedThroughCasts);
+  InputTables tables(context, {&input});
+  const sql::Query query{
+      .body = sql::Select{.items = items, .from = inputRelation(), .groupBy = std::move(groupBy)}};
+  Frame frame =
+      frameOf(items.empty() ? dialect::keep(input.plan, {}) : dialect::analyze(query, tables.analysis()));
+  frame.origins = input.origins;
+  frame.neverNull = input.neverNull;
+  if (frame.plan->kind == dialect::Plan::Kind::kProject) keepIdentities(input, frame);
+  if (addsNulls) frame.neverNull.clear();
+  // Past the last star or generator, items and columns pair up from the end.
+  for (size_t i = 1; i <= items.size(); ++i) {
+    const sql::Expr& item = *items[items.size() - i];
+    const sql::Expr& value = item.kind == sql::Expr::Kind::kAlias ? *item.args[0] : item;
+    if (value.kind == sql::Expr::Kind::kStar || dialect::isGenerator(value)) break;
+    if (isNeverNull(value)) frame.neverNull.insert(frame.columns[frame.columns.size() - i].id);
+  }
+  return frame;
+}
+
+Frame relate(session::Context& context, const sql::Relation& relation,
+             const std::vector<const Frame*>& inputs) {
+  InputTables tables(context, inputs);
+  Frame frame = frameOf(dialect::analyzeRelation(relation, tables.analysis()));
+  for (dialect::ScopeColumn& column : frame.columns) {
+    if (!column.qualifier.empty() && column.qualifier[0].starts_with('\0'))
+      column.qualifier.erase(column.qualifier.begin());
+  }
+  for (const Frame* input : inputs)
+    frame.origins.insert(frame.origins.end(), input->origins.begin(), input->origins.end());
+  return frame;
+}
+
+Frame where(session::Context& context, Frame input, const sql::Expr& condition) {
+  input.plan = dialect::filter(
+      input.plan, dialect::analyzeCondition(condition, scopeOf(input, true), context.analysis()));
+  return input;
+}
+
+Frame renamed(session::Context& context, const Frame& input, const std::vector<std::string>& names) {
+  const Columns columns = input.visible();
+  if (columns.size() != names.size())
+    fail(ErrorCode::kAnalysis, "{} names were given for {} columns", names.size(), columns.size());
+  Frame distinct = input;
+  for (dialect::ScopeColumn& column : distinct.columns) column.repeated = false;
+  std::vector<sql::ExprPtr> items;
+  for (const auto& column : columns) items.push_back(sql::makeAlias(reference(column), names[items.size()]));
+  return select(context, distinct, std::move(items));
+}
+
+std::vector<Value::Items> collect(session::Context& context, const Frame& frame,
+                                  std::optional<int64_t> most) {
+  return context.engine.collect(most ? dialect::limit(frame.rows(), most) : frame.rows());
+}
+
+}  // namespace sandur::connect

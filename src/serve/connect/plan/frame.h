@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <vector>
+
+#include "session/context.h"
+
+namespace sandur::connect {
+
+using Columns = std::vector<dialect::ScopeColumn>;
+
+// An analyzed DataFrame. Each step is put to the SQL analyzer as a small query over the step before, so SQL
+// and DataFrames share one set of rules. A column keeps its id for as long as it is passed on unchanged.
+struct Frame {
+  // The columns of an earlier step, which is how df.column tells one side of a join from the other.
+  struct Origin {
+    int64_t planId = 0;
+    int depth = 0;
+    std::shared_ptr<const Columns> columns;
+  };
+
+  dialect::PlanPtr plan;
+  Columns columns;
+  Columns dropped;  // left out by a projection; as in Spark, a filter or a sort can still name them
+  std::vector<Origin> origins;
+  std::set<dialect::ColumnId> neverNull;
+
+  Columns visible() const;
+  // The visible columns alone.
+  dialect::PlanPtr rows() const;
+  Type schema() const;
+  // The one column of this name. Throws when there is none.
+  dialect::ScopeColumn column(const std::string& name) const;
+};
+
+Frame frameOf(dialect::Source source);
+Frame frameOf(dialect::PlanPtr plan);
+
+// The columns as the analyzer gets them: each has a qualifier of its own, by which reference() names it.
+Columns scopeOf(const Frame& frame, bool withDropped = false);
+sql::ExprPtr reference(const dialect::ScopeColumn& column, const sql::Name& fields = {});
+// The same as an item of a select list.
+sql::ExprPtr item(const dialect::ScopeColumn& column);
+// The input of this number, in a query for the two functions below.
+sql::RelationPtr inputRelation(size_t number = 0);
+
+Frame select(session::Context& context, const Frame& input, std::vector<sql::ExprPtr> items,
+             std::optional<sql::GroupBy> groupBy = {});
+Frame relate(session::Context& context, const sql::Relation& relation,
+             const std::vector<const Frame*>& inputs);
+Frame where(session::Context& context, Frame input, const sql::Expr& condition);
+// The visible columns under these names.
+Frame renamed(session::Context& context, const Frame& input, const std::vector<std::string>& names);
+
+// The first rows, or all.
+std::vector<Value::Items> collect(session::Context& context, const Frame& frame,
+                                  std::optional<int64_t> most = {});
+
+}  // namespace sandur::connect

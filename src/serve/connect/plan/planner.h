@@ -1,0 +1,118 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "base/ids.h"
+#include "dialect/draws.h"
+#include "serve/connect/plan/cached_frames.h"
+#include "serve/connect/plan/expressions.h"
+#include "serve/connect/plan/read.h"
+
+namespace sandur::connect {
+
+// What planning keeps for one session.
+struct PlannerState {
+  std::map<std::string, std::string> artifacts;  // data that the client has uploaded, by name
+  FileReads reads;
+  CachedFrames cached;
+  const int64_t salt = randomId();  // with a step's plan id, the seed of its random values
+
+  // For one statement.
+  struct {
+    bool starsAreAmbiguous = false;  // whether * may be a df["*"]
+    bool failed = false;             // in some step
+    int cachedReads = 0;
+    dialect::Seeder seeder;
+  } statement;
+};
+
+// Turns relations into frames, within the current statement of a session. Copies are cheap.
+struct Planner {
+  session::Context& context;
+  PlannerState& state;
+  bool readsCached = true;
+
+  Frame plan(const proto::Relation& relation) const;
+  void cache(const proto::Relation& relation, const proto::StorageLevel& level) const;
+  // A view that plans the relation anew at each use.
+  session::View viewOf(std::string name, const proto::Relation& relation) const;
+};
+
+// Gives a session some views for the length of one statement.
+class PassingViews {
+ public:
+  explicit PassingViews(session::Context& context) : context_(context) {}
+  PassingViews(const PassingViews&) = delete;
+  ~PassingViews();
+
+  void add(session::View view);
+
+ private:
+  session::Context& context_;
+  std::map<std::string, std::optional<session::View>> hidden_;
+};
+
+// In sources.cc.
+Frame planStep(const Planner& planner, const proto::LocalRelation& local);
+Frame planStep(const Planner& planner, const proto::CachedLocalRelation& cached);
+Frame planStep(const Planner& planner, const proto::ChunkedCachedLocalRelation& cached);
+Frame planStep(const Planner& planner, const proto::Range& range);
+Frame planStep(const Planner& planner, const proto::SQL& sql);
+Frame planStep(const Planner& planner, const proto::WithRelations& with);
+// The literals of a statement's parameters go into `named` and `positional`.
+void bindParameters(session::Context& context, const proto::SQL& sql,
+                    std::map<std::string, dialect::ExprPtr>& named,
+                    std::vector<dialect::ExprPtr>& positional);
+void addReferences(const Planner& planner, const proto::WithRelations& with, PassingViews& views);
+
+// In column_steps.cc.
+Frame planStep(const Planner& planner, const proto::Project& project);
+Frame planStep(const Planner& planner, const proto::WithColumns& with);
+Frame planStep(const Planner& planner, const proto::WithColumnsRenamed& rename);
+Frame planStep(const Planner& planner, const proto::ToDF& rename);
+Frame planStep(const Planner& planner, const proto::ToSchema& to);
+Frame planStep(const Planner& planner, const proto::Drop& drop);
+Frame planStep(const Planner& planner, const proto::SubqueryAlias& alias);
+
+// In row_steps.cc.
+Frame planStep(const Planner& planner, const proto::Filter& filter);
+Frame planStep(const Planner& planner, const proto::Sort& sort);
+Frame planStep(const Planner& planner, const proto::Limit& limit);
+Frame planStep(const Planner& planner, const proto::Offset& offset);
+Frame planStep(const Planner& planner, const proto::Tail& tail);
+Frame planStep(const Planner& planner, const proto::Deduplicate& deduplicate);
+
+// In combinations.cc.
+Frame planStep(const Planner& planner, const proto::Join& join);
+Frame planStep(const Planner& planner, const proto::SetOperation& operation);
+
+// In aggregates.cc.
+Frame planStep(const Planner& planner, const proto::Aggregate& aggregate);
+Frame planStep(const Planner& planner, const proto::Unpivot& unpivot);
+
+// In missing_values.cc.
+Frame planStep(const Planner& planner, const proto::NAFill& fill);
+Frame planStep(const Planner& planner, const proto::NADrop& drop);
+Frame planStep(const Planner& planner, const proto::NAReplace& replace);
+
+// In statistics.cc.
+Frame planStep(const Planner& planner, const proto::StatDescribe& describe);
+Frame planStep(const Planner& planner, const proto::StatSummary& summary);
+Frame planStep(const Planner& planner, const proto::StatCov& cov);
+Frame planStep(const Planner& planner, const proto::StatCorr& corr);
+
+// In show.cc.
+Frame planStep(const Planner& planner, const proto::ShowString& show);
+Frame planStep(const Planner& planner, const proto::HtmlString& show);
+
+// In catalog.cc.
+Frame planStep(const Planner& planner, const proto::Catalog& call);
+
+// With keys in lower case.
+Properties optionsOf(const google::protobuf::Map<std::string, std::string>& options);
+
+// A frame of one row and one column.
+Frame frameOfValue(std::string name, Value value, TypeKind kind);
+
+}  // namespace sandur::connect

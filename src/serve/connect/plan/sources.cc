@@ -1,0 +1,111 @@
+#include "dialect/functions/casts.h"
+#include "serve/connect/plan/arrow_ipc.h"
+#include "serve/connect/plan/literals.h"
+#include "serve/connect/plan/planner.h"
+#include "serve/connect/plan/types.h"
+#include "sql/parser.h"
+
+// Rows that come from the client, a range or SQL.
+namespace sandur::connect {
+namespace {
+
+Frame localFrame(session::Context& context, const std::vector<std::string_view>& data,
+                 std::optional<std::string_view> schemaText) {
+  if (!schemaText) return frameOf(dialect::scan(readIpc(context, data)));
+  Type schema = parseSchema(*schemaText);
+  if (!schema.is(TypeKind::kStruct)) schema = Type::structOf({{.name = "value", .type = schema}});
+  const auto rows =
+      data.empty() ? dialect::values(Rows{schema.fields}) : dialect::scan(readIpc(context, data));
+  if (rows->output.size() != schema.fields.size()) {
+    fail(ErrorCode::kAnalysis, "The data has {} columns, and the schema {}", rows->output.size(),
+         schema.fields.size());
+  }
+  const dialect::FunctionContext functions = context.analysis().functions;
+  std::vector<dialect::NamedExpr> columns;
+  for (const Field& field : schema.fields) {
+    columns.push_back(
+        {field.name,
+         dialect::castTo(functions, dialect::columnRef(rows->output[columns.size()]), field.type)});
+  }
+  Frame frame = frameOf(dialect::project(rows, std::move(columns)));
+  for (size_t i = 0; i < schema.fields.size(); ++i) {
+    frame.columns[i].type = schema.fields[i].type;
+    if (schema.fields[i].required) frame.neverNull.insert(frame.columns[i].id);
+  }
+  return frame;
+}
+
+std::string_view uploaded(const Planner& planner, const std::string& hash) {
+  const auto found = planner.state.artifacts.find("cache/" + hash);
+  if (found == planner.state.artifacts.end())
+    fail(ErrorCode::kNotFound, "The data of this DataFrame went with its session; create it again");
+  return found->second;
+}
+
+}  // namespace
+
+Frame planStep(const Planner& planner, const proto::LocalRelation& local) {
+  return localFrame(
+      planner.context,
+      local.has_data() ? std::vector<std::string_view>{local.data()} : std::vector<std::string_view>{},
+      local.has_schema() ? std::optional<std::string_view>(local.schema()) : std::nullopt);
+}
+
+Frame planStep(const Planner& planner, const proto::CachedLocalRelation& cached) {
+  proto::LocalRelation local;
+  parseMessage(uploaded(planner, cached.hash()), local);
+  return planStep(planner, local);
+}
+
+Frame planStep(const Planner& planner, const proto::ChunkedCachedLocalRelation& cached) {
+  std::vector<std::string_view> data;
+  for (const std::string& hash : cached.datahashes()) data.push_back(uploaded(planner, hash));
+  return localFrame(
+      planner.context, data,
+      cached.has_schemahash() ? std::optional(uploaded(planner, cached.schemahash())) : std::nullopt);
+}
+
+Frame planStep(const Planner& planner, const proto::Range& range) {
+  const auto call =
+      sql::makeCall("range", {intLiteral(range.start()), intLiteral(range.end()), intLiteral(range.step())});
+  return relate(planner.context, {.node = sql::TableFunction{call}}, {});
+}
+
+void bindParameters(session::Context& context, const proto::SQL& sql,
+                    std::map<std::string, dialect::ExprPtr>& named,
+                    std::vector<dialect::ExprPtr>& positional) {
+  const Translator translator(context, nullptr);
+  for (const auto& [name, value] : sql.args()) named[name] = context.constant(*literalOf(value));
+  for (const auto& [name, value] : sql.named_arguments())
+    named[name] = context.constant(*translator.translate(value));
+  for (const auto& value : sql.pos_args()) positional.push_back(context.constant(*literalOf(value)));
+  for (const auto& value : sql.pos_arguments())
+    positional.push_back(context.constant(*translator.translate(value)));
+}
+
+Frame planStep(const Planner& planner, const proto::SQL& sql) {
+  const sql::Statement statement = sql::parseStatement(sql.query(), planner.context.settings);
+  const auto* query = std::get_if<sql::QueryPtr>(&statement.node);
+  if (query == nullptr)
+    fail(ErrorCode::kUnsupported, "Only a query can be a part of a DataFrame; run other SQL as a command");
+  dialect::AnalysisContext analysis = planner.context.analysis();
+  analysis.namedParameters.clear();
+  analysis.positionalParameters.clear();
+  bindParameters(planner.context, sql, analysis.namedParameters, analysis.positionalParameters);
+  return frameOf(dialect::analyze(**query, analysis));
+}
+
+void addReferences(const Planner& planner, const proto::WithRelations& with, PassingViews& views) {
+  for (const proto::Relation& reference : with.references()) {
+    if (with.root().has_sql() && reference.has_subquery_alias())
+      views.add(planner.viewOf(reference.subquery_alias().alias(), reference));
+  }
+}
+
+Frame planStep(const Planner& planner, const proto::WithRelations& with) {
+  PassingViews views(planner.context);
+  addReferences(planner, with, views);
+  return planner.plan(with.root());
+}
+
+}  // namespace sandur::connect

@@ -1,0 +1,88 @@
+#include "serve/connect/plan/literals.h"
+#include "serve/connect/plan/planner.h"
+
+// describe, summary, cov and corr.
+namespace sandur::connect {
+namespace {
+
+sql::ExprPtr asDouble(const dialect::ScopeColumn& column) {
+  return sql::makeCast(reference(column), Type::of(TypeKind::kDouble));
+}
+
+sql::ExprPtr statisticOf(const std::string& name, const dialect::ScopeColumn& column) {
+  const sql::ExprPtr number = column.type.isNumeric() ? reference(column) : asDouble(column);
+  if (name == "mean") return sql::makeCall("avg", {number});
+  if (name == "stddev") return sql::makeCall("stddev", {number});
+  if (name == "count" || name == "min" || name == "max" || name == "approx_count_distinct")
+    return sql::makeCall(name, {reference(column)});
+  if (name == "count_distinct") {
+    auto call = sql::newExpr(sql::Expr::Kind::kCall, {}, {reference(column)}, {"count"});
+    call->distinct = true;
+    return call;
+  }
+  const auto percent =
+      name.ends_with('%') ? parseNumber<double>(name.substr(0, name.size() - 1)) : std::nullopt;
+  if (!percent) fail(ErrorCode::kInvalidArgument, "{} is no statistic that summary knows", name);
+  return sql::makeCall("percentile_approx", {number, doubleLiteral(*percent / 100)});
+}
+
+Frame summarize(session::Context& context, const Frame& input, Columns columns,
+                const std::vector<std::string>& statistics) {
+  const Type text = Type::of(TypeKind::kString);
+  std::erase_if(columns, [](const auto& column) {
+    return !column.type.isNumeric() && !column.type.is(TypeKind::kString);
+  });
+  std::vector<sql::ExprPtr> rows;
+  for (const std::string& statistic : statistics) {
+    std::vector<sql::ExprPtr> cells{sql::makeAlias(textLiteral(statistic), "summary")};
+    for (const auto& column : columns)
+      cells.push_back(
+          sql::makeAlias(sql::makeCast(statisticOf(toLower(statistic), column), text), column.name));
+    rows.push_back(sql::makeCall("struct", std::move(cells)));
+  }
+  const Frame totals = select(
+      context, input, {sql::makeAlias(sql::makeCall("array", std::move(rows)), "rows")}, sql::GroupBy{});
+  return select(context, totals, {sql::makeCall("inline", {reference(totals.columns[0])})});
+}
+
+// Spark takes NULL for 0 here, unlike in the SQL functions.
+Frame pairStatistic(const Planner& planner, const auto& pair, const std::string& function,
+                    const std::string& name, double ifUndefined) {
+  const Frame input = planner.plan(pair.input());
+  std::vector<sql::ExprPtr> values;
+  for (const std::string& columnName : {pair.col1(), pair.col2()}) {
+    const dialect::ScopeColumn column = input.column(columnName);
+    if (!column.type.isNumeric())
+      fail(ErrorCode::kInvalidArgument, "{} needs numbers, which {} does not hold", name, columnName);
+    values.push_back(sql::makeCall("coalesce", {asDouble(column), doubleLiteral(0)}));
+  }
+  const auto value =
+      sql::makeCall("coalesce", {sql::makeCall(function, std::move(values)), doubleLiteral(ifUndefined)});
+  return select(planner.context, input, {sql::makeAlias(value, name)});
+}
+
+}  // namespace
+
+Frame planStep(const Planner& planner, const proto::StatDescribe& describe) {
+  const Frame input = planner.plan(describe.input());
+  Columns columns = describe.cols().empty() ? input.visible() : Columns{};
+  for (const std::string& name : describe.cols()) columns.push_back(input.column(name));
+  return summarize(planner.context, input, std::move(columns), {"count", "mean", "stddev", "min", "max"});
+}
+
+Frame planStep(const Planner& planner, const proto::StatSummary& summary) {
+  const Frame input = planner.plan(summary.input());
+  std::vector<std::string> statistics(summary.statistics().begin(), summary.statistics().end());
+  if (statistics.empty()) statistics = {"count", "mean", "stddev", "min", "25%", "50%", "75%", "max"};
+  return summarize(planner.context, input, input.visible(), statistics);
+}
+
+Frame planStep(const Planner& planner, const proto::StatCov& cov) {
+  return pairStatistic(planner, cov, "covar_samp", "cov", 0);
+}
+
+Frame planStep(const Planner& planner, const proto::StatCorr& corr) {
+  return pairStatistic(planner, corr, "corr", "corr", std::numeric_limits<double>::quiet_NaN());
+}
+
+}  // namespace sandur::connect

@@ -1,0 +1,174 @@
+#include "serve/connect/plan/types.h"
+
+#include <nlohmann/json.hpp>
+
+#include "sql/parser.h"
+#include "table/type_tree.h"
+
+namespace sandur::connect {
+namespace {
+
+using Json = nlohmann::json;
+using Wire = proto::DataType;
+
+constexpr int kFirstDayTimeUnit = static_cast<int>(IntervalUnit::kDay);
+
+// The kinds that have no parameter.
+constexpr auto kPlainKinds = std::to_array<std::pair<Wire::KindCase, TypeKind>>({
+    {Wire::kNull, TypeKind::kNull},
+    {Wire::kBinary, TypeKind::kBinary},
+    {Wire::kBoolean, TypeKind::kBoolean},
+    {Wire::kByte, TypeKind::kByte},
+    {Wire::kShort, TypeKind::kShort},
+    {Wire::kInteger, TypeKind::kInt},
+    {Wire::kLong, TypeKind::kLong},
+    {Wire::kFloat, TypeKind::kFloat},
+    {Wire::kDouble, TypeKind::kDouble},
+    {Wire::kString, TypeKind::kString},
+    {Wire::kChar, TypeKind::kString},
+    {Wire::kVarChar, TypeKind::kString},
+    {Wire::kDate, TypeKind::kDate},
+    {Wire::kTime, TypeKind::kTime},
+    {Wire::kTimestamp, TypeKind::kTimestampTz},
+    {Wire::kTimestampNtz, TypeKind::kTimestampNtz},
+    {Wire::kCalendarInterval, TypeKind::kCalendarInterval},
+});
+
+template <typename Interval>
+Type intervalOf(const Interval& wire, int first, int last) {
+  const int start = wire.start_field();
+  const int end = wire.has_end_field() ? wire.end_field() : wire.has_start_field() ? start : last;
+  if (start < 0 || start > end || end > last)
+    fail(ErrorCode::kInvalidArgument, "no interval type has the fields {} to {}", start, end);
+  return Type::interval(static_cast<IntervalUnit>(first + start), static_cast<IntervalUnit>(first + end));
+}
+
+Type withLastRequired(Type type, bool required) {
+  type.fields.back().required = required;
+  return type;
+}
+
+std::string commentIn(const Json& metadata) {
+  return metadata.is_object() && metadata.contains("comment") ? metadata["comment"].get<std::string>() : "";
+}
+
+Type typeOfJson(const Json& json, int depth) {
+  if (depth > sql::kMaxDepth) fail(ErrorCode::kLimit, "the schema nests more than {} deep", sql::kMaxDepth);
+  if (json.is_string()) return sql::parseType(json.get<std::string>());
+  const auto inner = [&](const Json& parent, const char* key) {
+    return typeOfJson(parent.at(key), depth + 1);
+  };
+  const std::string kind = json.at("type");
+  if (kind == "array")
+    return withLastRequired(Type::listOf(inner(json, "elementType")), !json.at("containsNull").get<bool>());
+  if (kind == "map") {
+    return withLastRequired(Type::mapOf(inner(json, "keyType"), inner(json, "valueType")),
+                            !json.at("valueContainsNull").get<bool>());
+  }
+  if (kind != "struct") fail(ErrorCode::kUnsupported, "The type {} is not supported", kind);
+  std::vector<Field> fields;
+  for (const Json& field : json.at("fields")) {
+    fields.push_back({.name = field.at("name"),
+                      .type = inner(field, "type"),
+                      .required = !field.value("nullable", true),
+                      .doc = commentIn(field.value("metadata", Json()))});
+  }
+  return Type::structOf(std::move(fields));
+}
+
+}  // namespace
+
+Type typeOf(const Wire& type) {
+  for (const auto& [wire, kind] : kPlainKinds) {
+    if (wire == type.kind_case()) return Type::of(kind);
+  }
+  switch (type.kind_case()) {
+    case Wire::kDecimal:
+      return sql::parseType(fmt::format("decimal({},{})",
+                                        type.decimal().has_precision() ? type.decimal().precision() : 10,
+                                        type.decimal().scale()));
+    case Wire::kYearMonthInterval: return intervalOf(type.year_month_interval(), 0, 1);
+    case Wire::kDayTimeInterval: return intervalOf(type.day_time_interval(), kFirstDayTimeUnit, 3);
+    case Wire::kArray:
+      return withLastRequired(Type::listOf(typeOf(type.array().element_type())),
+                              !type.array().contains_null());
+    case Wire::kMap:
+      return withLastRequired(Type::mapOf(typeOf(type.map().key_type()), typeOf(type.map().value_type())),
+                              !type.map().value_contains_null());
+    case Wire::kUnparsed: return parseSchema(type.unparsed().data_type_string());
+    case Wire::kStruct: break;
+    default: failUnsupported(type, type.kind_case());
+  }
+  std::vector<Field> fields;
+  for (const auto& field : type.struct_().fields()) {
+    fields.push_back({.name = field.name(),
+                      .type = typeOf(field.data_type()),
+                      .required = !field.nullable(),
+                      .doc = commentIn(Json::parse(field.metadata(), nullptr, false))});
+  }
+  return Type::structOf(std::move(fields));
+}
+
+void describeType(const Type& type, Wire& described) {
+  for (const auto& [wire, kind] : kPlainKinds) {
+    if (kind != type.kind) continue;
+    Wire::GetReflection()->MutableMessage(&described, Wire::GetDescriptor()->FindFieldByNumber(wire));
+    return;
+  }
+  const auto setUnits = [&](auto* interval, int first) {
+    interval->set_start_field(static_cast<int>(type.startUnit) - first);
+    interval->set_end_field(static_cast<int>(type.endUnit) - first);
+  };
+  switch (type.kind) {
+    case TypeKind::kDecimal:
+      described.mutable_decimal()->set_precision(type.precision);
+      return described.mutable_decimal()->set_scale(type.scale);
+    case TypeKind::kYearMonthInterval: return setUnits(described.mutable_year_month_interval(), 0);
+    case TypeKind::kDayTimeInterval:
+      return setUnits(described.mutable_day_time_interval(), kFirstDayTimeUnit);
+    case TypeKind::kList:
+      described.mutable_array()->set_contains_null(!type.fields[0].required);
+      return describeType(type.element(), *described.mutable_array()->mutable_element_type());
+    case TypeKind::kMap:
+      described.mutable_map()->set_value_contains_null(!type.fields[1].required);
+      describeType(type.key(), *described.mutable_map()->mutable_key_type());
+      return describeType(type.value(), *described.mutable_map()->mutable_value_type());
+    case TypeKind::kStruct: break;
+    default:
+      fail(ErrorCode::kUnsupported, "A column of type {} is not supported in a DataFrame; cast it",
+           sqlTypeName(type));
+  }
+  auto& fields = *described.mutable_struct_();
+  for (const Field& field : type.fields) {
+    auto& added = *fields.add_fields();
+    added.set_name(field.name);
+    added.set_nullable(!field.required);
+    if (!field.doc.empty()) added.set_metadata(Json{{"comment", field.doc}}.dump());
+    describeType(field.type, *added.mutable_data_type());
+  }
+}
+
+Type parseSchema(std::string_view text) {
+  if (!trim(text).starts_with('{') && !trim(text).starts_with('"')) return sql::parseType(text);
+  try {
+    return typeOfJson(Json::parse(text), 0);
+  } catch (const Json::exception& error) {
+    fail(ErrorCode::kSyntax, "the schema is not the JSON of a type: {}", error.what());
+  }
+}
+
+std::string ddlOf(const Type& type) {
+  if (!type.isNested()) return sqlTypeName(type);
+  std::vector<std::string> parts;
+  for (const Field& field : type.fields) {
+    parts.push_back((type.is(TypeKind::kStruct) ? sql::quoteIdentifier(field.name) + ": " : "") +
+                    ddlOf(field.type));
+  }
+  return fmt::format("{}<{}>", treeName(type), join(parts, ", "));
+}
+
+std::string treeString(const Type& schema, std::optional<int> levels) {
+  return typeTree(schema.fields, levels.value_or(0) > 0 ? *levels : sql::kMaxDepth);
+}
+
+}  // namespace sandur::connect

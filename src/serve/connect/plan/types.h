@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "serve/connect/protocol.h"
+#include "table/type.h"
+
+// The forms in which clients send and expect types.
+namespace sandur::connect {
+
+Type typeOf(const proto::DataType& type);
+void describeType(const Type& type, proto::DataType& described);
+
+// From DDL, or from the JSON of DataType.json().
+Type parseSchema(std::string_view text);
+// A spelling that sql::parseType reads.
+std::string ddlOf(const Type& type);
+
+// What printSchema() prints of a struct, down to `levels`.
+std::string treeString(const Type& schema, std::optional<int> levels);
+
+}  // namespace sandur::connect

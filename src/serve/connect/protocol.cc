@@ -1,0 +1,42 @@
+#include "serve/connect/protocol.h"
+
+#include <google/protobuf/io/coded_stream.h>
+
+#include <map>
+
+namespace sandur::connect {
+
+void parseMessage(std::string_view bytes, google::protobuf::Message& message) {
+  constexpr int kMaxNesting = 1024;
+  google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(bytes.data()),
+                                               static_cast<int>(bytes.size()));
+  input.SetRecursionLimit(kMaxNesting);
+  if (!message.ParseFromCodedStream(&input)) {
+    fail(ErrorCode::kLimit,
+         "the request is malformed, or its DataFrame has more than {} steps; save a part of it to a table",
+         kMaxNesting / 2);
+  }
+}
+
+void failUnsupported(const google::protobuf::Message& message, int number) {
+  static const std::map<std::string_view, std::string_view> kPlainNames{
+      {"common_inline_user_defined_function", "A Python UDF"},
+      {"register_function", "A Python UDF"},
+      {"common_inline_user_defined_table_function", "A Python UDTF"},
+      {"register_table_function", "A Python UDTF"},
+      {"map_partitions", "A Python UDF (mapInPandas, mapInArrow, foreach)"},
+      {"group_map", "A Python UDF (applyInPandas)"},
+      {"co_group_map", "A Python UDF (cogroup)"},
+      {"write_stream_operation_start", "Structured streaming"},
+      {"streaming_query_manager_command", "Structured streaming"},
+      {"with_watermark", "Structured streaming"},
+      {"collect_metrics", "DataFrame.observe"},
+  };
+  const auto* field = message.GetDescriptor()->FindFieldByNumber(number);
+  const std::string_view name = field == nullptr ? "of this client" : field->name();
+  if (const auto plain = kPlainNames.find(name); plain != kPlainNames.end())
+    fail(ErrorCode::kUnsupported, "{} is not supported", plain->second);
+  fail(ErrorCode::kUnsupported, "The {} {} is not supported", message.GetDescriptor()->name(), name);
+}
+
+}  // namespace sandur::connect

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "serve/connect/sessions.h"
+
+namespace sandur::connect {
+
+// One remote call, whatever the number of its requests and responses.
+struct Call {
+  std::function<bool(google::protobuf::Message&)> read;         // false at the end
+  std::function<bool(const google::protobuf::Message&)> write;  // false when the client has gone
+  std::function<bool()> isGone;
+};
+
+// The methods of SparkConnectService, by name.
+const std::map<std::string, void (*)(Sessions&, const Call&)>& serviceMethods();
+
+}  // namespace sandur::connect

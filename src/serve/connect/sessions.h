@@ -1,0 +1,35 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "serve/connect/client_session.h"
+
+namespace sandur::connect {
+
+// The sessions of a server. Thread-safe.
+class Sessions {
+ public:
+  explicit Sessions(SessionOptions options) : options_(std::move(options)) {}
+
+  // The session of this id, new if it has not been seen.
+  std::shared_ptr<ClientSession> open(const std::string& id);
+  // Throws for a session that has not been seen.
+  std::shared_ptr<ClientSession> existing(const std::string& id);
+  void close(const std::string& id);
+  // Lets go of what clients have left behind.
+  void sweep();
+  // Cancels queries, waits for commands, and takes no more work.
+  void drain();
+
+ private:
+  std::shared_ptr<ClientSession> known(const std::string& id);
+
+  const SessionOptions options_;
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<ClientSession>> open_;
+  std::set<std::string> closed_;
+  bool draining_ = false;
+};
+
+}  // namespace sandur::connect

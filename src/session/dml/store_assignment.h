@@ -1,0 +1,12 @@
+#pragma once
+
+#include "dialect/functions/context.h"
+
+namespace sandur::session {
+
+// As dialect::storeAssign, under spark.sql.storeAssignmentPolicy. LEGACY converts as CAST does, as on a Delta
+// table; Spark refuses it for Iceberg's. STRICT refuses a type that might lose a value.
+dialect::ExprPtr assignByPolicy(const dialect::FunctionContext& functions, dialect::ExprPtr value,
+                                const Field& target, bool byName);
+
+}  // namespace sandur::session

@@ -1,0 +1,111 @@
+#include "base/error.h"
+#include "dialect/functions/functions.h"
+#include "formats/delta/history.h"
+#include "session/cache.h"
+#include "session/ddl.h"
+#include "session/dml/dml.h"
+#include "session/files/file_view.h"
+#include "session/resolver.h"
+#include "session/session_settings.h"
+
+namespace sandur::session {
+namespace {
+
+Rows textColumn(std::string name, const std::vector<std::string>& lines) {
+  Rows rows{.columns = {{.name = std::move(name), .type = Type::of(TypeKind::kString)}}};
+  for (const std::string& line : lines) rows.rows.push_back({Value::ofString(line)});
+  return rows;
+}
+
+// Leads each kind of statement to the code that runs it.
+class Dispatcher {
+ public:
+  explicit Dispatcher(Context& context) : context_(context) {}
+
+  template <typename Statement>
+  Rows operator()(const Statement& statement) const {
+    return run(context_, statement);
+  }
+
+  Rows operator()(const sql::QueryPtr& query) const {
+    const auto plan = dialect::analyze(*query, context_.analysis());
+    return textColumn("plan", {context_.engine.explain(plan)});
+  }
+
+  Rows operator()(const sql::Explain& explain) const {
+    const auto& node = explain.statement->node;
+    if (const auto* query = std::get_if<sql::QueryPtr>(&node)) return (*this)(*query);
+    if (const auto* insert = std::get_if<sql::Insert>(&node)) return (*this)(insert->query);
+    const auto* create = std::get_if<sql::CreateTable>(&node);
+    if (create != nullptr && create->query) return (*this)(create->query);
+    fail(ErrorCode::kUnsupported, "EXPLAIN is supported for SELECT, INSERT and CREATE TABLE AS");
+  }
+
+  Rows operator()(const sql::CreateTable& create) const {
+    return create.query ? createTableAs(context_, create) : run(context_, create);
+  }
+
+  Rows operator()(const sql::DropTable& drop) const {
+    if (dropView(drop.name)) return {};
+    context_.cache().releaseAllOf(drop.name);
+    return run(context_, drop);
+  }
+
+  Rows operator()(const sql::Show& show) const {
+    if (show.kind != sql::Show::Kind::kFunctions) return run(context_, show);
+    std::vector<std::string> names = dialect::functionNames();
+    std::erase_if(
+        names, [&](const auto& name) { return show.pattern && !sql::matchesPattern(name, *show.pattern); });
+    return textColumn("function", names);
+  }
+
+  Rows operator()(const sql::Describe& describe) const {
+    if (describe.kind != sql::Describe::Kind::kHistory) return run(context_, describe);
+    return delta::describeHistory(context_.resolver().deltaTable(describe.name).history(describe.limit));
+  }
+
+  Rows operator()(const sql::CreateView& create) const {
+    if (!create.replace && context_.views.contains(toLower(create.name))) {
+      fail(ErrorCode::kAlreadyExists, "the view {} exists already; use CREATE OR REPLACE", create.name);
+    }
+    View view{.name = create.name,
+              .rows = create.query,
+              .columns = create.columns,
+              .home = context_.catalogs().current()};
+    if (!create.format.empty())
+      view.rows = fileViewRows(context_, create.format, create.options, create.schema);
+    for (const Field& field : dialect::outputFields(*context_.resolver().expand(view)))
+      view.sourceColumns.push_back(field.name);
+    if (!view.columns.empty() && view.columns.size() != view.sourceColumns.size()) {
+      fail(ErrorCode::kAnalysis, "the view {} names {} columns, but its query gives {}", view.name,
+           view.columns.size(), view.sourceColumns.size());
+    }
+    context_.views[toLower(create.name)] = std::move(view);
+    if (create.cached) context_.cache().cacheTable({create.name}, false);
+    return {};
+  }
+
+  Rows operator()(const sql::DropView& drop) const {
+    if (!dropView(drop.name) && !drop.ifExists)
+      fail(ErrorCode::kNotFound, "view not found: {}", sql::formatName(drop.name));
+    return {};
+  }
+
+ private:
+  bool dropView(const sql::Name& name) const {
+    return name.size() == 1 && context_.views.erase(toLower(name[0])) > 0;
+  }
+
+  Context& context_;
+};
+
+}  // namespace
+
+dialect::PlanPtr execute(Context& context, const sql::Statement& statement) {
+  if (const auto* query = std::get_if<sql::QueryPtr>(&statement.node))
+    return dialect::analyze(**query, context.analysis());
+  const Rows rows = std::visit(Dispatcher(context), statement.node);
+  return rows.columns.empty() ? nullptr : dialect::values(rows);
+}
+
+}  // namespace sandur::session

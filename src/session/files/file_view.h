@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "session/context.h"
+
+// Temporary views USING csv, json or parquet. As in Spark, they read the files that were there when they were
+// made.
+namespace sandur::session {
+
+// For View::rows. `options` hold the path, and `schema` may be empty.
+std::function<dialect::PlanPtr()> fileViewRows(Context& context, const std::string& format,
+                                               Properties options, std::vector<Field> schema);
+
+// Makes such a view look for its files again, and leaves any other view as it is.
+void refreshFileView(Context& context, View& view);
+
+}  // namespace sandur::session

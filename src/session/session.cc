@@ -1,0 +1,54 @@
+#include "session/result_state.h"
+#include "sql/parser.h"
+
+namespace sandur {
+namespace {
+
+Result runStatement(const std::shared_ptr<Session::State>& session, const sql::Statement& statement) {
+  session::Context& context = session->context;
+  context.beginStatement();
+  return session::resultOf(session, session::execute(context, statement));
+}
+
+}  // namespace
+
+Result session::resultOf(std::shared_ptr<Session::State> session, dialect::PlanPtr plan) {
+  auto state = std::make_unique<Result::State>();
+  if (plan) state->functions = session->context.analysis().functions;
+  state->session = std::move(session);
+  state->plan = std::move(plan);
+  return Result(std::move(state));
+}
+
+Session::Session(SessionOptions options) : state_(std::make_shared<State>(std::move(options))) {}
+Session::Session(Session&&) noexcept = default;
+Session& Session::operator=(Session&&) noexcept = default;
+Session::~Session() = default;
+
+Result Session::sql(std::string_view statement) {
+  return runStatement(state_, sql::parseStatement(statement, state_->context.settings));
+}
+
+void Session::script(std::string_view text, const std::function<void(Result&)>& onResult) {
+  sql::ScriptParser parser(text);
+  state_->context.engine.resume();
+  while (const auto statement = parser.next(state_->context.settings)) {
+    try {
+      state_->context.engine.checkInterrupt();
+      Result result = runStatement(state_, *statement);
+      onResult(result);
+    } catch (const Error& error) {
+      if (std::string_view(error.what()).find("(line ") != std::string_view::npos) throw;
+      sql::failAt(error.code(), statement->position, error.what());
+    }
+  }
+}
+
+void Session::interrupt() noexcept { state_->context.engine.interrupt(); }
+
+double Session::progress() const {
+  const double steps = state_->context.stepsDone;
+  return steps >= 0 ? steps : state_->context.engine.progress();
+}
+
+}  // namespace sandur

@@ -1,0 +1,77 @@
+#include "session/show_extended.h"
+
+#include "base/error.h"
+#include "session/procedures.h"
+#include "session/resolver.h"
+#include "session/table_text.h"
+#include "table/type_tree.h"
+
+namespace sandur::session {
+namespace {
+
+std::string line(std::string_view label, const std::string& value) {
+  return value.empty() ? "" : fmt::format("{}: {}\n", label, value);
+}
+
+std::string definitionText(const iceberg::Table& table) {
+  const iceberg::TableMetadata& metadata = *table.metadata;
+  std::vector<std::string> properties;
+  for (const auto& [key, value] : shownProperties(metadata)) properties.push_back(key + "=" + value);
+  std::vector<std::string> partitioning;
+  for (const iceberg::PartitionField& field : shownPartitioning(metadata))
+    partitioning.push_back(partitionText(metadata.schema(), field));
+  return line("Owner", propertyOr(metadata.properties, "owner", "")) +
+         line("Comment", propertyOr(metadata.properties, "comment", "")) +
+         line("Table Properties", "[" + join(properties, ", ") + "]") + line("Location", table.folder) +
+         line("Partition Columns", partitioning.empty() ? "" : "[" + join(partitioning, ", ") + "]") +
+         line("Schema", typeTree(engine::asSparkShows(Type::structOf(metadata.schema().fields)).fields));
+}
+
+// The text of `describe`, or why there is none.
+std::string orReason(const std::function<std::string()>& describe) {
+  try {
+    return describe();
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kCancelled) throw;
+    return line("Error", error.what());
+  }
+}
+
+}  // namespace
+
+Rows showTablesExtended(Context& context, const sql::Show& statement) {
+  const NamespaceName name = context.catalogs().resolveNamespace(statement.name);
+  if (!context.catalogs().exists(name)) {
+    fail(ErrorCode::kNotFound,
+         "[SCHEMA_NOT_FOUND] Namespace {} not found{}. SHOW NAMESPACES lists those that exist",
+         name.toString(), name.suggestion());
+  }
+  // dbt looks its relations up under the name that it asked for.
+  const std::string space = statement.name.size() == 1 ? statement.name.front() : sql::formatName(name.space);
+  Rows rows{{requiredField("namespace", "string"), requiredField("tableName", "string"),
+             requiredField("isTemporary", "boolean"), requiredField("information", "string")}};
+  const auto add = [&](const std::string& parent, const std::string& table, const std::string& information) {
+    rows.rows.push_back({Value::ofString(parent), Value::ofString(table), Value::ofBool(parent.empty()),
+                         Value::ofString(information)});
+  };
+  if (name.catalog->namespaceExists(name.space)) {
+    for (const iceberg::TableIdentifier& id : name.catalog->listTables(name.space)) {
+      if (!sql::matchesPattern(id.name, *statement.pattern)) continue;
+      add(space, id.name,
+          line("Catalog", name.catalogName) + line("Database", space) + line("Table", id.name) +
+              line("Type", "MANAGED") + line("Provider", "iceberg") +
+              orReason([&] { return definitionText(name.catalog->loadTable(id)); }));
+    }
+  }
+  for (const auto& [key, view] : context.views) {
+    if (!sql::matchesPattern(key, *statement.pattern)) continue;
+    add("", key, line("Table", key) + line("Type", "VIEW") + orReason([&] {
+                   const auto all = sql::selectAll(sql::makeRelation({.node = sql::TableRef{{view.name}}}));
+                   return line("Schema",
+                               typeTree(dialect::outputFields(*dialect::analyze(*all, context.analysis()))));
+                 }));
+  }
+  return rows;
+}
+
+}  // namespace sandur::session

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "table/value.h"
+
+namespace sandur {
+
+// The types of Iceberg, Delta and Spark SQL together. Each of the three uses a part.
+enum class TypeKind : uint8_t {
+  kNull,  // Spark's void, Iceberg's unknown
+  kBoolean,
+  kByte,
+  kShort,
+  kInt,
+  kLong,
+  kFloat,
+  kDouble,
+  kDecimal,
+  kDate,
+  kTime,
+  kTimestampNtz,  // Iceberg's timestamp
+  kTimestampTz,   // Iceberg's timestamptz, Spark's and Delta's timestamp
+  kTimestampNtzNs,
+  kTimestampTzNs,
+  kString,
+  kUuid,
+  kFixed,
+  kBinary,
+  kVariant,
+  kYearMonthInterval,
+  kDayTimeInterval,
+  kCalendarInterval,
+  kStruct,
+  kList,
+  kMap,
+};
+
+enum class IntervalUnit : uint8_t { kYear, kMonth, kDay, kHour, kMinute, kSecond };
+
+struct Field;
+
+struct Type {
+  TypeKind kind = TypeKind::kNull;
+  int precision = 0;  // of a decimal
+  int scale = 0;
+  int length = 0;                                // of fixed
+  IntervalUnit startUnit = IntervalUnit::kYear;  // of a year-month or day-time interval
+  IntervalUnit endUnit = IntervalUnit::kYear;
+  std::vector<Field> fields;  // a struct's fields; a list's "element"; a map's "key" and "value"
+
+  static Type of(TypeKind kind);
+  static Type decimal(int precision, int scale);
+  static Type fixed(int length);
+  static Type interval(IntervalUnit start, IntervalUnit end);
+  static Type structOf(std::vector<Field> fields);
+  static Type listOf(Type element);
+  static Type mapOf(Type key, Type value);
+
+  bool is(TypeKind other) const { return kind == other; }
+  bool isIntegral() const { return kind >= TypeKind::kByte && kind <= TypeKind::kLong; }
+  bool isFloating() const { return kind == TypeKind::kFloat || kind == TypeKind::kDouble; }
+  bool isNumeric() const { return kind >= TypeKind::kByte && kind <= TypeKind::kDecimal; }
+  bool isNested() const { return kind >= TypeKind::kStruct; }
+  const Type& element() const;
+  const Type& key() const;
+  const Type& value() const;
+
+  // Equal in everything, field ids and comments included. See also sameShape.
+  bool operator==(const Type& other) const;
+};
+
+struct Field {
+  int id = 0;  // 0 where there are no field ids, as in a query's result
+  std::string name;
+  Type type;
+  bool required = false;
+  std::string doc;
+  Value initialDefault;  // what files written before the field existed read as
+  Value writeDefault;
+
+  bool operator==(const Field& other) const = default;
+};
+
+struct Schema {
+  int id = 0;
+  std::vector<Field> fields;
+  std::vector<int> identifierFieldIds;
+
+  // The field with this id at any depth, or null.
+  const Field* find(int fieldId) const;
+  // The fields from the top down to the one with this id; empty when there is none.
+  std::vector<const Field*> pathTo(int fieldId) const;
+  // The field at this path of names, compared as findField does, or null.
+  const Field* find(const std::vector<std::string>& path) const;
+  int highestFieldId() const;
+
+  bool operator==(const Schema& other) const = default;
+};
+
+// The field of exactly this name, else the first that differs only in case, else null.
+const Field* findField(const std::vector<Field>& fields, std::string_view name);
+
+// Visits every field at any depth, parents first.
+void forEachField(const std::vector<Field>& fields, const std::function<void(const Field&)>& visit);
+
+// Equal but for field ids, nullability, comments and defaults.
+bool sameShape(const Type& a, const Type& b);
+
+// As Spark prints it: "bigint", "array<string>", "struct<a:int>".
+std::string sqlTypeName(const Type& type);
+
+}  // namespace sandur
