@@ -33,9 +33,11 @@ class Result {
   const std::vector<Column>& columns() const;
 
   // Reads the next row, or returns false at the end. An empty cell is NULL. Keep to one style.
+  // The query runs meanwhile, so this may throw any of its errors after some rows.
   bool next(std::vector<std::optional<std::string>>& row, TextStyle style = TextStyle::kPlain);
 
-  // Hands the rows to an Arrow C stream, which the caller releases.
+  // Hands the rows to an Arrow C stream, which the caller releases. An error of the query then comes as the
+  // stream's last error, with only its message.
   void exportArrow(ArrowArrayStream* stream) &&;
 
  private:

@@ -11,6 +11,9 @@
 #include "sandur/error.h"
 #include "sandur/result.h"
 
+// Sandur's public C++ API. Open a Session on a lakehouse, run Spark SQL in it, and read each Result
+// (result.h) as text or as Arrow. error.h has the one exception. These headers need only the standard
+// library.
 namespace sandur {
 
 struct SessionOptions {
@@ -37,10 +40,12 @@ class Session {
   ~Session();
 
   // Runs one statement. A change is committed, and on its shortcuts, when this returns; a query runs as
-  // its result is read. Running another statement ends the result of the one before.
+  // its result is read. Running another statement ends the result of the one before. After kConflict
+  // nothing has changed, and the statement may be run again; after kCommitUnknown, look at the table first.
   Result sql(std::string_view statement);
 
-  // Runs statements separated by semicolons, in order, and stops at the first error.
+  // Runs statements separated by semicolons, in order, and stops at the first error. That error
+  // has a position: its own, or else the start of its statement. The statements before it stay committed.
   void script(std::string_view text, const std::function<void(Result&)>& onResult);
 
   // Makes the running statement fail with kCancelled. Safe in any thread and in a signal handler.

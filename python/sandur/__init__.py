@@ -1,4 +1,11 @@
-"""Iceberg tables in a folder, Spark SQL and PySpark on them, and Delta Lake shortcuts to them."""
+"""Iceberg tables in a folder, Spark SQL and PySpark on them, and Delta Lake shortcuts to them.
+
+connect() runs SQL inside this process. spark() gives a PySpark session, on a private Sandur server or, with a
+`master`, on Apache Spark. `%load_ext sandur` gives a notebook `spark`, display() and %%sql.
+"""
+
+# Where to read: _connection over the native _core; _spark, which leads to _server and _connect_session, or to
+# _cluster; and _notebook. Importing the package must load neither _core, nor pyarrow, nor PySpark.
 
 from ._connection import Connection, Result, connect
 from ._error import Error

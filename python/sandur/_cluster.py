@@ -18,12 +18,7 @@ from pyspark import SparkConf, SparkContext
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import DataFrame, SparkSession, functions, types
 
-from ._connection import Connection
-from ._error import Error
-from ._options import Conf, Location
-from ._runtime import Runtime
-from ._server import Server, beside_spark
-from ._statements import (
+from ._cluster_rewrites import (
     CATALOG_ALIAS,
     for_sandur,
     for_spark,
@@ -33,6 +28,11 @@ from ._statements import (
     upkeep_name,
     with_variables,
 )
+from ._connection import Connection
+from ._error import Error
+from ._options import Conf, Location
+from ._runtime import Runtime
+from ._server import Server, beside_spark
 
 # Whatever starts the JVM is in its command line, where other users could read it.
 _SECRET = re.compile(r"secret|passw|token|credential|key\b|\.sas\b|Env\.|\.header\.", re.IGNORECASE)

@@ -18,6 +18,9 @@ std::string propertyOr(const Properties& properties, std::string_view key, std::
 int64_t integerProperty(const Properties& properties, std::string_view key, int64_t fallback);
 bool booleanProperty(const Properties& properties, std::string_view key, bool fallback);
 
+constexpr bool isAsciiDigit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool isAsciiLetter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+
 // These change and fold ASCII letters only.
 std::string toLower(std::string_view text);
 std::string toUpper(std::string_view text);

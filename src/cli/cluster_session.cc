@@ -98,7 +98,7 @@ void ClusterSession::script(std::string_view text, Format format) const {
     try {
       run({tokens.front().text.data(), tokens.back().text.data()}, format);
     } catch (const Error& error) {
-      sql::failAt(error.code(), tokens.front().position, error.what());
+      throw error.at(tokens.front().position);
     }
   }
 }

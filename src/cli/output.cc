@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/json_string.h"
 #include "base/strings.h"
 #include "base/utf8.h"
 #include "cli/progress.h"
@@ -25,19 +26,6 @@ bool writeOut(std::string_view text) {
   if (errno == EPIPE) return false;
   if (errno == EINTR) fail(ErrorCode::kCancelled, "the statement was cancelled");
   fail(ErrorCode::kIo, "Cannot write to standard output: {}", std::generic_category().message(errno));
-}
-
-std::string jsonString(std::string_view text) {
-  std::string out = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') out += '\\';
-    if (static_cast<unsigned char>(c) < 0x20) {
-      out += fmt::format("\\u{:04X}", static_cast<int>(c));
-    } else {
-      out += c;
-    }
-  }
-  return out + '"';
 }
 
 // A spreadsheet shows a cell that begins with an apostrophe as text.
@@ -102,7 +90,7 @@ void printLines(const std::vector<Column>& columns, const RowReader& next, Forma
   std::vector<std::string> keys;
   for (const auto& column : columns) {
     row.emplace_back(column.name);
-    keys.push_back(jsonString(column.name));
+    keys.push_back(quoteJson(column.name));
   }
   if (spreadsheet) escapeFormulas(columns, true, row);
   if (!json) appendCsvRow(out, row);
@@ -133,7 +121,7 @@ std::optional<std::string> listedCell(const Value& value, const Type& type, bool
   } else {
     text = formatTimestamp(floorDiv(value.asInt(), 1000), 3, json ? 'T' : ' ') + (json ? "Z" : " UTC");
   }
-  return json ? jsonString(text) : text;
+  return json ? quoteJson(text) : text;
 }
 
 }  // namespace

@@ -1,16 +1,19 @@
 #include <arrow/c/abi.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <future>
 
+#include "base/utf8.h"
 #include "session/context.h"
 #include "sql/lexer.h"
 #include "sql/parser.h"
 
-// sandur._core, which the package's Connection wraps.
+// sandur._core, the native half of python/sandur: a session for its Connection, and the SQL lexer. Rows cross
+// as Arrow C streams, and an Error arrives as sandur.Error. _core.pyi states what Python sees.
 namespace sandur::python {
 namespace {
 
@@ -113,6 +116,20 @@ std::vector<std::string> splitStatements(const std::string& script) {
   return statements;
 }
 
+// Where each token starts and ends, in characters, as Python indexes a str.
+std::vector<std::pair<int64_t, int64_t>> tokenSpans(const std::string& text) {
+  std::vector<std::pair<int64_t, int64_t>> spans;
+  const char* counted = text.data();
+  int64_t end = 0;
+  for (const sql::Token& token : sql::Lexer::tokensOfAnyText(text)) {
+    const int64_t start = end + characterCount({counted, token.text.data()});
+    end = start + characterCount(token.text);
+    counted = token.text.data() + token.text.size();
+    spans.emplace_back(start, end);
+  }
+  return spans;
+}
+
 }  // namespace
 }  // namespace sandur::python
 
@@ -130,6 +147,7 @@ NB_MODULE(_core, module) {
       },
       errorClass.release().ptr());
   module.def("split_statements", &sandur::python::splitStatements);
+  module.def("token_spans", &sandur::python::tokenSpans);
   nb::class_<Connection>(module, "Connection")
       .def(nb::init<std::string, const std::map<std::string, std::string>&>())
       .def("sql", &Connection::sql, nb::arg("text"), nb::arg("parameters").none())

@@ -105,7 +105,7 @@ sql::ExprPtr expressionIn(const Node& node) {
   try {
     return sql::parseExpression(text);
   } catch (const Error& error) {
-    node.fail(fmt::format("in '{}': {}", text, error.what()), error.code());
+    node.fail(error.reworded(fmt::format("in '{}': {}", text, error.what())));
   }
 }
 

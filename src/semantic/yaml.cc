@@ -134,9 +134,9 @@ std::vector<const Node*> Node::itemsAt(std::string_view key) const {
   return found ? found->items() : std::vector<const Node*>{};
 }
 
-void Node::fail(std::string_view message, ErrorCode code) const {
-  sandur::fail(code, "{}: {}", place_, message);
-}
+void Node::fail(std::string_view message, ErrorCode code) const { fail(Error(code, std::string(message))); }
+
+void Node::fail(const Error& cause) const { failReworded(cause, "{}: {}", place_, cause.what()); }
 
 std::string yamlText(const std::string& text) {
   // Other YAML readers would take these for numbers, dates or booleans.

@@ -33,6 +33,7 @@ class Node {
   std::vector<const Node*> itemsAt(std::string_view key) const;
 
   [[noreturn]] void fail(std::string_view message, ErrorCode code = ErrorCode::kAnalysis) const;
+  [[noreturn]] void fail(const Error& cause) const;
 
   // Gives this node's line to the errors of `work`, which must not use the accessors above.
   template <typename Work>
@@ -40,7 +41,7 @@ class Node {
     try {
       return work();
     } catch (const Error& error) {
-      fail(error.what(), error.code());
+      fail(error);
     }
   }
 

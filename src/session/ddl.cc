@@ -171,7 +171,7 @@ Rows run(Context& context, const sql::DropTable& statement) {
     dropTable(context, *name.catalog, name.id, statement.purge, name.toString());
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kNotFound) throw;
-    fail(ErrorCode::kNotFound, "{}{}", error.what(), name.suggestion());
+    failReworded(error, "{}{}", error.what(), name.suggestion());
   }
   return {};
 }

@@ -38,8 +38,7 @@ void Session::script(std::string_view text, const std::function<void(Result&)>& 
       Result result = runStatement(state_, *statement);
       onResult(result);
     } catch (const Error& error) {
-      if (std::string_view(error.what()).find("(line ") != std::string_view::npos) throw;
-      sql::failAt(error.code(), statement->position, error.what());
+      throw error.at(statement->position);
     }
   }
 }

@@ -42,8 +42,7 @@ std::string orReason(const std::function<std::string()>& describe) {
 Rows showTablesExtended(Context& context, const sql::Show& statement) {
   const NamespaceName name = context.catalogs().resolveNamespace(statement.name);
   if (!context.catalogs().exists(name)) {
-    fail(ErrorCode::kNotFound,
-         "[SCHEMA_NOT_FOUND] Namespace {} not found{}. SHOW NAMESPACES lists those that exist",
+    fail(ErrorClass::kSchemaNotFound, "Namespace {} not found{}. SHOW NAMESPACES lists those that exist",
          name.toString(), name.suggestion());
   }
   // dbt looks its relations up under the name that it asked for.

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/ids.h"
+#include "base/percent.h"
 #include "dialect/functions/casts.h"
 #include "formats/iceberg/model/partition_text.h"
 #include "shortcut/physical_names.h"
@@ -16,11 +17,8 @@ namespace {
 std::string folderPart(std::string_view text) {
   constexpr size_t kMostBytes = 100;
   std::string part;
-  for (const unsigned char c : text) {
-    if (part.size() >= kMostBytes) break;
-    const bool plain = (c < 0x80 && std::isalnum(c) != 0) || c == '.' || c == '-' || c == '_';
-    part += plain ? std::string(1, static_cast<char>(c)) : c == ' ' ? "+" : fmt::format("%{:02X}", c);
-  }
+  for (size_t i = 0; i < text.size() && part.size() < kMostBytes; ++i)
+    part += text[i] == ' ' ? "+" : percentEncode(text.substr(i, 1), ".-_");
   return part;
 }
 

@@ -8,12 +8,12 @@
 namespace sandur::sql {
 
 void failAt(ErrorCode code, Position position, std::string_view message) {
-  if (position.line == 0) fail(code, "{}", message);
-  fail(code, "{} (line {}, column {})", message, position.line, position.column);
+  throw Error(code, std::string(message)).at(position);
 }
 
 std::string quoteIdentifier(std::string_view identifier) {
-  if (!identifier.empty() && !isDigit(identifier[0]) && std::ranges::all_of(identifier, isWordCharacter)) {
+  if (!identifier.empty() && !isAsciiDigit(identifier[0]) &&
+      std::ranges::all_of(identifier, isWordCharacter)) {
     return std::string(identifier);
   }
   return "`" + join(split(identifier, '`'), "``") + "`";

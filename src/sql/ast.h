@@ -16,11 +16,8 @@
 // Nodes are plain values, so they can be built by hand as well as parsed. An absent child is null.
 namespace sandur::sql {
 
-// Counted from 1, in characters, within the whole script. Line 0 marks a node built by hand.
-struct Position {
-  int line = 0;
-  int column = 0;
-};
+// Line 0 marks a node built by hand.
+using Position = SqlPosition;
 
 // Throws the message, followed by " (line 3, column 14)" where the position is known.
 [[noreturn]] void failAt(ErrorCode code, Position position, std::string_view message);

@@ -24,7 +24,7 @@ std::string quoteToken(const Token& token) {
 std::string_view remedyFor(const Token& token) {
   if (token.text == "::") return "; write CAST(value AS type)";
   if (token.text.starts_with('"')) return "; double quotes make a string, and `back quotes` a name";
-  if (token.kind == Token::Kind::kSymbol && static_cast<unsigned char>(token.text[0]) >= 0x80) {
+  if (token.kind == Token::Kind::kSymbol && !isAscii(token.text)) {
     return "; characters outside ASCII, special spaces and quotes too, belong in a 'string' or a `name`";
   }
   return "";
@@ -70,7 +70,7 @@ bool Cursor::acceptAny(Phrases phrases) {
 void Cursor::expect(std::string_view phrase) {
   if (accept(phrase)) return;
   for (const auto& word : split(phrase, ' ')) {
-    if (!accept(word)) expected(isLetter(word[0]) ? word : "'" + word + "'");
+    if (!accept(word)) expected(isAsciiLetter(word[0]) ? word : "'" + word + "'");
   }
 }
 

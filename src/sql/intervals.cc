@@ -59,7 +59,7 @@ class IntervalSum {
     const size_t point = std::min(amount.find('.'), amount.size());
     const auto whole = parseNumber<uint64_t>(point == 0 && amount.size() > 1 ? "0" : amount.substr(0, point));
     std::string fraction(amount.substr(std::min(point + 1, amount.size())));
-    if (!whole || !std::ranges::all_of(fraction, isDigit) || fraction.size() > 9) {
+    if (!whole || !std::ranges::all_of(fraction, isAsciiDigit) || fraction.size() > 9) {
       reject(fmt::format("'{:.40}' is not a number of {}s", amount, unit.name));
     }
     if (!fraction.empty() && unit.name != "second") reject("only seconds can have a fraction");

@@ -38,6 +38,14 @@ std::vector<Token> Lexer::statement() {
   return tokens;
 }
 
+std::vector<Token> Lexer::tokensOfAnyText(std::string_view text) {
+  Lexer lexer(text);
+  lexer.refuses_ = false;
+  std::vector<Token> tokens;
+  for (Token token = lexer.next(); !token.text.empty(); token = lexer.next()) tokens.push_back(token);
+  return tokens;
+}
+
 Token Lexer::next() {
   skipSpace();
   if (rest_.empty()) return take(Token::Kind::kEnd, 0);
@@ -55,7 +63,7 @@ Token Lexer::next() {
   if (const size_t length = numberLength()) return take(Token::Kind::kNumber, length);
   if (isWordCharacter(first)) {
     const size_t length = std::ranges::find_if_not(rest_, isWordCharacter) - rest_.begin();
-    const bool digits = std::ranges::all_of(rest_.substr(0, length), isDigit);
+    const bool digits = std::ranges::all_of(rest_.substr(0, length), isAsciiDigit);
     return take(digits ? Token::Kind::kNumber : Token::Kind::kWord, length);
   }
   for (const auto symbol : kLongSymbols) {
@@ -91,10 +99,12 @@ size_t Lexer::blockCommentLength() {
   size_t length = 2;
   while (depth > 0) {
     if (length >= rest_.size()) {
+      if (!refuses_) return rest_.size();
       endedEarly_ = true;
       failAt(ErrorCode::kSyntax, position_, "Syntax error: this comment is never closed by */");
     }
     const std::string_view pair = rest_.substr(length, 2);
+    // BRACKETED_COMMENT nests, but the start of a hint opens nothing within one.
     const bool opens = pair == "/*" && peek(length + 2) != '+';
     const bool closes = pair == "*/";
     if (opens) ++depth;
@@ -110,16 +120,17 @@ size_t Lexer::quotedLength(size_t start, bool escapes) {
     if (rest_[i] == quote) return i + 1;
     if (escapes && rest_[i] == '\\') ++i;
   }
+  if (!refuses_) return start + 1;
   endedEarly_ = true;
   failAt(ErrorCode::kSyntax, position_, fmt::format("Syntax error: this {} is never closed", quote));
 }
 
 // Zero where the digits begin an identifier, as in 1st or t.2nd.
 size_t Lexer::numberLength() const {
-  if (!isDigit(peek(peek(0) == '.' ? 1 : 0))) return 0;
+  if (!isAsciiDigit(peek(peek(0) == '.' ? 1 : 0))) return 0;
   size_t length = 0;
   const auto skipDigits = [&] {
-    while (isDigit(peek(length))) ++length;
+    while (isAsciiDigit(peek(length))) ++length;
   };
   skipDigits();
   const size_t whole = length;
@@ -129,7 +140,7 @@ size_t Lexer::numberLength() const {
   }
   if (peek(length) == 'e' || peek(length) == 'E') {
     const size_t digits = length + (peek(length + 1) == '+' || peek(length + 1) == '-' ? 2 : 1);
-    if (isDigit(peek(digits))) {
+    if (isAsciiDigit(peek(digits))) {
       length = digits;
       skipDigits();
     }
@@ -147,10 +158,10 @@ Token Lexer::take(Token::Kind kind, size_t length) {
   const Token token{kind, rest_.substr(0, length), position_};
   for (size_t offset = 0; offset < length;) {
     const auto character = nextCodePoint(rest_, offset);
-    if (!character || *character == 0) {
+    if (refuses_ && character.value_or(0) == 0) {
       failAt(ErrorCode::kSyntax, position_, "The SQL is not UTF-8 text; save it as UTF-8");
     }
-    const bool newLine = *character == '\n' || (*character == '\r' && peek(offset) != '\n');
+    const bool newLine = character == U'\n' || (character == U'\r' && peek(offset) != '\n');
     position_ = newLine ? Position{position_.line + 1, 1} : Position{position_.line, position_.column + 1};
   }
   rest_.remove_prefix(length);

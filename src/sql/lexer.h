@@ -8,9 +8,7 @@
 
 namespace sandur::sql {
 
-constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool isLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-constexpr bool isWordCharacter(char c) { return isLetter(c) || isDigit(c) || c == '_'; }
+constexpr bool isWordCharacter(char c) { return isAsciiLetter(c) || isAsciiDigit(c) || c == '_'; }
 
 struct Token {
   enum class Kind : uint8_t {
@@ -30,14 +28,20 @@ struct Token {
   bool isIdentifier() const { return kind == Kind::kWord || kind == Kind::kQuotedName; }
 };
 
-// Splits text into tokens, dropping white space, comments and hints.
+// Splits text into tokens as Spark's SqlBaseLexer.g4 does, dropping white space, comments and hints.
 class Lexer {
  public:
   explicit Lexer(std::string_view text, Position start = {1, 1}) : rest_(text), position_(start) {}
 
   // The tokens before the next semicolon, which is skipped, and then one of kEnd. That last token's text
-  // is the semicolon, or empty at the end of the text.
+  // is the semicolon, or empty at the end of the text. Throws kSyntax for a quote or a comment that is never
+  // closed and for text that is not UTF-8, and kLimit past the limits in parser.h.
   std::vector<Token> statement();
+
+  // All tokens, semicolons too, of a text that another parser is to judge. It refuses nothing, since Spark
+  // takes any text after SET or ADD JAR: a quote that is never closed is a token by itself, and such a
+  // comment runs to the end.
+  static std::vector<Token> tokensOfAnyText(std::string_view text);
 
   std::string_view rest() const { return rest_; }
   Position position() const { return position_; }
@@ -56,6 +60,7 @@ class Lexer {
   std::string_view rest_;
   Position position_;
   bool endedEarly_ = false;
+  bool refuses_ = true;
 };
 
 }  // namespace sandur::sql

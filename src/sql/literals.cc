@@ -91,7 +91,7 @@ ExprPtr readNumber(Cursor& in) {
   text += toUpper(in.take().text);
   if (text.ends_with("BD")) return decimalLiteral(text.substr(0, text.size() - 2), position);
   const char suffix = text.back();
-  if (isLetter(suffix)) text.pop_back();
+  if (isAsciiLetter(suffix)) text.pop_back();
   switch (suffix) {
     case 'Y': return numberAs<int8_t>(text, TypeKind::kByte, position);
     case 'S': return numberAs<int16_t>(text, TypeKind::kShort, position);
@@ -134,7 +134,7 @@ std::string readString(Cursor& in) {
         ErrorCode::kAnalysis, token.position,
         R"(The variable in this string is not set, or is a secret of the server; give it with SET or --conf, or write $\{ for that text itself)");
   }
-  if (isLetter(token.text[0])) return std::string(token.text.substr(2, token.text.size() - 3));
+  if (isAsciiLetter(token.text[0])) return std::string(token.text.substr(2, token.text.size() - 3));
   const std::string_view body = token.text.substr(1, token.text.size() - 2);
   std::string text;
   text.reserve(body.size());

@@ -7,8 +7,13 @@
 
 #include "sql/statement.h"
 
-// Parses Spark 3.5's SQL, with Iceberg's extensions. Errors give the line and column, and are kSyntax,
-// kUnsupported for what Spark knows and Sandur does not, or kLimit.
+// src/sql turns Spark 3.5's SQL, with Iceberg's and Delta's extensions, into typed statements. It does no I/O
+// and resolves no name. Start with what it makes, statement.h and ast.h. Behind the functions here, lexer.h
+// makes tokens, cursor.h walks them, and grammar.h lists the rules by file. Those follow Spark's
+// SqlBaseParser.g4 and Iceberg's IcebergSqlExtensions.g4.
+//
+// Errors have their position. They are kSyntax, kUnsupported for what Spark knows and Sandur does not,
+// kLimit, or kAnalysis for what is wrong whatever the tables hold, such as a variable that is not set.
 namespace sandur::sql {
 
 // No parsed tree is deeper, so later passes may recurse over it.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/percent.h"
 #include "base/strings.h"
 
 namespace sandur::storage {
@@ -97,7 +98,7 @@ std::string azureUrlToAbfss(const std::string& dfsHost, std::string_view path) {
          "AZURE_STORAGE_SAS_TOKEN.",
          dfsHost);
   }
-  const std::string clean = cleanPath(decodeUrlPath(path.empty() ? "/" : path));
+  const std::string clean = cleanPath(percentDecode(path.empty() ? "/" : path));
   const size_t end = std::min(clean.find('/', 1), clean.size());
   return azureLocation(clean.substr(1, end - 1), dfsHost, clean.substr(end));
 }
@@ -197,19 +198,7 @@ void requireRecordable(std::string_view location) {
        workspace, kOneLakeHost);
 }
 
-std::string decodeUrlPath(std::string_view path) {
-  if (path.find('%') == std::string_view::npos) return std::string(path);
-  std::string decoded;
-  for (size_t i = 0; i < path.size(); ++i) {
-    unsigned char byte = 0;
-    const char* digits = path.data() + i + 1;
-    const bool escaped = path[i] == '%' && i + 2 < path.size() &&
-                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += escaped ? static_cast<char>(byte) : path[i];
-    if (escaped) i += 2;
-  }
-  return decoded;
-}
+std::string decodeUrlPath(std::string_view path) { return percentDecode(path); }
 
 std::string child(std::string_view folder, std::string_view name) {
   std::string location;

@@ -21,6 +21,7 @@ std::string oneLakeHostOf(std::string_view location);
 // The normal form of any spelling ("file:/x", "s3a://", "abfs://", Azure's "https://"). A relative
 // location stays relative, and an unknown scheme such as "hdfs://" is kept. On OneLake it is
 // "abfss://WORKSPACE@onelake.dfs.fabric.microsoft.com/ITEM.Lakehouse/PATH", with any GUID in lower case.
+// Throws kInvalidArgument for an address that is malformed or holds a secret.
 std::string normalize(std::string_view location);
 
 // The normal form of `location`, which starts at the absolute `base` when it is relative.
@@ -30,8 +31,8 @@ std::string resolve(std::string_view base, std::string_view location);
 // Spark without further settings can read.
 std::string recordedForm(std::string_view location);
 
-// Throws if Hadoop could not read the location from the metadata of a new table: its abfss takes no space or
-// the like in the name of a workspace.
+// Throws kInvalidArgument if Hadoop could not read the location from the metadata of a new table: its abfss
+// takes no space or the like in the name of a workspace.
 void requireRecordable(std::string_view location);
 
 // Turns each %XX into its byte, and leaves any other percent sign.

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
-#include <cstring>
 #include <limits>
 
 #include "base/error.h"
+#include "base/murmur3.h"
 #include "base/strings.h"
 #include "table/value_bytes.h"
 #include "table/value_text.h"
@@ -28,7 +27,8 @@ bool isAnyTimestamp(const Type& type) {
   return type.kind >= TypeKind::kTimestampNtz && type.kind <= TypeKind::kTimestampTzNs;
 }
 
-int32_t bucketHash(const Type& source, const Value& value) {
+// Iceberg's spec, Appendix B: an int, a date and a time hash as longs, and nanoseconds as microseconds.
+uint32_t bucketHash(const Type& source, const Value& value) {
   if (!std::holds_alternative<int64_t>(value.data)) return murmur3(valueToBytes(source, value));
   const bool nanos = source.is(TypeKind::kTimestampNtzNs) || source.is(TypeKind::kTimestampTzNs);
   const int64_t number = nanos ? floorDiv(value.asInt(), 1000) : value.asInt();
@@ -118,31 +118,6 @@ Value Transform::apply(const Type& source, const Value& value) const {
     case Kind::kTruncate: return truncated(source, value, parameter);
     default: return Value::ofInt(static_cast<int32_t>(periodsSince1970(kind, source, value.asInt())));
   }
-}
-
-int32_t murmur3(std::string_view bytes) {
-  const auto scrambled = [&](size_t start) {
-    uint32_t word = 0;
-    std::memcpy(&word, bytes.data() + start, std::min<size_t>(4, bytes.size() - start));
-    return std::rotl(word * 0xcc9e2d51U, 15) * 0x1b873593U;
-  };
-  uint32_t hash = 0;
-  size_t start = 0;
-  for (; start + 4 <= bytes.size(); start += 4)
-    hash = std::rotl(hash ^ scrambled(start), 13) * 5 + 0xe6546b64U;
-  if (start < bytes.size()) hash ^= scrambled(start);
-  hash ^= static_cast<uint32_t>(bytes.size());
-  hash = (hash ^ hash >> 16) * 0x85ebca6bU;
-  hash = (hash ^ hash >> 13) * 0xc2b2ae35U;
-  return static_cast<int32_t>(hash ^ hash >> 16);
-}
-
-std::string_view firstCodePoints(std::string_view text, size_t count) {
-  for (size_t i = 0; i < text.size(); ++i) {
-    const bool startsOne = (static_cast<uint8_t>(text[i]) & 0xc0) != 0x80;
-    if (startsOne && count-- == 0) return text.substr(0, i);
-  }
-  return text;
 }
 
 }  // namespace sandur

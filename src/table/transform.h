@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/utf8.h"
 #include "table/type.h"
 
 namespace sandur {
@@ -29,11 +30,5 @@ struct Transform {
 
   bool operator==(const Transform& other) const = default;
 };
-
-// The 32-bit Murmur3 hash, seeded with 0, that buckets are made from.
-int32_t murmur3(std::string_view bytes);
-
-// The first `count` code points of UTF-8 text.
-std::string_view firstCodePoints(std::string_view text, size_t count);
 
 }  // namespace sandur

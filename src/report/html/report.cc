@@ -52,7 +52,7 @@ Json withAnswers(semantic::QueryRunner& runner, const semantic::Model& model,
       try {
         report["pages"][p]["visuals"][v]["answer"] = answer(runner, model, page.visuals[v].query);
       } catch (const Error& error) {
-        fail(error.code(), "visual '{}' of page '{}': {}", page.visuals[v].title, page.title, error.what());
+        failReworded(error, "visual '{}' of page '{}': {}", page.visuals[v].title, page.title, error.what());
       }
     }
   }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/percent.h"
 #include "report/pbip/dax.h"
 #include "report/pbip/parts.h"
 #include "semantic/names.h"
@@ -150,12 +151,9 @@ std::string oneLine(std::string_view text) {
 }
 
 std::string fileNameOf(std::string_view name) {
-  std::string safe;
-  for (const char c : name) {
-    const bool reserved = isControl(c) || std::string_view("<>:\"/\\|?*%.").find(c) != std::string_view::npos;
-    safe += reserved ? fmt::format("%{:02X}", static_cast<int>(c)) : std::string(1, c);
-  }
-  return safe;
+  constexpr std::string_view kReserved = "<>:\"/\\|?*%.";
+  return percentEncode(name,
+                       [&](char c) { return !isControl(c) && kReserved.find(c) == std::string_view::npos; });
 }
 
 std::string Export::columnOf(const semantic::Dimension& dimension) const {

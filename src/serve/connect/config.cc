@@ -19,7 +19,7 @@ void configure(session::Context& context, const proto::ConfigRequest::Operation&
   }
   for (const std::string& key : operation.get().keys()) {
     const auto value = session::shownSetting(context, key);
-    if (!value) fail(ErrorCode::kNotFound, "[SQL_CONF_NOT_FOUND] The setting {} is not set", key);
+    if (!value) fail(ErrorClass::kSqlConfNotFound, "The setting {} is not set", key);
     add(key, value);
   }
   for (const std::string& key : operation.get_option().keys()) add(key, session::shownSetting(context, key));

@@ -9,9 +9,9 @@
 #include <mutex>
 #include <thread>
 
+#include "base/percent.h"
 #include "serve/connect/service.h"
 #include "serve/connect/status.h"
-#include "storage/location.h"
 
 namespace sandur::connect {
 namespace {
@@ -38,7 +38,7 @@ std::string tokenOf(const grpc::ServerContext& context) {
 
 // gRPC writes "ipv4:127.0.0.1:50000" or "ipv6:%5B::1%5D:50000".
 session::Endpoint peerOf(const grpc::ServerContext& context) {
-  const std::string text = storage::decodeUrlPath(context.peer());
+  const std::string text = percentDecode(context.peer());
   const size_t first = text.find(':') + 1;
   const size_t last = text.rfind(':');
   std::string address = text.substr(first, last - first);

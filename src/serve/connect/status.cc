@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 #include <status.pb.h>
-#include <unicode/unistr.h>
+
+#include "base/utf8.h"
 
 namespace sandur::connect {
 namespace {
@@ -27,9 +28,10 @@ std::pair<std::string_view, std::string_view> classesOf(ErrorCode code) {
 grpc::Status statusOf(const Error& error) {
   // The message travels twice in headers, of which a client takes 8 kB.
   constexpr size_t kMostMessageBytes = 1200;
-  std::string message = error.code() == ErrorCode::kCancelled ? "[OPERATION_CANCELED] " : "";
-  icu::UnicodeString::fromUTF8(std::string_view(error.what()).substr(0, kMostMessageBytes))
-      .toUTF8String(message);
+  const std::string_view errorClass = errorClassName(error.errorClass());
+  // Clients of Spark 3.5 get the class only as text, which a cancellation's own message does not have.
+  std::string message = error.code() == ErrorCode::kCancelled ? fmt::format("[{}] ", errorClass) : "";
+  message += replaceInvalidUtf8(std::string_view(error.what()).substr(0, kMostMessageBytes));
 
   RichStatus status;
   status.set_code(grpc::StatusCode::INTERNAL);
@@ -41,8 +43,9 @@ grpc::Status statusOf(const Error& error) {
   info.set_reason(own);
   info.set_domain("org.apache.spark");
   (*info.mutable_metadata())["classes"] = fmt::format(R"(["{}","{}"])", own, base);
-  if (message.starts_with('['))
-    (*info.mutable_metadata())["errorClass"] = message.substr(1, message.find(']') - 1);
+  if (!errorClass.empty()) (*info.mutable_metadata())["errorClass"] = errorClass;
+  if (const std::string_view state = sqlStateOf(error.errorClass()); !state.empty())
+    (*info.mutable_metadata())["sqlState"] = state;
   return {grpc::StatusCode::INTERNAL, message, status.SerializeAsString()};
 }
 

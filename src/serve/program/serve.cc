@@ -1,3 +1,6 @@
+// `sandur serve`, which only the program sandur-server links, so that `sandur` starts without gRPC and Arrow.
+// It starts the servers of connect/ and rest/ and a ShortcutKeeper on one lakehouse, and ends them at a
+// signal.
 #include <unistd.h>
 
 #include <csignal>

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/percent.h"
 #include "base/utf8.h"
 #include "serve/rest/operations.h"
 #include "session/catalogs.h"
@@ -53,7 +54,7 @@ std::vector<std::string> segmentsOf(std::string_view path) {
   std::vector<std::string> segments = split(path, '/');
   for (std::string& segment : segments) {
     std::ranges::replace(segment, '+', ' ');
-    segment = storage::decodeUrlPath(segment);
+    segment = percentDecode(segment);
     if (!isValidUtf8(segment)) fail(ErrorCode::kInvalidArgument, "The path is not UTF-8");
   }
   return segments;
@@ -142,7 +143,7 @@ Response Service::config(const Request& request) const {
   }
   if (served == catalogs_.end()) return noSuchCatalog(wanted);
 
-  iceberg::JsonWriter out;
+  JsonWriter out;
   writeStringMap(out.beginObject().key("defaults"), {});
   writeStringMap(out.key("overrides"), {{"prefix", served->first}});
   out.key("endpoints").array(kRoutes, [&](const Route& each) {

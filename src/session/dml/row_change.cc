@@ -80,7 +80,7 @@ RowChange::RowChange(Context& context, const sql::Target& target, std::string co
   const iceberg::TableMetadata& metadata = *transaction_.table().metadata;
   scan_ = std::make_shared<iceberg::IcebergScan>(transaction_.table(),
                                                  iceberg::headOf(metadata, target_.branch), metadata.schema(),
-                                                 context.engine.deleteReader(), target_.name.toString());
+                                                 context.engine.parquet(), target_.name.toString());
   watched_ = std::make_shared<WatchedScan>(scan_);
   sql::Name qualifier = target.alias.empty() ? partsOf(target_.name) : sql::Name{target.alias};
   if (target.alias.empty() && target.table.back() != qualifier.back())
@@ -160,8 +160,8 @@ std::vector<RowChange::Loss> RowChange::findLosses(const dialect::RelationPtr& e
     const auto at = static_cast<uint64_t>(row[kEditPosition].asInt());
     if (row[kEditRemoves] == yes) marks.removed.add(at);
     if (row[kEditMatchesOnce] == yes && !marks.matched.addChecked(at)) {
-      fail(ErrorCode::kBadValue,
-           "[MERGE_CARDINALITY_VIOLATION] the ON condition matched a single row of the target table with "
+      fail(ErrorClass::kMergeCardinalityViolation,
+           "the ON condition matched a single row of the target table with "
            "multiple "
            "rows of the source; make the source unique on that condition");
     }

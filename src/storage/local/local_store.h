@@ -6,7 +6,8 @@
 
 namespace sandur::storage {
 
-// The local disk. It takes only absolute paths in normal form.
+// The local disk. It takes only absolute paths in normal form. Each write goes through a StagedFile, which
+// gets its name only when it is whole and on the disk; posix.h words the errors of system calls.
 std::shared_ptr<ObjectStore> openLocalStore();
 
 }  // namespace sandur::storage

@@ -90,20 +90,27 @@ class Bucket {
   // Null where folders are only keys.
   virtual Hierarchy* hierarchy() { return nullptr; }
 
+  // Status 404 for a missing object, as from fetch().
   virtual Blob head(const std::string& key) = 0;
   // Up to `size` bytes from `offset`: status 416 when there are none, and 412 when `etag` is given and
   // the object has another.
   virtual BlobRange fetch(const std::string& key, int64_t offset, int64_t size, const std::string& etag) = 0;
+  // One page, which may be empty though more follow.
   virtual Page list(const PageRequest& request) = 0;
 
+  // `onlyIfAbsent` sends If-None-Match: * (RFC 9110, 13.1.2), and an object that exists is then a conflict.
   virtual void put(const std::string& key, std::string_view bytes, bool onlyIfAbsent) = 0;
+  // Within the bucket, and complete when it returns.
   virtual void copy(const Blob& from, const std::string& to) = 0;
+  // A missing object is status 404 on Azure, and no failure on S3.
   virtual void remove(const std::string& key) = 0;
 
   // The key of the empty object that stands for a folder.
   virtual std::string markerOf(const std::string& folder) const = 0;
+  // May be a conflict if the folder exists.
   virtual void putMarker(const std::string& folder) = 0;
 
+  // An object in parts, which readers see only after finishUpload(). That takes the receipts in order.
   virtual Upload beginUpload(const std::string& key) = 0;
   // Parts count from 1. The result is the part's receipt.
   virtual std::string putPart(const Upload& upload, int number, std::string_view bytes) = 0;

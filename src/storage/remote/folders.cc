@@ -169,8 +169,8 @@ void moveRemoteFolder(Client& client, const std::string& from, const std::string
   try {
     removeContents(client, from, contents);
   } catch (const Error& error) {
-    fail(error.code(), "{} {} is partly deleted, and its whole copy is {}.", error.what(),
-         client.locationOf(from), client.locationOf(to));
+    failReworded(error, "{} {} is partly deleted, and its whole copy is {}.", error.what(),
+                 client.locationOf(from), client.locationOf(to));
   }
 }
 

@@ -1,4 +1,4 @@
-// What every ObjectStore must do. tests/test_store_contract.py also runs it on Azurite and MinIO.
+// What every ObjectStore must do. tests/storage/test_store_contract.py also runs it on Azurite and MinIO.
 #include <algorithm>
 #include <cstring>
 

@@ -1,4 +1,7 @@
-"""What must change in a statement for real Spark to read it as Sandur does."""
+"""What must change in a statement for real Spark to read it as Sandur does.
+
+It goes by the tokens of Sandur's lexer and parses nothing, since Spark knows statements that Sandur does not.
+"""
 
 from __future__ import annotations
 
@@ -7,17 +10,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ._core import token_spans
 from ._error import Error
 
 # The name that `sandur spark-conf` gives to Sandur's spark_catalog.
 CATALOG_ALIAS = "sandur_catalog"
 
-_TOKEN = re.compile(
-    r"""(?P<comment>--(?:\\\n|[^\r\n])*|/\*)
-      | \b[rR](?:'[^']*'|"[^"]*") | '(?:\\.|[^'\\])*' | "(?:\\.|[^"\\])*" | `(?:``|[^`])*` | \w+ | \S""",
-    re.VERBOSE | re.DOTALL,
-)
-_COMMENT_MARK = re.compile(r"/\*|\*/")
 _VARIABLE = re.compile(r"\$\{(?!env:|system:)(?:hivevar:|hiveconf:|spark:|sparkconf:)?([^}$\s]+)\}")
 _SHORTCUT_CALL = re.compile(r"call (\S+ \. )?system \. (create|sync|drop)_shortcut \(")
 _UPKEEP = {
@@ -168,16 +166,4 @@ def _absolute(lakehouse: str, path: str) -> str:
 
 
 def _tokens(text: str) -> list[_Token]:
-    tokens, position = [], 0
-    while match := _TOKEN.search(text, position):
-        position = match.end()
-        if not match["comment"]:
-            tokens.append(_Token(match[0], match.start(), position))
-        depth = int(match[0] == "/*")
-        while depth:  # these comments nest
-            mark = _COMMENT_MARK.search(text, position)
-            if not mark:
-                return tokens
-            depth += 1 if mark[0] == "/*" else -1
-            position = mark.end()
-    return tokens
+    return [_Token(text[start:end], start, end) for start, end in token_spans(text)]

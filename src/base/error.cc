@@ -1,0 +1,45 @@
+#include "base/error.h"
+
+namespace sandur {
+namespace {
+
+struct ClassFacts {
+  std::string_view name;
+  std::string_view sqlState;
+  ErrorCode code = ErrorCode::kInternal;
+};
+
+// The names and states are those of Spark 3.5's error-classes.json.
+ClassFacts factsOf(ErrorClass errorClass) {
+  using enum ErrorClass;
+  switch (errorClass) {
+    case kNone: break;
+    case kInvalidHandleOperationNotFound:
+      return {"INVALID_HANDLE.OPERATION_NOT_FOUND", "HY000", ErrorCode::kNotFound};
+    case kInvalidHandleSessionClosed: return {"INVALID_HANDLE.SESSION_CLOSED", "HY000", ErrorCode::kExpired};
+    case kMergeCardinalityViolation: return {"MERGE_CARDINALITY_VIOLATION", "23K01", ErrorCode::kBadValue};
+    case kOperationCanceled: return {"OPERATION_CANCELED", "HY008", ErrorCode::kCancelled};
+    case kSchemaNotFound: return {"SCHEMA_NOT_FOUND", "42704", ErrorCode::kNotFound};
+    case kSqlConfNotFound: return {"SQL_CONF_NOT_FOUND", "", ErrorCode::kNotFound};
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string_view errorClassName(ErrorClass errorClass) noexcept { return factsOf(errorClass).name; }
+
+std::string_view sqlStateOf(ErrorClass errorClass) noexcept { return factsOf(errorClass).sqlState; }
+
+Error Error::at(SqlPosition position) const {
+  if (position_ || position.line == 0) return *this;
+  return {code_, fmt::format("{} (line {}, column {})", what(), position.line, position.column), class_,
+          position};
+}
+
+Error errorOfClass(ErrorClass errorClass, std::string_view message) {
+  const ClassFacts facts = factsOf(errorClass);
+  return {facts.code, fmt::format("[{}] {}", facts.name, message), errorClass, std::nullopt};
+}
+
+}  // namespace sandur
