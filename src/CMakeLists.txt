@@ -14,17 +14,18 @@ sandur_layer(dialect USES base table sql PRIVATE ICU::uc ICU::i18n OpenSSL::Cryp
 sandur_layer(formats/iceberg USES base storage table
              PUBLIC nlohmann_json::nlohmann_json simdjson::simdjson libdeflate::libdeflate_shared
              PRIVATE zstd::libzstd_shared Snappy::snappy)
-sandur_layer(formats/delta USES base storage table formats/iceberg
-             PUBLIC nlohmann_json::nlohmann_json simdjson::simdjson)
-sandur_layer(catalogs/folder USES base storage table formats/iceberg)
+sandur_layer(formats/delta USES base storage table PUBLIC nlohmann_json::nlohmann_json)
+sandur_layer(formats/files USES base storage table sql dialect PRIVATE ZLIB::ZLIB ICU::uc)
 sandur_layer(shortcut USES base storage table formats/iceberg formats/delta)
+sandur_layer(catalogs/folder USES base storage table sql formats/iceberg shortcut)
 
-sandur_layer(engine USES base storage table sql dialect formats/iceberg formats/delta shortcut
-             PRIVATE sandur_duckdb ZLIB::ZLIB zstd::libzstd_shared ICU::uc ICU::i18n OpenSSL::Crypto)
-sandur_layer(session USES base storage table sql dialect formats/iceberg formats/delta catalogs/folder shortcut engine
+sandur_layer(engine USES base storage table sql dialect
+             PRIVATE sandur_duckdb zstd::libzstd_shared ICU::uc ICU::i18n OpenSSL::Crypto)
+sandur_layer(session USES base storage table sql dialect formats/files
+             formats/iceberg formats/delta catalogs/folder shortcut engine
              PRIVATE OpenSSL::Crypto)
-sandur_layer(semantic USES base storage table sql dialect session PRIVATE yaml-cpp::yaml-cpp)
-sandur_layer(report USES base storage table session semantic PRIVATE httplib::httplib)
+sandur_layer(semantic USES base storage table sql dialect shortcut session PRIVATE yaml-cpp::yaml-cpp)
+sandur_layer(report USES base storage table shortcut session semantic PRIVATE httplib::httplib)
 
 # The report page is bundled from web/, and compiled in.
 file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS ../web/src/*)
@@ -40,7 +41,7 @@ sandur_layer(serve/connect USES base storage table sql dialect engine session
 target_compile_options(sandur_connect PRIVATE -Wno-deprecated-declarations) # what PySpark 3.5 sends
 sandur_layer(serve/rest USES base storage table formats/iceberg catalogs/folder session PRIVATE httplib::httplib)
 
-sandur_layer(cli USES base storage table sql dialect session semantic report
+sandur_layer(cli USES base storage table sql dialect formats/files session semantic report
              PRIVATE CLI11::CLI11 ${EDIT_LIBRARY} EXCEPT serve_launcher.cc)
 target_compile_definitions(sandur_cli PRIVATE SANDUR_VERSION="${PROJECT_VERSION}")
 # `sandur demo` has the walkthrough compiled in.
@@ -52,7 +53,7 @@ target_include_directories(sandur_cli PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/demo"
 # Two programs have the same command line. Only sandur-server links the servers' many libraries.
 add_executable(sandur cli/serve_launcher.cc)
 target_link_libraries(sandur PRIVATE sandur_cli)
-sandur_layer(serve/program OBJECT USES base session serve/connect serve/rest cli)
+sandur_layer(serve/program OBJECT USES base table session serve/connect serve/rest cli)
 add_executable(sandur-server)
 target_link_libraries(sandur-server PRIVATE sandur_program)
 # The loader looks for each of DuckDB's 40,000 symbols in every library that comes before it.

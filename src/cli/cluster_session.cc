@@ -14,7 +14,7 @@
 #include "base/error.h"
 
 #include "cli/interrupts.h"
-#include "session/context.h"
+#include "session/session_state.h"
 #include "sql/lexer.h"
 
 namespace sandur::cli {
@@ -86,8 +86,8 @@ ClusterSession::Driver::~Driver() {
 }
 
 ClusterSession::ClusterSession(Session& session, const std::string& master, const Properties& settings) {
-  const session::Context& context = session.state().context;
-  ask({{"lakehouse", context.root}, {"conf", settings}, {"master", master}});
+  const session::SessionState& state = session.state();
+  ask({{"lakehouse", state.root}, {"conf", settings}, {"master", master}});
 }
 
 void ClusterSession::script(std::string_view text, Format format) const {

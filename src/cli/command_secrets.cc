@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "session/setting_registry.h"
+#include "session/settings/setting_registry.h"
 
 namespace sandur::cli {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "base/error.h"
 #include "dialect/functions/functions.h"
-#include "session/catalogs.h"
-#include "session/procedures.h"
-#include "session/shortcut_actions.h"
+#include "session/commands/procedures.h"
+#include "session/commands/shortcut_actions.h"
+#include "session/names/catalogs.h"
 #include "sql/lexer.h"
 
 namespace sandur::cli {
@@ -41,39 +41,39 @@ bool leadsToTable(const sql::Name& word) {
 }
 
 // What may follow `path` and a dot in the name of a table.
-Words namesBelow(session::Context& context, const sql::Name& path) {
+Words namesBelow(session::SessionState& state, const sql::Name& path) {
   Words names;
   if (!path.empty() && path.size() < 3 && equalsIgnoreCase(path[0], "delta")) {
     const std::string schema =
         (path.size() == 2 ? toLower(path[1]) : std::string(shortcut::kDefaultSchema)) + ".";
     for (const auto& [name, folder] :
-         session::shortcutDirectory(context).all(shortcut::Directory::Among::kDeltaTables)) {
+         state.shortcuts().directory.all(shortcut::Directory::Among::kDeltaTables)) {
       if (toLower(name).starts_with(schema)) names.insert(name.substr(schema.size()));
       if (path.size() == 1) names.insert(split(name, '.').front());
     }
   }
-  const session::NamespaceName space = context.catalogs().resolveNamespace(path);
+  const session::NamespaceName space = state.catalogs().resolveNamespace(path);
   if (space.catalog->namespaceExists(space.space)) {
     for (const auto& table : space.catalog->listTables(space.space)) names.insert(table.name);
     for (const auto& child : space.catalog->listNamespaces(space.space)) names.insert(child.back());
   }
   if (!path.empty()) return names;
   for (const auto& child : space.catalog->listNamespaces({})) names.insert(child.back());
-  for (const auto& view : context.views) names.insert(view.second.name);
-  for (const std::string& catalog : context.catalogs().names()) names.insert(catalog);
+  for (const auto& view : state.views) names.insert(view.second.name);
+  for (const std::string& catalog : state.catalogs().names()) names.insert(catalog);
   return names;
 }
 
 // Of the catalogs' tables that the statement names.
-Words columnsIn(session::Context& context, const std::string& statement) {
+Words columnsIn(session::SessionState& state, const std::string& statement) {
   Words names;
   bool isTable = false;
   for (const sql::Name& word : dottedWords(statement)) {
     if (word.back().empty()) continue;
     if (!std::exchange(isTable, leadsToTable(word))) continue;
-    const session::TableName name = context.catalogs().resolveTable(word);
-    if (const auto table = name.catalog->findTable(name.id)) {
-      for (const Field& field : table->metadata->schema().fields) names.insert(field.name);
+    const session::TableName name = state.catalogs().resolveTable(word);
+    if (const TablePtr table = name.find()) {
+      for (const Field& field : table->schema().fields) names.insert(field.name);
     }
   }
   return names;
@@ -81,7 +81,7 @@ Words columnsIn(session::Context& context, const std::string& statement) {
 
 }  // namespace
 
-Completion complete(session::Context& context, const std::string& before, const std::string& after) {
+Completion complete(session::SessionState& state, const std::string& before, const std::string& after) {
   std::vector<sql::Name> words = dottedWords(before);
   sql::Name path = words.back();
   Completion completion{path.back(), {}};
@@ -95,11 +95,11 @@ Completion complete(session::Context& context, const std::string& before, const 
   };
   try {
     if (path.size() == 1 && equalsIgnoreCase(path[0], "system")) {
-      add(session::procedureNames(), std::identity{});
+      add(session::procedureNames(state), std::identity{});
     } else if (!words.empty() && leadsToTable(words.back())) {
-      add(namesBelow(context, path), sql::quoteIdentifier);
+      add(namesBelow(state, path), sql::quoteIdentifier);
     } else {
-      add(columnsIn(context, before + after), sql::quoteIdentifier);
+      add(columnsIn(state, before + after), sql::quoteIdentifier);
     }
   } catch (const Error&) {
     known.clear();  // the statement will say what is wrong, once it runs

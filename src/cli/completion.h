@@ -4,7 +4,7 @@
 #include <vector>
 
 namespace sandur::session {
-class Context;
+class SessionState;
 }
 
 namespace sandur::cli {
@@ -15,6 +15,6 @@ struct Completion {
 };
 
 // For a statement with the cursor between `before` and `after`.
-Completion complete(session::Context& context, const std::string& before, const std::string& after);
+Completion complete(session::SessionState& state, const std::string& before, const std::string& after);
 
 }  // namespace sandur::cli

@@ -4,7 +4,7 @@
 
 #include "cli/interrupts.h"
 #include "cli/progress.h"
-#include "session/context.h"
+#include "session/session_state.h"
 
 namespace sandur::cli {
 
@@ -14,7 +14,7 @@ int runImport(Session& session, session::Import request) {
   }
   const Interrupts interrupts(session);
   Progress progress(session, "Checking");
-  session::importFiles(session.state().context, request, [&] { progress.relabel("Loading"); });
+  session::importFiles(session.state(), request, [&] { progress.relabel("Loading"); });
   return 0;
 }
 

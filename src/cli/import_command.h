@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sandur/session.h"
-#include "session/import.h"
+#include "session/commands/import.h"
 
 namespace sandur::cli {
 

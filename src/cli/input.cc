@@ -6,7 +6,7 @@
 #include <system_error>
 
 #include "base/error.h"
-#include "engine/filesystem/text_decoder.h"
+#include "formats/files/text_decoder.h"
 
 namespace sandur::cli {
 namespace {
@@ -30,8 +30,8 @@ std::string readTextFile(const std::string& path) {
     if (std::ferror(file) != 0) failToRead(path);
     return bytes;
   };
-  engine::TextDecoder decoder(readSome, "utf-8", path == "-" ? "the standard input" : path,
-                              "save it as UTF-8");
+  files::TextDecoder decoder(readSome, "utf-8", path == "-" ? "the standard input" : path,
+                             "save it as UTF-8");
   std::string text;
   for (std::string piece = decoder.next(); !piece.empty(); piece = decoder.next()) {
     text += piece;

@@ -14,9 +14,9 @@
 #include "cli/shortcut_command.h"
 #include "cli/spark_conf_command.h"
 #include "cli/sql_command.h"
-#include "session/setting_registry.h"
-#include "session/settings.h"
-#include "session/text_options.h"
+#include "formats/files/import_options.h"
+#include "session/settings/properties.h"
+#include "session/settings/setting_registry.h"
 
 namespace sandur::cli {
 namespace {
@@ -148,7 +148,7 @@ class CommandLine {
     addChoice(command, "--mode", importMode_, {"create", "append", "overwrite"}, "create by default");
     addChoice(command, "--file-format", import_.fileFormat, {"csv", "json", "parquet"},
               "For files whose names do not tell it");
-    for (const auto& option : session::kTextOptions) {
+    for (const auto& option : files::kTextOptions) {
       const auto set = [this, &option](const std::string& value) {
         import_.readerOptions[toLower(option.key)] = value;
       };

@@ -30,11 +30,11 @@ std::string localPath(const std::string& path) {
 }  // namespace
 
 int runModelInit(Session& session, const ModelOptions& options) {
-  session::Context& context = session.state().context;
+  session::SessionState& state = session.state();
   const Interrupts interrupts(session);
   Progress progress(session, "Profiling");
   const auto draft = [&] {
-    return semantic::draftModel(context, options.tables, std::bind_front(&Progress::advance, &progress));
+    return semantic::draftModel(state, options.tables, std::bind_front(&Progress::advance, &progress));
   };
   if (options.output.empty()) {
     printText(draft());
@@ -44,8 +44,8 @@ int runModelInit(Session& session, const ModelOptions& options) {
   if (!options.force && std::filesystem::exists(path)) failExists(options.output);
   const std::string text = draft();
   if (options.force) {
-    context.store->put(path, text);
-  } else if (context.store->putIfAbsent(path, text) != storage::PutOutcome::kCreated) {
+    state.store->put(path, text);
+  } else if (state.store->putIfAbsent(path, text) != storage::PutOutcome::kCreated) {
     failExists(options.output);
   }
   printNotice(fmt::format("Wrote {0}. To see it: sandur report {0} --serve", options.output));
@@ -53,23 +53,23 @@ int runModelInit(Session& session, const ModelOptions& options) {
 }
 
 int runPowerBi(Session& session, const ModelOptions& options) {
-  session::Context& context = session.state().context;
+  session::SessionState& state = session.state();
   const std::string folder = localPath(options.output);
   const std::string source = readTextFile(options.model);
   const Progress progress(session, "Exporting");
-  const semantic::Model model = semantic::loadModel(context, source, options.model);
-  const report::PowerBiProject project = report::makePowerBiProject(context, model);
+  const semantic::Model model = semantic::loadModel(state, source, options.model);
+  const report::PowerBiProject project = report::makePowerBiProject(state, model);
   const std::string stem = storage::child(folder, project.name);
   for (const char* part : {".pbip", ".SemanticModel", ".Report"}) {
     if (!options.force && std::filesystem::exists(stem + part)) failExists(stem + part);
   }
   // Tables and visuals that the model no longer has must not stay behind.
   for (const char* part : {".SemanticModel/definition", ".Report/definition"})
-    context.store->removeFolder(stem + part);
+    state.store->removeFolder(stem + part);
   for (const auto& [name, text] : project.files) {
     const std::string path = storage::child(folder, name);
     // It holds the id by which Fabric knows an item that was published.
-    if (!name.ends_with("/.platform") || !context.store->stat(path)) context.store->put(path, text);
+    if (!name.ends_with("/.platform") || !state.store->stat(path)) state.store->put(path, text);
   }
   for (const std::string& warning : project.warnings) printNotice("Warning: " + warning);
   printNotice("Wrote " + stem + ".pbip");

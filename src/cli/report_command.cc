@@ -21,10 +21,10 @@ int runReport(Session& session, const ReportOptions& options) {
   if (std::error_code missing; std::filesystem::equivalent(options.model, options.output, missing)) {
     fail(ErrorCode::kInvalidArgument, "{} is the model itself; give -o another name", options.output);
   }
-  session::Context& context = session.state().context;
+  session::SessionState& state = session.state();
   const std::string source = readTextFile(options.model);
   std::optional<Progress> progress(std::in_place, session, "Reading");
-  report::Report report(session, semantic::loadModel(context, source, options.model));
+  report::Report report(session, semantic::loadModel(state, source, options.model));
   if (options.serve) {
     progress.reset();
     report::serve(report, options.port, [](const std::string& address) {
@@ -39,7 +39,7 @@ int runReport(Session& session, const ReportOptions& options) {
       !std::filesystem::is_regular_file(location)) {
     fail(ErrorCode::kInvalidArgument, "{} is not a plain file; give -o a name such as report.html", location);
   }
-  context.store->put(location, page);
+  state.store->put(location, page);
   printNotice("Wrote " + location);
   return 0;
 }

@@ -3,8 +3,8 @@
 #include <thread>
 
 #include "cli/progress.h"
-#include "session/delta_tables.h"
-#include "session/shortcut_watch.h"
+#include "session/commands/shortcut_watch.h"
+#include "session/names/tables_folder.h"
 
 namespace sandur::cli {
 namespace {
@@ -26,19 +26,18 @@ int runShortcutCreate(Session& session, const ShortcutCreateOptions& options, Fo
   if (options.noCopy) chosen["copy"] = "false";
   if (options.noWriteGuard) chosen["write_guard"] = "false";
   const Progress progress(session, "Syncing");
-  return report(session::createShortcuts(session.state().context, options.source, options.name, chosen),
-                format);
+  return report(session::createShortcuts(session.state(), options.source, options.name, chosen), format);
 }
 
 int runShortcutSync(Session& session, const std::vector<std::string>& names, bool watch, Format format) {
-  session::Context& context = session.state().context;
+  session::SessionState& state = session.state();
   if (!watch) {
     const Progress progress(session, "Syncing");
-    return report(session::syncNamedShortcuts(context, names), format);
+    return report(session::syncNamedShortcuts(state, names), format);
   }
 
-  for (const std::string& name : names) session::requireShortcut(context, name);
-  session::ShortcutWatch watcher(context, names);
+  for (const std::string& name : names) session::requireShortcut(state, name);
+  session::ShortcutWatch watcher(state, names);
   printNotice("Watching for commits. Press Ctrl-C to stop.");
   for (;;) {
     const session::ShortcutOutcome news = watcher.poll();
@@ -50,21 +49,21 @@ int runShortcutSync(Session& session, const std::vector<std::string>& names, boo
 int runShortcutVerify(Session& session, const std::vector<std::string>& names, bool allVersions,
                       Format format) {
   const Progress progress(session, "Comparing");
-  return report(session::verifyShortcuts(session.state().context, names, allVersions), format);
+  return report(session::verifyShortcuts(session.state(), names, allVersions), format);
 }
 
 int runShortcutList(Session& session, Format format) {
-  print(session::listShortcuts(session.state().context), format);
+  print(session::listShortcuts(session.state()), format);
   return 0;
 }
 
 int runShortcutHistory(Session& session, const std::string& name, Format format) {
-  print(session::shortcutHistory(session.state().context, name), format);
+  print(session::shortcutHistory(session.state(), name), format);
   return 0;
 }
 
 int runShortcutDrop(Session& session, const std::string& name) {
-  const std::string dropped = session::dropShortcut(session.state().context, name);
+  const std::string dropped = session::dropShortcut(session.state(), name);
   printNotice("Dropped shortcut " + dropped + ". Its source is unchanged.");
   return 0;
 }

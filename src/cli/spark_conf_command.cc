@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "session/catalogs.h"
-#include "session/context.h"
-#include "session/session_settings.h"
+#include "session/names/catalogs.h"
+#include "session/session_state.h"
+#include "session/settings/session_settings.h"
 
 namespace sandur::cli {
 namespace {
@@ -74,7 +74,7 @@ void addCatalog(Properties& properties, const session::Catalogs& catalogs, const
     properties.try_emplace(key + ".rest-metrics-reporting-enabled", "false");
     properties.try_emplace(key + ".header.Sandur-Create-Namespaces", "true");
   }
-  const iceberg::Namespace space = catalogs.defaultNamespace(name);
+  const Namespace space = catalogs.defaultNamespace(name);
   if (space.front().find('.') == std::string::npos) {
     properties[key + ".default-namespace"] = join(space, ".");
   } else {
@@ -83,8 +83,8 @@ void addCatalog(Properties& properties, const session::Catalogs& catalogs, const
   }
 }
 
-Properties sparkProperties(session::Context& context, const SparkConfOptions& options) {
-  const session::Catalogs& catalogs = context.catalogs();
+Properties sparkProperties(session::SessionState& state, const SparkConfOptions& options) {
+  const session::Catalogs& catalogs = state.catalogs();
   if (catalogs.isCatalog(std::string(kAlias))) {
     fail(ErrorCode::kInvalidArgument, "{} is the name of {} on Spark; give your catalog another", kAlias,
          kSessionCatalog);
@@ -97,9 +97,9 @@ Properties sparkProperties(session::Context& context, const SparkConfOptions& op
   addExtensions(properties);
   properties[keyOf(kSessionCatalog)] = "org.apache.spark.sql.delta.catalog.DeltaCatalog";
   properties["spark.sql.defaultCatalog"] = nameInSpark(catalogs.current().front());
-  properties["spark.sql.session.timeZone"] = session::timeZoneOf(context.settings);
+  properties["spark.sql.session.timeZone"] = session::timeZoneOf(state.settings);
   properties.try_emplace("spark.sql.ansi.enabled", "false");  // Spark 4 and Databricks turn it on
-  properties["spark.sandur.lakehouse"] = context.root;
+  properties["spark.sandur.lakehouse"] = state.root;
   return properties;
 }
 
@@ -135,8 +135,8 @@ int runSparkConf(Session& session, const SparkConfOptions& options, std::optiona
     fail(ErrorCode::kInvalidArgument,
          "--rest-url takes the http:// or https:// address that `sandur serve` prints");
   }
-  session::Context& context = session.state().context;
-  const Properties properties = options.besideSpark ? context.settings : sparkProperties(context, options);
+  session::SessionState& state = session.state();
+  const Properties properties = options.besideSpark ? state.settings : sparkProperties(state, options);
   if (url.empty() && !options.besideSpark) {
     printNotice(
         "With these, Spark must be a table's only writer while it writes; --rest-url lifts that limit");

@@ -9,7 +9,7 @@
 #include "cli/interrupts.h"
 #include "cli/line_editor.h"
 #include "cli/progress.h"
-#include "session/context.h"
+#include "session/session_state.h"
 #include "sql/parser.h"
 
 namespace sandur::cli {
@@ -37,7 +37,7 @@ void runShell(Session& session, const ScriptRunner& run) {
   const Interrupts interrupts(session);
   std::string pending;
   LineEditor editor([&](const std::string& before, const std::string& after) {
-    return complete(session.state().context, pending + before, after);
+    return complete(session.state(), pending + before, after);
   });
   while (true) {
     const auto line = editor.read(pending.empty() ? "sandur> " : "   ...> ");

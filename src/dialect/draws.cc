@@ -34,10 +34,7 @@ bool hasSeededDraws(Plan& step) {
   return found;
 }
 
-ExprPtr hashOf(std::vector<ExprPtr> values) {
-  std::string code = fmt::format("CAST(hash({}) >> 1 AS BIGINT)", placeholders(1, values.size()));
-  return native(std::move(code), std::move(values), bigint());
-}
+ExprPtr hashOf(std::vector<ExprPtr> values) { return operation(Op::kHash, std::move(values), bigint()); }
 
 // Sums of floating-point numbers differ in their last digits from run to run, so those columns decide last.
 std::vector<SortKey> keysOf(std::vector<Column> columns) {
@@ -75,7 +72,7 @@ PlanPtr inSteadyOrder(const PlanPtr& plan) {
     case Kind::kWindow:
       if (std::ranges::any_of(step.calls, [](const Call& call) {
             return !call.window->partition.empty() || !call.window->order.empty() ||
-                   !call.expr->code.starts_with("row_number()");
+                   !(call.expr->is(Op::kRowNumber) || call.expr->is(Op::kRowPosition));
           })) {
         return nullptr;
       }
@@ -117,23 +114,23 @@ struct Place {
 ExprPtr drawAt(const ExprPtr& expr, const Place& place);
 
 ExprPtr valueOfDraw(const Expr& draw, const Place& place) {
-  const auto kind = static_cast<Draw>(draw.index);
+  const Op kind = draw.op;
   const ExprPtr seed = stringLiteral(std::to_string(draw.value.asInt()));
-  if ((kind == Draw::kUniform || kind == Draw::kNormal) && !place.outer && !place.inLambda)
-    return kernelCall({}, kind == Draw::kUniform ? "_nth_uniform" : "_nth_normal", {seed, place.row},
+  if ((kind == Op::kRandomUniform || kind == Op::kRandomNormal) && !place.outer && !place.inLambda)
+    return kernelCall({}, kind == Op::kRandomUniform ? "_nth_uniform" : "_nth_normal", {seed, place.row},
                       draw.type);
 
   const ExprPtr drawn =
       kernelCall({}, place.inLambda ? "_next_bits" : "_nth_bits",
                  {seed, place.row, place.outer ? place.outer : literal(valueOf(0), bigint())}, bigint());
-  if (kind == Draw::kUuid)
+  if (kind == Op::kRandomUuid)
     return kernelCall({}, "_uuid_of", {drawn, literal(draw.value, bigint())}, draw.type);
-  if (kind != Draw::kShuffle)
-    return kernelCall({}, kind == Draw::kUniform ? "_uniform_of" : "_normal_of", {drawn}, draw.type);
+  if (kind != Op::kShuffle)
+    return kernelCall({}, kind == Op::kRandomUniform ? "_uniform_of" : "_normal_of", {drawn}, draw.type);
   const ExprPtr list = drawAt(draw.args[0], place);
-  const ExprPtr places =
-      kernelCall({}, "_permutation_of", {drawn, native("len($1)", {list}, bigint())}, Type::listOf(bigint()));
-  return native("list_select($1, $2)", {list, places}, draw.type);
+  const ExprPtr places = kernelCall(
+      {}, "_permutation_of", {drawn, operation(Op::kArraySize, {list}, bigint())}, Type::listOf(bigint()));
+  return operation(Op::kElements, {list, places}, draw.type);
 }
 
 ExprPtr drawAt(const ExprPtr& expr, const Place& place) {
@@ -152,10 +149,9 @@ ExprPtr hashOfOuterColumns(const Plan& step) {
 
 }  // namespace
 
-ExprPtr drawOf(Draw kind, const Expr& fresh, Value seed) {
-  Expr draw = fresh;
+ExprPtr drawOf(Op op, std::vector<ExprPtr> operands, Type type, Value seed) {
+  Expr draw = *operation(op, std::move(operands), std::move(type));
   draw.deterministic = false;
-  draw.index = static_cast<size_t>(kind);
   draw.value = std::move(seed);
   return std::make_shared<const Expr>(std::move(draw));
 }
@@ -194,7 +190,7 @@ ExprPtr Seeder::visit(const ExprPtr& expr) {
 
 PlanPtr inputToNumber(const Plan& step) {
   const PlanPtr& input = step.inputs[0];
-  const auto countsRows = [](const Call& call) { return call.expr->code == "row_number() OVER () - 1"; };
+  const auto countsRows = [](const Call& call) { return call.expr->is(Op::kRowPosition); };
   if (std::ranges::none_of(step.calls, countsRows) || !freeColumns(step).empty()) return input;
   const PlanPtr steady = inSteadyOrder(input);
   return steady ? steady : sort(input, keysOf(input->output));
@@ -216,7 +212,7 @@ PlanPtr withNumberedDraws(const Plan& step) {
   Place place{.outer = hashOfOuterColumns(step)};
   if (step.kind == Kind::kValues) {
     for (size_t i = 0; i < result.rows.size(); ++i) {
-      place.row = native("$1", {literal(valueOf(i + 1), bigint())}, bigint());
+      place.row = operation(Op::kIdentity, {literal(valueOf(i + 1), bigint())}, bigint());
       for (ExprPtr& cell : result.rows[i]) cell = drawAt(cell, place);
     }
     return std::make_shared<const Plan>(std::move(result));

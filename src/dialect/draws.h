@@ -8,10 +8,8 @@
 // that seed and of its row's number, so it is the same in every use of a plan for as long as the rows are.
 namespace sandur::dialect {
 
-enum class Draw : uint8_t { kUniform, kNormal, kUuid, kShuffle };
-
-// `fresh` computes the draw without a seed; of kShuffle, its argument is the array. `seed` may be NULL.
-ExprPtr drawOf(Draw kind, const Expr& fresh, Value seed);
+// `op` is one of the random operations. `seed` may be NULL.
+ExprPtr drawOf(Op op, std::vector<ExprPtr> operands, Type type, Value seed);
 
 // Gives seeds to the draws that have none. It remembers the plans that it has seen, and skips them later.
 class Seeder {

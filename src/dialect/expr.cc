@@ -22,13 +22,6 @@ ExprPtr columnRef(ColumnId column, Type type) {
   return sharedExpr({.kind = Expr::Kind::kColumn, .type = std::move(type), .column = column});
 }
 
-ExprPtr native(std::string code, std::vector<ExprPtr> args, Type type) {
-  return sharedExpr({.kind = Expr::Kind::kNative,
-                     .type = std::move(type),
-                     .args = std::move(args),
-                     .code = std::move(code)});
-}
-
 ExprPtr makeStruct(std::vector<ExprPtr> fields, Type type) {
   return sharedExpr({.kind = Expr::Kind::kStruct, .type = std::move(type), .args = std::move(fields)});
 }
@@ -40,7 +33,7 @@ ExprPtr structField(ExprPtr input, size_t index) {
                      .index = index});
 }
 
-ExprPtr duckCast(ExprPtr input, Type type) {
+ExprPtr plainCast(ExprPtr input, Type type) {
   return sharedExpr({.kind = Expr::Kind::kCast, .type = std::move(type), .args = {std::move(input)}});
 }
 

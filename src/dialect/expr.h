@@ -10,7 +10,9 @@
 namespace sandur::dialect {
 
 struct Expr;
+struct KernelCall;  // functions/kernel.h
 struct Plan;
+enum class Op : uint8_t;  // operations.h
 using ExprPtr = std::shared_ptr<const Expr>;
 using PlanPtr = std::shared_ptr<const Plan>;
 
@@ -18,22 +20,18 @@ using PlanPtr = std::shared_ptr<const Plan>;
 using ColumnId = int64_t;
 ColumnId newColumnId();
 
-// A resolved expression with Spark's type. DuckDB's type for it is always toDuckType(type).
+// A resolved expression with Spark's type. A node may stand in a tree more than once.
 struct Expr {
   enum class Kind {
     kLiteral,
     kColumn,
-    // `code` is a DuckDB expression in which $1, $2... stand for `args`. It is Sandur's own text, never
-    // a user's: it is parsed, and the arguments go into its tree.
-    kNative,
-    // As kNative, with aggregate or window calls in `code`. Lowering gives each of those calls the
-    // DISTINCT, FILTER and OVER clauses of the SQL call.
-    kAggregate,
-    kWindow,
-    kStruct,  // builds `type` from one argument for each field
-    kField,   // field `index` of the struct args[0]
-    kCast,    // DuckDB's own cast of args[0] to `type`; Spark's is castTo()
-    kLambda,  // args[0] over `parameters`; only as an argument of kNative
+    kOperation,    // `op` of `args`
+    kKernel,       // `kernel` of `args`
+    kComposition,  // the last of `args`, in which `parameters` stand for the others
+    kStruct,       // builds `type` from one argument for each field
+    kField,        // field `index` of the struct args[0]
+    kCast,         // args[0] as `type`, by plainCast()
+    kLambda,       // args[0] over `parameters`; only as an operand of kOperation
     kScalarSubquery,
     kExists,
     kInSubquery,  // args IN `subquery`
@@ -44,19 +42,23 @@ struct Expr {
   std::vector<ExprPtr> args;
   Value value;
   ColumnId column = 0;
-  std::string code;
+  Op op{};
+  bool ignoresNulls = false;  // of the operations that say so
+  std::shared_ptr<const KernelCall> kernel;
   size_t index = 0;
   std::vector<ColumnId> parameters;
   PlanPtr subquery;
   bool deterministic = true;  // of this node alone
+
+  bool is(Op wanted) const { return kind == Kind::kOperation && op == wanted; }
 };
 
 ExprPtr literal(Value value, Type type);
 ExprPtr columnRef(ColumnId column, Type type);
-ExprPtr native(std::string code, std::vector<ExprPtr> args, Type type);
 ExprPtr makeStruct(std::vector<ExprPtr> fields, Type type);
 ExprPtr structField(ExprPtr input, size_t index);
-ExprPtr duckCast(ExprPtr input, Type type);
+// Only between types where no value can fail or be spelled in two ways. Spark's cast is castTo().
+ExprPtr plainCast(ExprPtr input, Type type);
 ExprPtr lambda(std::vector<ColumnId> parameters, ExprPtr body);
 
 }  // namespace sandur::dialect

@@ -2,6 +2,7 @@
 
 #include "dialect/functions/functions.h"
 #include "dialect/functions/types.h"
+#include "dialect/operations.h"
 
 namespace sandur::dialect {
 namespace {
@@ -13,16 +14,17 @@ bool holdsFloating(const Type& type) {
 ExprPtr withoutNegativeZero(const ExprPtr& value) {
   const Type& type = value->type;
   if (!holdsFloating(type)) return value;
-  if (type.isFloating()) return native("$1 + $2", {value, literal(Value::ofDouble(0), type)}, type);
+  if (type.isFloating()) return operation(Op::kAdd, {value, literal(Value::ofDouble(0), type)}, type);
   if (type.is(TypeKind::kList)) {
     const ColumnId element = newColumnId();
-    return native("list_transform($1, $2)",
-                  {value, lambda({element}, withoutNegativeZero(columnRef(element, type.element())))}, type);
+    return operation(Op::kTransform,
+                     {value, lambda({element}, withoutNegativeZero(columnRef(element, type.element())))},
+                     type);
   }
   std::vector<ExprPtr> fields;
   for (size_t i = 0; i < type.fields.size(); ++i)
     fields.push_back(withoutNegativeZero(structField(value, i)));
-  return native("CASE WHEN $1 IS NOT NULL THEN $2 END", {value, makeStruct(std::move(fields), type)}, type);
+  return unlessNull(value, makeStruct(std::move(fields), type));
 }
 
 }  // namespace

@@ -2,11 +2,11 @@
 
 #include "dialect/plan.h"
 
-// Where DuckDB sorts or groups values otherwise than Spark.
+// Where a plan's plain order and grouping of values are not Spark's.
 namespace sandur::dialect {
 
-// What to sort by in place of `value`. Spark has NULL first inside arrays and structs. And DuckDB restores a
-// column from its sort key, which loses the sign of -0.0.
+// What to sort by in place of `value`. Spark has NULL first inside arrays and structs. And a sort may restore
+// a column from its sort key, which loses the sign of -0.0.
 ExprPtr sortableValue(const ExprPtr& value);
 
 // `groups`, whose first `keys` columns were grouped by. Spark names the group of 0.0 and -0.0 as 0.0.

@@ -11,8 +11,8 @@
 namespace sandur::dialect {
 
 // An operation checks and coerces nothing: its operands have the types that it names. It gives NULL if an
-// operand is, unless said otherwise. Its result is converted to the node's type, and fails if it does not fit.
-// Positions count from 1. An interval of months or microseconds counts as an integer.
+// operand is, unless said otherwise. Its result is converted to the node's type, and fails if it does not
+// fit. Positions count from 1. An interval of months or microseconds counts as an integer.
 enum class Op : uint8_t {
   kIdentity,  // the operand, but never a literal
 
@@ -100,7 +100,7 @@ enum class Op : uint8_t {
   kMd5,        // of binary, in hexadecimal
 
   // Arrays and maps.
-  kArray,         // of the operands, NULL ones too
+  kArray,  // of the operands, NULL ones too
   kArraySize,
   kElement,       // array, position, which counts from the end if negative; NULL if there is none
   kElements,      // array, array of positions
@@ -129,7 +129,7 @@ enum class Op : uint8_t {
   // and window. Aggregates pass over NULL, and but for the counts and states give NULL for no rows.
   kCountRows,
   kCount,
-  kSum,  // exact for integers and decimals; NULL for decimals that overflow
+  kSum,        // exact for integers and decimals; NULL for decimals that overflow
   kSumOrNull,  // NULL for any sum that does not fit
   kAverage,    // of doubles
   kMin,
@@ -165,18 +165,24 @@ enum class Op : uint8_t {
   kNthValue,  // value, a literal position
 };
 
-// Stand-ins until the plan holds operations.
-inline ExprPtr operation(Op op, std::vector<ExprPtr> operands, Type type) {
-  const char* code = op == Op::kAnd ? "$1 AND $2" : op == Op::kOr ? "$1 OR $2" : op == Op::kIsNull ? "$1 IS NULL"
-    : op == Op::kIsNotNull ? "$1 IS NOT NULL" : op == Op::kEqual ? "$1 = $2" : op == Op::kGreater ? "$1 > $2"
-    : op == Op::kDistinct ? "$1 IS DISTINCT FROM $2" : op == Op::kIsNegativeZero ? "$1 = 0 AND signbit($1)"
-    : op == Op::kPartitionValue ? "sandur_transform($1, $2, $3)" : op == Op::kNot ? "NOT $1" : "not_yet()";
-  return native(code, std::move(operands), std::move(type));
-}
-inline ExprPtr testOf(Op op, std::vector<ExprPtr> operands) { return operation(op, std::move(operands), Type::of(TypeKind::kBoolean)); }
-inline ExprPtr caseWhen(ExprPtr condition, ExprPtr then, ExprPtr otherwise) {
-  return native("CASE WHEN $1 THEN $2 ELSE $3 END", {condition, then, otherwise}, otherwise->type);
-}
-inline ExprPtr wholeNumber(int64_t value) { return literal(Value::ofInt(value), Type::of(TypeKind::kInt)); }
+ExprPtr operation(Op op, std::vector<ExprPtr> operands, Type type);
+// An operation that gives a boolean.
+ExprPtr testOf(Op op, std::vector<ExprPtr> operands);
+// Of the type of `otherwise`. Without one it has the type of `then`, and is NULL unless the condition is
+// true.
+ExprPtr caseWhen(ExprPtr condition, ExprPtr then, ExprPtr otherwise = nullptr);
+// `value`, or NULL where `guard` is.
+ExprPtr unlessNull(ExprPtr guard, ExprPtr value);
+// An int literal, or a bigint if it takes that.
+ExprPtr wholeNumber(int64_t value);
+
+// Several operations that stand for one function. `body` is given a stand-in for each operand, and reads no
+// other column. However often it uses one, a random or a large operand is computed once. And no part of the
+// body is taken for an expression of the query, such as a key of GROUP BY.
+using Operands = const std::vector<ExprPtr>&;
+ExprPtr compose(std::vector<ExprPtr> operands, const std::function<ExprPtr(Operands)>& body);
+
+// Whether `node` itself is an aggregate or a window operation.
+bool readsManyRows(const Expr& node);
 
 }  // namespace sandur::dialect

@@ -17,7 +17,7 @@ std::shared_ptr<Plan> passThrough(Plan::Kind kind, PlanPtr input) {
   return std::make_shared<Plan>(Plan{.kind = kind, .output = input->output, .inputs = {input}});
 }
 
-// DuckDB takes no subquery in the condition of a join that is not inner, so one side computes each.
+// A plan has no subquery in the condition of a join that is not inner, so one side computes each.
 ExprPtr computeSubqueries(const ExprPtr& condition, PlanPtr& left, PlanPtr& right) {
   return replaceNodes(condition, [&](const ExprPtr& node) -> ExprPtr {
     if (!node->subquery) return nullptr;
@@ -105,7 +105,7 @@ PlanPtr keep(PlanPtr input, std::vector<Column> columns) {
 }
 
 PlanPtr filter(PlanPtr input, ExprPtr condition) {
-  // DuckDB would move a random test below a join, where it keeps or drops many rows at once. It moves no
+  // An optimizer may move a random test below a join, where it keeps or drops many rows at once. It moves no
   // column.
   if (!isDeterministic(condition)) {
     const std::vector<Column> output = input->output;

@@ -8,6 +8,9 @@
 #include "dialect/expr.h"
 #include "table/rows.h"
 
+// This folder is Spark's meaning, and knows no engine. analyze/ turns a parsed query into a Plan of typed
+// expressions (expr.h), and functions/ resolves each call to primitives (operations.h) and kernels.
+// engine/lower makes a plan run. Start with this file, then analyze/analyzer.h.
 namespace sandur::dialect {
 
 // Rows that come from outside the query: a table, files, rows in memory. Lowering hands it back to
@@ -53,8 +56,8 @@ struct Window {
   FrameBound end{FrameBound::Kind::kCurrentRow};
 };
 
-// One SQL call of an aggregate or window function. Its clauses apply to every kAggregate and kWindow
-// node in `expr`.
+// One SQL call of an aggregate or window function. Its clauses apply to every node in `expr` that
+// readsManyRows().
 struct Call {
   ColumnId id = 0;
   ExprPtr expr;
@@ -68,6 +71,12 @@ enum class SetKind { kUnion, kIntersect, kExcept };
 
 // A resolved query. A column keeps its id for as long as it passes through unchanged, so one plan must
 // not be on both sides of a join.
+//
+// Analysis and the functions below keep a plan simpler than SQL allows, and an engine may count on that:
+// - No subquery stands in a lambda, or in the condition of a join that is not inner.
+// - A lateral join has its condition in its right input.
+// - A kInSubquery of several columns is neither correlated nor negated.
+// - A kAggregate has a key or a call.
 struct Plan {
   enum class Kind {
     kScan,       // `relation`: its columns, then its hidden ones

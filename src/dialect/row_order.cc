@@ -1,11 +1,12 @@
 #include "dialect/row_order.h"
 
+#include "dialect/operations.h"
+
 namespace sandur::dialect {
 
 ExprPtr numberRows(PlanPtr& plan, Window window) {
   const Column number{newColumnId(), "", Type::of(TypeKind::kLong), true};
-  const auto call = std::make_shared<const Expr>(
-      Expr{.kind = Expr::Kind::kWindow, .type = number.type, .code = "row_number() OVER ()"});
+  const ExprPtr call = operation(Op::kRowNumber, {}, number.type);
   Plan step{.kind = Plan::Kind::kWindow, .output = plan->output, .inputs = {plan}};
   step.calls.push_back({.id = number.id, .expr = call, .window = std::move(window)});
   step.output.push_back(number);
@@ -21,7 +22,7 @@ PlanPtr lastRows(PlanPtr input, int64_t count) {
 PlanPtr firstRowOfEach(PlanPtr input, std::vector<ExprPtr> keys) {
   const ExprPtr position = numberRows(input, {});
   const ExprPtr rank = numberRows(input, {.partition = std::move(keys), .order = {{position}}});
-  return sort(filter(std::move(input), native("$1 = 1", {rank}, Type::of(TypeKind::kBoolean))), {{position}});
+  return sort(filter(std::move(input), testOf(Op::kEqual, {rank, wholeNumber(1)})), {{position}});
 }
 
 }  // namespace sandur::dialect

@@ -4,6 +4,8 @@
 #include <map>
 #include <unordered_map>
 #include <unordered_set>
+#include "dialect/functions/kernel.h"
+#include "dialect/operations.h"
 
 // An expression may hold one node many times, so these walks remember what they have seen.
 namespace sandur::dialect {
@@ -47,11 +49,13 @@ class ColumnUse {
 class ExprComparison {
  public:
   bool same(const Expr& a, const Expr& b) {
-    if (a.kind != b.kind || a.args.size() != b.args.size() || a.code != b.code || a.index != b.index ||
+    if (a.kind != b.kind || a.args.size() != b.args.size() || a.op != b.op ||
+        a.ignoresNulls != b.ignoresNulls || a.index != b.index ||
         a.parameters.size() != b.parameters.size() || !a.deterministic || !b.deterministic ||
         !sameShape(a.type, b.type) || a.value != b.value) {
       return false;
     }
+    if (a.kernel != b.kernel && *a.kernel != *b.kernel) return false;
     if (a.kind == Expr::Kind::kColumn) return same(a.column, b.column);
     if (equal_.contains({&a, &b})) return true;
     for (size_t i = 0; i < a.parameters.size(); ++i) paired_.emplace(a.parameters[i], b.parameters[i]);
@@ -146,7 +150,7 @@ std::set<ColumnId> freeColumns(const Plan& plan) {
 }
 
 std::vector<ExprPtr> conjunctsOf(const ExprPtr& condition) {
-  if (!condition->code.starts_with("$1 and $2")) return {condition};
+  if (!condition->is(Op::kAnd)) return {condition};
   std::vector<ExprPtr> conjuncts;
   for (const ExprPtr& operand : condition->args)
     std::ranges::copy(conjunctsOf(operand), std::back_inserter(conjuncts));

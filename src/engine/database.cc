@@ -77,9 +77,9 @@ Database::Instance& Database::instance() {
     registerReshapeFunction(loader);
     registerFileSink(loader);
     registerTransformFunction(loader);
-    dialect::registerNativeFunctions(database);
-    dialect::guardOptimizer(database.config);
-    dialect::aidOptimizer(database.config);
+    registerNativeFunctions(database);
+    guardOptimizer(database.config);
+    aidOptimizer(database.config);
     auto& client = duckdb::ClientConfig::GetConfig(*started.main.context);
     client.enable_progress_bar = true;
     client.print_progress_bar = false;

@@ -12,7 +12,7 @@
 #include "engine/database.h"
 #include "engine/duck_types.h"
 #include "engine/errors.h"
-#include "engine/services/services.h"
+#include "engine/parquet/duck_parquet_io.h"
 #include "engine/statements.h"
 #include "engine/write/file_sink.h"
 
@@ -92,9 +92,7 @@ dialect::RelationPtr storeRows(Database& database, DuckSelect rows, std::vector<
 
 Engine::Engine(std::shared_ptr<storage::ObjectStore> store, const EngineOptions& options)
     : database_(std::make_shared<Database>(std::move(store), options)),
-      deleteReader_(makeDeleteReader(database_)),
-      checkpointIo_(makeCheckpointIo(database_)),
-      dataFiles_(makeDataFiles(database_)) {}
+      parquet_(std::make_shared<DuckParquetIo>(database_)) {}
 
 std::unique_ptr<RowStream> Engine::run(const dialect::PlanPtr& plan) {
   return std::make_unique<DuckRowStream>(database_, plan, true);

@@ -1,5 +1,14 @@
 #pragma once
 
+// The engine runs the dialect's plans, and is the only code that sees DuckDB. It knows no table format: a
+// table reaches it as a TableScan, and a format gets its Parquet work done through ParquetIo. Start at Engine
+// below.
+//
+//   lower/       a plan becomes DuckDB's tree     native/      Spark's functions that DuckDB lacks
+//   catalog/     what a statement can read        scan/        table functions that read it
+//   write/       rows become Parquet files        parquet/     ParquetIo
+//   filesystem/  DuckDB's I/O through ObjectStore
+
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -8,10 +17,8 @@
 
 #include "engine/catalog/relations.h"
 #include "engine/write/write_spec.h"
-#include "formats/delta/checkpoint_io.h"
-#include "formats/iceberg/scan/delete_reader.h"
-#include "shortcut/data_files.h"
 #include "storage/object_store.h"
+#include "table/parquet_io.h"
 #include "table/transform.h"
 #include "table/written_file.h"
 
@@ -38,7 +45,7 @@ struct EngineOptions {
 };
 
 // Runs plans on an embedded DuckDB, which starts when it is first needed. It runs one plan at a time:
-// starting another ends the stream of the one before. The Parquet services are free of that limit.
+// starting another ends the stream of the one before. The calls of parquet() are free of that limit.
 class Engine {
  public:
   Engine(std::shared_ptr<storage::ObjectStore> store, const EngineOptions& options);
@@ -71,15 +78,12 @@ class Engine {
   // From 0 to 1; negative when unknown. Thread-safe.
   double progress() const;
 
-  const std::shared_ptr<iceberg::DeleteReader>& deleteReader() const { return deleteReader_; }
-  const std::shared_ptr<delta::CheckpointIo>& checkpointIo() const { return checkpointIo_; }
-  const std::shared_ptr<shortcut::DataFiles>& dataFiles() const { return dataFiles_; }
+  // For the table formats. It may outlive the engine.
+  const std::shared_ptr<ParquetIo>& parquet() const { return parquet_; }
 
  private:
   std::shared_ptr<Database> database_;
-  std::shared_ptr<iceberg::DeleteReader> deleteReader_;
-  std::shared_ptr<delta::CheckpointIo> checkpointIo_;
-  std::shared_ptr<shortcut::DataFiles> dataFiles_;
+  std::shared_ptr<ParquetIo> parquet_;
 };
 
 // A partition or sort transform of `input`, whose type is that of the source field.

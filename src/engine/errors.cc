@@ -6,6 +6,26 @@ namespace sandur::engine {
 namespace {
 
 constexpr const char* kCodeKey = "sandur_code";
+constexpr const char* kClassKey = "sandur_class";
+constexpr const char* kLineKey = "sandur_line";
+constexpr const char* kColumnKey = "sandur_column";
+
+using ExtraInfo = duckdb::unordered_map<std::string, std::string>;
+
+ExtraInfo extraInfoOf(const Error& error) {
+  const SqlPosition position = error.position().value_or(SqlPosition{});
+  return {{kCodeKey, std::to_string(static_cast<int>(error.code()))},
+          {kClassKey, std::to_string(static_cast<int>(error.errorClass()))},
+          {kLineKey, std::to_string(position.line)},
+          {kColumnKey, std::to_string(position.column)}};
+}
+
+Error errorFromExtraInfo(const ExtraInfo& info, const std::string& message) {
+  const auto number = [&](const char* key) { return std::stoi(info.at(key)); };
+  const SqlPosition position{number(kLineKey), number(kColumnKey)};
+  return {static_cast<ErrorCode>(number(kCodeKey)), message, static_cast<ErrorClass>(number(kClassKey)),
+          position.line > 0 ? std::optional(position) : std::nullopt};
+}
 
 ErrorCode codeOf(duckdb::ExceptionType type) {
   using enum duckdb::ExceptionType;
@@ -20,6 +40,19 @@ ErrorCode codeOf(duckdb::ExceptionType type) {
     case FATAL: return ErrorCode::kInternal;
     default: return ErrorCode::kBadValue;
   }
+}
+
+// DuckDB 1.5.1 gives the failures below no type or extra info of their own, so within one type of exception
+// only the wording tells them. Nothing else in Sandur may go by it.
+
+bool isSpillFailure(const duckdb::ErrorData& error) {
+  return error.Type() == duckdb::ExceptionType::IO &&
+         error.RawMessage().find("/sandur-spill-") != std::string::npos;
+}
+
+bool isArrowOverflow(const duckdb::ErrorData& error) {
+  return error.Type() == duckdb::ExceptionType::INVALID_INPUT &&
+         error.RawMessage().starts_with("Arrow Appender");
 }
 
 // DuckDB's own message goes on to advise settings that Sandur does not have.
@@ -37,8 +70,11 @@ Error memoryError(const std::string& text) {
 }  // namespace
 
 void throwIntoDuck(const Error& error) {
-  throw duckdb::Exception({{kCodeKey, std::to_string(static_cast<int>(error.code()))}},
-                          duckdb::ExceptionType::IO, error.what());
+  throw duckdb::Exception(extraInfoOf(error), duckdb::ExceptionType::IO, error.what());
+}
+
+void throwCatchableIntoDuck(const Error& error) {
+  throw duckdb::InvalidInputException(extraInfoOf(error), std::string(error.what()));
 }
 
 void throwFromDuck(const duckdb::ErrorData& error) { throw errorOf(error); }
@@ -52,22 +88,16 @@ Error spillError(std::string_view reason) {
 
 Error errorOf(const duckdb::ErrorData& error) {
   const std::string& text = error.RawMessage();
-  if (const auto own = error.ExtraInfo().find(kCodeKey); own != error.ExtraInfo().end())
-    return {static_cast<ErrorCode>(std::stoi(own->second)), text};
+  if (error.ExtraInfo().contains(kCodeKey)) return errorFromExtraInfo(error.ExtraInfo(), text);
   const ErrorCode code = codeOf(error.Type());
   if (code == ErrorCode::kCancelled) return {code, "the statement was cancelled"};
   if (code == ErrorCode::kInternal) return {code, "the query engine failed: " + text};
   if (code == ErrorCode::kLimit) return memoryError(text);
-  if (code == ErrorCode::kIo && text.find("/sandur-spill-") != std::string::npos) return spillError(text);
-  if (text.starts_with("Arrow Appender"))
+  if (isSpillFailure(error)) return spillError(text);
+  if (isArrowOverflow(error))
     return {ErrorCode::kLimit,
             "a batch of the result holds more than the 2 GB of text or list items that Arrow allows"};
-  if (error.RawMessage().starts_with("JSON transform error")) {
-    // It names the file by its decodedPath(), and advises options that Sandur does not have.
-    return Error(code,
-                 std::regex_replace(error.RawMessage(), std::regex("<text [^>]*>|\\nTry setting .*"), ""));
-  }
-  return Error(code, error.RawMessage());
+  return {code, text};
 }
 
 }  // namespace sandur::engine

@@ -8,6 +8,8 @@
 namespace sandur::engine {
 
 [[noreturn]] void throwIntoDuck(const Error& error);
+// As the kind of exception that becomes NULL under TRY().
+[[noreturn]] void throwCatchableIntoDuck(const Error& error);
 [[noreturn]] void throwFromDuck(const duckdb::ErrorData& error);
 
 // What throwFromDuck throws.

@@ -4,6 +4,7 @@
 #include "engine/catalog/statement_catalog.h"
 #include "engine/errors.h"
 #include "engine/lower/lower.h"
+#include "engine/native/statement_kernels.h"
 
 namespace sandur::engine {
 
@@ -23,7 +24,8 @@ DuckSelect lowerFor(duckdb::Connection& connection, const dialect::PlanPtr& plan
     // A statement that stores deferred rows takes the catalog for itself, so this one must then start again.
     while (true) {
       catalog.clear();
-      DuckSelect select = dialect::lower(plan, reference, *connection.context->db);
+      StatementKernels::of(*connection.context).clear();
+      DuckSelect select = lower(plan, reference, *connection.context);
       if (!std::exchange(ranOthers, false)) return select;
     }
   });

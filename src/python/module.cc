@@ -8,7 +8,7 @@
 #include <future>
 
 #include "base/utf8.h"
-#include "session/context.h"
+#include "session/statement_context.h"
 #include "sql/lexer.h"
 #include "sql/parser.h"
 
@@ -47,10 +47,11 @@ class Connection {
   nb::object sql(const std::string& text, const nb::object& parameters) {
     ArrowArrayStream* values = parameters.is_none() ? nullptr : streamIn(nb::cast<nb::capsule>(parameters));
     Stream rows(new ArrowArrayStream{});
-    run([&](session::Context& context) {
+    run([&](session::StatementContext& context) {
       if (values != nullptr) bind(context, values);
-      const dialect::PlanPtr plan = session::execute(context, sql::parseStatement(text, context.settings));
-      if (plan) context.engine.runWhole(plan)->exportArrow(rows.get());
+      const dialect::PlanPtr plan =
+          session::execute(context, sql::parseStatement(text, context.session.settings));
+      if (plan) context.session.engine.runWhole(plan)->exportArrow(rows.get());
     });
     if (rows->release == nullptr) return nb::none();
     return nb::capsule(rows.release(), kStreamCapsule, [](void* stream) noexcept {
@@ -60,20 +61,21 @@ class Connection {
 
   void addView(const std::string& name, const nb::capsule& rows) {
     ArrowArrayStream* stream = streamIn(rows);
-    run([&](session::Context& context) {
-      const std::function<dialect::PlanPtr()> scan = [stored = context.engine.importArrow(stream)] {
-        return dialect::scan(stored);
-      };
-      context.views[toLower(name)] = {.name = name, .rows = scan};
+    run([&](session::StatementContext& context) {
+      const session::RowPlanner scan =
+          [stored = context.session.engine.importArrow(stream)](session::StatementContext& /*user*/) {
+            return dialect::scan(stored);
+          };
+      context.session.views[toLower(name)] = {.name = name, .rows = scan};
     });
   }
 
   std::vector<std::string> takeNotices() { return std::exchange(notices_, {}); }
 
  private:
-  static void bind(session::Context& context, ArrowArrayStream* values) {
-    const dialect::RelationPtr stored = context.engine.importArrow(values);
-    Value::Items row = context.engine.collect(dialect::scan(stored)).at(0);
+  static void bind(session::StatementContext& context, ArrowArrayStream* values) {
+    const dialect::RelationPtr stored = context.session.engine.importArrow(values);
+    Value::Items row = context.session.engine.collect(dialect::scan(stored)).at(0);
     for (size_t i = 0; i < row.size(); ++i) {
       const Field& field = stored->columns[i];
       dialect::ExprPtr& slot = field.name == "?" ? context.positionalParameters.emplace_back()
@@ -83,10 +85,9 @@ class Connection {
   }
 
   // The work runs in another thread without the GIL, while this one lets Python's signal handlers run.
-  void run(const std::function<void(session::Context&)>& work) {
+  void run(const std::function<void(session::StatementContext&)>& work) {
     constexpr std::chrono::milliseconds kSignalCheck{50};
-    session::Context& context = session_.state().context;
-    context.beginStatement();
+    session::StatementContext context(session_.state());
     auto done = std::async(std::launch::async, work, std::ref(context));
     const auto isDone = [&] {
       const nb::gil_scoped_release released;

@@ -1,10 +1,11 @@
 #include "semantic/load.h"
-#include "session/delta_tables.h"
+#include "session/names/tables_folder.h"
 
 #include "base/error.h"
 #include "semantic/load_parts.h"
 #include "semantic/tables.h"
 #include "semantic/translate.h"
+#include "shortcut/shortcuts.h"
 #include "sql/parser.h"
 
 namespace sandur::semantic {
@@ -25,20 +26,20 @@ ModelField fieldOf(const Field& column) {
   return {column.name, labelOf(column.name), column.doc, column.type};
 }
 
-Dataset readDataset(session::Context& context, const Model& model, const Node& node) {
+Dataset readDataset(session::SessionState& session, const Model& model, const Node& node) {
   node.allowKeys({"name", "source", "description", "fields"});
   Dataset dataset{.name = newName(model.datasets, node.at("name")),
                   .source = node.at("source").text(),
                   .description = node.textOr("description", "")};
   const std::vector<Field> columns = node.at("source").blame([&] {
-    const delta::Log log = openSource(context, dataset.source);
-    if (log.table() != context.locate(dataset.source)) {
-      const auto meant = session::findDeltaTableMeantBy(context, context.locate(dataset.source));
+    const TablePtr table = openSource(session, dataset.source);
+    if (table->folder() != session.locate(dataset.source)) {
+      const auto meant = session::findDeltaTableMeantBy(session, session.locate(dataset.source));
       if (meant && meant->inOtherSchema)
-        context.notice(fmt::format("{} is taken for delta.{}.", dataset.source, meant->name));
+        session.notice(fmt::format("{} is taken for delta.{}.", dataset.source, meant->name));
     }
-    session::checkShortcut(context, log);
-    return log.snapshot().readSchema(log.table()).schema.fields;
+    session.shortcuts().check(table->folder());
+    return table->schema().fields;
   });
   for (const Node* item : node.itemsAt("fields")) {
     if (!item->isText()) item->allowKeys({"name", "label", "description"});
@@ -87,12 +88,12 @@ Relationship readRelationship(const Model& model, const Node& node) {
 }
 
 // Analyzes the model's last metric, which also finds its mistakes.
-Type typeOfLastMetric(session::Context& context, const Model& model) {
+Type typeOfLastMetric(session::SessionState& session, const Model& model) {
   const std::string& name = model.metrics.back().name;
   const Translation translation = translate(model, {.metrics = {name}}, [&](const Dataset& dataset) {
-    return scanOf(openSource(context, dataset.source), dataset.name);
+    return scanOf(*openSource(session, dataset.source), dataset.name);
   });
-  Type type = columnsOf(context, *translation.query)[0].type;
+  Type type = columnsOf(session, *translation.query)[0].type;
   if (!type.isNumeric())
     fail(ErrorCode::kAnalysis, "{} is of type {}, not a number", name, sqlTypeName(type));
   return type;
@@ -129,20 +130,20 @@ Dimension resolveField(const Model& model, const sql::Name& name, const Dataset*
   return found[0];
 }
 
-Model loadModel(session::Context& context, const std::string& text, const std::string& file) {
+Model loadModel(session::SessionState& session, const std::string& text, const std::string& file) {
   const Node root = Node::parse(text, file);
   checkVersion(root);
   root.allowKeys({"version", "name", "description", "datasets", "relationships", "metrics", "pages"});
   Model model{.name = root.at("name").text(), .description = root.textOr("description", "")};
   for (const Node* node : root.itemsAt("datasets"))
-    model.datasets.push_back(readDataset(context, model, *node));
+    model.datasets.push_back(readDataset(session, model, *node));
   if (model.datasets.empty()) root.fail("the model has no datasets");
   for (const Node* node : root.itemsAt("relationships")) {
     model.relationships.push_back(readRelationship(model, *node));
   }
   for (const Node* node : root.itemsAt("metrics")) {
     Metric& metric = model.metrics.emplace_back(readMetric(model, *node));
-    metric.type = node->at("expression").blame([&] { return typeOfLastMetric(context, model); });
+    metric.type = node->at("expression").blame([&] { return typeOfLastMetric(session, model); });
     if (!node->find("format")) metric.format.decimals = metric.type.isIntegral() ? 0 : 2;
   }
   for (const Node* node : root.itemsAt("pages")) model.pages.push_back(readPage(model, *node));

@@ -3,7 +3,7 @@
 #include "semantic/model.h"
 #include "semantic/names.h"
 #include "semantic/yaml.h"
-#include "session/context.h"
+#include "session/session_state.h"
 
 // The sections of a model file. Each is read against the part of the model that precedes it.
 namespace sandur::semantic {

@@ -25,7 +25,7 @@ struct ModelField {
 
 struct Dataset {
   std::string name;
-  std::string source;  // a Delta table's path as written, such as Tables/orders; see Context::locate
+  std::string source;  // a Delta table's path as written, such as Tables/orders; see SessionState::locate
   std::string description;
   std::vector<ModelField> fields;
 };

@@ -11,25 +11,23 @@ namespace {
 
 // One version of a table, so that the check of its key and the answer see the same rows.
 struct PinnedTable {
-  delta::Log log;
+  TablePtr table;
   int64_t version = 0;
 };
 
-PinnedTable pin(session::Context& context, const std::string& source, std::optional<int64_t> asOfMillis) {
-  delta::Log log = openSource(context, source);
-  const int64_t version = asOfMillis ? log.versionAt(*asOfMillis) : log.latestVersion().value_or(0);
-  return {std::move(log), version};
+PinnedTable pin(session::SessionState& session, const std::string& source,
+                std::optional<int64_t> asOfMillis) {
+  const TablePtr table = openSource(session, source);
+  return {table, table->idOf({.millis = asOfMillis}).value_or(0)};
 }
 
-// The commit file tells a table from one that was dropped and made again.
-std::string identityOf(const PinnedTable& table, const std::vector<std::string>& columns) {
-  const std::string commit = table.log.commitLocation(table.version);
-  const storage::ObjectInfo file = table.log.store()->stat(commit).value_or(storage::ObjectInfo{});
-  return fmt::format("{} {} {} {}", file.size, file.modifiedMillis, sql::formatName(columns), commit);
+std::string identityOf(const PinnedTable& pinned, const std::vector<std::string>& columns) {
+  return fmt::format("{} {}", sql::formatName(columns), pinned.table->fingerprint(pinned.version));
 }
 
-void requireUnique(session::Context& context, const PinnedTable& table, const Relationship& relationship) {
-  sql::Select select{.from = scanOf(table.log, "keyed", table.version), .groupBy = sql::GroupBy{}};
+void requireUnique(session::SessionState& session, const PinnedTable& table,
+                   const Relationship& relationship) {
+  sql::Select select{.from = scanOf(*table.table, "keyed", table.version), .groupBy = sql::GroupBy{}};
   for (const std::string& name : relationship.toColumns) {
     const sql::ExprPtr column = sql::makeName({"keyed", name});
     select.items.push_back(sql::makeAlias(sql::makeCast(column, Type::of(TypeKind::kString)), "repeated"));
@@ -38,7 +36,7 @@ void requireUnique(session::Context& context, const PinnedTable& table, const Re
   }
   select.having = sql::makeCall(">", {countRows(), longLiteral(1)});
   const sql::ExprPtr one = sql::makeLiteral(Value::ofInt(1), Type::of(TypeKind::kInt));
-  const Rows repeated = rowsOf(context, {.body = std::move(select), .limit = one});
+  const Rows repeated = rowsOf(session, {.body = std::move(select), .limit = one});
   if (repeated.rows.empty()) return;
   std::vector<std::string> key;
   for (size_t i = 0; i < relationship.toColumns.size(); ++i) {
@@ -67,20 +65,20 @@ Answer QueryRunner::run(const Model& model, const ModelQuery& query) {
   std::map<std::string, PinnedTable> tables;
   const Translation translation = translate(model, query, [&](const Dataset& dataset) {
     if (!tables.contains(dataset.source)) {
-      tables.emplace(dataset.source, pin(context_, dataset.source, query.asOfMillis));
+      tables.emplace(dataset.source, pin(session_, dataset.source, query.asOfMillis));
     }
     const PinnedTable& table = tables.at(dataset.source);
-    return scanOf(table.log, dataset.name, table.version);
+    return scanOf(*table.table, dataset.name, table.version);
   });
   for (const Relationship* relationship : translation.joins) {
     const PinnedTable& table = tables.at(model.dataset(relationship->to).source);
     std::string identity = identityOf(table, relationship->toColumns);
     if (uniqueKeys_.contains(identity)) continue;
-    requireUnique(context_, table, *relationship);
+    requireUnique(session_, table, *relationship);
     uniqueKeys_.insert(std::move(identity));
   }
 
-  Rows found = rowsOf(context_, *translation.query);
+  Rows found = rowsOf(session_, *translation.query);
   const size_t members = query.dimensions.size();
   Answer answer;
   for (size_t i = members; i < found.columns.size(); ++i) answer.metricTypes.push_back(found.columns[i].type);

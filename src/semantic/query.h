@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "semantic/model.h"
-#include "session/context.h"
+#include "session/session_state.h"
 
 namespace sandur::semantic {
 
@@ -29,16 +29,16 @@ bool canFilter(const Model& model, const ModelQuery& query, const Dimension& dim
 void checkQuery(const Model& model, const ModelQuery& query);
 
 // Answers queries from the Delta side. Keep one for many queries, since it remembers the table versions
-// whose keys it found unique. It is for one thread at a time, as the context is.
+// whose keys it found unique. It is for one thread at a time, as the session is.
 class QueryRunner {
  public:
-  explicit QueryRunner(session::Context& context) : context_(context) {}
+  explicit QueryRunner(session::SessionState& session) : session_(session) {}
 
   // Begins a statement of its own. Throws kAnalysis for unknown names and where rows would count twice.
   Answer run(const Model& model, const ModelQuery& query);
 
  private:
-  session::Context& context_;
+  session::SessionState& session_;
   std::set<std::string> uniqueKeys_;
 };
 

@@ -1,51 +1,56 @@
 #include "semantic/tables.h"
 
 #include "semantic/names.h"
-#include "session/delta_tables.h"
-#include "session/resolver.h"
-#include "session/shortcut_actions.h"
+#include "session/names/resolver.h"
+#include "session/names/tables_folder.h"
+#include "shortcut/shortcuts.h"
 #include "storage/location.h"
 
 namespace sandur::semantic {
 namespace {
 
-bool isDelta(session::Context& context, const std::string& folder) {
-  return context.store->folderExists(storage::child(folder, "_delta_log"));
+bool isDelta(session::SessionState& session, const std::string& folder) {
+  return session.store->folderExists(storage::child(folder, "_delta_log"));
 }
 
-dialect::PlanPtr planOf(session::Context& context, const sql::Query& query) {
-  context.beginStatement();
-  context.resolver().tellsOfLag = false;  // once is enough, when the model is made or loaded
-  return dialect::analyze(query, context.analysis());
+dialect::PlanPtr planOf(session::SessionState& session, const sql::Query& query) {
+  session::StatementContext statement(session);
+  statement.resolver().onLag =
+      ReadOptions::OnLag::kIgnore;  // once is enough, when the model is made or loaded
+  return dialect::analyze(query, statement.analysis());
 }
 
 }  // namespace
 
-delta::Log openSource(session::Context& context, const std::string& source) {
-  const std::string location = context.locate(source);
-  if (!isDelta(context, location)) {
-    const auto meant = session::findDeltaTableMeantBy(context, location);
-    if (meant) return {context.store, context.engine.checkpointIo(), meant->folder};
-    storage::requireLakehouse(*context.store, context.root);
-    std::vector<std::string> valid;
-    for (const auto& [name, path] : listSources(context)) valid.push_back(path);
-    failUnknown(fmt::format("Delta table in {} at", context.root), source, valid);
-  }
-  return {context.store, context.engine.checkpointIo(), location};
+TablePtr deltaTableAt(session::SessionState& session, const std::string& folder) {
+  return session.findFormat("delta")->open(folder, folder);
 }
 
-Properties listSources(session::Context& context) {
-  Properties sources = session::shortcutDirectory(context).all(shortcut::Directory::Among::kDeltaTables);
+TablePtr openSource(session::SessionState& session, const std::string& source) {
+  const std::string location = session.locate(source);
+  if (!isDelta(session, location)) {
+    const auto meant = session::findDeltaTableMeantBy(session, location);
+    if (meant) return deltaTableAt(session, meant->folder);
+    storage::requireLakehouse(*session.store, session.root);
+    std::vector<std::string> valid;
+    for (const auto& [name, path] : listSources(session)) valid.push_back(path);
+    failUnknown(fmt::format("Delta table in {} at", session.root), source, valid);
+  }
+  return deltaTableAt(session, location);
+}
+
+Properties listSources(session::SessionState& session) {
+  Properties sources = session.shortcuts().directory.all(shortcut::Directory::Among::kDeltaTables);
   for (auto& [name, path] : sources) {
-    if (path.starts_with(context.root + "/")) path.erase(0, context.root.size() + 1);
+    if (path.starts_with(session.root + "/")) path.erase(0, session.root.size() + 1);
   }
   return sources;
 }
 
-sql::RelationPtr scanOf(const delta::Log& log, const std::string& alias, std::optional<int64_t> version) {
-  sql::TableRef table{.name = {"delta", log.table()}};
-  if (version) table.version = longLiteral(*version);
-  return sql::makeRelation({.node = std::move(table), .alias = alias});
+sql::RelationPtr scanOf(const Table& table, const std::string& alias, std::optional<int64_t> version) {
+  sql::TableRef ref{.name = {std::string(table.format()), table.folder()}};
+  if (version) ref.version = longLiteral(*version);
+  return sql::makeRelation({.node = std::move(ref), .alias = alias});
 }
 
 sql::RelationPtr subqueryOf(sql::QueryPtr query, const std::string& alias) {
@@ -69,13 +74,13 @@ sql::ExprPtr both(sql::ExprPtr a, sql::ExprPtr b) {
   return sql::makeCall("and", {std::move(a), std::move(b)});
 }
 
-std::vector<Field> columnsOf(session::Context& context, const sql::Query& query) {
-  return dialect::outputFields(*planOf(context, query));
+std::vector<Field> columnsOf(session::SessionState& session, const sql::Query& query) {
+  return dialect::outputFields(*planOf(session, query));
 }
 
-Rows rowsOf(session::Context& context, const sql::Query& query) {
-  const dialect::PlanPtr plan = planOf(context, query);
-  return {dialect::outputFields(*plan), context.engine.collect(plan)};
+Rows rowsOf(session::SessionState& session, const sql::Query& query) {
+  const dialect::PlanPtr plan = planOf(session, query);
+  return {dialect::outputFields(*plan), session.engine.collect(plan)};
 }
 
 }  // namespace sandur::semantic

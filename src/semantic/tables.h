@@ -4,20 +4,21 @@
 #include <string>
 #include <vector>
 
-#include "formats/delta/log.h"
-#include "session/context.h"
+#include "session/session_state.h"
 #include "table/rows.h"
 
 // Reading the Delta tables behind datasets, with queries that are built as trees.
 namespace sandur::semantic {
 
+// It reads nothing yet.
+TablePtr deltaTableAt(session::SessionState& session, const std::string& folder);
 // Throws, naming the nearest table, unless `source` is a Delta table's path. Tables/NAME also stands for the
 // table of that name in a schema.
-delta::Log openSource(session::Context& context, const std::string& source);
+TablePtr openSource(session::SessionState& session, const std::string& source);
 // The paths of the tables in Tables/ and of in-place shortcuts, by NAME or SCHEMA.NAME.
-Properties listSources(session::Context& context);
+Properties listSources(session::SessionState& session);
 
-sql::RelationPtr scanOf(const delta::Log& log, const std::string& alias, std::optional<int64_t> version = {});
+sql::RelationPtr scanOf(const Table& table, const std::string& alias, std::optional<int64_t> version = {});
 sql::RelationPtr subqueryOf(sql::QueryPtr query, const std::string& alias);
 sql::ExprPtr textLiteral(std::string text);
 sql::ExprPtr longLiteral(int64_t number);
@@ -26,7 +27,7 @@ sql::ExprPtr countRows();
 sql::ExprPtr both(sql::ExprPtr a, sql::ExprPtr b);
 
 // Each of these is a statement of its own.
-std::vector<Field> columnsOf(session::Context& context, const sql::Query& query);
-Rows rowsOf(session::Context& context, const sql::Query& query);
+std::vector<Field> columnsOf(session::SessionState& session, const sql::Query& query);
+Rows rowsOf(session::SessionState& session, const sql::Query& query);
 
 }  // namespace sandur::semantic

@@ -5,8 +5,8 @@
 #include "base/error.h"
 #include "engine/catalog/deferred_relation.h"
 #include "session/files/file_view.h"
-#include "session/resolver.h"
-#include "session/time_travel.h"
+#include "session/names/resolver.h"
+#include "session/names/table_reading.h"
 #include "storage/location.h"
 
 namespace sandur::session {
@@ -21,14 +21,6 @@ dialect::PlanPtr visibleRows(const dialect::ResolvedTable& table) {
   return dialect::keep(plan, std::move(columns));
 }
 
-// For use while the resolver expands the view.
-dialect::PlanPtr rowsOfView(Context& context, const View& view) {
-  if (const auto* query = std::get_if<sql::QueryPtr>(&view.rows))
-    return dialect::analyze(**query, context.analysis());
-  const auto* plan = std::get_if<dialect::PlanPtr>(&view.rows);
-  return plan != nullptr ? *plan : std::get<1>(view.rows)();
-}
-
 bool overlap(const std::string& a, const std::string& b) {
   return storage::isWithin(a, b) || storage::isWithin(b, a);
 }
@@ -39,8 +31,8 @@ bool CachedRows::isStaleBy(const std::string& location) const {
   return std::ranges::any_of(changes_, std::bind_front(overlap, location));
 }
 
-dialect::ResolvedTable Cache::resolve(const dialect::TableRequest& request) {
-  dialect::ResolvedTable table = context_.resolver().resolve(request);
+dialect::ResolvedTable Cache::resolve(StatementContext& context, const dialect::TableRequest& request) {
+  dialect::ResolvedTable table = context.resolver().resolve(request);
   if (sources_ != nullptr) noteSource(locationOf(table.qualifier));
   const auto cached = tables_.empty() ? tables_.end() : tables_.find(keyOf(table.qualifier));
   if (cached == tables_.end() || cached->second->isReleased() || request.version || request.timestampMicros ||
@@ -64,7 +56,7 @@ void Cache::fill(CachedRows& rows, const std::function<dialect::PlanPtr()>& anal
   const dialect::PlanPtr plan = analyze();
   auto relation = std::make_shared<engine::DeferredRelation>();
   relation->columns = dialect::outputFields(*plan);
-  relation->store = [this, plan] { return context_.engine.materialize(plan); };
+  relation->store = [this, plan] { return session_.engine.materialize(plan); };
   rows.relation_ = std::move(relation);
   rows.sources_ = std::move(sources);
   rows.changes_.clear();
@@ -97,44 +89,44 @@ void Cache::refresh(const std::string& location) {
 }
 
 void Cache::listAgain(View& view) {
-  refreshFileView(context_, view.cached && view.cached->view_ ? *view.cached->view_ : view);
+  refreshFileView(view.cached && view.cached->view_ ? *view.cached->view_ : view);
 }
 
 void Cache::refreshPath(const std::string& path) {
-  refresh(context_.locate(path));
-  for (auto& [name, view] : context_.views) listAgain(view);
+  refresh(session_.locate(path));
+  for (auto& [name, view] : session_.views) listAgain(view);
 }
 
 View* Cache::findView(const sql::Name& name) {
-  const auto found = name.size() == 1 ? context_.views.find(toLower(name[0])) : context_.views.end();
-  return found == context_.views.end() ? nullptr : &found->second;
+  const auto found = name.size() == 1 ? session_.views.find(toLower(name[0])) : session_.views.end();
+  return found == session_.views.end() ? nullptr : &found->second;
 }
 
-sql::Name Cache::qualifierOf(const sql::Name& name) {
-  return context_.resolver().resolve({.ref = {.name = name}}).qualifier;
+sql::Name Cache::qualifierOf(StatementContext& context, const sql::Name& name) {
+  return context.resolver().resolve({.ref = {.name = name}}).qualifier;
 }
 
 // Empty for a view. A name such as t.snapshots has the location of its table.
 std::string Cache::locationOf(const sql::Name& qualifier) {
   if (qualifier.size() < 2) return "";
-  if (!context_.catalogs().isCatalog(qualifier[0]))
-    return context_.locate(qualifier[1].substr(0, qualifier[1].rfind('#')));
+  if (!session_.catalogs().isCatalog(qualifier[0]))
+    return session_.locate(qualifier[1].substr(0, qualifier[1].rfind('#')));
   for (sql::Name name = qualifier; name.size() > 1; name.pop_back()) {
-    const TableName table = context_.catalogs().resolveTable(name);
-    if (const auto found = table.catalog->findTable(table.id)) return found->folder;
+    const TableName table = session_.catalogs().resolveTable(name);
+    if (const TablePtr found = table.find()) return found->folder();
   }
   return "";
 }
 
 // The same for every spelling of a table's name.
 sql::Name Cache::keyOf(const sql::Name& qualifier) {
-  if (qualifier.size() < 2 || !context_.catalogs().isCatalog(qualifier[0])) return qualifier;
-  return {locationOf(qualifier), isTableSelector(qualifier.back()) ? qualifier.back() : ""};
+  if (qualifier.size() < 2 || !session_.catalogs().isCatalog(qualifier[0])) return qualifier;
+  return {locationOf(qualifier), isTableSelector(session_, qualifier.back()) ? qualifier.back() : ""};
 }
 
-CachedRows* Cache::rowsOf(const sql::Name& name) {
+CachedRows* Cache::rowsOf(StatementContext& context, const sql::Name& name) {
   if (const View* view = findView(name)) return view->cached.get();
-  const auto found = tables_.find(keyOf(qualifierOf(name)));
+  const auto found = tables_.find(keyOf(qualifierOf(context, name)));
   return found == tables_.end() ? nullptr : found->second.get();
 }
 
@@ -148,22 +140,22 @@ void Cache::cacheView(View& view) {
   cached->view_ = view;
   view.cached = cached;
   all_.push_back(cached);
-  view.rows = [this, rows = cached] {
-    const auto analyze = [&] { return rowsOfView(context_, *rows->view_); };
+  view.rows = [this, rows = cached](StatementContext& context) {
+    const auto analyze = [&] { return rowsOfView(context, *rows->view_); };
     if (rows->isReleased()) return analyze();
     if (!rows->isCurrent()) fill(*rows, analyze);
     return read(*rows);
   };
 }
 
-void Cache::cacheTable(const sql::Name& name, bool lazy) {
+void Cache::cacheTable(StatementContext& context, const sql::Name& name, bool lazy) {
   if (View* view = findView(name)) {
     cacheView(*view);
-  } else if (!isCached(name)) {
-    all_.push_back(tables_[keyOf(qualifierOf(name))] = std::make_shared<CachedRows>());
+  } else if (!isCached(context, name)) {
+    all_.push_back(tables_[keyOf(qualifierOf(context, name))] = std::make_shared<CachedRows>());
   }
-  const dialect::PlanPtr rows = visibleRows(resolve({.ref = {.name = name}}));
-  if (!lazy) context_.engine.collect(dialect::limit(rows, 0));
+  const dialect::PlanPtr rows = visibleRows(resolve(context, {.ref = {.name = name}}));
+  if (!lazy) session_.engine.collect(dialect::limit(rows, 0));
 }
 
 void Cache::release(CachedRows& rows) {
@@ -171,30 +163,31 @@ void Cache::release(CachedRows& rows) {
   rows.released_ = true;
 }
 
-void Cache::uncacheTable(const sql::Name& name) {
-  if (CachedRows* rows = rowsOf(name)) release(*rows);
+void Cache::uncacheTable(StatementContext& context, const sql::Name& name) {
+  if (CachedRows* rows = rowsOf(context, name)) release(*rows);
 }
 
-void Cache::refreshTable(const sql::Name& name) {
+void Cache::refreshTable(StatementContext& context, const sql::Name& name) {
   if (View* view = findView(name)) listAgain(*view);
-  if (CachedRows* rows = rowsOf(name)) rows->relation_.reset();  // so that a cached view is expanded too
+  if (CachedRows* rows = rowsOf(context, name))
+    rows->relation_.reset();  // so that a cached view is expanded too
   const auto finish = [](Cache* self) { self->refreshing_ = false; };
   const std::unique_ptr<Cache, decltype(finish)> guard(this, finish);
   refreshing_ = true;
   // A view stands for all that it reads.
-  const auto sources = keep([&] { return visibleRows(resolve({.ref = {.name = name}})); })->sources_;
+  const auto sources = keep([&] { return visibleRows(resolve(context, {.ref = {.name = name}})); })->sources_;
   for (const std::string& source : sources) refresh(source);
-  if (CachedRows* rows = rowsOf(name)) rows->relation_.reset();
+  if (CachedRows* rows = rowsOf(context, name)) rows->relation_.reset();
 }
 
-bool Cache::isCached(const sql::Name& name) {
-  const CachedRows* rows = rowsOf(name);
+bool Cache::isCached(StatementContext& context, const sql::Name& name) {
+  const CachedRows* rows = rowsOf(context, name);
   return rows != nullptr && !rows->isReleased();
 }
 
 void Cache::releaseAllOf(const sql::Name& table) {
   if (all_.empty()) return;
-  const std::string location = locationOf(partsOf(context_.catalogs().resolveTable(table)));
+  const std::string location = locationOf(session_.catalogs().resolveTable(table).parts());
   for (const auto& each : all_) {
     if (const auto rows = each.lock(); rows && rows->sources_.contains(location)) release(*rows);
   }
@@ -206,9 +199,9 @@ void Cache::releaseAll() {
   }
 }
 
-Rows run(Context& context, const sql::Refresh& statement) {
+Rows run(StatementContext& context, const sql::Refresh& statement) {
   using enum sql::Refresh::Kind;
-  Cache& cache = context.cache();
+  Cache& cache = context.session.cache();
   if (statement.table.empty()) {
     if (statement.kind == kUncache) cache.releaseAll();
     if (!statement.path.empty()) cache.refreshPath(statement.path);
@@ -216,9 +209,9 @@ Rows run(Context& context, const sql::Refresh& statement) {
   }
   try {
     switch (statement.kind) {
-      case kCache: cache.cacheTable(statement.table, statement.lazy); break;
-      case kUncache: cache.uncacheTable(statement.table); break;
-      case kRefresh: cache.refreshTable(statement.table); break;
+      case kCache: cache.cacheTable(context, statement.table, statement.lazy); break;
+      case kUncache: cache.uncacheTable(context, statement.table); break;
+      case kRefresh: cache.refreshTable(context, statement.table); break;
     }
   } catch (const Error& error) {
     if (!statement.ifExists || error.code() != ErrorCode::kNotFound) throw;

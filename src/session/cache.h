@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "session/context.h"
+#include "session/statement_context.h"
 
 namespace sandur::session {
 
@@ -33,13 +33,13 @@ class CachedRows {
   bool released_ = false;
 };
 
-// What a session has cached. It stands before the statement's resolver, to see what is read and to answer for
-// cached tables.
-class Cache final : public dialect::TableResolver {
+// What a session has cached. It stands before each statement's resolver, to see what is read and to answer
+// for cached tables.
+class Cache {
  public:
-  explicit Cache(Context& context) : context_(context) {}
+  explicit Cache(SessionState& session) : session_(session) {}
 
-  dialect::ResolvedTable resolve(const dialect::TableRequest& request) override;
+  dialect::ResolvedTable resolve(StatementContext& context, const dialect::TableRequest& request);
 
   // Calls `analyze` now, and keeps the rows of its plan for as long as the result lives.
   std::shared_ptr<CachedRows> keep(const std::function<dialect::PlanPtr()>& analyze);
@@ -55,26 +55,26 @@ class Cache final : public dialect::TableResolver {
   bool isRefreshing() const { return refreshing_; }
 
   // These take a view's name too.
-  void cacheTable(const sql::Name& name, bool lazy);
-  void uncacheTable(const sql::Name& name);
-  void refreshTable(const sql::Name& name);
-  bool isCached(const sql::Name& name);
+  void cacheTable(StatementContext& context, const sql::Name& name, bool lazy);
+  void uncacheTable(StatementContext& context, const sql::Name& name);
+  void refreshTable(StatementContext& context, const sql::Name& name);
+  bool isCached(StatementContext& context, const sql::Name& name);
   // Call before a table is dropped.
   void releaseAllOf(const sql::Name& table);
   void releaseAll();
 
  private:
   View* findView(const sql::Name& name);
-  sql::Name qualifierOf(const sql::Name& name);
+  sql::Name qualifierOf(StatementContext& context, const sql::Name& name);
   std::string locationOf(const sql::Name& qualifier);
   sql::Name keyOf(const sql::Name& qualifier);
-  CachedRows* rowsOf(const sql::Name& name);
+  CachedRows* rowsOf(StatementContext& context, const sql::Name& name);
   void cacheView(View& view);
   void listAgain(View& view);
   void fill(CachedRows& rows, const std::function<dialect::PlanPtr()>& analyze);
   static void release(CachedRows& rows);
 
-  Context& context_;
+  SessionState& session_;
   std::vector<std::weak_ptr<CachedRows>> all_;
   std::map<sql::Name, std::shared_ptr<CachedRows>> tables_;  // by keyOf
   std::set<std::string>* sources_ = nullptr;                 // of the plan that is being analyzed for keeping
@@ -82,6 +82,6 @@ class Cache final : public dialect::TableResolver {
 };
 
 // REFRESH, CACHE TABLE, UNCACHE TABLE and CLEAR CACHE.
-Rows run(Context& context, const sql::Refresh& statement);
+Rows run(StatementContext& context, const sql::Refresh& statement);
 
 }  // namespace sandur::session

@@ -1,12 +1,12 @@
 #include "base/error.h"
 #include "dialect/functions/functions.h"
-#include "formats/delta/history.h"
 #include "session/cache.h"
-#include "session/ddl.h"
+#include "session/commands/ddl.h"
 #include "session/dml/dml.h"
 #include "session/files/file_view.h"
-#include "session/resolver.h"
-#include "session/session_settings.h"
+#include "session/names/resolver.h"
+#include "session/settings/session_settings.h"
+#include "session/upkeep/upkeep.h"
 
 namespace sandur::session {
 namespace {
@@ -20,7 +20,7 @@ Rows textColumn(std::string name, const std::vector<std::string>& lines) {
 // Leads each kind of statement to the code that runs it.
 class Dispatcher {
  public:
-  explicit Dispatcher(Context& context) : context_(context) {}
+  explicit Dispatcher(StatementContext& context) : context_(context) {}
 
   template <typename Statement>
   Rows operator()(const Statement& statement) const {
@@ -29,7 +29,7 @@ class Dispatcher {
 
   Rows operator()(const sql::QueryPtr& query) const {
     const auto plan = dialect::analyze(*query, context_.analysis());
-    return textColumn("plan", {context_.engine.explain(plan)});
+    return textColumn("plan", {context_.session.engine.explain(plan)});
   }
 
   Rows operator()(const sql::Explain& explain) const {
@@ -47,7 +47,7 @@ class Dispatcher {
 
   Rows operator()(const sql::DropTable& drop) const {
     if (dropView(drop.name)) return {};
-    context_.cache().releaseAllOf(drop.name);
+    context_.session.cache().releaseAllOf(drop.name);
     return run(context_, drop);
   }
 
@@ -59,29 +59,27 @@ class Dispatcher {
     return textColumn("function", names);
   }
 
-  Rows operator()(const sql::Describe& describe) const {
-    if (describe.kind != sql::Describe::Kind::kHistory) return run(context_, describe);
-    return delta::describeHistory(context_.resolver().deltaTable(describe.name).history(describe.limit));
-  }
+  Rows operator()(const sql::Set& set) const { return run(context_.session, set); }
+  Rows operator()(const sql::Reset& reset) const { return run(context_.session, reset); }
 
   Rows operator()(const sql::CreateView& create) const {
-    if (!create.replace && context_.views.contains(toLower(create.name))) {
+    if (!create.replace && context_.session.views.contains(toLower(create.name))) {
       fail(ErrorCode::kAlreadyExists, "the view {} exists already; use CREATE OR REPLACE", create.name);
     }
     View view{.name = create.name,
               .rows = create.query,
               .columns = create.columns,
-              .home = context_.catalogs().current()};
+              .home = context_.session.catalogs().current()};
     if (!create.format.empty())
-      view.rows = fileViewRows(context_, create.format, create.options, create.schema);
+      view.rows = fileViewRows(context_.session, create.format, create.options, create.schema);
     for (const Field& field : dialect::outputFields(*context_.resolver().expand(view)))
       view.sourceColumns.push_back(field.name);
     if (!view.columns.empty() && view.columns.size() != view.sourceColumns.size()) {
       fail(ErrorCode::kAnalysis, "the view {} names {} columns, but its query gives {}", view.name,
            view.columns.size(), view.sourceColumns.size());
     }
-    context_.views[toLower(create.name)] = std::move(view);
-    if (create.cached) context_.cache().cacheTable({create.name}, false);
+    context_.session.views[toLower(create.name)] = std::move(view);
+    if (create.cached) context_.session.cache().cacheTable(context_, {create.name}, false);
     return {};
   }
 
@@ -93,15 +91,15 @@ class Dispatcher {
 
  private:
   bool dropView(const sql::Name& name) const {
-    return name.size() == 1 && context_.views.erase(toLower(name[0])) > 0;
+    return name.size() == 1 && context_.session.views.erase(toLower(name[0])) > 0;
   }
 
-  Context& context_;
+  StatementContext& context_;
 };
 
 }  // namespace
 
-dialect::PlanPtr execute(Context& context, const sql::Statement& statement) {
+dialect::PlanPtr execute(StatementContext& context, const sql::Statement& statement) {
   if (const auto* query = std::get_if<sql::QueryPtr>(&statement.node))
     return dialect::analyze(**query, context.analysis());
   const Rows rows = std::visit(Dispatcher(context), statement.node);

@@ -33,8 +33,7 @@ const std::vector<Column>& Result::columns() const { return state_->columns; }
 bool Result::next(std::vector<std::optional<std::string>>& row, TextStyle style) {
   State& state = *state_;
   if (!state.plan) return false;
-  if (!state.stream)
-    state.stream = state.session->context.engine.run(asText(state.plan, state.functions, style));
+  if (!state.stream) state.stream = state.session->engine.run(asText(state.plan, state.functions, style));
   if (!state.stream->next(state.cells)) return false;
   row.resize(state.cells.size());
   for (size_t i = 0; i < row.size(); ++i) {
@@ -48,7 +47,7 @@ void Result::exportArrow(ArrowArrayStream* stream) && {
   if (!state_->plan || state_->stream) {
     fail(ErrorCode::kInvalidArgument, "the statement returns no rows, or they are being read as text");
   }
-  state_->session->context.engine.run(state_->plan)->exportArrow(stream);
+  state_->session->engine.run(state_->plan)->exportArrow(stream);
 }
 
 }  // namespace sandur

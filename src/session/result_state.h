@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "session/context.h"
+#include "session/session_state.h"
 
 // A result's query runs when its rows are first asked for, since how they are read decides its last step.
 struct sandur::Result::State {

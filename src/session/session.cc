@@ -1,12 +1,12 @@
 #include "session/result_state.h"
+#include "session/statement_context.h"
 #include "sql/parser.h"
 
 namespace sandur {
 namespace {
 
 Result runStatement(const std::shared_ptr<Session::State>& session, const sql::Statement& statement) {
-  session::Context& context = session->context;
-  context.beginStatement();
+  session::StatementContext context(*session);
   return session::resultOf(session, session::execute(context, statement));
 }
 
@@ -14,7 +14,7 @@ Result runStatement(const std::shared_ptr<Session::State>& session, const sql::S
 
 Result session::resultOf(std::shared_ptr<Session::State> session, dialect::PlanPtr plan) {
   auto state = std::make_unique<Result::State>();
-  if (plan) state->functions = session->context.analysis().functions;
+  if (plan) state->functions = session->functions();
   state->session = std::move(session);
   state->plan = std::move(plan);
   return Result(std::move(state));
@@ -26,15 +26,15 @@ Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;
 
 Result Session::sql(std::string_view statement) {
-  return runStatement(state_, sql::parseStatement(statement, state_->context.settings));
+  return runStatement(state_, sql::parseStatement(statement, state_->settings));
 }
 
 void Session::script(std::string_view text, const std::function<void(Result&)>& onResult) {
   sql::ScriptParser parser(text);
-  state_->context.engine.resume();
-  while (const auto statement = parser.next(state_->context.settings)) {
+  state_->engine.resume();
+  while (const auto statement = parser.next(state_->settings)) {
     try {
-      state_->context.engine.checkInterrupt();
+      state_->engine.checkInterrupt();
       Result result = runStatement(state_, *statement);
       onResult(result);
     } catch (const Error& error) {
@@ -43,11 +43,11 @@ void Session::script(std::string_view text, const std::function<void(Result&)>& 
   }
 }
 
-void Session::interrupt() noexcept { state_->context.engine.interrupt(); }
+void Session::interrupt() noexcept { state_->engine.interrupt(); }
 
 double Session::progress() const {
-  const double steps = state_->context.stepsDone;
-  return steps >= 0 ? steps : state_->context.engine.progress();
+  const double steps = state_->stepsDone;
+  return steps >= 0 ? steps : state_->engine.progress();
 }
 
 }  // namespace sandur

@@ -141,7 +141,7 @@ Synced create(const Services& services, const Directory& directory, const std::s
                      .options = chosen,
                      .swept = expiryMark(*table.metadata)};
   // Refuses a schema before anything is written.
-  evolveShape(*table.metadata, table.metadata->schema(), chosen, nullptr);
+  translateSchema(*table.metadata, table.metadata->schema(), chosen, nullptr);
 
   const bool isNew = !existing && establish(*services.store, directory, shortcut, usualFolder, table);
   if (!isNew) {
@@ -159,16 +159,16 @@ Synced create(const Services& services, const Directory& directory, const std::s
       removeShortcutFiles(*services.store, shortcut.folder, chosen.layout);
       directory.forget(shortcut.name);
     } catch (const Error&) {
-      fail(failure.code(), "{} Shortcut {} is left unfinished: sync it or drop it.", failure.what(),
-           shortcut.name);
+      failReworded(failure, "{} Shortcut {} is left unfinished: sync it or drop it.", failure.what(),
+                   shortcut.name);
     }
     throw;
   }
-  for (const std::string& limit : readerLimits(chosen, report.head.shape, table.metadata->schema())) {
+  for (const std::string& limit : readerLimits(chosen, report.head.translation, table.metadata->schema())) {
     services.notice(fmt::format("Shortcut {} needs {}.", shortcut.name, limit));
   }
   if (!storage::isLocal(shortcut.folder))
-    services.notice(readersInFabric(directory, shortcut, report.head.shape));
+    services.notice(readersInFabric(directory, shortcut, report.head.translation));
   return {std::move(shortcut), std::move(report)};
 }
 

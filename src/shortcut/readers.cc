@@ -6,8 +6,8 @@
 
 namespace sandur::shortcut {
 
-std::string readersLostTo(std::string_view feature, const Shape& shape) {
-  if (feature == kColumnMappingFeature && shape.mapping == delta::ColumnMapping::kId) {
+std::string readersLostTo(std::string_view feature, const SchemaTranslation& translation) {
+  if (feature == kColumnMappingFeature && translation.mapping == delta::ColumnMapping::kId) {
     return "column mapping by id, which suits Spark, Databricks and Direct Lake; Fabric's SQL endpoint lacks "
            "it, and DuckDB and deltalake may read wrong values without an error";
   }
@@ -27,9 +27,11 @@ std::string readersLostTo(std::string_view feature, const Shape& shape) {
          "read; a shortcut created without --type-widening copies files instead";
 }
 
-std::vector<std::string> readerLimits(const Options& options, const Shape& shape, const Schema& schema) {
+std::vector<std::string> readerLimits(const Options& options, const SchemaTranslation& translation,
+                                      const Schema& schema) {
   std::vector<std::string> limits;
-  for (const std::string& feature : shape.features) limits.push_back(readersLostTo(feature, shape));
+  for (const std::string& feature : translation.features)
+    limits.push_back(readersLostTo(feature, translation));
   if (options.layout == Layout::kAbsolute) {
     limits.emplace_back(
         "absolute paths, which deltalake's PyArrow reader and DuckDB cannot read; "
@@ -48,7 +50,8 @@ std::vector<std::string> readerLimits(const Options& options, const Shape& shape
   return limits;
 }
 
-std::string readersInFabric(const Directory& directory, const Shortcut& shortcut, const Shape& shape) {
+std::string readersInFabric(const Directory& directory, const Shortcut& shortcut,
+                            const SchemaTranslation& translation) {
   const Layout layout = shortcut.record.options.layout;
   const std::optional<Place> place = directory.tables().placeOf(shortcut.folder);
   const std::string start = fmt::format("In Fabric, shortcut {} is read by ", shortcut.name);
@@ -66,14 +69,15 @@ std::string readersInFabric(const Directory& directory, const Shortcut& shortcut
     return start + "Spark, by its path. The SQL endpoint and Direct Lake see only the tables in a schema.";
 
   std::string readers = "Spark, the SQL endpoint and Direct Lake";
-  if (shape.features.contains(kTimestampNtzFeature)) {
+  if (translation.features.contains(kTimestampNtzFeature)) {
     readers = "Spark alone, since the SQL endpoint and Direct Lake lack timestamp_ntz";
-  } else if (shape.mapping == delta::ColumnMapping::kId) {
+  } else if (translation.mapping == delta::ColumnMapping::kId) {
     readers = "Spark and Direct Lake, but not the SQL endpoint, which lacks column mapping by id";
   }
   return start + readers +
          (storage::isOneLake(shortcut.folder) ? "." : ", through a OneLake shortcut to it.") +
-         (shape.features.contains(kTypeWideningFeature) ? " Spark needs Runtime 2.0 for type widening." : "");
+         (translation.features.contains(kTypeWideningFeature) ? " Spark needs Runtime 2.0 for type widening."
+                                                              : "");
 }
 
 }  // namespace sandur::shortcut

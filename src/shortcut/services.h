@@ -4,19 +4,15 @@
 #include <memory>
 #include <string_view>
 
-#include "formats/delta/checkpoint_io.h"
-#include "formats/iceberg/scan/delete_reader.h"
-#include "shortcut/data_files.h"
 #include "storage/object_store.h"
+#include "table/parquet_io.h"
 
 namespace sandur::shortcut {
 
 // What shortcuts need from outside.
 struct Services {
   std::shared_ptr<storage::ObjectStore> store;
-  std::shared_ptr<DataFiles> dataFiles;
-  std::shared_ptr<iceberg::DeleteReader> deleteReader;
-  std::shared_ptr<delta::CheckpointIo> checkpoints;
+  std::shared_ptr<ParquetIo> parquet;
   std::function<void(std::string_view)> notice = [](std::string_view) {};
   // Called between two versions; it may throw to stop the work there.
   std::function<void()> checkInterrupt = [] {};

@@ -24,7 +24,7 @@ bool Shortcut::leadsTo(const std::string& tableFolder) const {
 }
 
 delta::Log Shortcut::log(const Services& services) const {
-  return {services.store, services.checkpoints, folder};
+  return {services.store, services.parquet, folder};
 }
 
 iceberg::Table Shortcut::loadSource(const Services& services) const {

@@ -1,5 +1,13 @@
 #pragma once
 
+// A shortcut shows an Iceberg table as a Delta table over the same Parquet files: one Delta version for each
+// snapshot, with equal rows, or else an error. Start at Shortcut below, and then at sync.h.
+//
+//   lifecycle.h  create and drop        directory.h  finding them by name or by source
+//   sync.h       publishing versions    to_delta/    what each version holds; start at translator.h
+//   reading.h    reading one safely     verify.h     comparing the rows of both sides
+//   upkeep.h     removing old copies    readers.h    which Delta readers a feature shuts out
+
 #include <optional>
 #include <string>
 #include <vector>

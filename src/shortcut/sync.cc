@@ -148,7 +148,7 @@ class SyncRun {
       report.copies[reason].bytes += count.bytes;
     }
     if (!translator.head()) startedEmpty_ = true;
-    if (!startedEmpty_) warnOfNewFeatures(translator.head()->shape, cursor);
+    if (!startedEmpty_) warnOfNewFeatures(translator.head()->translation, cursor);
     checkpointDue_ =
         checkpointDue_ || (cursor.version > 0 && cursor.version % checkpointInterval(cursor) == 0);
     if (draft.needsCheckpoint) {
@@ -159,11 +159,11 @@ class SyncRun {
     return true;
   }
 
-  void warnOfNewFeatures(const Shape& before, const Cursor& cursor) const {
-    for (const std::string& feature : cursor.shape.features) {
+  void warnOfNewFeatures(const SchemaTranslation& before, const Cursor& cursor) const {
+    for (const std::string& feature : cursor.translation.features) {
       if (before.features.contains(feature)) continue;
       services_.notice(fmt::format("From version {}, shortcut {} needs {}.", cursor.version, shortcut_.name,
-                                   readersLostTo(feature, cursor.shape)));
+                                   readersLostTo(feature, cursor.translation)));
     }
   }
 

@@ -36,8 +36,8 @@ Verdict compareVersion(const Services& services, const delta::Log& log,
   }
   try {
     requireFilesAsLogged(log, *version);
-    const RowDifference difference = services.dataFiles->compareRows(
-        std::make_shared<iceberg::IcebergScan>(table, snapshot, *schema, services.deleteReader),
+    const RowDifference difference = services.parquet->compareRows(
+        std::make_shared<iceberg::IcebergScan>(table, snapshot, *schema, services.parquet),
         std::make_shared<delta::DeltaScan>(log, version));
     verdict.rows = difference.leftRows;
     if (difference.onlyLeft > 0 || difference.onlyRight > 0) {

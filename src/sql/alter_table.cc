@@ -173,9 +173,9 @@ TableChange readTableChange(Cursor& in) {
 
 }  // namespace
 
-std::vector<SortField> readSortOrder(Cursor& in) {
+std::vector<SortColumn> readSortOrder(Cursor& in) {
   return readLooseList(in, [](Cursor& list) {
-    SortField field{readTransform(list)};
+    SortColumn field{readTransform(list)};
     readDirection(list, field.descending, field.nullsFirst);
     return field;
   });

@@ -8,20 +8,20 @@
 namespace sandur::sql {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kTransformNames = {{
-    {"identity", "identity"},
-    {"year", "year"},
-    {"years", "year"},
-    {"month", "month"},
-    {"months", "month"},
-    {"day", "day"},
-    {"days", "day"},
-    {"date", "day"},
-    {"hour", "hour"},
-    {"hours", "hour"},
-    {"date_hour", "hour"},
-    {"bucket", "bucket"},
-    {"truncate", "truncate"},
+constexpr std::array<std::pair<std::string_view, Transform::Kind>, 13> kTransformNames = {{
+    {"identity", Transform::Kind::kIdentity},
+    {"year", Transform::Kind::kYear},
+    {"years", Transform::Kind::kYear},
+    {"month", Transform::Kind::kMonth},
+    {"months", Transform::Kind::kMonth},
+    {"day", Transform::Kind::kDay},
+    {"days", Transform::Kind::kDay},
+    {"date", Transform::Kind::kDay},
+    {"hour", Transform::Kind::kHour},
+    {"hours", Transform::Kind::kHour},
+    {"date_hour", Transform::Kind::kHour},
+    {"bucket", Transform::Kind::kBucket},
+    {"truncate", Transform::Kind::kTruncate},
 }};
 
 int readTransformParameter(Cursor& in) {
@@ -47,7 +47,7 @@ void readPartitioning(Cursor& in, CreateTable& table) {
   do {
     if (in.peek(1).isIdentifier()) {
       table.columns.push_back(readColumn(in));
-      table.partitioning.push_back({"identity", {table.columns.back().name}});
+      table.partitioning.push_back({{table.columns.back().name}});
     } else {
       table.partitioning.push_back(readTransform(in));
     }
@@ -55,18 +55,18 @@ void readPartitioning(Cursor& in, CreateTable& table) {
   in.expect(")");
 }
 
-Transform readBucketing(Cursor& in) {
-  Transform bucket{"bucket", in.identifierList()};
+ColumnTransform readBucketing(Cursor& in) {
+  ColumnTransform bucket{in.identifierList(), {Transform::Kind::kBucket}};
   if (bucket.column.size() > 1 || in.at("SORTED"))
     in.refuse("CLUSTERED BY with several columns or SORTED BY");
   in.expect("INTO");
-  bucket.parameter = readTransformParameter(in);
+  bucket.transform.parameter = readTransformParameter(in);
   in.expect("BUCKETS");
   return bucket;
 }
 
 void readTableClauses(Cursor& in, CreateTable& table) {
-  std::vector<Transform> buckets;
+  std::vector<ColumnTransform> buckets;
   while (true) {
     for (const auto* clause : {"STORED AS", "STORED BY", "ROW FORMAT", "SKEWED BY", "CLUSTER BY"}) {
       if (in.at(clause)) in.refuse(clause, "write USING iceberg, with PARTITIONED BY if needed");
@@ -119,31 +119,28 @@ void readViewSource(Cursor& in, CreateView& view) {
 
 }  // namespace
 
-Transform readTransform(Cursor& in) {
-  Transform transform;
-  if (!in.at("(", 1)) {
-    transform.column = in.name("a column or a transform");
-    return transform;
-  }
+ColumnTransform readTransform(Cursor& in) {
+  if (!in.at("(", 1)) return {in.name("a column or a transform")};
   const auto* found = std::ranges::find_if(
       kTransformNames, [&](const auto& entry) { return equalsIgnoreCase(entry.first, in.peek().text); });
   if (found == kTransformNames.end()) in.expected("year, month, day, hour, bucket or truncate");
-  transform.name = found->second;
+  Transform transform{found->second};
   in.take();
   in.expect("(");
-  const bool hasParameter = transform.name == "bucket" || transform.name == "truncate";
+  const bool hasParameter =
+      transform.is(Transform::Kind::kBucket) || transform.is(Transform::Kind::kTruncate);
   const bool parameterFirst = hasParameter && !in.peek().isIdentifier();
   if (parameterFirst) {
     transform.parameter = readTransformParameter(in);
     in.expect(",");
   }
-  transform.column = in.name("a column");
+  Name column = in.name("a column");
   if (hasParameter && !parameterFirst) {
-    if (!in.accept(",")) in.expected(fmt::format("a number too, as in {}(16, id)", transform.name));
+    if (!in.accept(",")) in.expected(fmt::format("a number too, as in {}(16, id)", found->first));
     transform.parameter = readTransformParameter(in);
   }
   in.expect(")");
-  return transform;
+  return {std::move(column), std::move(transform)};
 }
 
 std::string readPropertyKey(Cursor& in) {

@@ -79,13 +79,13 @@ std::vector<PartitionValue> readPartition(Cursor& in);
 CreateNamespace readCreateNamespace(Cursor& in);
 CreateTable readCreateTable(Cursor& in, CreateTable::Mode mode);
 CreateView readCreateView(Cursor& in, bool replace);
-Transform readTransform(Cursor& in);
+ColumnTransform readTransform(Cursor& in);
 std::string readPropertyKey(Cursor& in);
 Properties readProperties(Cursor& in);
 
 // alter_table.cc
 AlterTable readAlterTable(Cursor& in);
-std::vector<SortField> readSortOrder(Cursor& in);
+std::vector<SortColumn> readSortOrder(Cursor& in);
 
 // inspections.cc
 Show readShow(Cursor& in);

@@ -105,6 +105,6 @@ Name parseName(std::string_view text) {
   return parseFragment(text, [](Cursor& in) { return in.name(); });
 }
 
-std::vector<SortField> parseSortOrder(std::string_view text) { return parseFragment(text, readSortOrder); }
+std::vector<SortColumn> parseSortOrder(std::string_view text) { return parseFragment(text, readSortOrder); }
 
 }  // namespace sandur::sql

@@ -49,6 +49,6 @@ ExprPtr parseExpression(std::string_view text);
 Type parseType(std::string_view text);
 Name parseName(std::string_view text);
 // "id DESC NULLS LAST, bucket(4, name)", as in WRITE ORDERED BY.
-std::vector<SortField> parseSortOrder(std::string_view text);
+std::vector<SortColumn> parseSortOrder(std::string_view text);
 
 }  // namespace sandur::sql

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sql/ast.h"
+#include "table/definition.h"
 
 // Statements as they were written. Types in them have no field ids. An empty Name was not given.
 namespace sandur::sql {
@@ -31,22 +32,13 @@ struct Use {
   Name name;
 };
 
-// A partition or sort transform of one column.
-struct Transform {
-  // In Iceberg's spelling, whichever of Spark's was used: "identity", "year", "month", "day", "hour",
-  // "bucket" or "truncate".
-  std::string name = "identity";
-  Name column;
-  int parameter = 0;  // the positive number of buckets, or width
-};
-
 struct CreateTable {
   enum class Mode : uint8_t { kCreate, kIfNotExists, kReplace, kCreateOrReplace };
   Mode mode = Mode::kCreate;
   Name name;
   std::vector<Field> columns;  // with those declared in PARTITIONED BY; empty for CREATE TABLE AS
   std::string provider;        // USING, in lower case; may be empty
-  std::vector<Transform> partitioning;
+  std::vector<ColumnTransform> partitioning;
   Properties properties;  // TBLPROPERTIES and OPTIONS; the table's COMMENT is "comment"
   std::optional<std::string> location;
   QueryPtr query;
@@ -57,94 +49,6 @@ struct DropTable {
   bool ifExists = false;
   bool purge = false;
 };
-
-struct ColumnPosition {
-  std::optional<std::string> after;  // FIRST when empty
-};
-
-struct AddColumn {
-  Name parent;  // empty for a top-level column
-  Field field;
-  std::optional<ColumnPosition> position;
-};
-
-struct DropColumn {
-  Name column;
-  bool ifExists = false;
-};
-
-struct RenameColumn {
-  Name column;
-  std::string to;
-};
-
-// Changes whatever is set.
-struct AlterColumn {
-  Name column;
-  std::optional<Type> type;
-  std::optional<std::string> comment;
-  std::optional<bool> required;
-  std::optional<ColumnPosition> position;
-};
-
-struct SetProperties {
-  Properties properties;  // COMMENT ON TABLE sets "comment"
-};
-
-struct UnsetProperties {
-  std::vector<std::string> keys;
-  bool ifExists = false;
-};
-
-// ADD PARTITION FIELD has `add`, DROP has `drop`, and REPLACE has both.
-struct ChangePartitionField {
-  std::optional<Transform> drop;  // an identity of one name may instead mean the field of that name
-  std::optional<Transform> add;
-  std::string name;  // of the added field; may be empty
-};
-
-struct SortField {
-  Transform transform;
-  bool descending = false;
-  bool nullsFirst = true;
-};
-
-// WRITE [DISTRIBUTED BY PARTITION] [[LOCALLY] ORDERED BY ... | UNORDERED]
-struct SetWriteOrder {
-  std::vector<SortField> order;  // replaces the table's; empty for unsorted
-  std::string distribution;      // for write.distribution-mode: "hash", "range", "none", or empty to keep it
-};
-
-struct ChangeIdentifierFields {
-  bool drop = false;  // DROP IDENTIFIER FIELDS, else SET
-  std::vector<Name> columns;
-};
-
-struct CreateRef {
-  bool branch = true;  // else a tag
-  std::string name;
-  bool create = true;    // CREATE, or CREATE OR REPLACE
-  bool replace = false;  // REPLACE, or CREATE OR REPLACE
-  bool ifNotExists = false;
-  std::optional<int64_t> snapshotId;
-  std::optional<int64_t> maxRefAgeMs;
-  std::optional<int64_t> minSnapshotsToKeep;
-  std::optional<int64_t> maxSnapshotAgeMs;
-};
-
-struct DropRef {
-  bool branch = true;
-  std::string name;
-  bool ifExists = false;
-};
-
-struct RenameTable {
-  Name to;
-};
-
-using TableChange = std::variant<AddColumn, DropColumn, RenameColumn, AlterColumn, SetProperties,
-                                 UnsetProperties, ChangePartitionField, SetWriteOrder, ChangeIdentifierFields,
-                                 CreateRef, DropRef, RenameTable>;
 
 struct AlterTable {
   Name table;
@@ -166,9 +70,6 @@ struct Insert {
   bool byName = false;
   ExprPtr replaceWhere;  // INSERT INTO t REPLACE WHERE ...
   QueryPtr query;
-  // A DataFrame's options, which go before the session's settings.
-  std::optional<bool> dynamic;      // whether an overwrite replaces only the partitions that it writes
-  std::optional<bool> mergeSchema;  // whether the table gets the columns that it lacks
 };
 
 // The table that a statement changes. `with` is the statement's leading WITH clause.

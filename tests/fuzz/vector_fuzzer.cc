@@ -6,10 +6,10 @@ using namespace sandur;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view bytes = fuzz::bytesOf(data, size);
-  fuzz::mayRefuse([&] { iceberg::decodeVectorBlob(bytes, "input"); });
+  fuzz::mayRefuse([&] { decodeVectorBlob(bytes, "input"); });
   fuzz::mayRefuse([&] {
-    const Bitmap rows = iceberg::decodeVectorPayload(bytes, "input");
-    const Bitmap again = iceberg::decodeVectorBlob(iceberg::encodeVectorBlob(rows), "output");
+    const Bitmap rows = decodeVectorPayload(bytes, "input");
+    const Bitmap again = decodeVectorBlob(encodeVectorBlob(rows), "output");
     fuzz::require(again.cardinality() == rows.cardinality() && again.isSubset(rows));
   });
   return 0;

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "dialect/keys.h"
+#include "dialect/operations.h"
 #include "dialect/walk.h"
 
 namespace sandur::dialect {
@@ -21,8 +22,7 @@ bool sameCall(const Call& a, const Call& b) {
 }  // namespace
 
 Call countRows(ExprPtr filter) {
-  Expr count{.kind = Expr::Kind::kAggregate, .type = Type::of(TypeKind::kLong), .code = "count(*)"};
-  return {.expr = std::make_shared<const Expr>(std::move(count)), .filter = std::move(filter)};
+  return {.expr = operation(Op::kCountRows, {}, Type::of(TypeKind::kLong)), .filter = std::move(filter)};
 }
 
 ExprPtr Aggregation::addCall(Call call) {
@@ -93,16 +93,13 @@ Call Aggregation::groupingCall(const Grouping& grouping) const {
     if (!key) refuse("grouping() takes one of the grouping columns");
     keys.push_back(columnRef(key->column));
   }
-  std::vector<std::string> arguments;
-  for (size_t i = 1; i <= keys.size(); ++i) arguments.push_back(fmt::format("${}", i));
-  const std::string code = keys.empty() ? "0" : fmt::format("GROUPING({})", join(arguments, ", "));
-  return {.id = grouping.id, .expr = native(code, std::move(keys), groupingType(grouping.isId))};
+  return {.id = grouping.id, .expr = operation(Op::kGrouping, std::move(keys), groupingType(grouping.isId))};
 }
 
 PlanPtr Aggregation::apply(PlanPtr input, bool needsRows) {
   // Spark has no row for the empty grouping set of an empty input.
   const bool dropsEmpty = !sets_.empty() || (needsRows && keys_.empty());
-  // A query without any key or call is not an aggregation to DuckDB.
+  // A kAggregate needs a key or a call.
   const ExprPtr rows = dropsEmpty || (keys_.empty() && calls_.empty()) ? addCall(countRows()) : nullptr;
   Plan plan{.kind = Plan::Kind::kAggregate, .groupingSets = sets_, .calls = calls_};
   std::vector<Column> computed;
@@ -118,7 +115,7 @@ PlanPtr Aggregation::apply(PlanPtr input, bool needsRows) {
   for (const Call& call : plan.calls) plan.output.push_back({call.id, "", call.expr->type});
   plan.inputs = {extend(std::move(input), computed, exprs)};
   PlanPtr result = withoutNegativeZeros(std::make_shared<const Plan>(std::move(plan)), keys_.size());
-  return dropsEmpty ? filter(result, native("$1 > 0", {rows}, Type::of(TypeKind::kBoolean))) : result;
+  return dropsEmpty ? filter(result, testOf(Op::kGreater, {rows, wholeNumber(0)})) : result;
 }
 
 }  // namespace sandur::dialect

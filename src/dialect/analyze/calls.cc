@@ -6,6 +6,7 @@
 #include "dialect/analyze/aggregation.h"
 #include "dialect/analyze/expressions.h"
 #include "dialect/analyze/time_windows.h"
+#include "dialect/operations.h"
 #include "dialect/walk.h"
 
 namespace sandur::dialect {
@@ -41,7 +42,7 @@ Argument lambdaArgument(const sql::Expr& lambda, const Scope& scope) {
   return {.parameterCount = lambda.name.size(), .body = body};
 }
 
-// DuckDB takes no subquery inside a lambda, so each is computed around the call and named by a parameter.
+// A plan has no subquery inside a lambda, so each is computed around the call and named by a parameter.
 ExprPtr liftSubqueries(const ExprPtr& call) {
   std::set<ColumnId> parameters;
   anyNode(call, [&](const Expr& node) {
@@ -61,9 +62,11 @@ ExprPtr liftSubqueries(const ExprPtr& call) {
     return structField(columnRef(variable, Type::structOf(fields)), fields.size() - 1);
   });
   if (subqueries.empty()) return call;
-  return native("list_transform(list_value($1), $2)[1]",
-                {makeStruct(std::move(subqueries), Type::structOf(fields)), lambda({variable}, body)},
-                call->type);
+  const Type row = Type::structOf(fields);
+  const ExprPtr computed = operation(Op::kArray, {makeStruct(std::move(subqueries), row)}, Type::listOf(row));
+  const ExprPtr results =
+      operation(Op::kTransform, {computed, lambda({variable}, body)}, Type::listOf(call->type));
+  return operation(Op::kElement, {results, wholeNumber(1)}, call->type);
 }
 
 // Iceberg's functions are system.bucket and the like, with or without a catalog in front.
@@ -138,11 +141,9 @@ ExprPtr resolveWindowCall(const sql::Expr& call, const Scope& scope, FunctionKin
 ExprPtr resolveIncreasingId(const sql::Expr& call, const Scope& scope) {
   if (!call.args.empty()) refuseCall(call, "takes no arguments");
   if (!scope.windows) refuseCall(call, fmt::format("is not supported in {}", scope.clause));
-  const Expr id{
-      .kind = Expr::Kind::kWindow, .type = Type::of(TypeKind::kLong), .code = "row_number() OVER () - 1"};
-  scope.windows->push_back(
-      {.id = newColumnId(), .expr = std::make_shared<const Expr>(id), .window = Window{}});
-  return columnRef(scope.windows->back().id, id.type);
+  const ExprPtr id = operation(Op::kRowPosition, {}, Type::of(TypeKind::kLong));
+  scope.windows->push_back({.id = newColumnId(), .expr = id, .window = Window{}});
+  return columnRef(scope.windows->back().id, id->type);
 }
 
 ExprPtr resolveGroupingCall(const sql::Expr& call, const Scope& scope) {

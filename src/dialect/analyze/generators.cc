@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "dialect/analyze/expressions.h"
 #include "dialect/analyze/queries.h"
+#include "dialect/operations.h"
 
 namespace sandur::dialect {
 
@@ -30,7 +31,10 @@ Generator resolveGenerator(const sql::Expr& call, bool outer, const std::vector<
   });
   if (outer || call.name[0].ends_with("_outer")) {
     const ExprPtr nullRow = literal(Value::ofItems({Value{}}), rows->type);
-    rows = native("CASE WHEN len($1) > 0 THEN $1 ELSE $2 END", {rows, nullRow}, rows->type);
+    rows = compose({rows}, [&](Operands x) {
+      const ExprPtr size = operation(Op::kArraySize, x, Type::of(TypeKind::kLong));
+      return caseWhen(testOf(Op::kGreater, {size, wholeNumber(0)}), x[0], nullRow);
+    });
   }
   Generator generator = generatorOf(rows);
   if (!names.empty() && names.size() != generator.columns.size()) {

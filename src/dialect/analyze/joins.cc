@@ -107,7 +107,7 @@ Source resolveJoin(const sql::Join& join, sql::Position position, const Environm
   }
   std::vector<ScopeColumn> columns = bothSides(left, right);
   ExprPtr condition = conditionOver(columns);
-  // DuckDB takes only comparisons as the condition of a lateral left join.
+  // A lateral join has no condition of its own.
   if (join.lateral && condition) right.plan = filter(right.plan, std::exchange(condition, nullptr));
   Source result{.columns = keepsRight(kind) ? std::move(columns) : std::move(left.columns)};
   withPosition(position,

@@ -6,6 +6,7 @@
 #include "dialect/analyze/expressions.h"
 #include "dialect/analyze/queries.h"
 #include "dialect/functions/casts.h"
+#include "dialect/operations.h"
 #include "dialect/walk.h"
 
 namespace sandur::dialect {
@@ -107,8 +108,8 @@ Source resolvePivot(const sql::Pivot& pivot, sql::Position position, const Envir
         return calls.contains(node->column) ? calls[node->column] : nullptr;
       });
       if (nullWithoutRows) {
-        cell = native("CASE WHEN $1 > 0 THEN $2 END", {aggregation.addCall(countRows(matches)), cell},
-                      cell->type);
+        const ExprPtr rows = aggregation.addCall(countRows(matches));
+        cell = caseWhen(testOf(Op::kGreater, {rows, wholeNumber(0)}), cell);
       }
       output.push_back({aggregates.results.size() == 1 ? name : name + "_" + result.name, cell});
     }

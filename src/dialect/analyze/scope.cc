@@ -210,9 +210,7 @@ void withPosition(sql::Position position, const std::function<void()>& action) {
   try {
     action();
   } catch (const Error& error) {
-    std::string_view message = error.what();
-    if (message.ends_with(')') && message.find(" (line ") != std::string_view::npos) throw;
-    sql::failAt(error.code(), position, message);
+    throw error.at(position);
   }
 }
 

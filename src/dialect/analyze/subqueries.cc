@@ -4,6 +4,7 @@
 #include "dialect/analyze/expressions.h"
 #include "dialect/analyze/queries.h"
 #include "dialect/functions/casts.h"
+#include "dialect/operations.h"
 #include "dialect/walk.h"
 
 namespace sandur::dialect {
@@ -16,16 +17,20 @@ ExprPtr subqueryExpr(Expr::Kind kind, PlanPtr plan, std::vector<ExprPtr> args = 
 }
 
 ExprPtr anyIsNull(const std::vector<ExprPtr>& values) {
-  std::vector<std::string> tests;
-  for (size_t i = 1; i <= values.size(); ++i) tests.push_back(fmt::format("${} IS NULL", i));
-  return native(join(tests, " OR "), values, Type::of(TypeKind::kBoolean));
+  std::vector<ExprPtr> tests;
+  for (const ExprPtr& value : values) tests.push_back(testOf(Op::kIsNull, {value}));
+  return testOf(Op::kOr, std::move(tests));
+}
+
+ExprPtr withNullAs(bool answer, const ExprPtr& test) {
+  return testOf(Op::kCoalesce, {test, literal(Value::ofBool(answer), test->type)});
 }
 
 // The rows that are equal to `values`; with `nullMatches`, wherever neither is NULL.
 PlanPtr matchingRows(PlanPtr rows, const std::vector<ExprPtr>& values, bool nullMatches) {
   for (size_t i = 0; i < values.size(); ++i) {
-    rows = filter(rows, native(nullMatches ? "coalesce($1 = $2, true)" : "$1 = $2",
-                               {values[i], columnRef(rows->output[i])}, Type::of(TypeKind::kBoolean)));
+    const ExprPtr equal = testOf(Op::kEqual, {values[i], columnRef(rows->output[i])});
+    rows = filter(rows, nullMatches ? withNullAs(true, equal) : equal);
   }
   return rows;
 }
@@ -65,7 +70,7 @@ ExprPtr resolveIn(const sql::Expr& expr, PlanPtr plan, const Scope& scope, Polar
     types.push_back(*type);
   }
   plan = castColumns(std::move(plan), types, scope.functions());
-  // DuckDB's IN of several columns gets NULLs wrong, and cannot be correlated.
+  // A kInSubquery of several columns need not tell NULL from false, and cannot be correlated.
   if (values.size() > 1 && !freeColumns(*plan).empty()) {
     return subqueryExpr(Expr::Kind::kExists, matchingRows(std::move(plan), values, polarity.negated));
   }
@@ -77,7 +82,7 @@ ExprPtr resolveIn(const sql::Expr& expr, PlanPtr plan, const Scope& scope, Polar
   ExprPtr in = subqueryExpr(Expr::Kind::kInSubquery, std::move(plan), std::move(values));
   if (polarity.inCondition) return in;
   // Where the standard gives NULL, Spark gives false for both IN and NOT IN.
-  return native(polarity.negated ? "coalesce($1, true)" : "coalesce($1, false)", {in}, in->type);
+  return withNullAs(polarity.negated, in);
 }
 
 // Spark puts the item of a subquery without FROM in its place, so a random one is drawn for each row.

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "dialect/analyze/expressions.h"
 #include "dialect/functions/casts.h"
+#include "dialect/operations.h"
 #include "dialect/walk.h"
 #include "sql/parser.h"
 
@@ -86,17 +87,21 @@ Source applyTimeWindow(Source source, const TimeWindow& window) {
     lead = columnRef(rows->output[0]);
     source.plan = joinPlans(JoinKind::kInner, source.plan, rows, nullptr);
   }
-  const ExprPtr time = native("epoch_us($1)", {window.time}, number);
-  const ExprPtr start = native("$1 - (($1 - $2) % $3 + $3) % $3 - $4",
-                               {time, bigint(window.start), bigint(window.slide), lead}, number);
-  const ExprPtr end = native("$1 + $2", {start, bigint(window.duration)}, number);
-  source.plan = filter(source.plan, native("$1 < $2", {time, end}, Type::of(TypeKind::kBoolean)));
+  const ExprPtr time = operation(Op::kToEpochMicros, {window.time}, number);
+  const ExprPtr start = compose({time, lead}, [&](Operands x) {
+    const auto of = [&](Op op, const ExprPtr& a, const ExprPtr& b) { return operation(op, {a, b}, number); };
+    const ExprPtr slide = bigint(window.slide);
+    const ExprPtr rest = of(Op::kRemainder, of(Op::kSubtract, x[0], bigint(window.start)), slide);
+    const ExprPtr sinceLastStart = of(Op::kRemainder, of(Op::kAdd, rest, slide), slide);
+    return of(Op::kSubtract, of(Op::kSubtract, x[0], sinceLastStart), x[1]);
+  });
+  const ExprPtr end = operation(Op::kAdd, {start, bigint(window.duration)}, number);
+  source.plan = filter(source.plan, testOf(Op::kLess, {time, end}));
 
   const Type& type = window.time->type;
-  const char* code = type.is(TypeKind::kTimestampTz) ? "make_timestamptz($1)" : "make_timestamp($1)";
-  const ExprPtr span =
-      makeStruct({native(code, {start}, type), native(code, {end}, type)},
-                 Type::structOf({{.name = "start", .type = type}, {.name = "end", .type = type}}));
+  const ExprPtr span = makeStruct(
+      {operation(Op::kFromEpochMicros, {start}, type), operation(Op::kFromEpochMicros, {end}, type)},
+      Type::structOf({{.name = "start", .type = type}, {.name = "end", .type = type}}));
   source.columns.push_back({{newColumnId(), "window", span->type, true}});
   source.plan = extend(source.plan, {source.columns.back()}, {span});
   return source;

@@ -2,6 +2,7 @@
 #include "dialect/analyze/expressions.h"
 #include "dialect/functions/casts.h"
 #include "dialect/functions/values/time_zone.h"
+#include "dialect/operations.h"
 
 namespace sandur::dialect {
 namespace {
@@ -32,7 +33,7 @@ FrameBound resolveBound(const sql::FrameBound& written, const Scope& scope) {
   return bound;
 }
 
-// The offset of a RANGE frame, in a type that DuckDB adds to rangeKey() as Spark adds it to `key`.
+// The offset of a RANGE frame, in a type that Op::kAdd adds to rangeKey() as Spark adds it to `key`.
 ExprPtr rangeOffset(const ExprPtr& offset, const Type& key, const FunctionContext& context) {
   const Type& type = offset->type;
   const bool isMoment = key.is(TypeKind::kTimestampTz) || key.is(TypeKind::kTimestampNtz);
@@ -61,14 +62,14 @@ ExprPtr rangeOffset(const ExprPtr& offset, const Type& key, const FunctionContex
          "date or a timestamp_ntz",
          context.timeZone);
   }
-  return native(months ? "to_months($1)" : "to_microseconds($1)", {offset},
-                Type::of(TypeKind::kCalendarInterval));
+  return operation(months ? Op::kMonthsInterval : Op::kMicrosInterval, {offset},
+                   Type::of(TypeKind::kCalendarInterval));
 }
 
 ExprPtr rangeKey(const ExprPtr& key) {
-  if (key->type.isIntegral()) return duckCast(key, Type::of(TypeKind::kLong));
+  if (key->type.isIntegral()) return plainCast(key, Type::of(TypeKind::kLong));
   if (!key->type.is(TypeKind::kTimestampTz)) return key;
-  return native("make_timestamp(epoch_us($1))", {key}, Type::of(TypeKind::kTimestampNtz));
+  return shiftedMicros(key, Type::of(TypeKind::kTimestampNtz));
 }
 
 bool startsAfterEnd(const FrameBound& start, const FrameBound& end) {

@@ -14,15 +14,17 @@ namespace {
 
 using enum TypeKind;
 
-// Whether DuckDB's cast gives Spark's answer for every value, and never fails.
-bool duckCastIsExact(const Type& from, const Type& to) {
+// Whether plainCast() gives Spark's answer for every value, and never fails.
+bool plainCastIsExact(const Type& from, const Type& to) {
   if (from.isNested()) {
     return from.kind == to.kind &&
-           std::ranges::equal(from.fields, to.fields,
-                              [](const Field& a, const Field& b) { return duckCastIsExact(a.type, b.type); });
+           std::ranges::equal(from.fields, to.fields, [](const Field& a, const Field& b) {
+             return plainCastIsExact(a.type, b.type);
+           });
   }
   if (sameShape(from, to) || (from.is(kFixed) && to.is(kBinary))) return true;
-  // Spark writes an exponent past six zeros, and DuckDB leaves out a zero that the type has no room for.
+  // Spark writes an exponent past six zeros, and a plain cast leaves out a zero that the type has no room
+  // for.
   if (to.is(kString) && from.is(kDecimal)) return from.scale <= 6 && from.precision > from.scale;
   if (to.is(kString)) return from.isIntegral() || from.is(kBoolean) || from.is(kUuid);
   if (to.is(kDecimal) && (from.isIntegral() || from.is(kDecimal))) {
@@ -60,25 +62,29 @@ ExprPtr fixedOffsetCast(const FunctionContext& context, const ExprPtr& input, co
   const bool toInstant = to.is(kTimestampTz) && (from.is(kTimestampNtz) || from.is(kDate));
   const auto offset = toLocal || toInstant ? TimeZone(context.timeZone).fixedOffset() : std::nullopt;
   if (!offset) return nullptr;
-  const std::string shift = *offset == 0 ? "" : fmt::format(" + {}", toLocal ? *offset : -*offset);
-  return native(fmt::format("make_timestamp{}(epoch_us($1){})", toLocal ? "" : "tz", shift), {input}, to);
+  return shiftedMicros(input, to, toLocal ? *offset : -*offset);
 }
 
-// Null unless the cast is one between numbers that DuckDB's operators can spell.
+// Null unless the cast is one between numbers that operations can compute.
 ExprPtr arithmeticCast(const ExprPtr& input, const Type& to, CastRule rule) {
   const Type& from = input->type;
-  if (from.isIntegral() && to.is(kBoolean)) return native("$1 <> 0", {input}, to);
+  if (from.isIntegral() && to.is(kBoolean))
+    return compose({input}, [](Operands x) { return testOf(Op::kNotEqual, {x[0], wholeNumber(0)}); });
   // As a product with 1.00, which is NULL where it has too many digits. Comparisons of wide decimals need
   // this.
   const int zeros = to.scale - from.scale;
   if (from.is(kDecimal) && from.precision >= 10 && to.is(kDecimal) && to.precision == kMaxDecimalDigits &&
       zeros > 0 && zeros < 18) {
-    return native(fmt::format("sandur_multiply($1, $2, CAST(NULL AS {}))", duckTypeText(to)),
-                  {input, literal(valueOf(tenToThe(zeros)), Type::decimal(18, zeros))}, to);
+    return operation(Op::kWideMultiply, {input, literal(valueOf(tenToThe(zeros)), Type::decimal(18, zeros))},
+                     to);
   }
   if (!from.isIntegral() || !to.isIntegral() || rule != CastRule::kCast) return nullptr;
   const int64_t sign = int64_t{1} << (integerBits(to) - 1);
-  return native(fmt::format("xor($1 & {0}, {1}) - {1}", 2 * sign - 1, sign), {input}, to);
+  return compose({input}, [&](Operands x) {
+    const ExprPtr low = operation(Op::kBitAnd, {x[0], wholeNumber(2 * sign - 1)}, from);
+    return operation(Op::kSubtract,
+                     {operation(Op::kBitXor, {low, wholeNumber(sign)}, from), wholeNumber(sign)}, to);
+  });
 }
 
 ExprPtr castWithRule(const FunctionContext& context, ExprPtr input, const Type& to, CastRule rule) {
@@ -98,8 +104,8 @@ ExprPtr castWithRule(const FunctionContext& context, ExprPtr input, const Type& 
             from.is(kString) ? specialDatetime(context, input->value.asString(), to) : std::nullopt) {
       return computedLiteral(std::move(*special), to);
     }
-  } else if (duckCastIsExact(from, to)) {
-    return duckCast(std::move(input), to);
+  } else if (plainCastIsExact(from, to)) {
+    return plainCast(std::move(input), to);
   } else if (ExprPtr shifted = fixedOffsetCast(context, input, to)) {
     return shifted;
   } else if (ExprPtr computed = arithmeticCast(input, to, rule)) {
@@ -153,19 +159,18 @@ ExprPtr alignFields(const ExprPtr& input, const Type& to, const std::string& col
   const Type& from = input->type;
   if (from.kind != to.kind || !holdsKind(from, kStruct)) return input;
   if (from.is(kMap)) {
-    const ExprPtr keys = native("map_keys($1)", {input}, Type::listOf(from.key()));
-    const ExprPtr values = native("map_values($1)", {input}, Type::listOf(from.value()));
+    const ExprPtr keys = operation(Op::kMapKeys, {input}, Type::listOf(from.key()));
+    const ExprPtr values = operation(Op::kMapValues, {input}, Type::listOf(from.value()));
     const std::vector<ExprPtr> aligned{alignFields(keys, Type::listOf(to.key()), column, fills),
                                        alignFields(values, Type::listOf(to.value()), column, fills)};
     if (aligned == std::vector{keys, values}) return input;
-    return native("map($1, $2)", aligned,
-                  Type::mapOf(aligned[0]->type.element(), aligned[1]->type.element()));
+    return operation(Op::kMap, aligned, Type::mapOf(aligned[0]->type.element(), aligned[1]->type.element()));
   }
   if (from.is(kList)) {
     const ExprPtr item = columnRef(newColumnId(), from.element());
     const ExprPtr body = alignFields(item, to.element(), column, fills);
     if (body == item) return input;
-    return native("list_transform($1, $2)", {input, lambda({item->column}, body)}, Type::listOf(body->type));
+    return operation(Op::kTransform, {input, lambda({item->column}, body)}, Type::listOf(body->type));
   }
   if (fills ? from.fields.size() > to.fields.size() : from.fields.size() != to.fields.size()) return input;
   std::vector<ExprPtr> values;
@@ -189,7 +194,7 @@ ExprPtr alignFields(const ExprPtr& input, const Type& to, const std::string& col
   const auto isWanted = [&](const Field& field) { return findField(to.fields, field.name) != nullptr; };
   if (!changed || !std::ranges::all_of(from.fields, isWanted)) return input;
   const Type type = Type::structOf(std::move(fields));
-  return native("CASE WHEN $1 IS NOT NULL THEN $2 END", {input, makeStruct(std::move(values), type)}, type);
+  return unlessNull(input, makeStruct(std::move(values), type));
 }
 
 template <TypeKind kKind>
@@ -242,6 +247,14 @@ ExprPtr tryCastTo(const FunctionContext& context, ExprPtr input, const Type& typ
   return castWithRule(context, std::move(input), type, CastRule::kTryCast);
 }
 
+ExprPtr shiftedMicros(ExprPtr input, const Type& type, int64_t shift) {
+  return compose({std::move(input)}, [&](Operands x) {
+    ExprPtr micros = operation(Op::kToEpochMicros, x, Type::of(kLong));
+    if (shift != 0) micros = operation(Op::kAdd, {micros, wholeNumber(shift)}, micros->type);
+    return operation(Op::kFromEpochMicros, {micros}, type);
+  });
+}
+
 ExprPtr typedLiteral(const FunctionContext& context, TypeKind kind, std::string_view text) {
   const Type type = Type::of(kind);
   if (auto special = specialDatetime(context, text, type)) return literal(std::move(*special), type);
@@ -262,20 +275,20 @@ ExprPtr storeAssign(const FunctionContext& context, ExprPtr input, const Field& 
     fail(ErrorCode::kAnalysis, "cannot safely write {} to {} of type {}; add a CAST",
          sqlTypeName(input->type), column, sqlTypeName(to));
   }
-  if (input->type.is(kNull) || (duckCastIsExact(input->type, to) && !hasRequiredParts(to))) {
+  if (input->type.is(kNull) || (plainCastIsExact(input->type, to) && !hasRequiredParts(to))) {
     input = castWithRule(context, std::move(input), to, CastRule::kCast);
   } else {
     input = kernelCall(context, "_assign", {std::move(input), stringLiteral(column)}, to);
   }
   if (!target.required || (isLiteral(input) && !input->value.isNull())) return input;
-  return native("sandur_not_null($1, $2)",
-                {input, stringLiteral(fmt::format("cannot write NULL to {}, which is NOT NULL", column))},
-                to);
+  return operation(Op::kRequireValue,
+                   {input, stringLiteral(fmt::format("cannot write NULL to {}, which is NOT NULL", column))},
+                   to);
 }
 
 ExprPtr toText(const FunctionContext& context, ExprPtr input) {
   const Type text = Type::of(kString);
-  if (duckCastIsExact(input->type, text)) return castTo(context, std::move(input), text);
+  if (plainCastIsExact(input->type, text)) return castTo(context, std::move(input), text);
   return kernelCall(context, "_text", {std::move(input)}, text);
 }
 

@@ -15,6 +15,10 @@ namespace sandur::dialect {
 ExprPtr castTo(const FunctionContext& context, ExprPtr input, const Type& type);
 ExprPtr tryCastTo(const FunctionContext& context, ExprPtr input, const Type& type);
 
+// The timestamp of `type` that is `shift` microseconds further from the epoch than `input`, whatever the
+// kinds of the two. For a date it gives the day of that timestamp_ntz.
+ExprPtr shiftedMicros(ExprPtr input, const Type& type, int64_t shift = 0);
+
 // DATE 'text' and its like. `kind` is kDate, kTime, kTimestampTz or kTimestampNtz. Throws kSyntax.
 ExprPtr typedLiteral(const FunctionContext& context, TypeKind kind, std::string_view text);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "base/utf8.h"
 #include "dialect/functions/definition.h"
 
 namespace sandur::dialect {
@@ -12,13 +13,14 @@ int charLengthOf(const ExprPtr& expr) {
   return expr && expr->type.is(TypeKind::kString) ? expr->type.length : 0;
 }
 
-int characterCount(std::string_view text) {
-  return static_cast<int>(std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
-}
-
 ExprPtr paddedTo(int length, ExprPtr text) {
-  return native(fmt::format("$1 || repeat(' ', {} - length($1))", length), {std::move(text)},
-                Type::of(TypeKind::kString));
+  return compose({std::move(text)}, [&](Operands x) {
+    const Type number = Type::of(TypeKind::kLong);
+    const ExprPtr missing =
+        operation(Op::kSubtract, {wholeNumber(length), operation(Op::kLength, x, number)}, number);
+    const ExprPtr spaces = operation(Op::kRepeat, {stringLiteral(" "), missing}, Type::of(TypeKind::kString));
+    return operation(Op::kConcat, {x[0], spaces}, spaces->type);
+  });
 }
 
 // It takes the lengths that it uses off `lengths`. Gives `value` itself where there is nothing to pad.
@@ -38,18 +40,17 @@ ExprPtr paddedWithin(const ExprPtr& value, std::span<const int>& lengths) {
       changed |= fields.emplace_back(paddedWithin(field, lengths)) != field;
     }
     if (!changed) return value;
-    return native("CASE WHEN $1 IS NOT NULL THEN $2 END", {value, makeStruct(std::move(fields), type)}, type);
+    return unlessNull(value, makeStruct(std::move(fields), type));
   }
   if (type.is(TypeKind::kMap)) {
-    const ExprPtr keys = native("map_keys($1)", {value}, Type::listOf(type.key()));
-    const ExprPtr values = native("map_values($1)", {value}, Type::listOf(type.value()));
+    const ExprPtr keys = operation(Op::kMapKeys, {value}, Type::listOf(type.key()));
+    const ExprPtr values = operation(Op::kMapValues, {value}, Type::listOf(type.value()));
     const std::vector<ExprPtr> padded{paddedWithin(keys, lengths), paddedWithin(values, lengths)};
-    return padded == std::vector{keys, values} ? value : native("map($1, $2)", padded, type);
+    return padded == std::vector{keys, values} ? value : operation(Op::kMap, padded, type);
   }
   const ExprPtr item = columnRef(newColumnId(), type.element());
   const ExprPtr padded = paddedWithin(item, lengths);
-  return padded == item ? value
-                        : native("list_transform($1, $2)", {value, lambda({item->column}, padded)}, type);
+  return padded == item ? value : operation(Op::kTransform, {value, lambda({item->column}, padded)}, type);
 }
 
 bool isComparison(std::string_view function) {
@@ -72,14 +73,15 @@ void padComparison(const FunctionContext& context, bool isList, std::vector<Expr
     if (!args[i] || !args[i]->type.is(TypeKind::kString)) return;
     constants[i] = constantValue(context, args[i]);
     if (!constants[i]) return;
-    if (!constants[i]->isNull()) longest = std::max(longest, characterCount(constants[i]->asString()));
+    if (!constants[i]->isNull())
+      longest = std::max(longest, static_cast<int>(characterCount(constants[i]->asString())));
   }
   for (size_t i = 0; i < args.size(); ++i) {
     if (!constants[i]) {
       if (charLengthOf(args[i]) < longest) args[i] = paddedTo(longest, args[i]);
     } else if (!constants[i]->isNull()) {
       const std::string& text = constants[i]->asString();
-      args[i] = stringLiteral(text + std::string(longest - characterCount(text), ' '));
+      args[i] = stringLiteral(text + std::string(longest - static_cast<int>(characterCount(text)), ' '));
     }
   }
 }

@@ -115,29 +115,16 @@ Value FunctionCall::constant(size_t index) const {
   return std::move(*value);
 }
 
-ExprPtr FunctionCall::code(std::string text, const Type& type) const {
-  const auto nodeKind = kind == FunctionKind::kAggregate ? Expr::Kind::kAggregate
-                        : kind == FunctionKind::kWindow  ? Expr::Kind::kWindow
-                                                         : Expr::Kind::kNative;
-  return std::make_shared<const Expr>(
-      Expr{.kind = nodeKind, .type = type, .args = args, .code = std::move(text)});
-}
-
-void FunctionCall::mismatch(std::string_view reason) const {
+void FunctionCall::mismatch(std::string_view reason, std::optional<SqlPosition> named) const {
   std::vector<std::string> types;
   for (const Argument& argument : written)
     types.push_back(argument.value ? sqlTypeName(argument.value->type) : "lambda");
-  fail(ErrorCode::kAnalysis, "`{}` cannot take ({}): {}", name, join(types, ", "), reason);
+  throw Error(ErrorCode::kAnalysis, fmt::format("`{}` cannot take ({}): {}", name, join(types, ", "), reason),
+              ErrorClass::kNone, named);
 }
 
 void FunctionCall::unsupported(std::string_view form) const {
   fail(ErrorCode::kUnsupported, "`{}` {} is not supported", name, form);
-}
-
-std::string placeholders(size_t first, size_t last) {
-  std::string text;
-  for (size_t i = first; i <= last; ++i) text += fmt::format("{}${}", i > first ? ", " : "", i);
-  return text;
 }
 
 }  // namespace sandur::dialect

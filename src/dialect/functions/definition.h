@@ -13,6 +13,8 @@
 #include "dialect/functions/kernel.h"
 #include "dialect/functions/types.h"
 #include "dialect/functions/values/value_of.h"
+#include "dialect/operations.h"
+#include "sandur/error.h"
 #include "table/value_text.h"
 
 // How the files of families/ define functions.
@@ -25,7 +27,6 @@ struct FunctionCall {
   std::vector<ExprPtr> args;  // null for a lambda
   const std::vector<Argument>& written;
   CallOptions options;
-  FunctionKind kind = FunctionKind::kScalar;
   size_t overload = 0;
   Type result;  // as the signature declares it
 
@@ -37,14 +38,14 @@ struct FunctionCall {
   // Throws unless the argument is the same for all rows.
   Value constant(size_t index) const;
 
-  // DuckDB code, or the definition's kernel, over `args`.
-  ExprPtr code(std::string text, const Type& type) const;
+  // An operation, or the definition's kernel, over `args`.
+  ExprPtr apply(Op op, const Type& type) const { return operation(op, args, type); }
   ExprPtr kernel(const Type& type) const { return kernelCall(context, name, args, type, overload); }
   ExprPtr call(std::string_view function, std::vector<ExprPtr> arguments) const {
     return callFunction(context, function, std::move(arguments));
   }
 
-  [[noreturn]] void mismatch(std::string_view reason) const;
+  [[noreturn]] void mismatch(std::string_view reason, std::optional<SqlPosition> named = {}) const;
   [[noreturn]] void unsupported(std::string_view form) const;
 };
 
@@ -59,16 +60,19 @@ enum NullArguments : uint8_t { kNullGivesNull, kTakesNulls };
 // array, map, struct, ntz, ym, dt and calendar (the intervals), or local: a timestamp as the session's clock
 // shows it. "?" marks it optional, and "..." any number of them. The result is a type, or that of an
 // argument; a resolver may give another.
+//
+// The last column says how to compute the call: by one operation over its arguments; by a kernel; or by a
+// resolver, which composes operations and other functions, and may call the kernel beside it.
 struct Definition {
   std::string_view names;
   std::string_view signature;
-  std::string_view code;
+  Op op{};
   Resolver resolve = nullptr;
   Kernel kernel = nullptr;
   NullArguments nulls = kNullGivesNull;
 
-  constexpr Definition(std::string_view names, std::string_view signature, const char* code)
-      : names(names), signature(signature), code(code) {}
+  constexpr Definition(std::string_view names, std::string_view signature, Op op)
+      : names(names), signature(signature), op(op) {}
   constexpr Definition(std::string_view names, std::string_view signature, Kernel kernel,
                        NullArguments nulls = kNullGivesNull)
       : names(names), signature(signature), kernel(kernel), nulls(nulls) {}
@@ -114,9 +118,6 @@ const std::vector<Overload>& definitionsOf(std::string_view name);
 
 // Casts the arguments of `call` and sets its result, if they fit. Only with `implicit` may types change.
 bool fitSignature(FunctionCall& call, std::string_view signature, bool implicit);
-
-// "$1, $2, $3"
-std::string placeholders(size_t first, size_t last);
 
 inline bool isLiteral(const ExprPtr& expr) { return expr->kind == Expr::Kind::kLiteral; }
 inline ExprPtr intLiteral(int64_t value) { return literal(valueOf(value), Type::of(TypeKind::kInt)); }

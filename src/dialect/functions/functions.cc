@@ -68,7 +68,7 @@ std::optional<FunctionKind> functionKind(std::string_view name) {
 ExprPtr resolveFunction(const FunctionContext& context, std::string_view name,
                         std::vector<Argument> arguments, const CallOptions& options) {
   const std::vector<Overload>& overloads = definitionsOf(name);
-  FunctionCall call{context, name, {}, arguments, options, overloads.front().kind};
+  FunctionCall call{context, name, {}, arguments, options};
   for (const Argument& argument : arguments) call.args.push_back(argument.value);
   resolveCharArguments(context, name, call.args);
   if (options.ignoreNulls && !canIgnoreNulls(name)) call.mismatch("it has no IGNORE NULLS");
@@ -77,8 +77,7 @@ ExprPtr resolveFunction(const FunctionContext& context, std::string_view name,
       const Definition& definition = *overloads[call.overload].definition;
       if (!fitSignature(call, definition.signature, implicit)) continue;
       if (definition.resolve != nullptr) return definition.resolve(call);
-      return definition.kernel != nullptr ? call.kernel(call.result)
-                                          : call.code(std::string(definition.code), call.result);
+      return definition.kernel != nullptr ? call.kernel(call.result) : call.apply(definition.op, call.result);
     }
   }
   std::vector<std::string> forms;
@@ -107,10 +106,8 @@ std::vector<std::string> functionNames() {
 
 std::optional<Value> constantValue(const FunctionContext& context, const ExprPtr& expr) {
   if (isLiteral(expr)) return expr->value;
-  const bool varies = anyNode(expr, [](const Expr& node) {
-    return !node.deterministic || node.subquery || node.kind == Expr::Kind::kAggregate ||
-           node.kind == Expr::Kind::kWindow;
-  });
+  const bool varies = anyNode(
+      expr, [](const Expr& node) { return !node.deterministic || node.subquery || readsManyRows(node); });
   return varies || !freeColumns(expr).empty() ? std::nullopt : std::optional(context.evaluate(expr));
 }
 

@@ -27,8 +27,7 @@ namespace sandur::dialect {
 
 enum class FunctionKind {
   kScalar,  // higher-order functions too
-  // These two resolve to a tree that holds nodes of that Expr::Kind. A call in their `code` may have a FILTER
-  // of its own. A call that can only be a window call has "OVER ()" after it.
+  // These two resolve to a tree with one or more nodes that readsManyRows().
   kAggregate,
   kWindow,
   // Resolves to an array of structs: one element for each row, one named field for each column. A NULL
@@ -61,7 +60,7 @@ ExprPtr resolveFunction(const FunctionContext& context, std::string_view name,
                         std::vector<Argument> arguments, const CallOptions& options = {});
 ExprPtr callFunction(const FunctionContext& context, std::string_view name, std::vector<ExprPtr> arguments);
 
-// A value that DuckDB orders as Spark orders `expr`: the two differ on NULL inside arrays and structs.
+// A value whose plain order is Spark's order of `expr`, which has NULL first inside arrays and structs.
 ExprPtr orderingKey(const FunctionContext& context, ExprPtr expr);
 
 // Sorted, for SHOW FUNCTIONS.

@@ -2,46 +2,15 @@
 
 #include <algorithm>
 
-#include "base/strings.h"
 #include "dialect/functions/definition.h"
 
 namespace sandur::dialect {
 namespace {
 
-// Names are in hexadecimal, so that the text holds nothing of a user's.
-void encodeType(std::string& out, const Type& type) {
-  fmt::format_to(std::back_inserter(out), " {} {} {} {} {} {} {}", static_cast<int>(type.kind),
-                 type.precision, type.scale, type.length, static_cast<int>(type.startUnit),
-                 static_cast<int>(type.endUnit), type.fields.size());
-  for (const Field& field : type.fields) {
-    fmt::format_to(std::back_inserter(out), " {} {:d}", formatHex(field.name), field.required);
-    encodeType(out, field.type);
-  }
-}
-
-struct SignatureReader {
-  std::vector<std::string> words;
-  size_t next = 0;
-
-  int number() { return parseNumber<int>(words.at(next++)).value(); }
-  std::string name() { return parseHex(words.at(next++)).value(); }
-  Type type() {
-    Type result{
-        static_cast<TypeKind>(number()),    number(), number(), number(), static_cast<IntervalUnit>(number()),
-        static_cast<IntervalUnit>(number())};
-    for (int count = number(); count > 0; --count) {
-      result.fields.push_back({.name = name()});
-      result.fields.back().required = number() != 0;
-      result.fields.back().type = type();
-    }
-    return result;
-  }
-};
-
 class LiteralRow final : public Row {
  public:
-  LiteralRow(KernelSignature signature, const std::vector<ExprPtr>& literals)
-      : Row(std::move(signature)), literals_(literals) {}
+  LiteralRow(std::shared_ptr<const KernelCall> call, const std::vector<ExprPtr>& literals)
+      : Row(std::move(call)), literals_(literals) {}
 
   bool isNull(size_t index) const override { return literals_[index]->value.isNull(); }
   int64_t integer(size_t index) const override { return literals_[index]->value.asInt(); }
@@ -55,9 +24,10 @@ class LiteralRow final : public Row {
 };
 
 // Empty on an error, which must wait until a row reaches the call.
-std::optional<Value> foldKernel(const KernelSignature& signature, const std::vector<ExprPtr>& literals) {
+std::optional<Value> foldKernel(const std::shared_ptr<const KernelCall>& call,
+                                const std::vector<ExprPtr>& literals) {
   try {
-    return LiteralRow(signature, literals).run();
+    return LiteralRow(call, literals).run();
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -65,54 +35,35 @@ std::optional<Value> foldKernel(const KernelSignature& signature, const std::vec
 
 }  // namespace
 
-std::string KernelSignature::encode() const {
-  std::string text = fmt::format("{} {} {} {:d}", name, overload, formatHex(timeZone), lastKeyWins);
-  encodeType(text, result);
-  for (const Type& type : arguments) encodeType(text, type);
-  return text;
-}
-
-KernelSignature KernelSignature::decode(std::string_view text) {
-  SignatureReader reader{split(text, ' '), 1};
-  KernelSignature signature{reader.words.at(0), static_cast<size_t>(reader.number()), reader.name()};
-  signature.lastKeyWins = reader.number() != 0;
-  signature.result = reader.type();
-  while (reader.next < reader.words.size()) signature.arguments.push_back(reader.type());
-  return signature;
-}
-
-Row::Row(KernelSignature signature)
-    : signature_(std::move(signature)), zone_(signature_.timeZone), prepared_(size()) {
-  const Definition& definition = *definitionsOf(signature_.name).at(signature_.overload).definition;
-  kernel_ = definition.kernel;
-  takesNulls_ = definition.nulls == kTakesNulls;
-}
+Row::Row(std::shared_ptr<const KernelCall> call)
+    : call_(std::move(call)), zone_(call_->timeZone), prepared_(size()) {}
 
 Value Row::run() {
-  for (size_t i = 0; i < size() && !takesNulls_; ++i) {
+  for (size_t i = 0; i < size() && !call_->takesNulls; ++i) {
     if (isNull(i)) return {};
   }
-  return kernel_(*this);
+  return call_->kernel(*this);
 }
 
 ExprPtr kernelCall(const FunctionContext& context, std::string_view name, std::vector<ExprPtr> args,
                    Type result, size_t overload) {
   if (holdsKind(result, TypeKind::kVariant))
     fail(ErrorCode::kUnsupported, "{} of a variant is not supported", name);
-  KernelSignature signature{std::string(name), overload, context.timeZone, {}, result, context.lastKeyWins};
-  for (const ExprPtr& arg : args) signature.arguments.push_back(arg->type);
+  const Definition& definition = *definitionsOf(name).at(overload).definition;
+  auto call = std::make_shared<KernelCall>(KernelCall{.name = std::string(name),
+                                                      .kernel = definition.kernel,
+                                                      .takesNulls = definition.nulls == kTakesNulls,
+                                                      .result = result,
+                                                      .timeZone = context.timeZone,
+                                                      .lastKeyWins = context.lastKeyWins});
+  for (const ExprPtr& arg : args) call->arguments.push_back(arg->type);
   if (std::ranges::all_of(args, isLiteral)) {
-    if (auto value = foldKernel(signature, args))
-      return computedLiteral(std::move(*value), std::move(result));
+    if (auto value = foldKernel(call, args)) return computedLiteral(std::move(*value), std::move(result));
   }
-  std::string code = fmt::format("sandur_call('{}'", signature.encode());
-  for (size_t i = 1; i <= args.size(); ++i) {
-    // DuckDB's cast gives the text "null" for a variant that is NULL.
-    const bool variant = args[i - 1]->type.is(TypeKind::kVariant);
-    code += variant ? fmt::format(", CASE WHEN ${0} IS NOT NULL THEN CAST(${0} AS JSON) END", i)
-                    : fmt::format(", ${}", i);
-  }
-  return native(code + ")", std::move(args), std::move(result));
+  return std::make_shared<const Expr>(Expr{.kind = Expr::Kind::kKernel,
+                                           .type = std::move(result),
+                                           .args = std::move(args),
+                                           .kernel = std::move(call)});
 }
 
 ExprPtr computedLiteral(Value value, Type type) {

@@ -9,41 +9,40 @@
 #include "dialect/functions/context.h"
 #include "dialect/functions/values/time_zone.h"
 
-// A kernel computes one row of a function that DuckDB's own cannot compute exactly. It knows nothing of
-// DuckDB: native/ runs it over vectors, and analysis runs it over literals.
+// A kernel computes one row of a function that no composition of operations gives exactly. engine/native runs
+// it over vectors, and analysis runs it over literals.
 namespace sandur::dialect {
 
 class Row;
 using Kernel = Value (*)(Row&);
 
-// All that a kernel's call needs besides its arguments. It travels through DuckDB as text, in the first
-// argument of sandur_call().
-struct KernelSignature {
-  std::string name;
-  size_t overload = 0;
-  std::string timeZone;
+// A kernel, with all that it needs besides the values of its arguments.
+struct KernelCall {
+  std::string name;  // of the function, for EXPLAIN
+  Kernel kernel = nullptr;
+  bool takesNulls = false;
   std::vector<Type> arguments;
   Type result;
+  std::string timeZone;
   bool lastKeyWins = false;
 
-  std::string encode() const;
-  static KernelSignature decode(std::string_view text);
+  bool operator==(const KernelCall& other) const = default;
 };
 
 // The arguments of one row. One thread uses one Row for many rows in turn.
 class Row {
  public:
-  explicit Row(KernelSignature signature);
+  explicit Row(std::shared_ptr<const KernelCall> call);
   virtual ~Row() = default;
 
   // The kernel's result; NULL if an argument is, unless its definition takes NULLs.
   Value run();
 
-  size_t size() const { return signature_.arguments.size(); }
-  const Type& type(size_t index) const { return signature_.arguments[index]; }
-  const Type& resultType() const { return signature_.result; }
+  size_t size() const { return call_->arguments.size(); }
+  const Type& type(size_t index) const { return call_->arguments[index]; }
+  const Type& resultType() const { return call_->result; }
   const TimeZone& zone() const { return zone_; }
-  bool lastKeyWins() const { return signature_.lastKeyWins; }
+  bool lastKeyWins() const { return call_->lastKeyWins; }
 
   virtual bool isNull(size_t index) const = 0;
   // Each takes the types that Value holds in that form.
@@ -77,10 +76,8 @@ class Row {
     std::shared_ptr<void> object;
   };
 
-  KernelSignature signature_;
+  std::shared_ptr<const KernelCall> call_;
   TimeZone zone_;
-  Kernel kernel_;
-  bool takesNulls_;
   std::vector<Prepared> prepared_;
 };
 

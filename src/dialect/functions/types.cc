@@ -161,27 +161,12 @@ bool canCast(const Type& from, const Type& to, CastRule rule) {
   return canCastScalar(from, to, rule == CastRule::kCast);
 }
 
-std::string duckTypeText(const Type& type) {
-  using enum TypeKind;
-  switch (type.kind) {
-    case kNull:
-    case kYearMonthInterval: return "INTEGER";
-    case kDayTimeInterval: return "BIGINT";
-    case kTimestampNtz: return "TIMESTAMP";
-    case kTimestampTz: return "TIMESTAMPTZ";
-    case kTimestampTzNs: return "TIMESTAMP_NS";
-    case kString: return "VARCHAR";
-    case kFixed:
-    case kBinary: return "BLOB";
-    case kList: return duckTypeText(type.element()) + "[]";
-    case kMap: return fmt::format("MAP({}, {})", duckTypeText(type.key()), duckTypeText(type.value()));
-    case kStruct: break;
-    default: return toUpper(sqlTypeName(type));
-  }
-  std::vector<std::string> fields;
-  for (const Field& field : type.fields)
-    fields.push_back(fmt::format("f{} {}", fields.size(), duckTypeText(field.type)));
-  return fmt::format("STRUCT({})", join(fields, ", "));
+bool sameLayout(const Type& a, const Type& b) {
+  const auto kindOf = [](const Type& type) {
+    return type.is(TypeKind::kFixed) ? TypeKind::kBinary : type.kind;
+  };
+  return kindOf(a) == kindOf(b) && a.precision == b.precision && a.scale == b.scale &&
+         std::ranges::equal(a.fields, b.fields, sameLayout, &Field::type, &Field::type);
 }
 
 }  // namespace sandur::dialect

@@ -46,7 +46,7 @@ std::optional<Type> tightestType(const Type& a, const Type& b);
 enum class CastRule { kCast, kTryCast, kAssignment };
 bool canCast(const Type& from, const Type& to, CastRule rule);
 
-// toDuckType(type) as DuckDB's SQL spells it.
-std::string duckTypeText(const Type& type);
+// Whether the values of both are held alike: names, lengths and the units of intervals may differ.
+bool sameLayout(const Type& a, const Type& b);
 
 }  // namespace sandur::dialect

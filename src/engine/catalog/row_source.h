@@ -1,42 +1,24 @@
 #pragma once
 
-#include <functional>
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "dialect/plan.h"
+#include "table/piece_source.h"
 
-// Rows that plain C++ makes while a query runs, such as those of text files.
 namespace sandur::engine {
 
-struct RowBuffer {
-  Value::Items values;  // row after row
-  size_t rows = 0;
-};
-
-// Work for one thread.
-struct RowPiece {
-  int64_t bytes = 0;
-  // Adds the next few rows, perhaps none. False at the end.
-  std::function<bool(RowBuffer&)> read;
-};
-
-// Gives the pieces of one part in order, to one thread at a time. Empty at the end.
-using PieceReader = std::function<std::optional<RowPiece>()>;
-
+// The rows of a PieceSource, whose members these are.
 struct SourceRelation final : dialect::Relation {
-  struct Part {
-    int64_t bytes = 0;
-    // The columns that have one value throughout. A part is not opened if a filter rules it out by these.
-    std::map<size_t, Value> constants;
-  };
-
-  std::string name;  // for EXPLAIN
-  std::vector<Part> parts;
-  // The rows hold `columns`, of which none is a constant. It is called on any thread.
-  std::function<PieceReader(size_t part, const std::vector<size_t>& columns)> open;
+  std::string name;
+  std::vector<PieceSource::Part> parts;
+  decltype(PieceSource::open) open;
 };
+
+inline dialect::RelationPtr sourceRelation(PieceSource source) {
+  auto relation = std::make_shared<SourceRelation>();
+  relation->columns = std::move(source.columns);
+  relation->name = std::move(source.name);
+  relation->parts = std::move(source.parts);
+  relation->open = std::move(source.open);
+  return relation;
+}
 
 }  // namespace sandur::engine

@@ -22,7 +22,7 @@ class StatementCatalog final : public duckdb::ClientContextState {
     scans_.clear();
     sources_.clear();
   }
-  // As dialect::RelationLowering asks.
+  // As RelationLowering asks.
   duckdb::unique_ptr<duckdb::TableRef> reference(const dialect::RelationPtr& relation);
   std::shared_ptr<const ScanRelation> scan(const std::string& number) const;
   std::shared_ptr<const SourceRelation> source(const std::string& number) const;

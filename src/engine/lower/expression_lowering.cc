@@ -4,6 +4,7 @@
 
 #include <duckdb/catalog/catalog.hpp>
 #include <duckdb/catalog/catalog_entry/schema_catalog_entry.hpp>
+#include <duckdb/main/client_context.hpp>
 #include <duckdb/parser/expression/cast_expression.hpp>
 #include <duckdb/parser/expression/columnref_expression.hpp>
 #include <duckdb/parser/expression/conjunction_expression.hpp>
@@ -18,10 +19,13 @@
 #include "base/error.h"
 #include "base/strings.h"
 #include "dialect/keys.h"
+#include "dialect/operations.h"
 #include "engine/duck_types.h"
 #include "engine/lower/lambda_captures.h"
+#include "engine/lower/spellings.h"
+#include "engine/native/statement_kernels.h"
 
-namespace sandur::dialect {
+namespace sandur::engine {
 namespace {
 
 using duckdb::ExpressionClass;
@@ -40,6 +44,12 @@ std::optional<size_t> argumentIndex(const DuckExpr& tree) {
   return parseNumber<size_t>(tree->Cast<duckdb::ParameterExpression>().identifier).value() - 1;
 }
 
+DuckExpr placeholderFor(size_t index) {
+  auto placeholder = make_uniq<duckdb::ParameterExpression>();
+  placeholder->identifier = std::to_string(index + 1);
+  return placeholder;
+}
+
 void substitute(DuckExpr& tree, const std::function<DuckExpr(size_t)>& argument) {
   if (const auto index = argumentIndex(tree)) {
     std::string name = tree->GetAlias();  // as in struct_pack(f0 := $1)
@@ -54,13 +64,13 @@ void substitute(DuckExpr& tree, const std::function<DuckExpr(size_t)>& argument)
   }
 }
 
-duckdb::WindowBoundary duckBoundary(FrameBound::Kind kind, bool rows) {
+duckdb::WindowBoundary duckBoundary(dialect::FrameBound::Kind kind, bool rows) {
   using enum duckdb::WindowBoundary;
   switch (kind) {
-    case FrameBound::Kind::kUnboundedPreceding: return UNBOUNDED_PRECEDING;
-    case FrameBound::Kind::kPreceding: return rows ? EXPR_PRECEDING_ROWS : EXPR_PRECEDING_RANGE;
-    case FrameBound::Kind::kCurrentRow: return rows ? CURRENT_ROW_ROWS : CURRENT_ROW_RANGE;
-    case FrameBound::Kind::kFollowing: return rows ? EXPR_FOLLOWING_ROWS : EXPR_FOLLOWING_RANGE;
+    case dialect::FrameBound::Kind::kUnboundedPreceding: return UNBOUNDED_PRECEDING;
+    case dialect::FrameBound::Kind::kPreceding: return rows ? EXPR_PRECEDING_ROWS : EXPR_PRECEDING_RANGE;
+    case dialect::FrameBound::Kind::kCurrentRow: return rows ? CURRENT_ROW_ROWS : CURRENT_ROW_RANGE;
+    case dialect::FrameBound::Kind::kFollowing: return rows ? EXPR_FOLLOWING_ROWS : EXPR_FOLLOWING_RANGE;
     default: return UNBOUNDED_FOLLOWING;
   }
 }
@@ -89,35 +99,43 @@ DuckExpr duckAnd(DuckExpr left, DuckExpr right) {
                                                   std::move(right));
 }
 
-duckdb::OrderByNode duckOrder(const SortKey& key, DuckExpr expr) {
+duckdb::OrderByNode duckOrder(const dialect::SortKey& key, DuckExpr expr) {
   return {key.descending ? duckdb::OrderType::DESCENDING : duckdb::OrderType::ASCENDING,
           key.nullsFirst ? duckdb::OrderByNullType::NULLS_FIRST : duckdb::OrderByNullType::NULLS_LAST,
           std::move(expr)};
 }
 
-ExpressionLowering::ExpressionLowering(Surroundings surroundings, duckdb::DatabaseInstance& database)
-    : surroundings_(std::move(surroundings)), database_(database) {}
+ExpressionLowering::ExpressionLowering(Surroundings surroundings, duckdb::ClientContext& context)
+    : surroundings_(std::move(surroundings)), context_(context) {}
 
-DuckExpr ExpressionLowering::lower(const ExprPtr& expr) { return lowerWhole(*expr, nullptr); }
+DuckExpr ExpressionLowering::lower(const dialect::ExprPtr& expr) { return lowerWhole(*expr, nullptr); }
 
-DuckExpr ExpressionLowering::lower(const Call& call, const std::vector<SortKey>& inputOrder) {
+DuckExpr ExpressionLowering::lower(const dialect::Call& call,
+                                   const std::vector<dialect::SortKey>& inputOrder) {
   const Clauses clauses{call, inputOrder};
   return lowerWhole(*call.expr, &clauses);
 }
 
-DuckExpr ExpressionLowering::lowerWhole(const Expr& expr, const Clauses* call) {
+DuckExpr ExpressionLowering::lowerWhole(const dialect::Expr& expr, const Clauses* call) {
   DuckExpr tree = lowerNode(expr, call).tree;
   if (surroundings_.seesOuterQuery()) passColumnsToLambdas(tree, variables_);
   return tree;
 }
 
-ExpressionLowering::Lowered ExpressionLowering::lowerNode(const Expr& expr, const Clauses* call) {
-  if (!expr.code.empty()) return lowerCode(expr, call);
+ExpressionLowering::Lowered ExpressionLowering::lowerNode(const dialect::Expr& expr, const Clauses* call) {
+  switch (expr.kind) {
+    case dialect::Expr::Kind::kOperation: return fill(parsed(spellOperation(expr)), expr, call);
+    case dialect::Expr::Kind::kKernel:
+      return fill(parsed(spellKernel(expr, StatementKernels::of(context_).add(expr.kernel))), expr, call);
+    case dialect::Expr::Kind::kComposition: return fill(bodyOf(expr), expr, call);
+    default: break;
+  }
   spend(1);
-  for (const ColumnId parameter : expr.parameters) parameters_[parameter] = fmt::format("#p{}", parameter);
+  for (const dialect::ColumnId parameter : expr.parameters)
+    parameters_[parameter] = fmt::format("#p{}", parameter);
   Lowered result{.deterministic = expr.deterministic, .hasSubquery = expr.subquery != nullptr};
   duckdb::vector<DuckExpr> args;
-  for (const ExprPtr& arg : expr.args) {
+  for (const dialect::ExprPtr& arg : expr.args) {
     Lowered lowered = lowerNode(*arg, call);
     result.size += lowered.size;
     result.deterministic &= lowered.deterministic;
@@ -128,22 +146,24 @@ ExpressionLowering::Lowered ExpressionLowering::lowerNode(const Expr& expr, cons
   return result;
 }
 
-DuckExpr ExpressionLowering::assemble(const Expr& expr, duckdb::vector<DuckExpr> args) {
+DuckExpr ExpressionLowering::assemble(const dialect::Expr& expr, duckdb::vector<DuckExpr> args) {
   switch (expr.kind) {
-    case Expr::Kind::kLiteral:
-      return duckConstant(engine::toDuckValue(expr.value, expr.type, engine::toDuckType(expr.type)));
-    case Expr::Kind::kColumn:
+    case dialect::Expr::Kind::kLiteral:
+      return duckConstant(toDuckValue(expr.value, expr.type, toDuckType(expr.type)));
+    case dialect::Expr::Kind::kColumn:
+      if (const auto found = std::ranges::find(standIns_, expr.column); found != standIns_.end())
+        return placeholderFor(found - standIns_.begin());
       if (!parameters_.contains(expr.column)) return surroundings_.column(expr.column);
       return make_uniq<duckdb::ColumnRefExpression>(parameters_[expr.column]);
-    case Expr::Kind::kStruct:
+    case dialect::Expr::Kind::kStruct:
       for (size_t i = 0; i < args.size(); ++i) args[i] = namedField(std::move(args[i]), i);
       return make_uniq<duckdb::FunctionExpression>("struct_pack", std::move(args));
-    case Expr::Kind::kField: return fieldOf(std::move(args[0]), expr.index);
-    case Expr::Kind::kCast:
-      return make_uniq<duckdb::CastExpression>(engine::toDuckType(expr.type), std::move(args[0]));
-    case Expr::Kind::kLambda: {
+    case dialect::Expr::Kind::kField: return fieldOf(std::move(args[0]), expr.index);
+    case dialect::Expr::Kind::kCast:
+      return make_uniq<duckdb::CastExpression>(toDuckType(expr.type), std::move(args[0]));
+    case dialect::Expr::Kind::kLambda: {
       duckdb::vector<std::string> names;
-      for (const ColumnId parameter : expr.parameters) names.push_back(parameters_[parameter]);
+      for (const dialect::ColumnId parameter : expr.parameters) names.push_back(parameters_[parameter]);
       return make_uniq<duckdb::LambdaExpression>(std::move(names), std::move(args[0]));
     }
     default: break;
@@ -151,8 +171,8 @@ DuckExpr ExpressionLowering::assemble(const Expr& expr, duckdb::vector<DuckExpr>
   auto subquery = make_uniq<duckdb::SubqueryExpression>();
   subquery->subquery = surroundings_.subquery(*expr.subquery);
   subquery->subquery_type =
-      expr.kind == Expr::Kind::kExists ? duckdb::SubqueryType::EXISTS : duckdb::SubqueryType::SCALAR;
-  if (expr.kind == Expr::Kind::kInSubquery) {
+      expr.kind == dialect::Expr::Kind::kExists ? duckdb::SubqueryType::EXISTS : duckdb::SubqueryType::SCALAR;
+  if (expr.kind == dialect::Expr::Kind::kInSubquery) {
     subquery->subquery_type = duckdb::SubqueryType::ANY;
     subquery->comparison_type = duckdb::ExpressionType::COMPARE_EQUAL;
     subquery->child =
@@ -161,25 +181,26 @@ DuckExpr ExpressionLowering::assemble(const Expr& expr, duckdb::vector<DuckExpr>
   return subquery;
 }
 
-ExpressionLowering::Lowered ExpressionLowering::lowerCode(const Expr& expr, const Clauses* call) {
-  const Template& code = templateOf(expr.code);
-  if (code.uses.size() > expr.args.size()) fail(ErrorCode::kInternal, "Too few arguments for {}", expr.code);
-  spend(code.size);
-  Lowered result{.tree = code.tree->Copy(), .size = code.size, .deterministic = expr.deterministic};
-  const bool scalar = expr.kind == Expr::Kind::kNative;
+ExpressionLowering::Lowered ExpressionLowering::fill(const Template& form, const dialect::Expr& expr,
+                                                     const Clauses* call) {
+  if (form.uses.size() > expr.args.size())
+    fail(ErrorCode::kInternal, "Too few operands for {}", form.tree->ToString());
+  spend(form.size);
+  Lowered result{.tree = form.tree->Copy(), .size = form.size, .deterministic = expr.deterministic};
+  const bool scalar = !dialect::readsManyRows(expr);
   if (!scalar && (!call || applyClauses(result.tree, *call) == 0)) {
-    fail(ErrorCode::kInternal, "{} is not an aggregate or window call", expr.code);
+    fail(ErrorCode::kInternal, "{} is not an aggregate or window call", form.tree->ToString());
   }
 
   // Variables are bound by a lambda, and DuckDB takes no subquery or aggregate inside one.
-  std::vector<Use> uses = code.uses;
+  std::vector<Use> uses = form.uses;
   std::vector<Lowered> args(uses.size());
   std::vector<bool> once(uses.size());
   for (size_t i = 0; i < uses.size(); ++i) {
     if (uses[i].count == 0) continue;
     args[i] = lowerNode(*expr.args[i], scalar ? call : nullptr);
     const bool repeated = uses[i].count > 1 || uses[i].inLambda;
-    once[i] = !call && expr.args[i]->kind != Expr::Kind::kLambda &&
+    once[i] = !call && expr.args[i]->kind != dialect::Expr::Kind::kLambda &&
               ((repeated && !args[i].deterministic) || (uses[i].inLambda && args[i].hasSubquery) ||
                (args[i].size > 1 && args[i].size * (uses[i].count - 1) > kMaxRepeatedNodes));
   }
@@ -202,36 +223,48 @@ ExpressionLowering::Lowered ExpressionLowering::lowerCode(const Expr& expr, cons
     return args[i].tree->Copy();
   });
   if (binds) result.tree = withVariable(variable, std::move(values), std::move(result.tree));
-  // The binder drops a cast that changes nothing.
-  if (!expr.type.is(TypeKind::kBoolean)) {
-    result.tree = make_uniq<duckdb::CastExpression>(engine::toDuckType(expr.type), std::move(result.tree));
+  // The binder drops a cast that changes nothing. A composition's body has its cast already.
+  if (!expr.type.is(TypeKind::kBoolean) && expr.kind != dialect::Expr::Kind::kComposition) {
+    result.tree = make_uniq<duckdb::CastExpression>(toDuckType(expr.type), std::move(result.tree));
   }
   return result;
 }
 
-const ExpressionLowering::Template& ExpressionLowering::templateOf(const std::string& code) {
-  Template& parsed = templates_[code];
-  if (parsed.tree) return parsed;
-  parsed.tree = std::move(duckdb::Parser::ParseExpressionList(code).front());
-  const std::function<void(DuckExpr&, bool)> measure = [&](DuckExpr& tree, bool inLambda) {
-    // A place in the template would be read as one in the user's statement.
-    tree->SetQueryLocation({});
-    if (const auto index = argumentIndex(tree)) {
-      if (*index >= parsed.uses.size()) parsed.uses.resize(*index + 1);
-      ++parsed.uses[*index].count;
-      parsed.uses[*index].inLambda |= inLambda;
+const ExpressionLowering::Template& ExpressionLowering::parsed(const std::string& spelling) {
+  Template& form = templates_[spelling];
+  if (!form.tree) form = measured(std::move(duckdb::Parser::ParseExpressionList(spelling).front()));
+  return form;
+}
+
+ExpressionLowering::Template ExpressionLowering::bodyOf(const dialect::Expr& composition) {
+  std::vector<dialect::ColumnId> around = std::exchange(standIns_, composition.parameters);
+  DuckExpr body = lowerNode(*composition.args.back(), nullptr).tree;
+  standIns_ = std::move(around);
+  return measured(std::move(body));
+}
+
+ExpressionLowering::Template ExpressionLowering::measured(DuckExpr tree) {
+  Template form{.tree = std::move(tree)};
+  const std::function<void(DuckExpr&, bool)> measure = [&](DuckExpr& node, bool inLambda) {
+    // A place in a spelling would be read as one in the user's statement.
+    node->SetQueryLocation({});
+    if (const auto index = argumentIndex(node)) {
+      if (*index >= form.uses.size()) form.uses.resize(*index + 1);
+      ++form.uses[*index].count;
+      form.uses[*index].inLambda |= inLambda;
       return;
     }
-    ++parsed.size;
-    inLambda |= tree->GetExpressionClass() == ExpressionClass::LAMBDA;
-    forEachChild(tree, [&](DuckExpr& child) { measure(child, inLambda); });
+    // Nearly all casts are dropped when the tree is bound.
+    if (node->GetExpressionClass() != ExpressionClass::CAST) ++form.size;
+    inLambda |= node->GetExpressionClass() == ExpressionClass::LAMBDA;
+    forEachChild(node, [&](DuckExpr& child) { measure(child, inLambda); });
   };
-  measure(parsed.tree, false);
-  return parsed;
+  measure(form.tree, false);
+  return form;
 }
 
 size_t ExpressionLowering::applyClauses(DuckExpr& tree, const Clauses& clauses) {
-  const Call& call = clauses.call;
+  const dialect::Call& call = clauses.call;
   if (tree->GetExpressionClass() == ExpressionClass::FUNCTION) {
     auto& function = tree->Cast<duckdb::FunctionExpression>();
     if (isAggregate(function.function_name)) {
@@ -239,7 +272,7 @@ size_t ExpressionLowering::applyClauses(DuckExpr& tree, const Clauses& clauses) 
       if (call.filter) function.filter = duckAnd(std::move(function.filter), lower(call.filter));
       if (!call.window) {
         if (!dependsOnOrder(function)) return 1;
-        for (const SortKey& key : clauses.inputOrder)
+        for (const dialect::SortKey& key : clauses.inputOrder)
           function.order_bys->orders.push_back(duckOrder(key, lower(key.expr)));
         return 1;
       }
@@ -255,11 +288,12 @@ size_t ExpressionLowering::applyClauses(DuckExpr& tree, const Clauses& clauses) 
   return count;
 }
 
-void ExpressionLowering::applyWindow(DuckExpr& tree, const Window& window) {
+void ExpressionLowering::applyWindow(DuckExpr& tree, const dialect::Window& window) {
   auto& call = tree->Cast<duckdb::WindowExpression>();
-  for (const ExprPtr& key : window.partition) call.partitions.push_back(lower(sortableValue(key)));
-  for (const SortKey& key : window.order)
-    call.orders.push_back(duckOrder(key, lower(sortableValue(key.expr))));
+  for (const dialect::ExprPtr& key : window.partition)
+    call.partitions.push_back(lower(dialect::sortableValue(key)));
+  for (const dialect::SortKey& key : window.order)
+    call.orders.push_back(duckOrder(key, lower(dialect::sortableValue(key.expr))));
   call.start = duckBoundary(window.start.kind, window.rows);
   call.end = duckBoundary(window.end.kind, window.rows);
   if (window.start.offset) call.start_expr = lower(window.start.offset);
@@ -267,8 +301,8 @@ void ExpressionLowering::applyWindow(DuckExpr& tree, const Window& window) {
 }
 
 bool ExpressionLowering::isAggregate(const std::string& function) {
-  const auto transaction = duckdb::CatalogTransaction::GetSystemTransaction(database_);
-  const auto entry = duckdb::Catalog::GetSystemCatalog(database_)
+  const auto transaction = duckdb::CatalogTransaction::GetSystemTransaction(*context_.db);
+  const auto entry = duckdb::Catalog::GetSystemCatalog(*context_.db)
                          .GetSchema(transaction, DEFAULT_SCHEMA)
                          .GetEntry(transaction, duckdb::CatalogType::AGGREGATE_FUNCTION_ENTRY, function);
   return entry && entry->type == duckdb::CatalogType::AGGREGATE_FUNCTION_ENTRY;
@@ -282,4 +316,4 @@ void ExpressionLowering::spend(size_t nodes) {
   }
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

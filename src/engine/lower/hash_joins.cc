@@ -4,29 +4,37 @@
 #include <array>
 #include <set>
 
-#include "dialect/functions/functions.h"
+#include "dialect/operations.h"
 #include "dialect/walk.h"
 
-namespace sandur::dialect {
+namespace sandur::engine {
 namespace {
+
+using dialect::Expr;
+using dialect::ExprPtr;
+using dialect::JoinKind;
+using dialect::Op;
 
 enum Sides : uint8_t { kNeither = 0, kLeftSide = 1, kRightSide = 2, kBothSides = 3 };
 
-constexpr std::string_view kEqual = "$1 = $2";
-constexpr std::string_view kNullSafeEqual = "$1 IS NOT DISTINCT FROM $2";
-constexpr std::array<std::string_view, 8> kComparisons = {
-    kEqual,    kNullSafeEqual, "$1 <> $2", "$1 IS DISTINCT FROM $2",
-    "$1 < $2", "$1 <= $2",     "$1 > $2",  "$1 >= $2"};
+bool isEquality(const Expr& test) { return test.is(Op::kEqual) || test.is(Op::kNotDistinct); }
+
+bool isComparison(const Expr& test) {
+  using enum Op;
+  return std::ranges::any_of(
+      std::array{kEqual, kNotEqual, kLess, kLessOrEqual, kGreater, kGreaterOrEqual, kDistinct, kNotDistinct},
+      [&](Op op) { return test.is(op); });
+}
 
 ExprPtr allOf(std::vector<ExprPtr> parts) {
-  return parts.size() == 1 ? parts[0] : callFunction({}, "and", std::move(parts));
+  return parts.size() == 1 ? parts[0] : dialect::testOf(Op::kAnd, std::move(parts));
 }
 
 // The parts of a join's condition, by what DuckDB can do with them.
 class JoinParts {
  public:
-  explicit JoinParts(const Plan& join) : join_(join) {
-    for (const ExprPtr& part : conjunctsOf(join.condition)) add(part);
+  explicit JoinParts(const dialect::Plan& join) : join_(join) {
+    for (const ExprPtr& part : dialect::conjunctsOf(join.condition)) add(part);
   }
 
   bool isSlow() const { return hasKey_ && !allUsable(); }
@@ -35,13 +43,12 @@ class JoinParts {
   ExprPtr withTestsInKey() const {
     std::vector<ExprPtr> parts = usable_;
     const auto key = std::ranges::find_if(
-        parts, [&](const ExprPtr& part) { return part->code == kEqual && comparesSides(*part); });
+        parts, [&](const ExprPtr& part) { return part->is(Op::kEqual) && comparesSides(*part); });
     if (key == parts.end() || !others_.empty()) return nullptr;
     Expr equality = **key;
     for (ExprPtr& operand : equality.args) {
       const std::vector<ExprPtr>& tests = sidesOf(operand) == kLeftSide ? left_ : right_;
-      if (!tests.empty())
-        operand = native("CASE WHEN $1 THEN $2 END", {allOf(tests), operand}, operand->type);
+      if (!tests.empty()) operand = dialect::caseWhen(allOf(tests), operand);
     }
     *key = std::make_shared<const Expr>(std::move(equality));
     return allOf(std::move(parts));
@@ -54,16 +61,16 @@ class JoinParts {
   bool allUsable() const { return others_.empty() && left_.empty() && right_.empty(); }
 
   Sides sidesOf(const ExprPtr& expr) const {
-    const std::set<ColumnId> read = freeColumns(expr);
+    const std::set<dialect::ColumnId> read = dialect::freeColumns(expr);
     const auto reads = [&](size_t side) {
       return std::ranges::any_of(join_.inputs[side]->output,
-                                 [&](const Column& column) { return read.contains(column.id); });
+                                 [&](const dialect::Column& column) { return read.contains(column.id); });
     };
     return static_cast<Sides>((reads(0) ? kLeftSide : kNeither) | (reads(1) ? kRightSide : kNeither));
   }
 
   bool comparesSides(const Expr& part) const {
-    if (std::ranges::find(kComparisons, part.code) == kComparisons.end()) return false;
+    if (!isComparison(part)) return false;
     const Sides first = sidesOf(part.args[0]);
     return (first == kLeftSide || first == kRightSide) && sidesOf(part.args[1]) == (first ^ kBothSides);
   }
@@ -73,12 +80,12 @@ class JoinParts {
     const JoinKind kind = join_.join;
     const Sides sides = sidesOf(part);
     if (comparesSides(*part)) {
-      hasKey_ |= part->code == kEqual || part->code == kNullSafeEqual;
+      hasKey_ |= isEquality(*part);
       usable_.push_back(part);
     } else if (isInequality(*part)) {
       const Expr& equality = *part->args[0];
       usable_.push_back(
-          native(equality.code == kEqual ? "$1 <> $2" : "$1 IS DISTINCT FROM $2", equality.args, part->type));
+          dialect::testOf(equality.is(Op::kEqual) ? Op::kNotEqual : Op::kDistinct, equality.args));
       respelled_ = true;
     } else if (sides == kBothSides) {
       others_.push_back(part);
@@ -91,13 +98,12 @@ class JoinParts {
   }
 
   bool isInequality(const Expr& part) const {
-    if (part.code != "NOT $1") return false;
+    if (!part.is(Op::kNot)) return false;
     const Expr& operand = *part.args[0];
-    return (operand.code == kEqual || operand.code == kNullSafeEqual) && comparesSides(operand) &&
-           !operand.args[0]->type.isNested();
+    return isEquality(operand) && comparesSides(operand) && !operand.args[0]->type.isNested();
   }
 
-  const Plan& join_;
+  const dialect::Plan& join_;
   std::vector<ExprPtr> usable_;
   std::vector<ExprPtr> left_;  // tests of one side
   std::vector<ExprPtr> right_;
@@ -107,27 +113,29 @@ class JoinParts {
 };
 
 // DuckDB turns this into an inner join, which may have any condition, and joins its result back.
-PlanPtr asCorrelation(const Plan& join) {
+dialect::PlanPtr asCorrelation(const dialect::Plan& join) {
   const bool swapped = join.join == JoinKind::kRight;
-  const PlanPtr& kept = join.inputs[swapped ? 1 : 0];
-  const PlanPtr matches = filter(join.inputs[swapped ? 0 : 1], join.condition);
+  const dialect::PlanPtr& kept = join.inputs[swapped ? 1 : 0];
+  const dialect::PlanPtr matches = dialect::filter(join.inputs[swapped ? 0 : 1], join.condition);
   if (swapped || join.join == JoinKind::kLeft)
-    return joinPlans(JoinKind::kLeft, kept, matches, nullptr, true);
+    return dialect::joinPlans(JoinKind::kLeft, kept, matches, nullptr, true);
   const auto exists = std::make_shared<const Expr>(
       Expr{.kind = Expr::Kind::kExists, .type = join.condition->type, .subquery = matches});
-  return filter(kept, join.join == JoinKind::kSemi ? exists : callFunction({}, "not", {exists}));
+  return dialect::filter(kept, join.join == JoinKind::kSemi ? exists : dialect::testOf(Op::kNot, {exists}));
 }
 
 }  // namespace
 
-PlanPtr asHashJoin(const Plan& join) {
-  if (join.join == JoinKind::kInner || join.lateral || !join.condition || !isDeterministic(join.condition))
+dialect::PlanPtr asHashJoin(const dialect::Plan& join) {
+  if (join.join == JoinKind::kInner || join.lateral || !join.condition ||
+      !dialect::isDeterministic(join.condition))
     return nullptr;
   const JoinParts parts(join);
   const ExprPtr condition = parts.isSlow() ? parts.withTestsInKey() : parts.respelled();
-  if (condition) return joinPlans(join.join, join.inputs[0], join.inputs[1], condition);
-  const bool correlates = parts.isSlow() && join.join != JoinKind::kFull && freeColumns(join).empty();
+  if (condition) return dialect::joinPlans(join.join, join.inputs[0], join.inputs[1], condition);
+  const bool correlates =
+      parts.isSlow() && join.join != JoinKind::kFull && dialect::freeColumns(join).empty();
   return correlates ? asCorrelation(join) : nullptr;
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

@@ -2,11 +2,11 @@
 
 #include "dialect/plan.h"
 
-namespace sandur::dialect {
+namespace sandur::engine {
 
 // DuckDB compares every pair of rows in a join that is not inner, unless all its conditions compare one side
 // with the other. This gives a plan for the same columns that uses the join's keys, or null if there is no
 // need or no way.
-PlanPtr asHashJoin(const Plan& join);
+dialect::PlanPtr asHashJoin(const dialect::Plan& join);
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

@@ -7,7 +7,7 @@
 #include <duckdb/parser/expression/lambda_expression.hpp>
 #include <duckdb/parser/parsed_expression_iterator.hpp>
 
-namespace sandur::dialect {
+namespace sandur::engine {
 namespace {
 
 using duckdb::ExpressionClass;
@@ -66,4 +66,4 @@ void passColumnsToLambdas(DuckExpr& tree, size_t& variables) {
   tree->SetAlias(std::move(name));
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

@@ -2,7 +2,7 @@
 
 #include "engine/lower/expression_lowering.h"
 
-namespace sandur::dialect {
+namespace sandur::engine {
 
 // `value` as the field `index` of a struct_pack().
 DuckExpr namedField(DuckExpr value, size_t index);
@@ -14,4 +14,4 @@ DuckExpr withVariable(const std::string& variable, duckdb::vector<DuckExpr> valu
 // lambda in `tree` its columns as a variable. `variables` counts those, to keep their names apart.
 void passColumnsToLambdas(DuckExpr& tree, size_t& variables);
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

@@ -21,93 +21,93 @@
 #include "engine/lower/hash_joins.h"
 #include "engine/lower/select_builder.h"
 
-namespace sandur::dialect {
+namespace sandur::engine {
 namespace {
 
 using duckdb::make_uniq;
 
-duckdb::JoinType duckJoinType(JoinKind kind) {
+duckdb::JoinType duckJoinType(dialect::JoinKind kind) {
   switch (kind) {
-    case JoinKind::kLeft: return duckdb::JoinType::LEFT;
-    case JoinKind::kRight: return duckdb::JoinType::RIGHT;
-    case JoinKind::kFull: return duckdb::JoinType::OUTER;
-    case JoinKind::kSemi: return duckdb::JoinType::SEMI;
-    case JoinKind::kAnti: return duckdb::JoinType::ANTI;
+    case dialect::JoinKind::kLeft: return duckdb::JoinType::LEFT;
+    case dialect::JoinKind::kRight: return duckdb::JoinType::RIGHT;
+    case dialect::JoinKind::kFull: return duckdb::JoinType::OUTER;
+    case dialect::JoinKind::kSemi: return duckdb::JoinType::SEMI;
+    case dialect::JoinKind::kAnti: return duckdb::JoinType::ANTI;
     default: return duckdb::JoinType::INNER;
   }
 }
 
 class PlanLowering {
  public:
-  PlanLowering(const RelationLowering& relations, duckdb::DatabaseInstance& database)
+  PlanLowering(const RelationLowering& relations, duckdb::ClientContext& context)
       : relations_(relations),
-        expressions_({.column = [this](ColumnId id) { return builder_.reference(id); },
-                      .subquery = [this](const Plan& plan) { return subquery(plan); },
+        expressions_({.column = [this](dialect::ColumnId id) { return builder_.reference(id); },
+                      .subquery = [this](const dialect::Plan& plan) { return subquery(plan); },
                       .seesOuterQuery = [this] { return outerQueries_ > 0; }},
-                     database) {}
+                     context) {}
 
-  DuckSelectNode query(const Plan& plan) {
+  DuckSelectNode query(const dialect::Plan& plan) {
     OpenSelect input = open(plan);
     ColumnIds visible;
-    for (const Column& column : plan.output) {
+    for (const dialect::Column& column : plan.output) {
       if (!column.hidden) visible.push_back(column.id);
     }
     return builder_.select(input, visible);
   }
 
  private:
-  DuckSelect subquery(const Plan& plan) {
+  DuckSelect subquery(const dialect::Plan& plan) {
     ++outerQueries_;
     DuckSelect statement = statementOf(query(plan));
     --outerQueries_;
     return statement;
   }
 
-  OpenSelect open(const Plan& plan) {
-    if (const PlanPtr numbered = withNumberedDraws(plan)) return open(*numbered);
+  OpenSelect open(const dialect::Plan& plan) {
+    if (const dialect::PlanPtr numbered = dialect::withNumberedDraws(plan)) return open(*numbered);
     switch (plan.kind) {
-      case Plan::Kind::kScan: return builder_.named(relations_(plan.relation), idsOf(plan.output));
-      case Plan::Kind::kValues: return openValues(plan);
-      case Plan::Kind::kRange: return openRange(plan);
-      case Plan::Kind::kProject: return openProject(plan);
-      case Plan::Kind::kFilter: return openFilter(plan);
-      case Plan::Kind::kJoin: return openJoin(plan);
-      case Plan::Kind::kAggregate:
-      case Plan::Kind::kWindow:
-      case Plan::Kind::kUnnest: return openCalls(plan);
-      case Plan::Kind::kDistinct: return openDistinct(plan);
-      case Plan::Kind::kSort: return openSort(plan);
-      case Plan::Kind::kLimit:
-      case Plan::Kind::kWith: return openModified(plan);
-      case Plan::Kind::kSet: return openSet(plan);
-      case Plan::Kind::kCteScan: break;
+      case dialect::Plan::Kind::kScan: return builder_.named(relations_(plan.relation), idsOf(plan.output));
+      case dialect::Plan::Kind::kValues: return openValues(plan);
+      case dialect::Plan::Kind::kRange: return openRange(plan);
+      case dialect::Plan::Kind::kProject: return openProject(plan);
+      case dialect::Plan::Kind::kFilter: return openFilter(plan);
+      case dialect::Plan::Kind::kJoin: return openJoin(plan);
+      case dialect::Plan::Kind::kAggregate:
+      case dialect::Plan::Kind::kWindow:
+      case dialect::Plan::Kind::kUnnest: return openCalls(plan);
+      case dialect::Plan::Kind::kDistinct: return openDistinct(plan);
+      case dialect::Plan::Kind::kSort: return openSort(plan);
+      case dialect::Plan::Kind::kLimit:
+      case dialect::Plan::Kind::kWith: return openModified(plan);
+      case dialect::Plan::Kind::kSet: return openSet(plan);
+      case dialect::Plan::Kind::kCteScan: break;
     }
     auto table = make_uniq<duckdb::BaseTableRef>();
     table->table_name = cteName(plan);
     return builder_.named(std::move(table), idsOf(plan.output));
   }
 
-  static std::string cteName(const Plan& plan) { return fmt::format("#w{}", plan.cte); }
+  static std::string cteName(const dialect::Plan& plan) { return fmt::format("#w{}", plan.cte); }
 
-  OpenSelect inOrder(OpenSelect input, const Plan& plan) {
+  OpenSelect inOrder(OpenSelect input, const dialect::Plan& plan) {
     return input.sorted ? std::move(input) : builder_.close(std::move(input), idsOf(plan.output));
   }
 
-  OpenSelect openInAnyOrder(const Plan& plan) {
+  OpenSelect openInAnyOrder(const dialect::Plan& plan) {
     OpenSelect input = open(plan);
     return {.from = std::move(input.from), .where = std::move(input.where)};
   }
 
-  OpenSelect openValues(const Plan& plan) {
+  OpenSelect openValues(const dialect::Plan& plan) {
     if (plan.rows.size() > 1 && !plan.output.empty()) {
       auto list = make_uniq<duckdb::ExpressionListRef>();
-      for (const Column& column : plan.output) {
+      for (const dialect::Column& column : plan.output) {
         list->expected_names.push_back(positionalName(list->expected_names.size()));
-        list->expected_types.push_back(engine::toDuckType(column.type));
+        list->expected_types.push_back(toDuckType(column.type));
       }
       for (const auto& row : plan.rows) {
         auto& cells = list->values.emplace_back();
-        for (const ExprPtr& cell : row) cells.push_back(expressions_.lower(cell));
+        for (const dialect::ExprPtr& cell : row) cells.push_back(expressions_.lower(cell));
       }
       return builder_.named(std::move(list), idsOf(plan.output));
     }
@@ -117,38 +117,39 @@ class PlanLowering {
     if (plan.output.empty()) return input;
     Computed cells;
     for (size_t i = 0; i < plan.output.size(); ++i) {
-      const Column& column = plan.output[i];
-      cells[column.id] = expressions_.lower(plan.rows.empty() ? literal({}, column.type) : plan.rows[0][i]);
+      const dialect::Column& column = plan.output[i];
+      cells[column.id] =
+          expressions_.lower(plan.rows.empty() ? dialect::literal({}, column.type) : plan.rows[0][i]);
     }
     return builder_.close(std::move(input), idsOf(plan.output), std::move(cells));
   }
 
-  OpenSelect openRange(const Plan& plan) {
+  OpenSelect openRange(const dialect::Plan& plan) {
     duckdb::vector<DuckExpr> args;
-    for (const ExprPtr& arg : plan.exprs) args.push_back(expressions_.lower(arg));
+    for (const dialect::ExprPtr& arg : plan.exprs) args.push_back(expressions_.lower(arg));
     auto table = make_uniq<duckdb::TableFunctionRef>();
     table->function = make_uniq<duckdb::FunctionExpression>("range", std::move(args));
     table->column_name_alias = {positionalName(0)};
     return builder_.named(std::move(table), idsOf(plan.output));
   }
 
-  OpenSelect openProject(const Plan& plan) {
-    const Plan& below = *plan.inputs[0];
+  OpenSelect openProject(const dialect::Plan& plan) {
+    const dialect::Plan& below = *plan.inputs[0];
     OpenSelect input = open(below);
     // A new name costs nothing. But no two columns may share a source, as grouping sets tell them apart.
-    std::unordered_set<ColumnId> unclaimed;
-    for (const Column& column : below.output) unclaimed.insert(column.id);
-    for (const Column& column : plan.output) unclaimed.erase(column.id);
+    std::unordered_set<dialect::ColumnId> unclaimed;
+    for (const dialect::Column& column : below.output) unclaimed.insert(column.id);
+    for (const dialect::Column& column : plan.output) unclaimed.erase(column.id);
     std::vector<size_t> renamed;
     std::vector<size_t> evaluated;
     for (size_t i = 0; i < plan.exprs.size(); ++i) {
-      const Expr& expr = *plan.exprs[i];
-      const bool isColumn = expr.kind == Expr::Kind::kColumn;
+      const dialect::Expr& expr = *plan.exprs[i];
+      const bool isColumn = expr.kind == dialect::Expr::Kind::kColumn;
       if (isColumn && expr.column == plan.output[i].id) continue;
       (isColumn && unclaimed.erase(expr.column) > 0 ? renamed : evaluated).push_back(i);
     }
     // A subquery is a join, which may lose the order.
-    if (!input.order.empty() && std::ranges::any_of(plan.exprs, hasSubquery)) {
+    if (!input.order.empty() && std::ranges::any_of(plan.exprs, dialect::hasSubquery)) {
       input.sorted = false;
     } else if (!evaluated.empty()) {
       input = inOrder(std::move(input), below);
@@ -160,14 +161,14 @@ class PlanLowering {
     return builder_.close(std::move(input), idsOf(plan.output), std::move(computed));
   }
 
-  OpenSelect openFilter(const Plan& plan) {
+  OpenSelect openFilter(const dialect::Plan& plan) {
     OpenSelect input = open(*plan.inputs[0]);
     input.where = duckAnd(std::move(input.where), expressions_.lower(plan.condition));
-    if (!input.order.empty() && hasSubquery(plan.condition)) input.sorted = false;
+    if (!input.order.empty() && dialect::hasSubquery(plan.condition)) input.sorted = false;
     return input;
   }
 
-  DuckTable joinSide(const Plan& plan) {
+  DuckTable joinSide(const dialect::Plan& plan) {
     OpenSelect side = openInAnyOrder(plan);
     if (side.where || side.from->type == duckdb::TableReferenceType::EMPTY_FROM) {
       side = builder_.close(std::move(side), idsOf(plan.output));
@@ -175,9 +176,9 @@ class PlanLowering {
     return std::move(side.from);
   }
 
-  OpenSelect openJoin(const Plan& plan) {
-    if (const PlanPtr faster = asHashJoin(plan)) return open(*faster);
-    const bool cross = plan.join == JoinKind::kInner && !plan.condition;
+  OpenSelect openJoin(const dialect::Plan& plan) {
+    if (const dialect::PlanPtr faster = asHashJoin(plan)) return open(*faster);
+    const bool cross = plan.join == dialect::JoinKind::kInner && !plan.condition;
     auto table =
         make_uniq<duckdb::JoinRef>(cross ? duckdb::JoinRefType::CROSS : duckdb::JoinRefType::REGULAR);
     table->type = duckJoinType(plan.join);
@@ -193,21 +194,21 @@ class PlanLowering {
     return {.from = std::move(table)};
   }
 
-  OpenSelect openCalls(const Plan& plan) {
-    OpenSelect input = open(*inputToNumber(plan));
+  OpenSelect openCalls(const dialect::Plan& plan) {
+    OpenSelect input = open(*dialect::inputToNumber(plan));
     // An aggregation takes its rows from several threads, so the calls that need the order sort for
     // themselves.
-    input.sorted |= plan.kind == Plan::Kind::kAggregate;
+    input.sorted |= plan.kind == dialect::Plan::Kind::kAggregate;
     input = inOrder(std::move(input), *plan.inputs[0]);
     Computed computed;
-    for (const Call& call : plan.calls) computed[call.id] = expressions_.lower(call, input.order);
-    if (plan.kind == Plan::Kind::kUnnest) {
+    for (const dialect::Call& call : plan.calls) computed[call.id] = expressions_.lower(call, input.order);
+    if (plan.kind == dialect::Plan::Kind::kUnnest) {
       computed[plan.output.back().id] = duckCall("unnest", expressions_.lower(plan.exprs[0]));
     }
     const ColumnIds ids = idsOf(plan.output);
     auto node = builder_.select(input, ids, std::move(computed));
     duckdb::GroupingSet all;
-    for (const ColumnId key : plan.keys) {
+    for (const dialect::ColumnId key : plan.keys) {
       all.insert(all.size());
       node->groups.group_expressions.push_back(builder_.reference(key));
     }
@@ -216,24 +217,25 @@ class PlanLowering {
     return builder_.nested(std::move(node), ids);
   }
 
-  OpenSelect openDistinct(const Plan& plan) {
+  OpenSelect openDistinct(const dialect::Plan& plan) {
     return builder_.close(
         openInAnyOrder(*plan.inputs[0]), idsOf(plan.output), {},
         [](duckdb::SelectNode& node) { node.modifiers.push_back(make_uniq<duckdb::DistinctModifier>()); });
   }
 
-  OpenSelect openSort(const Plan& plan) {
+  OpenSelect openSort(const dialect::Plan& plan) {
     OpenSelect input = openInAnyOrder(*plan.inputs[0]);
     ColumnIds ids = idsOf(plan.output);
-    std::vector<SortKey> order = plan.order;
+    std::vector<dialect::SortKey> order = plan.order;
     Computed computed;
-    for (SortKey& key : order) {
-      key.expr = sortableValue(key.expr);
-      if (key.expr->kind == Expr::Kind::kColumn && std::ranges::find(ids, key.expr->column) != ids.end())
+    for (dialect::SortKey& key : order) {
+      key.expr = dialect::sortableValue(key.expr);
+      if (key.expr->kind == dialect::Expr::Kind::kColumn &&
+          std::ranges::find(ids, key.expr->column) != ids.end())
         continue;
-      ids.push_back(newColumnId());
+      ids.push_back(dialect::newColumnId());
       computed[ids.back()] = expressions_.lower(key.expr);
-      key.expr = columnRef(ids.back(), key.expr->type);
+      key.expr = dialect::columnRef(ids.back(), key.expr->type);
     }
     if (!computed.empty()) input = builder_.close(std::move(input), ids, std::move(computed));
     input.order = std::move(order);
@@ -241,8 +243,8 @@ class PlanLowering {
     return input;
   }
 
-  OpenSelect openModified(const Plan& plan) {
-    DuckSelectNode definition = plan.kind == Plan::Kind::kWith ? query(*plan.inputs[0]) : nullptr;
+  OpenSelect openModified(const dialect::Plan& plan) {
+    DuckSelectNode definition = plan.kind == dialect::Plan::Kind::kWith ? query(*plan.inputs[0]) : nullptr;
     return builder_.close(open(*plan.inputs.back()), idsOf(plan.output), {}, [&](duckdb::SelectNode& node) {
       if (definition) {
         auto cte = make_uniq<duckdb::CommonTableExpressionInfo>();
@@ -257,13 +259,13 @@ class PlanLowering {
     });
   }
 
-  OpenSelect openSet(const Plan& plan) {
+  OpenSelect openSet(const dialect::Plan& plan) {
     auto node = make_uniq<duckdb::SetOperationNode>();
-    node->setop_type = plan.set == SetKind::kUnion       ? duckdb::SetOperationType::UNION
-                       : plan.set == SetKind::kIntersect ? duckdb::SetOperationType::INTERSECT
-                                                         : duckdb::SetOperationType::EXCEPT;
+    node->setop_type = plan.set == dialect::SetKind::kUnion       ? duckdb::SetOperationType::UNION
+                       : plan.set == dialect::SetKind::kIntersect ? duckdb::SetOperationType::INTERSECT
+                                                                  : duckdb::SetOperationType::EXCEPT;
     node->setop_all = plan.all;
-    for (const PlanPtr& input : plan.inputs) node->children.push_back(query(*input));
+    for (const dialect::PlanPtr& input : plan.inputs) node->children.push_back(query(*input));
     return builder_.nested(std::move(node), idsOf(plan.output));
   }
 
@@ -275,9 +277,10 @@ class PlanLowering {
 
 }  // namespace
 
-duckdb::unique_ptr<duckdb::SelectStatement> lower(const PlanPtr& plan, const RelationLowering& relations,
-                                                  duckdb::DatabaseInstance& database) {
-  return statementOf(PlanLowering(relations, database).query(*plan));
+duckdb::unique_ptr<duckdb::SelectStatement> lower(const dialect::PlanPtr& plan,
+                                                  const RelationLowering& relations,
+                                                  duckdb::ClientContext& context) {
+  return statementOf(PlanLowering(relations, context).query(*plan));
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

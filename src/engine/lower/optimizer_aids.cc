@@ -4,7 +4,7 @@
 #include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/optimizer/rule/distributivity.hpp>
 
-namespace sandur::dialect {
+namespace sandur::engine {
 namespace {
 
 // DuckDB's own rule takes two calls of random() for one.
@@ -36,4 +36,4 @@ void aidOptimizer(duckdb::DBConfig& config) {
   duckdb::OptimizerExtension::Register(config, extension);
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

@@ -4,9 +4,9 @@ namespace duckdb {
 struct DBConfig;
 }
 
-namespace sandur::dialect {
+namespace sandur::engine {
 
 // Adds the steps that help DuckDB's optimizer to a quicker plan.
 void aidOptimizer(duckdb::DBConfig& config);
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

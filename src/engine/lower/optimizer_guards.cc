@@ -11,8 +11,8 @@
 #include <duckdb/planner/operator/logical_get.hpp>
 #include <duckdb/planner/operator/logical_top_n.hpp>
 
-// tests/queries/optimizer.sql has queries of the shapes that these rewrites apply to.
-namespace sandur::dialect {
+// tests/engine/queries/optimizer.sql has queries of the shapes that these rewrites apply to.
+namespace sandur::engine {
 namespace {
 
 using duckdb::LogicalOperator;
@@ -116,4 +116,4 @@ void guardOptimizer(duckdb::DBConfig& config) {
   duckdb::OptimizerExtension::Register(config, extension);
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

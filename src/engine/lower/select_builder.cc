@@ -6,13 +6,13 @@
 
 #include "base/error.h"
 
-namespace sandur::dialect {
+namespace sandur::engine {
 
 using duckdb::make_uniq;
 
-ColumnIds idsOf(const std::vector<Column>& columns) {
+ColumnIds idsOf(const std::vector<dialect::Column>& columns) {
   ColumnIds ids;
-  for (const Column& column : columns) ids.push_back(column.id);
+  for (const dialect::Column& column : columns) ids.push_back(column.id);
   return ids;
 }
 
@@ -24,13 +24,13 @@ DuckSelect statementOf(duckdb::unique_ptr<duckdb::QueryNode> node) {
   return statement;
 }
 
-DuckExpr SelectBuilder::reference(ColumnId id) {
+DuckExpr SelectBuilder::reference(dialect::ColumnId id) {
   const auto found = names_.find(id);
   if (found == names_.end()) fail(ErrorCode::kInternal, "The plan reads a column that it does not have");
   return make_uniq<duckdb::ColumnRefExpression>(found->second);
 }
 
-void SelectBuilder::alias(ColumnId id, ColumnId source) { names_[id] = names_.at(source); }
+void SelectBuilder::alias(dialect::ColumnId id, dialect::ColumnId source) { names_[id] = names_.at(source); }
 
 OpenSelect SelectBuilder::named(DuckTable table, const ColumnIds& ids) {
   table->alias = fmt::format("#t{}", ++tables_);
@@ -46,7 +46,7 @@ DuckSelectNode SelectBuilder::select(OpenSelect& input, const ColumnIds& ids, Co
   auto node = make_uniq<duckdb::SelectNode>();
   node->from_table = std::move(input.from);
   node->where_clause = std::move(input.where);
-  for (const ColumnId id : ids) {
+  for (const dialect::ColumnId id : ids) {
     const auto found = computed.find(id);
     node->select_list.push_back(found == computed.end() ? reference(id) : std::move(found->second));
     node->select_list.back()->SetAlias(positionalName(node->select_list.size() - 1));
@@ -54,7 +54,7 @@ DuckSelectNode SelectBuilder::select(OpenSelect& input, const ColumnIds& ids, Co
   if (ids.empty()) node->select_list.push_back(duckConstant(duckdb::Value::BOOLEAN(true)));
   if (!input.sorted) {
     auto order = make_uniq<duckdb::OrderModifier>();
-    for (const SortKey& key : input.order)
+    for (const dialect::SortKey& key : input.order)
       order->orders.push_back(duckOrder(key, expressions_.lower(key.expr)));
     node->modifiers.push_back(std::move(order));
   }
@@ -63,7 +63,7 @@ DuckSelectNode SelectBuilder::select(OpenSelect& input, const ColumnIds& ids, Co
 
 OpenSelect SelectBuilder::close(OpenSelect input, ColumnIds ids, Computed computed,
                                 const std::function<void(duckdb::SelectNode&)>& modify) {
-  for (const SortKey& key : input.order) {
+  for (const dialect::SortKey& key : input.order) {
     if (std::ranges::find(ids, key.expr->column) == ids.end()) ids.push_back(key.expr->column);
   }
   auto node = select(input, ids, std::move(computed));
@@ -73,4 +73,4 @@ OpenSelect SelectBuilder::close(OpenSelect input, ColumnIds ids, Computed comput
   return result;
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

@@ -7,7 +7,7 @@
 #include "engine/native/memory_account.h"
 
 // For aggregates whose groups each hold a container, in memory that counts against the limit.
-namespace sandur::dialect {
+namespace sandur::engine {
 
 struct AccountBinding final : duckdb::FunctionData {
   explicit AccountBinding(std::shared_ptr<MemoryAccount> memory) : memory(std::move(memory)) {}
@@ -54,4 +54,4 @@ struct AccountedOperation {
   static bool IgnoreNull() { return true; }
 };
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

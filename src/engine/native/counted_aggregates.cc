@@ -10,7 +10,7 @@
 
 #include "engine/native/memory_account.h"
 
-namespace sandur::dialect {
+namespace sandur::engine {
 namespace {
 
 using duckdb::AggregateFunction;
@@ -179,4 +179,4 @@ void countAggregateMemory(duckdb::DBConfig& config) {
   duckdb::OptimizerExtension::Register(config, extension);
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

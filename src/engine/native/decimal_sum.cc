@@ -3,7 +3,7 @@
 #include "dialect/functions/values/decimal.h"
 #include "engine/native/wide_integer.h"
 
-namespace sandur::dialect {
+namespace sandur::engine {
 namespace {
 
 using duckdb::hugeint_t;
@@ -45,7 +45,7 @@ struct SumOperation {
   template <typename Result, typename State>
   static void Finalize(State& state, Result& result, duckdb::AggregateFinalizeData& output) {
     if (state.wrapped) throw duckdb::OutOfRangeException("A sum of decimals needs more than 128 bits");
-    const Int128 limit = tenToThe(duckdb::DecimalType::GetWidth(output.result.GetType()));
+    const Int128 limit = dialect::tenToThe(duckdb::DecimalType::GetWidth(output.result.GetType()));
     result = state.sum;
     if (!state.hasRows || widened(result) >= limit || widened(result) <= -limit) output.ReturnNull();
   }
@@ -66,7 +66,7 @@ duckdb::unique_ptr<duckdb::FunctionData> bindSum(
     duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& arguments) {
   const LogicalType& input = arguments[0]->return_type;
   const LogicalType result =
-      LogicalType::DECIMAL(std::min(duckdb::DecimalType::GetWidth(input) + 10, kMaxDecimalDigits),
+      LogicalType::DECIMAL(std::min(duckdb::DecimalType::GetWidth(input) + 10, dialect::kMaxDecimalDigits),
                            duckdb::DecimalType::GetScale(input));
   switch (input.InternalType()) {
     case duckdb::PhysicalType::INT64: function = sumOf<int64_t>(input, result); break;
@@ -84,4 +84,4 @@ duckdb::AggregateFunction decimalSumFunction() {
   return function;
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

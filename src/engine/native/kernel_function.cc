@@ -7,8 +7,9 @@
 #include "dialect/functions/types.h"
 #include "engine/duck_types.h"
 #include "engine/errors.h"
+#include "engine/native/statement_kernels.h"
 
-namespace sandur::dialect {
+namespace sandur::engine {
 namespace {
 
 using duckdb::idx_t;
@@ -65,7 +66,7 @@ class VectorReader {
       case TypeKind::kDouble: return Value::ofDouble(real(row));
       case TypeKind::kDecimal: return Value::ofDecimal(unscaled(row));
       case TypeKind::kUuid:
-      case TypeKind::kCalendarInterval: return engine::fromDuckValue(vector_.GetValue(row), type_);
+      case TypeKind::kCalendarInterval: return fromDuckValue(vector_.GetValue(row), type_);
       default: return Value::ofInt(integer(row));
     }
   }
@@ -111,7 +112,7 @@ void writeItems(duckdb::Vector& vector, idx_t row, const Value::Items& items, co
   duckdb::Vector& target = type.is(TypeKind::kStruct) ? vector : duckdb::ListVector::GetEntry(vector);
   for (size_t i = 0; i < items.size(); ++i) {
     writeValue(type.is(TypeKind::kList) ? target : *duckdb::StructVector::GetEntries(target)[i % width],
-               row + i / width, items[i], itemType(type, i));
+               row + i / width, items[i], dialect::itemType(type, i));
   }
 }
 
@@ -121,7 +122,7 @@ void writeValue(duckdb::Vector& vector, idx_t row, const Value& value, const Typ
   if (value.isNull()) return duckdb::FlatVector::SetNull(vector, row, true);
   if (type.isNested()) return writeItems(vector, row, value.items(), type);
   if (type.is(TypeKind::kUuid) || type.is(TypeKind::kCalendarInterval)) {
-    return vector.SetValue(row, engine::toDuckValue(value, type, vector.GetType()));
+    return vector.SetValue(row, toDuckValue(value, type, vector.GetType()));
   }
   const auto whole = [&] { return type.is(TypeKind::kDecimal) ? value.asDecimal() : value.asInt(); };
   switch (vector.GetType().InternalType()) {
@@ -139,9 +140,9 @@ void writeValue(duckdb::Vector& vector, idx_t row, const Value& value, const Typ
 
 namespace {
 
-class VectorRow final : public duckdb::FunctionLocalState, public Row {
+class VectorRow final : public duckdb::FunctionLocalState, public dialect::Row {
  public:
-  using Row::Row;
+  using dialect::Row::Row;
 
   void compute(duckdb::DataChunk& chunk, duckdb::Vector& result) {
     const bool constant = chunk.AllConstant();
@@ -166,26 +167,22 @@ class VectorRow final : public duckdb::FunctionLocalState, public Row {
 };
 
 struct KernelBinding final : duckdb::FunctionData {
-  explicit KernelBinding(std::string text) : signature(std::move(text)) {}
-  duckdb::unique_ptr<FunctionData> Copy() const override {
-    return duckdb::make_uniq<KernelBinding>(signature);
-  }
-  bool Equals(const FunctionData& other) const override {
-    return signature == other.Cast<KernelBinding>().signature;
-  }
+  explicit KernelBinding(std::shared_ptr<const dialect::KernelCall> call) : call(std::move(call)) {}
+  duckdb::unique_ptr<FunctionData> Copy() const override { return duckdb::make_uniq<KernelBinding>(call); }
+  bool Equals(const FunctionData& other) const override { return *call == *other.Cast<KernelBinding>().call; }
 
-  std::string signature;
+  std::shared_ptr<const dialect::KernelCall> call;
 };
 
 // Kernels read a variant as its JSON text.
 duckdb::LogicalType kernelInputType(const Type& type) {
   using duckdb::LogicalType;
-  if (!holdsKind(type, TypeKind::kVariant)) return engine::toDuckType(type);
+  if (!dialect::holdsKind(type, TypeKind::kVariant)) return toDuckType(type);
   if (type.is(TypeKind::kVariant)) return LogicalType::JSON();
   if (type.is(TypeKind::kList)) return LogicalType::LIST(kernelInputType(type.element()));
   if (type.is(TypeKind::kMap))
     return LogicalType::MAP(kernelInputType(type.key()), kernelInputType(type.value()));
-  auto fields = duckdb::StructType::GetChildTypes(engine::toDuckType(type));
+  auto fields = duckdb::StructType::GetChildTypes(toDuckType(type));
   for (size_t i = 0; i < fields.size(); ++i) fields[i].second = kernelInputType(type.fields[i].type);
   return LogicalType::STRUCT(std::move(fields));
 }
@@ -193,27 +190,26 @@ duckdb::LogicalType kernelInputType(const Type& type) {
 duckdb::unique_ptr<duckdb::FunctionData> bindKernel(
     duckdb::ClientContext& context, duckdb::ScalarFunction& function,
     duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& arguments) {
-  std::string text = duckdb::ExpressionExecutor::EvaluateScalar(context, *arguments[0]).ToString();
-  const KernelSignature signature = KernelSignature::decode(text);
+  const std::string label = duckdb::ExpressionExecutor::EvaluateScalar(context, *arguments[0]).ToString();
+  const auto& call = StatementKernels::of(context).at(label);
   function.arguments.resize(1);
-  for (const Type& type : signature.arguments) function.arguments.push_back(kernelInputType(type));
-  function.return_type = engine::toDuckType(signature.result);
-  return duckdb::make_uniq<KernelBinding>(std::move(text));
+  for (const Type& type : call->arguments) function.arguments.push_back(kernelInputType(type));
+  function.return_type = toDuckType(call->result);
+  return duckdb::make_uniq<KernelBinding>(call);
 }
 
 duckdb::unique_ptr<duckdb::FunctionLocalState> startKernel(duckdb::ExpressionState&,
                                                            const duckdb::BoundFunctionExpression&,
                                                            duckdb::FunctionData* binding) {
-  return duckdb::make_uniq<VectorRow>(KernelSignature::decode(binding->Cast<KernelBinding>().signature));
+  return duckdb::make_uniq<VectorRow>(binding->Cast<KernelBinding>().call);
 }
 
 void runKernel(duckdb::DataChunk& chunk, duckdb::ExpressionState& state, duckdb::Vector& result) {
   try {
     duckdb::ExecuteFunctionState::GetFunctionState(state)->Cast<VectorRow>().compute(chunk, result);
   } catch (const Error& error) {
-    // Only this kind of exception becomes NULL under TRY().
-    if (error.code() == ErrorCode::kBadValue) throw duckdb::InvalidInputException(error.what());
-    engine::throwIntoDuck(error);
+    if (error.code() == ErrorCode::kBadValue) throwCatchableIntoDuck(error);
+    throwIntoDuck(error);
   }
 }
 
@@ -229,4 +225,4 @@ duckdb::ScalarFunction kernelFunction() {
   return function;
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

@@ -4,12 +4,12 @@
 
 #include "table/type.h"
 
-namespace sandur::dialect {
+namespace sandur::engine {
 
-// sandur_call(signature, arguments...): runs a kernel for each row.
+// sandur_call(label, arguments...): runs one of the StatementKernels for each row.
 duckdb::ScalarFunction kernelFunction();
 
 // Sets one row of a flat vector of toDuckType(type).
 void writeValue(duckdb::Vector& vector, duckdb::idx_t row, const Value& value, const Type& type);
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

@@ -2,7 +2,7 @@
 
 #include <duckdb/storage/buffer_manager.hpp>
 
-namespace sandur::dialect {
+namespace sandur::engine {
 namespace {
 
 constexpr int64_t kStepBytes = 1 << 20;
@@ -52,4 +52,4 @@ void MemoryAccount::do_deallocate(void* memory, size_t bytes, size_t alignment) 
   giveBack(static_cast<int64_t>(bytes) + kBlockOverhead);
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

@@ -5,7 +5,7 @@
 #include <memory_resource>
 #include <mutex>
 
-namespace sandur::dialect {
+namespace sandur::engine {
 
 // Memory that Sandur's own containers hold, counted against the engine's limit. Taking more than the limit
 // leaves throws DuckDB's OutOfMemoryException. Thread-safe.
@@ -36,4 +36,4 @@ class MemoryAccount final : public std::pmr::memory_resource {
   std::mutex mutex_;
 };
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

@@ -8,7 +8,7 @@
 
 #include "engine/native/accounted_state.h"
 
-namespace sandur::dialect {
+namespace sandur::engine {
 namespace {
 
 using duckdb::AggregateFunction;
@@ -101,4 +101,4 @@ AggregateFunction modeFunction() {
           AggregateFunction::StateDestroy<ModeState, ModeOperation>};
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

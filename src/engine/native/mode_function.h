@@ -2,9 +2,9 @@
 
 #include <duckdb/function/aggregate_function.hpp>
 
-namespace sandur::dialect {
+namespace sandur::engine {
 
 // sandur_mode(value). DuckDB's own mode holds its counts outside the memory limit.
 duckdb::AggregateFunction modeFunction();
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

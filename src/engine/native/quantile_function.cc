@@ -7,7 +7,7 @@
 #include "engine/errors.h"
 #include "engine/native/spilling_series.h"
 
-namespace sandur::dialect {
+namespace sandur::engine {
 namespace {
 
 using duckdb::AggregateFunction;
@@ -15,7 +15,7 @@ using duckdb::AggregateInputData;
 using duckdb::idx_t;
 
 struct RequestBinding final : duckdb::FunctionData {
-  RequestBinding(QuantileRequest request, std::shared_ptr<SeriesStore> store)
+  RequestBinding(dialect::QuantileRequest request, std::shared_ptr<SeriesStore> store)
       : request(std::move(request)), store(std::move(store)) {}
   duckdb::unique_ptr<FunctionData> Copy() const override {
     return duckdb::make_uniq<RequestBinding>(request, store);
@@ -24,12 +24,12 @@ struct RequestBinding final : duckdb::FunctionData {
     return request.encode() == other.Cast<RequestBinding>().request.encode();
   }
 
-  QuantileRequest request;
+  dialect::QuantileRequest request;
   std::shared_ptr<SeriesStore> store;
 };
 
 // The values of one group.
-class GroupValues final : public Observations {
+class GroupValues final : public dialect::Observations {
  public:
   explicit GroupValues(std::shared_ptr<SeriesStore> store)
       : store_(std::move(store)), single_(*store_), repeated_(*store_) {
@@ -52,8 +52,8 @@ class GroupValues final : public Observations {
 
   int64_t size() const override { return single_.size() + repeated_.size() / 2; }
 
-  void forEach(const std::function<void(std::span<const Observation>)>& visit) const override {
-    std::vector<Observation> batch;
+  void forEach(const std::function<void(std::span<const dialect::Observation>)>& visit) const override {
+    std::vector<dialect::Observation> batch;
     single_.forEach([&](std::span<const double> values) {
       batch.resize(values.size());
       for (size_t i = 0; i < values.size(); ++i) batch[i] = {values[i], 1};
@@ -102,10 +102,10 @@ struct QuantileOperation {
   template <typename Result, typename State>
   static void Finalize(State& state, Result& result, duckdb::AggregateFinalizeData& output) {
     const auto& binding = output.input.bind_data->Cast<RequestBinding>();
-    const QuantileRequest& request = binding.request;
+    const dialect::QuantileRequest& request = binding.request;
     if (state.observations == nullptr || request.fractions.empty()) return output.ReturnNull();
     result = {duckdb::ListVector::GetListSize(output.result), request.fractions.size()};
-    engine::insideDuck([&] {
+    insideDuck([&] {
       for (const double value : request.answer(*state.observations, binding.store->memory)) {
         duckdb::ListVector::PushBack(output.result, duckdb::Value::DOUBLE(value));
       }
@@ -134,7 +134,7 @@ duckdb::unique_ptr<duckdb::FunctionData> bindRequest(
     duckdb::ClientContext& context, AggregateFunction&,
     duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& arguments) {
   const std::string text = duckdb::ExpressionExecutor::EvaluateScalar(context, *arguments[2]).ToString();
-  return duckdb::make_uniq<RequestBinding>(QuantileRequest::decode(text),
+  return duckdb::make_uniq<RequestBinding>(dialect::QuantileRequest::decode(text),
                                            std::make_shared<SeriesStore>(context));
 }
 
@@ -155,4 +155,4 @@ AggregateFunction quantileFunction() {
           AggregateFunction::StateDestroy<QuantileState, QuantileOperation>};
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

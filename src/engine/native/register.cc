@@ -13,9 +13,7 @@
 #include "engine/native/sketch_function.h"
 #include "engine/native/wide_integer.h"
 
-// Beside the kernels' function, these are the few that are too hot for a call for each row, and the
-// aggregates.
-namespace sandur::dialect {
+namespace sandur::engine {
 namespace {
 
 using duckdb::idx_t;
@@ -56,7 +54,7 @@ duckdb::ScalarFunctionSet wrappingOperator(const char* name) {
 // The product of two decimals in 128 bits, or NULL past 38 digits.
 template <typename Left, typename Right>
 void multiplyWide(duckdb::DataChunk& chunk, duckdb::ExpressionState&, duckdb::Vector& result) {
-  const Int128 limit = tenToThe(kMaxDecimalDigits);
+  const Int128 limit = dialect::tenToThe(dialect::kMaxDecimalDigits);
   duckdb::BinaryExecutor::ExecuteWithNulls<Left, Right, duckdb::hugeint_t>(
       chunk.data[0], chunk.data[1], result, chunk.size(),
       [limit](Left a, Right b, duckdb::ValidityMask& valid, idx_t row) {
@@ -145,7 +143,7 @@ void registerNativeFunctions(duckdb::DatabaseInstance& database) {
   loader.RegisterFunction(quantileFunction());
   loader.RegisterFunction(modeFunction());
   loader.RegisterFunction(sketchFunction());
-  loader.RegisterFunction(engine::arrowUnitsFunction());
+  loader.RegisterFunction(arrowUnitsFunction());
   loader.RegisterFunction(decimalSumFunction());
   loader.RegisterFunction(wrappingOperator<std::plus<>>("sandur_plus"));
   loader.RegisterFunction(wrappingOperator<std::minus<>>("sandur_minus"));
@@ -162,15 +160,15 @@ void registerNativeFunctions(duckdb::DatabaseInstance& database) {
   require.SetFallible();
   loader.RegisterFunction(std::move(require));
 
-  auto single = AggregateFunction::UnaryAggregate<Moments, double, duckdb::string_t, MomentsOperation>(
-      real, LogicalType::BLOB);
+  auto single =
+      AggregateFunction::UnaryAggregate<dialect::Moments, double, duckdb::string_t, MomentsOperation>(
+          real, LogicalType::BLOB);
   single.name = "sandur_moments";
   loader.RegisterFunction(std::move(single));
-  auto pair =
-      AggregateFunction::BinaryAggregate<PairMoments, double, double, duckdb::string_t, MomentsOperation>(
-          real, real, LogicalType::BLOB);
+  auto pair = AggregateFunction::BinaryAggregate<dialect::PairMoments, double, double, duckdb::string_t,
+                                                 MomentsOperation>(real, real, LogicalType::BLOB);
   pair.name = "sandur_pair_moments";
   loader.RegisterFunction(std::move(pair));
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

@@ -4,9 +4,12 @@ namespace duckdb {
 class DatabaseInstance;
 }
 
-namespace sandur::dialect {
+// This folder has the functions that Sandur adds to DuckDB: the one that runs kernels over vectors
+// (kernel_function.h), the scalar functions that are too hot for a call for each row, and aggregates.
+// register.cc lists them all.
+namespace sandur::engine {
 
-// Adds the functions that the code of resolved expressions calls.
+// Adds the functions that lower/spellings.cc names.
 void registerNativeFunctions(duckdb::DatabaseInstance& database);
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

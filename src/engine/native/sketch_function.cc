@@ -6,7 +6,7 @@
 #include "dialect/functions/values/distinct_estimate.h"
 #include "engine/native/accounted_state.h"
 
-namespace sandur::dialect {
+namespace sandur::engine {
 namespace {
 
 using SketchState = AccountedState<std::pmr::string>;
@@ -17,8 +17,8 @@ struct SketchOperation : AccountedOperation {
                         duckdb::AggregateBinaryInput& row) {
     std::pmr::string& sketch = state.open(row.input);
     if (sketch.empty()) sketch.resize(registers);
-    char& highest = sketch[mark / kMarksPerRegister];
-    highest = std::max(highest, static_cast<char>(mark % kMarksPerRegister));
+    char& highest = sketch[mark / dialect::kMarksPerRegister];
+    highest = std::max(highest, static_cast<char>(mark % dialect::kMarksPerRegister));
   }
   template <typename State, typename Self>
   static void Combine(const State& source, State& target, duckdb::AggregateInputData& data) {
@@ -52,4 +52,4 @@ duckdb::AggregateFunction sketchFunction() {
   return function;
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

@@ -2,9 +2,9 @@
 
 #include <duckdb/function/aggregate_function.hpp>
 
-namespace sandur::dialect {
+namespace sandur::engine {
 
 // sandur_sketch(mark, registers): the sketch of values/distinct_estimate.h, or NULL for no marks.
 duckdb::AggregateFunction sketchFunction();
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

@@ -13,7 +13,7 @@
 
 #include "engine/errors.h"
 
-namespace sandur::dialect {
+namespace sandur::engine {
 namespace {
 
 // So much stays in memory in any case.
@@ -97,7 +97,7 @@ void SeriesStore::checkInterrupt() const {
 }
 
 void SeriesStore::failOnDisk(int error) const {
-  engine::throwIntoDuck(engine::spillError(folder_ + ": " + std::generic_category().message(error)));
+  throwIntoDuck(spillError(folder_ + ": " + std::generic_category().message(error)));
 }
 
 // Values that no longer change: in memory, or else in the store's file.
@@ -161,4 +161,4 @@ void SpillingSeries::seal() {
   sealedSize_ += static_cast<int64_t>(runs_.back()->count);
 }
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

@@ -10,7 +10,7 @@
 
 #include "engine/native/memory_account.h"
 
-namespace sandur::dialect {
+namespace sandur::engine {
 
 // Where the series of one aggregate keep their values: in memory up to a share of the limit, and past that in
 // a file of the spill folder, which has no name and so leaves nothing behind. Thread-safe.
@@ -70,4 +70,4 @@ class SpillingSeries {
   std::pmr::vector<double> tail_;  // its capacity is even
 };
 
-}  // namespace sandur::dialect
+}  // namespace sandur::engine

@@ -203,7 +203,7 @@ bool readerTakes(ClientContext& /*context*/, const duckdb::LogicalGet& scan, duc
   if (settings == nullptr || !settings->skipsCorrupt) throw;
   const Error error = errorOf(duckdb::ErrorData(failure));
   if (error.code() != ErrorCode::kCorrupt && error.code() != ErrorCode::kBadValue) throw;
-  throwIntoDuck(Error(error.code(), fmt::format("{}. {}", error.what(), kSkipsOnlyWholeFiles)));
+  throwIntoDuck(error.reworded(fmt::format("{}. {}", error.what(), kSkipsOnlyWholeFiles)));
 }
 
 }  // namespace

@@ -73,7 +73,7 @@ class SourceCursor final : public duckdb::LocalTableFunctionState {
       if (row_ < buffer_.rows) {
         const Value* values = buffer_.values.data() + row_++ * wanted_.size();
         for (size_t i = 0; i < wanted_.size(); ++i)
-          dialect::writeValue(chunk.data[places_[i]], count, values[i], source_.columns[wanted_[i]].type);
+          writeValue(chunk.data[places_[i]], count, values[i], source_.columns[wanted_[i]].type);
         ++count;
         continue;
       }

@@ -2,6 +2,7 @@
 
 #include <duckdb/main/extension/extension_loader.hpp>
 
+#include "dialect/operations.h"
 #include "engine/duck_types.h"
 #include "engine/engine.h"
 #include "engine/errors.h"
@@ -60,8 +61,8 @@ dialect::ExprPtr applyTransform(const Transform& transform, dialect::ExprPtr inp
   auto witness = dialect::literal({}, type);
   if (transform.is(Kind::kVoid)) return witness;
   auto name = dialect::literal(Value::ofString(transform.name()), Type::of(TypeKind::kString));
-  return dialect::native("sandur_transform($1, $2, $3)",
-                         {std::move(input), std::move(name), std::move(witness)}, std::move(type));
+  return dialect::operation(dialect::Op::kPartitionValue,
+                            {std::move(input), std::move(name), std::move(witness)}, std::move(type));
 }
 
 void registerTransformFunction(duckdb::ExtensionLoader& loader) {

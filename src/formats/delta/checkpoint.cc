@@ -1,6 +1,9 @@
 #include "formats/delta/checkpoint.h"
 
+#include <algorithm>
+
 #include "base/error.h"
+#include "formats/delta/checkpoint_schema.h"
 #include "formats/delta/log_listing.h"
 #include "formats/delta/paths.h"
 #include "storage/location.h"
@@ -8,88 +11,151 @@
 namespace sandur::delta {
 namespace {
 
-std::vector<Field> checkpointColumns() {
-  const Type text = Type::of(TypeKind::kString);
-  const Type int32 = Type::of(TypeKind::kInt);
-  const Type int64 = Type::of(TypeKind::kLong);
-  const Type flag = Type::of(TypeKind::kBoolean);
-  const Type texts = Type::listOf(text);
-  const Type map = Type::mapOf(text, text);
-  const auto record = [](std::initializer_list<std::pair<const char*, Type>> members) {
-    std::vector<Field> fields;
-    for (const auto& [name, type] : members) fields.push_back({.name = name, .type = type});
-    return Type::structOf(std::move(fields));
-  };
+// A checkpoint's files enter the snapshot so many at a time, which spares holding them twice.
+constexpr size_t kAddsAtOnce = 128;
 
-  const Type vector = record({{"storageType", text},
-                              {"pathOrInlineDv", text},
-                              {"offset", int32},
-                              {"sizeInBytes", int32},
-                              {"cardinality", int64}});
-  const Type txn = record({{"appId", text}, {"version", int64}, {"lastUpdated", int64}});
-  const Type add = record({{"path", text},
-                           {"partitionValues", map},
-                           {"size", int64},
-                           {"modificationTime", int64},
-                           {"dataChange", flag},
-                           {"stats", text},
-                           {"tags", map},
-                           {"deletionVector", vector}});
-  const Type remove = record({{"path", text},
-                              {"deletionTimestamp", int64},
-                              {"dataChange", flag},
-                              {"extendedFileMetadata", flag},
-                              {"partitionValues", map},
-                              {"size", int64},
-                              {"deletionVector", vector}});
-  const Type metadata = record({{"id", text},
-                                {"name", text},
-                                {"description", text},
-                                {"format", record({{"provider", text}, {"options", map}})},
-                                {"schemaString", text},
-                                {"partitionColumns", texts},
-                                {"configuration", map},
-                                {"createdTime", int64}});
-  const Type protocol = record({{"minReaderVersion", int32},
-                                {"minWriterVersion", int32},
-                                {"readerFeatures", texts},
-                                {"writerFeatures", texts}});
-  return record(
-             {{"txn", txn}, {"add", add}, {"remove", remove}, {"metaData", metadata}, {"protocol", protocol}})
-      .fields;
+// Returns the actions that it has not yet applied.
+Commit readParquetActions(ParquetIo& parquet, const std::string& file, int64_t version, Snapshot& snapshot) {
+  const std::vector<Field> columns = columnsToRead(parquet.readColumns(file));
+  if (std::ranges::all_of(columns, [](const Field& action) {
+        return action.name == "txn" || action.name == "domainMetadata";
+      }))
+    fail(ErrorCode::kCorrupt, "The Delta checkpoint file {} holds no action.", file);
+  Commit actions;
+  parquet.readRecords(file, columns, {"add", "stats"}, [&](std::string_view json, std::string_view stats) {
+    const size_t adds = actions.adds.size();
+    parseAction(json, file, actions);
+    if (actions.adds.size() > adds && !stats.empty()) actions.adds.back().stats = stats;
+    if (actions.adds.size() < kAddsAtOnce) return;
+    snapshot.apply({.adds = std::exchange(actions.adds, {})}, version);
+    actions.adds.reserve(kAddsAtOnce);
+  });
+  // Within one file an add wins over a remove, wherever each stands.
+  std::erase_if(actions.removes, [&](const RemoveFile& removal) {
+    const AddFile* live = snapshot.find(removal.path);
+    return live != nullptr && sameUniqueId(live->deletionVector, removal.deletionVector);
+  });
+  return actions;
 }
 
-Commit readCheckpointFile(storage::ObjectStore& store, CheckpointIo& io, const std::string& file) {
+// Returns the sidecars that it refers to.
+std::vector<Sidecar> applyCheckpointFile(storage::ObjectStore& store, ParquetIo& parquet,
+                                         const std::string& file, int64_t version, Snapshot& snapshot) {
   try {
-    if (file.ends_with(".json")) return parseCommit(store.get(file), file);
-    Commit actions;
-    io.readActions(file, [&](std::string_view json, std::string_view stats) {
-      const size_t adds = actions.adds.size();
-      parseAction(json, file, actions);
-      if (actions.adds.size() > adds && !stats.empty()) actions.adds.back().stats = stats;
-    });
-    return actions;
+    Commit actions = file.ends_with(".json") ? parseCommit(store.get(file), file)
+                                             : readParquetActions(parquet, file, version, snapshot);
+    std::vector<Sidecar> sidecars = std::move(actions.sidecars);
+    snapshot.apply(std::move(actions), version);
+    return sidecars;
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kNotFound) throw;
     fail(ErrorCode::kCorrupt, "The Delta checkpoint file {} is missing. Restore it from a copy.", file);
   }
 }
 
+// Writes adds straight into their column, as JSON would take several times as long. As everything in a
+// checkpoint, they change no data.
+class AddColumn {
+ public:
+  // Whether all of the file can be written this way.
+  static bool takes(const AddFile& file) {
+    return file.unknown.empty() && !file.statsWereParsed &&
+           (!file.deletionVector || file.deletionVector->unknown.empty());
+  }
+
+  static void makeRoom(const std::list<AddFile>& files, CheckpointSchema& schema) {
+    AddFile widest;
+    for (const AddFile& file : files) {
+      if (file.baseRowId) widest.baseRowId = 0;
+      if (file.defaultRowCommitVersion) widest.defaultRowCommitVersion = 0;
+      if (widest.clusteringProvider.empty()) widest.clusteringProvider = file.clusteringProvider;
+    }
+    schema.admit(formatAction(widest));
+  }
+
+  explicit AddColumn(const std::vector<Field>& fields)
+      : baseRowId_(placeOf(fields, "baseRowId")),
+        rowVersion_(placeOf(fields, "defaultRowCommitVersion")),
+        clustering_(placeOf(fields, "clusteringProvider")) {}
+
+  void write(const AddFile& file, StructWriter& add) const {
+    add.setText(kPath, file.path);
+    writeMap(file.partitionValues, kPartitionValues, add);
+    add.setInteger(kSize, file.size);
+    add.setInteger(kModificationTime, file.modificationTime);
+    add.setBoolean(kDataChange, false);
+    if (!file.stats.empty()) add.setText(kStats, file.stats);
+    if (!file.tags.empty()) writeMap(file.tags, kTags, add);
+    if (file.deletionVector) writeVector(*file.deletionVector, add.setStruct(kDeletionVector));
+    if (file.baseRowId) add.setInteger(baseRowId_, *file.baseRowId);
+    if (file.defaultRowCommitVersion) add.setInteger(rowVersion_, *file.defaultRowCommitVersion);
+    if (!file.clusteringProvider.empty()) add.setText(clustering_, file.clusteringProvider);
+  }
+
+  static size_t placeOf(const std::vector<Field>& fields, std::string_view name) {
+    return std::ranges::find(fields, name, &Field::name) - fields.begin();
+  }
+
+ private:
+  // The fields that every CheckpointSchema has, in its order.
+  enum AddField {
+    kPath,
+    kPartitionValues,
+    kSize,
+    kModificationTime,
+    kDataChange,
+    kStats,
+    kTags,
+    kDeletionVector
+  };
+  enum VectorField { kStorageType, kPathOrInlineDv, kOffset, kSizeInBytes, kCardinality };
+
+  static void writeMap(const StringMap& map, size_t field, StructWriter& add) {
+    add.setMap(field);
+    for (const auto& [key, value] : map)
+      add.addEntry(field, key, map.isNull(key) ? std::nullopt : std::optional<std::string_view>(value));
+  }
+
+  static void writeVector(const DeletionVector& vector, StructWriter& out) {
+    out.setText(kStorageType, {&vector.storageType, 1});
+    out.setText(kPathOrInlineDv, vector.pathOrInlineDv);
+    if (vector.offset) out.setInteger(kOffset, *vector.offset);
+    out.setInteger(kSizeInBytes, vector.sizeInBytes);
+    out.setInteger(kCardinality, vector.cardinality);
+  }
+
+  size_t baseRowId_;
+  size_t rowVersion_;
+  size_t clustering_;
+};
+
+// The JSON of all that a checkpoint holds besides the live files.
+std::vector<std::string> actionsBesideFiles(const Snapshot& snapshot) {
+  std::vector<std::string> actions = {formatAction(snapshot.protocol()), formatAction(snapshot.metadata())};
+  for (const auto& [appId, transaction] : snapshot.transactions())
+    actions.push_back(formatAction(transaction));
+  for (const auto& [name, domain] : snapshot.domains()) actions.push_back(formatAction(domain));
+  for (auto [path, file] : snapshot.tombstones()) {
+    file.dataChange = false;
+    // "Checkpoint Schema": tombstones serve only VACUUM, and have neither of these.
+    file.stats.clear();
+    file.tags.clear();
+    actions.push_back(formatAction(file));
+  }
+  return actions;
+}
+
 }  // namespace
 
-Snapshot readCheckpoint(storage::ObjectStore& store, CheckpointIo& io, const std::string& folder,
-                        std::vector<std::string> files, int64_t version) {
+Snapshot readCheckpoint(storage::ObjectStore& store, ParquetIo& parquet, const std::string& folder,
+                        const std::vector<std::string>& files, int64_t version) {
   Snapshot snapshot;
-  const size_t ownFiles = files.size();
-  for (size_t i = 0; i < files.size(); ++i) {
-    Commit actions = readCheckpointFile(store, io, files[i]);
-    if (i < ownFiles) {
-      for (const std::string& uri : actions.sidecars) {
-        files.push_back(resolvePath(storage::child(folder, "_sidecars"), uri));
-      }
-    }
-    snapshot.apply(std::move(actions), version);
-  }
+  std::vector<Sidecar> sidecars;
+  for (const std::string& file : files)
+    std::ranges::move(applyCheckpointFile(store, parquet, file, version, snapshot), back_inserter(sidecars));
+  for (const Sidecar& sidecar : sidecars)
+    applyCheckpointFile(store, parquet, resolvePath(storage::child(folder, "_sidecars"), sidecar.path),
+                        version, snapshot);
   if (snapshot.protocol().minReaderVersion == 0 || snapshot.metadata() == Metadata{}) {
     fail(ErrorCode::kCorrupt,
          "The Delta checkpoint {} is damaged: it lacks the protocol or the metadata. Restore it from a copy.",
@@ -98,19 +164,37 @@ Snapshot readCheckpoint(storage::ObjectStore& store, CheckpointIo& io, const std
   return snapshot;
 }
 
-void writeClassicCheckpoint(storage::ObjectStore& store, CheckpointIo& io, const std::string& folder,
+void writeClassicCheckpoint(storage::ObjectStore& store, ParquetIo& parquet, const std::string& folder,
                             const Snapshot& snapshot) {
-  std::vector<std::string> actions = {formatAction(snapshot.protocol()), formatAction(snapshot.metadata())};
-  for (auto [path, file] : snapshot.tombstones()) {
-    file.dataChange = false;  // a checkpoint restates the table and changes nothing
-    actions.push_back(formatAction(file));
-  }
+  const std::list<AddFile>& files = snapshot.files();
+  std::vector<std::string> actions = actionsBesideFiles(snapshot);
+  const size_t size = actions.size() + files.size();
 
-  io.writeActions(storage::child(folder, logFileName(snapshot.version(), ".checkpoint.parquet")),
-                  checkpointColumns(), actions, snapshot.files());
+  // All files go the same way, so that they keep their order.
+  const bool direct = std::ranges::all_of(files, AddColumn::takes);
+  CheckpointSchema schema;
+  if (direct) {
+    AddColumn::makeRoom(files, schema);
+  } else {
+    for (AddFile file : files) {
+      file.dataChange = false;
+      actions.push_back(formatAction(file));
+    }
+  }
+  for (const std::string& action : actions) schema.admit(action);
+
+  const std::vector<Field> columns = schema.columns();
+  const size_t place = AddColumn::placeOf(columns, "add");
+  const AddColumn column(columns[place].type.fields);
+  auto next = files.begin();
+  parquet.writeRecords(
+      storage::child(folder, logFileName(snapshot.version(), ".checkpoint.parquet")), columns, actions,
+      {.column = place, .count = direct ? files.size() : 0, .writeNext = [&](StructWriter& add) {
+         column.write(*next++, add);
+       }});
   store.put(storage::child(folder, kLastCheckpointName),
-            fmt::format(R"({{"version":{},"size":{},"numOfAddFiles":{}}})", snapshot.version(),
-                        actions.size() + snapshot.files().size(), snapshot.files().size()));
+            fmt::format(R"({{"version":{},"size":{},"numOfAddFiles":{}}})", snapshot.version(), size,
+                        files.size()));
 }
 
 }  // namespace sandur::delta

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/delta/json_reading.h"
+#include "base/error.h"
+#include "table/json.h"
 #include "table/value.h"
 
 namespace sandur::delta {
@@ -48,10 +49,8 @@ int64_t countIn(const Properties& counts, std::string_view keys) {
 bool holdsAllRows(const Commit& commit) {
   Int128 missing =
       parseNumber<int64_t>(propertyOr(commit.info->operationMetrics, "numOutputRows", "")).value_or(0);
-  for (const AddFile& file : commit.adds) {
-    int64_t rows = 0;
-    if (parseJson(file.stats)["numRecords"].get(rows) == simdjson::SUCCESS) missing -= rows;
-  }
+  for (const AddFile& file : commit.adds)
+    missing -= JsonLine::tryParse(file.stats).peek("numRecords").tryLong().value_or(0);
   return missing <= 0;
 }
 
@@ -94,29 +93,26 @@ void requireWholeCommit(const Commit& commit, const ActionCounts& counts, std::s
 }
 
 void requireChecksumMatch(const Snapshot& snapshot, std::string_view checksum, const std::string& file) {
-  auto json = parseJson(checksum);
-  int64_t files = 0;
-  int64_t bytes = 0;
-  std::string_view id;
-  if (json["numFiles"].get(files) != simdjson::SUCCESS ||
-      json["tableSizeBytes"].get(bytes) != simdjson::SUCCESS)
-    return;
-  if (json["metadata"]["id"].get(id) == simdjson::SUCCESS && id != snapshot.metadata().id) return;
+  const JsonValue json = JsonLine::tryParse(checksum);
+  const std::optional<int64_t> files = json.peek("numFiles").tryLong();
+  const std::optional<int64_t> bytes = json.peek("tableSizeBytes").tryLong();
+  const auto id = json.peek("metadata").peek("id").tryString();
+  if (!files || !bytes || (id && *id != snapshot.metadata().id)) return;
 
   Int128 size = 0;
   for (const AddFile& add : snapshot.files()) size += add.size;
-  if (files == std::ssize(snapshot.files()) && bytes == size) return;
+  if (*files == std::ssize(snapshot.files()) && *bytes == size) return;
   fail(ErrorCode::kCorrupt,
        "{} records {} files of {} bytes, and the log gives {} of {}: the commit of version {} or an earlier "
        "one "
        "is cut short or changed. Restore it from a copy.",
-       file, files, bytes, snapshot.files().size(), size, snapshot.version());
+       file, *files, *bytes, snapshot.files().size(), size, snapshot.version());
 }
 
 void requireNoLaterChecksum(const Snapshot& snapshot, std::string_view checksum, const std::string& file) {
-  auto json = parseJson(checksum);
-  std::string_view id;
-  if (json["metadata"]["id"].get(id) != simdjson::SUCCESS || id != snapshot.metadata().id) return;
+  if (JsonLine::tryParse(checksum).peek("metadata").peek("id").tryString() !=
+      std::string_view(snapshot.metadata().id))
+    return;
   fail(ErrorCode::kCorrupt,
        "The log ends at version {}, but {} shows that it had a later commit. Restore that from a copy, or "
        "delete "

@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/ids.h"
 #include "formats/delta/paths.h"
-#include "formats/iceberg/scan/deletion_vector.h"
 #include "storage/location.h"
+#include "table/deletion_vector.h"
 #include "table/value_text.h"
 
 namespace sandur::delta {
@@ -72,11 +72,11 @@ Bitmap readVector(storage::ObjectStore& store, std::string_view table, const Del
   Bitmap positions;
   if (file) {
     const int64_t size = std::min(vector.sizeInBytes, INT64_MAX - kFramingBytes) + kFramingBytes;
-    positions = iceberg::readVectorBlob(store, *file, vector.offset.value_or(0), size);
+    positions = readVectorBlob(store, *file, vector.offset.value_or(0), size);
   } else {
     const std::optional<std::string> padded = decodeZ85(vector.pathOrInlineDv);
     if (!padded || std::ssize(*padded) < vector.sizeInBytes) failOnDescriptor(table, vector);
-    positions = iceberg::decodeVectorPayload(std::string_view(*padded).substr(0, vector.sizeInBytes), where);
+    positions = decodeVectorPayload(std::string_view(*padded).substr(0, vector.sizeInBytes), where);
   }
   if (std::cmp_not_equal(positions.cardinality(), vector.cardinality)) {
     fail(ErrorCode::kCorrupt,
@@ -90,7 +90,7 @@ VectorFileWriter::VectorFileWriter(std::string prefix, std::string uuidBytes)
     : prefix_(std::move(prefix)), uuidBytes_(std::move(uuidBytes)), bytes_(1, kVectorFileVersion) {}
 
 DeletionVector VectorFileWriter::add(const Bitmap& positions) {
-  const std::string blob = iceberg::encodeVectorBlob(positions);
+  const std::string blob = encodeVectorBlob(positions);
   const int64_t offset = std::ssize(bytes_);
   if (offset + std::ssize(blob) > INT32_MAX) {
     fail(ErrorCode::kLimit, "The deletion vectors of one Delta version pass 2 GiB. Compact the table first.");

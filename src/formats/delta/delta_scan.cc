@@ -57,9 +57,9 @@ DeltaScan::DeltaScan(const Log& log, std::shared_ptr<const Snapshot> snapshot,
       snapshot_(std::move(snapshot)),
       schema_(snapshot_->readSchema(table_)) {
   const Metadata& metadata = snapshot_->metadata();
-  if (!equalsIgnoreCase(metadata.provider, "parquet")) {
+  if (!equalsIgnoreCase(metadata.format.provider, "parquet")) {
     fail(ErrorCode::kUnsupported, "The Delta table {} has {} data files; only Parquet is supported.", table_,
-         metadata.provider);
+         metadata.format.provider);
   }
   if (schema_.mapping != ColumnMapping::kId) {
     matching_ = {.byName = true, .mapping = physicalMapping(schema_.schema.fields, schema_)};

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/delta/json_reading.h"
+#include "table/json.h"
 
 namespace sandur::delta {
 namespace {
@@ -23,22 +23,21 @@ Value extraString(const CommitInfo& info, std::string_view key) {
 }
 
 Value extraStruct(const CommitInfo& info, std::string_view key, const std::vector<std::string>& names) {
-  simdjson::dom::object object;
-  if (parseJson(propertyOr(info.extra, key, "")).get(object) != simdjson::SUCCESS) return {};
+  const JsonValue object = JsonLine::tryParse(propertyOr(info.extra, key, ""));
+  if (!object.isObject()) return {};
   Value::Items items;
   for (const std::string& name : names) {
-    std::string_view text;
-    items.push_back(object[name].get(text) == simdjson::SUCCESS ? Value::ofString(std::string(text))
-                                                                : Value{});
+    const auto text = object[name].tryString();
+    items.push_back(text ? Value::ofString(std::string(*text)) : Value{});
   }
   return Value::ofItems(std::move(items));
 }
 
-Value mapOfStrings(const Properties& properties, const std::vector<std::string>& nullKeys = {}) {
+Value mapOfStrings(const StringMap& properties, bool showsNulls) {
   Value::Items items;
   for (const auto& [key, value] : properties) {
     items.push_back(Value::ofString(key));
-    items.push_back(std::ranges::count(nullKeys, key) > 0 ? Value{} : Value::ofString(value));
+    items.push_back(showsNulls && properties.isNull(key) ? Value{} : Value::ofString(value));
   }
   return Value::ofItems(std::move(items));
 }
@@ -68,11 +67,11 @@ Rows describeHistory(const std::vector<HistoryEntry>& history) {
         {Value::ofInt(version), Value::ofInt(std::clamp(millis, INT64_MIN / 1000, INT64_MAX / 1000) * 1000),
          extraString(info, "userId"), extraString(info, "userName"),
          info.operation.empty() ? Value{} : Value::ofString(info.operation),
-         mapOfStrings(info.operationParameters, info.nullParameters), extraStruct(info, "job", kJobFields),
+         mapOfStrings(info.operationParameters, true), extraStruct(info, "job", kJobFields),
          extraStruct(info, "notebook", kNotebookFields), extraString(info, "clusterId"),
          info.readVersion ? Value::ofInt(*info.readVersion) : Value{}, extraString(info, "isolationLevel"),
          info.isBlindAppend ? Value::ofBool(*info.isBlindAppend) : Value{},
-         mapOfStrings(info.operationMetrics), extraString(info, "userMetadata"),
+         mapOfStrings(info.operationMetrics, false), extraString(info, "userMetadata"),
          extraString(info, "engineInfo")});
   }
   return result;

@@ -106,10 +106,10 @@ class Timeline {
 
 }  // namespace
 
-Log::Log(std::shared_ptr<storage::ObjectStore> store, std::shared_ptr<CheckpointIo> checkpoints,
+Log::Log(std::shared_ptr<storage::ObjectStore> store, std::shared_ptr<ParquetIo> parquet,
          std::string_view table)
     : store_(std::move(store)),
-      checkpoints_(std::move(checkpoints)),
+      parquet_(std::move(parquet)),
       table_(storage::normalize(table)),
       folder_(storage::child(table_, "_delta_log")) {}
 
@@ -141,7 +141,7 @@ Snapshot Log::snapshot(std::optional<int64_t> version) const {
 
   Snapshot snapshot;
   if (const auto start = listing.checkpointFor(target)) {
-    snapshot = readCheckpoint(*store_, *checkpoints_, folder_, listing.checkpoints.at(*start), *start);
+    snapshot = readCheckpoint(*store_, *parquet_, folder_, listing.checkpoints.at(*start), *start);
   } else if (!listing.commits.contains(0) && !listing.checkpoints.empty()) {
     fail(ErrorCode::kNotFound,
          "Version {} of the Delta table {} was cleaned out of its log; the oldest that can be read is {}.",
@@ -203,7 +203,7 @@ storage::PutOutcome Log::commit(int64_t version, const Commit& commit) const {
 }
 
 void Log::writeCheckpoint(const Snapshot& snapshot) const {
-  writeClassicCheckpoint(*store_, *checkpoints_, folder_, snapshot);
+  writeClassicCheckpoint(*store_, *parquet_, folder_, snapshot);
 }
 
 }  // namespace sandur::delta

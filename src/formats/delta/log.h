@@ -1,14 +1,18 @@
 #pragma once
 
+// Delta Lake's transaction log, after PROTOCOL.md of delta-io/delta, whose headings the comments here quote.
+// Start at Log below. It replays commits (actions.h) and checkpoints into a Snapshot, and DeltaScan shows
+// that to the engine as files to read. Parquet is reached only through ParquetIo.
+
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "formats/delta/checkpoint_io.h"
 #include "formats/delta/snapshot.h"
 #include "storage/object_store.h"
+#include "table/parquet_io.h"
 
 namespace sandur::delta {
 
@@ -25,7 +29,7 @@ struct HistoryEntry {
 class Log {
  public:
   // `table` is the absolute location of the folder that holds _delta_log.
-  Log(std::shared_ptr<storage::ObjectStore> store, std::shared_ptr<CheckpointIo> checkpoints,
+  Log(std::shared_ptr<storage::ObjectStore> store, std::shared_ptr<ParquetIo> parquet,
       std::string_view table);
 
   const std::string& table() const { return table_; }
@@ -53,12 +57,13 @@ class Log {
   // inCommitTimestamp, or else its timestamp, as modification time.
   storage::PutOutcome commit(int64_t version, const Commit& commit) const;
 
-  // Writes a classic single-file checkpoint, then _last_checkpoint. Safe to race and to repeat.
+  // Writes a classic single-file checkpoint, then _last_checkpoint. Safe to race and to repeat. The
+  // caller must know the table's writer features. Throws kUnsupported for an unknown key of several types.
   void writeCheckpoint(const Snapshot& snapshot) const;
 
  private:
   std::shared_ptr<storage::ObjectStore> store_;
-  std::shared_ptr<CheckpointIo> checkpoints_;
+  std::shared_ptr<ParquetIo> parquet_;
   std::string table_;
   std::string folder_;
 };

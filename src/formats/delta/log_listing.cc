@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/ids.h"
-#include "formats/delta/json_reading.h"
 #include "storage/location.h"
+#include "table/json.h"
 #include "table/value_text.h"
 
 namespace sandur::delta {
@@ -24,8 +24,7 @@ std::optional<int64_t> paddedNumber(std::string_view text, size_t digits) {
 int64_t hintedCheckpoint(storage::ObjectStore& store, const std::string& folder) {
   const std::string text =
       storage::getIfExists(store, storage::child(folder, kLastCheckpointName)).value_or("");
-  int64_t version = 0;
-  return parseJson(text)["version"].get(version) == simdjson::SUCCESS ? std::max<int64_t>(version, 0) : 0;
+  return std::max<int64_t>(JsonLine::tryParse(text).peek("version").tryLong().value_or(0), 0);
 }
 
 }  // namespace

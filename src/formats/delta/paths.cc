@@ -1,41 +1,28 @@
 #include "formats/delta/paths.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "base/percent.h"
 #include "storage/location.h"
 
 namespace sandur::delta {
 namespace {
 
-std::string percentEncode(std::string_view path) {
-  std::string encoded;
-  encoded.reserve(path.size());
-  for (const char c : path) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool isLetter = (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
-    if (isLetter || (c >= '-' && c <= '9') || c == '_' || c == '~' || c == '=') {
-      encoded += c;
-    } else {
-      encoded += fmt::format("%{:02X}", byte);
-    }
-  }
-  return encoded;
-}
+// Delta's protocol has a file's path as a URI of RFC 2396. What readers leave as it is stays readable.
+std::string escapePath(std::string_view path) { return percentEncode(path, "-./_~="); }
 
 }  // namespace
 
 std::string encodePath(std::string_view location) {
-  if (!storage::isAbsolute(location)) return percentEncode(location);
-  if (storage::isLocal(location)) return "file://" + percentEncode(storage::normalize(location));
+  if (!storage::isAbsolute(location)) return escapePath(location);
+  if (storage::isLocal(location)) return "file://" + escapePath(storage::normalize(location));
   size_t root = location.find(':') + 1;
   if (location.substr(root).starts_with("//")) root = std::min(location.find('/', root + 2), location.size());
-  return std::string(location.substr(0, root)) + percentEncode(location.substr(root));
+  return std::string(location.substr(0, root)) + escapePath(location.substr(root));
 }
 
 std::string decodePath(std::string_view uri) {
-  const std::string decoded = storage::decodeUrlPath(uri);
+  const std::string decoded = percentDecode(uri);
   return storage::isAbsolute(uri) ? storage::normalize(decoded) : decoded;
 }
 

@@ -4,8 +4,9 @@
 #include <array>
 #include <set>
 
-#include "formats/delta/json_reading.h"
+#include "base/error.h"
 #include "formats/delta/json_writing.h"
+#include "table/json.h"
 
 namespace sandur::delta {
 namespace {
@@ -60,15 +61,27 @@ bool isWidening(const Type& from, const Type& to) {
   return from.kind == to.kind || (from.is(TypeKind::kDate) && to.is(TypeKind::kTimestampNtz));
 }
 
+std::vector<JsonValue> itemsOrNone(const JsonValue& list) {
+  return list ? list.items() : std::vector<JsonValue>();
+}
+
+// Whether a valid type, short of the structs in it, has a user-defined type or a string with a length.
+bool saysMoreThanType(const JsonValue& type) {
+  if (const auto name = type.tryString()) return name->starts_with("varchar(") || name->starts_with("char(");
+  if (!type) return false;
+  return type.peek("type").tryString() == "udt" || saysMoreThanType(type.peek("elementType")) ||
+         saysMoreThanType(type.peek("keyType")) || saysMoreThanType(type.peek("valueType"));
+}
+
 class SchemaParser {
  public:
   SchemaParser(ColumnMapping mapping, std::string_view table) : table_(table), result_{.mapping = mapping} {}
 
   TableSchema parse(std::string_view text) && {
     const std::string source = fmt::format("the schema in the Delta log of {}", table_);
-    const JsonValue root = JsonValue::parse(text, source);
+    const JsonValue root = JsonLine::parse(text, source);
     result_.schema.fields = readFields(root);
-    if (result_.schema.fields.empty()) root["fields"].reject("a list of columns");
+    if (result_.schema.fields.empty()) root["fields"].failExpecting("a list of columns");
     numberTheRest(result_.schema.fields);
     return std::move(result_);
   }
@@ -77,11 +90,12 @@ class SchemaParser {
   std::vector<Field> readFields(const JsonValue& structType) {
     std::vector<Field> fields;
     std::set<std::string> storedNames;
-    for (const JsonValue& json : structType["fields"].items()) {
-      Field field{.name = std::string(json["name"].string()), .required = isRequired(json["nullable"])};
+    for (const JsonValue& json : itemsOrNone(structType["fields"])) {
+      Field field{.name = std::string(json["name"].asString()), .required = isRequired(json["nullable"])};
       readMetadata(json["metadata"], field);
       field.type = readType(json["type"], field.name);
-      if (!storedNames.insert(result_.physicalName(field)).second) json["name"].reject("unique");
+      if (saysMoreThanType(json["type"])) result_.declaredTypes[field.id] = json["type"].text();
+      if (!storedNames.insert(result_.physicalName(field)).second) json["name"].failExpecting("unique");
       fields.push_back(std::move(field));
     }
     return fields;
@@ -92,26 +106,27 @@ class SchemaParser {
       field.id = ++highestId_;
     } else {
       const JsonValue id = metadata[kIdKey];
-      if (id.integer() < 1 || id.integer() > kMaxColumnId) id.reject("a column id above 0");
-      field.id = static_cast<int>(id.integer());
+      if (id.asLong() < 1 || id.asLong() > kMaxColumnId) id.failExpecting("a column id above 0");
+      field.id = static_cast<int>(id.asLong());
       highestId_ = std::max(highestId_, field.id);
-      if (!result_.physicalNames.emplace(field.id, metadata[kPhysicalNameKey].string()).second)
-        id.reject("unique");
+      if (!result_.physicalNames.emplace(field.id, metadata[kPhysicalNameKey].asString()).second)
+        id.failExpecting("unique");
     }
-    for (const JsonValue& entry : metadata.members()) {
-      if (entry.key() == "delta.typeChanges") checkTypeChanges(entry, field.name);
-      if (entry.key() == "comment") {
-        field.doc = entry.text();
-      } else if (entry.key() != kIdKey && entry.key() != kPhysicalNameKey) {
-        result_.fieldMetadata[field.id].emplace(entry.key(), entry.json());
-      }
-    }
+    if (!metadata) return;
+    metadata.forEachMember([&](std::string_view key, const JsonValue& entry) {
+      if (key == "delta.typeChanges") checkTypeChanges(entry, field.name);
+      if (key == "comment") field.doc = entry.content();
+      const bool mapped =
+          result_.mapping != ColumnMapping::kNone && (key == kIdKey || key == kPhysicalNameKey);
+      if (!mapped && (key != "comment" || field.doc.empty()))
+        result_.fieldMetadata[field.id].emplace(key, entry.text());
+    });
   }
 
   void checkTypeChanges(const JsonValue& changes, std::string_view column) {
-    for (const JsonValue& change : changes.items()) {
-      const std::string from = change["fromType"].text();
-      const std::string to = change["toType"].text();
+    for (const JsonValue& change : itemsOrNone(changes)) {
+      const std::string from = change["fromType"].content();
+      const std::string to = change["toType"].content();
       const std::optional<Type> narrow = primitiveNamed(from);
       const std::optional<Type> wide = primitiveNamed(to);
       if (!narrow || !wide || !isWidening(*narrow, *wide)) {
@@ -123,7 +138,7 @@ class SchemaParser {
   }
 
   Type readType(const JsonValue& json, std::string_view column) {
-    const std::string_view name = json.isString() ? json.string() : json["type"].string();
+    const std::string_view name = json.isString() ? json.asString() : json["type"].asString();
     if (std::optional<Type> primitive = primitiveNamed(name)) return std::move(*primitive);
     if (name == "struct") return Type::structOf(readFields(json));
     if (name == "udt") return readType(json["sqlType"], column);
@@ -142,7 +157,7 @@ class SchemaParser {
          column, table_, name);
   }
 
-  static bool isRequired(const JsonValue& nullable) { return nullable && !nullable.boolean(); }
+  static bool isRequired(const JsonValue& nullable) { return nullable && !nullable.asBool(); }
 
   void numberTheRest(std::vector<Field>& fields) {
     for (Field& field : fields) {
@@ -168,8 +183,10 @@ nlohmann::json fieldToJson(const Field& field, const TableSchema& schema) {
     metadata[kIdKey] = field.id;
     metadata[kPhysicalNameKey] = schema.physicalName(field);
   }
+  const auto declared = schema.declaredTypes.find(field.id);
   return {{"name", field.name},
-          {"type", typeToJson(field.type, schema)},
+          {"type", declared == schema.declaredTypes.end() ? typeToJson(field.type, schema)
+                                                          : nlohmann::json::parse(declared->second)},
           {"nullable", !field.required},
           {"metadata", std::move(metadata)}};
 }

@@ -19,6 +19,9 @@ struct TableSchema {
   std::map<int, std::string> physicalNames;
   // By field id: the other keys of a field's metadata, such as delta.typeChanges, with JSON text as values.
   std::map<int, Properties> fieldMetadata;
+  // By field id: the JSON of a type that says more than a Type can, such as Spark's user-defined types. It is
+  // written in place of the field's type, so whoever changes that erases the entry.
+  std::map<int, std::string> declaredTypes;
 
   // The name in data files, statistics and partition values: the field's own unless one is set above.
   const std::string& physicalName(const Field& field) const;

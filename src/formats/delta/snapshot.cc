@@ -21,12 +21,6 @@ constexpr std::array<std::string_view, 11> kReaderFeatures = {"columnMapping",
                                                               "variantShredding",
                                                               "variantShredding-preview"};
 
-// A logical file is a path together with where its vector is kept.
-bool sameVector(const std::optional<DeletionVector>& a, const std::optional<DeletionVector>& b) {
-  if (!a || !b) return !a && !b;
-  return a->storageType == b->storageType && a->pathOrInlineDv == b->pathOrInlineDv && a->offset == b->offset;
-}
-
 ColumnMapping mappingInForce(const Protocol& protocol, const Metadata& metadata, std::string_view table) {
   const std::string mode = toLower(propertyOr(metadata.configuration, "delta.columnMapping.mode", "none"));
   // Some writers map columns without raising the protocol, and by their display names all would be NULL.
@@ -51,13 +45,13 @@ void Snapshot::apply(Commit actions, int64_t version) {
   // Drops the live file or the tombstone that a newer action for the same logical file supersedes.
   const auto forget = [&](const std::string& key, const std::optional<DeletionVector>& vector) {
     for (auto [entry, end] = live_.equal_range(key); entry != end; ++entry) {
-      if (!sameVector(entry->second->deletionVector, vector)) continue;
+      if (!sameUniqueId(entry->second->deletionVector, vector)) continue;
       files_.erase(entry->second);
       live_.erase(entry);
       return;
     }
     for (auto [entry, end] = tombstones_.equal_range(key); entry != end; ++entry) {
-      if (!sameVector(entry->second.deletionVector, vector)) continue;
+      if (!sameUniqueId(entry->second.deletionVector, vector)) continue;
       tombstones_.erase(entry);
       return;
     }
@@ -65,6 +59,15 @@ void Snapshot::apply(Commit actions, int64_t version) {
 
   if (actions.protocol) protocol_ = std::move(*actions.protocol);
   if (actions.metadata) metadata_ = std::move(*actions.metadata);
+  for (const SetTransaction& transaction : actions.transactions)
+    transactions_[transaction.appId] = transaction;
+  for (const DomainMetadata& domain : actions.domains) {
+    if (domain.removed) {
+      domains_.erase(domain.domain);
+    } else {
+      domains_[domain.domain] = domain;
+    }
+  }
   for (RemoveFile& file : actions.removes) {
     std::string key = decodePath(file.path);
     forget(key, file.deletionVector);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <list>
+#include <map>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -11,7 +12,8 @@
 
 namespace sandur::delta {
 
-// The state of a table at one version. A new one stands before version 0 and holds nothing.
+// The state of a table at one version, by the rules of "Action Reconciliation" in PROTOCOL.md. A new one
+// stands before version 0 and holds nothing.
 class Snapshot {
  public:
   Snapshot() = default;
@@ -26,9 +28,14 @@ class Snapshot {
   // The live file with this URI, whatever its vector, or null.
   const AddFile* find(std::string_view path) const;
 
+  // The latest of each application, by appId.
+  const std::map<std::string, SetTransaction>& transactions() const { return transactions_; }
+  // The domains that are not removed, by name.
+  const std::map<std::string, DomainMetadata>& domains() const { return domains_; }
+
   // Advances by one version.
   void apply(Commit commit) { apply(std::move(commit), version_ + 1); }
-  // Takes in a commit, or one file of a checkpoint, and then stands at `version`.
+  // Takes in a commit, or a part of a checkpoint, and then stands at `version`.
   void apply(Commit actions, int64_t version);
 
   // The files that were removed and not added again, by decoded path.
@@ -41,6 +48,8 @@ class Snapshot {
   int64_t version_ = -1;
   Protocol protocol_{.minReaderVersion = 0, .minWriterVersion = 0};
   Metadata metadata_;
+  std::map<std::string, SetTransaction> transactions_;
+  std::map<std::string, DomainMetadata> domains_;
   std::list<AddFile> files_;
   std::unordered_multimap<std::string, std::list<AddFile>::iterator> live_;  // by decoded path
   std::unordered_multimap<std::string, RemoveFile> tombstones_;

@@ -3,24 +3,22 @@
 #include <cmath>
 #include <limits>
 
-#include "formats/delta/json_reading.h"
 #include "formats/delta/value_parser.h"
+#include "table/json.h"
 
 namespace sandur::delta {
 namespace {
 
-using JsonLookup = simdjson::simdjson_result<simdjson::dom::element>;
-
 enum Side { kLowerSide = -1, kUpperSide = 1 };
 
-JsonLookup descend(JsonLookup at, const std::vector<std::string>& path) {
-  for (const std::string& name : path) at = at[name];
+JsonValue descend(JsonValue at, const std::vector<std::string>& path) {
+  for (const std::string& name : path) at = at.peek(name);
   return at;
 }
 
-std::optional<int64_t> countAt(const JsonLookup& at) {
-  int64_t count = 0;
-  return at.get(count) == simdjson::SUCCESS && count >= 0 ? std::optional(count) : std::nullopt;
+std::optional<int64_t> countAt(const JsonValue& at) {
+  const std::optional<int64_t> count = at.tryLong();
+  return count >= 0 ? count : std::nullopt;
 }
 
 // A maximum may be only a prefix. Spark marks that with a last character that not all others sort below,
@@ -32,19 +30,16 @@ std::string aboveEveryContinuation(std::string maximum) {
   return maximum + '\xFF';
 }
 
-Value readBound(const JsonLookup& at, const Type& type, bool mayBeFloat, Side side) {
-  simdjson::dom::element json;
-  if (at.get(json) != simdjson::SUCCESS || json.is_null() || json.is_object() || json.is_array()) return {};
-  std::string_view quoted;
-  const std::string text =
-      json.get(quoted) == simdjson::SUCCESS ? std::string(quoted) : simdjson::minify(json);
+Value readBound(const JsonValue& json, const Type& type, bool mayBeFloat, Side side) {
+  if (json.isNull() || json.isObject() || json.isArray()) return {};
+  const std::string text = json.content();
   Value bound = parseValue(text, type).value_or(Value{});
   if (bound.isNull()) return {};
 
   switch (type.kind) {
     case TypeKind::kBinary: return {};
     case TypeKind::kString:
-      if (!json.is_string()) return {};
+      if (!json.isString()) return {};
       return side == kUpperSide ? Value::ofString(aboveEveryContinuation(text)) : bound;
     case TypeKind::kFloat:
     case TypeKind::kDouble: {
@@ -80,7 +75,7 @@ std::optional<int64_t> readRecordCount(std::string_view stats) {
     const auto count = parseNumber<int64_t>(rest.substr(0, rest.find_first_of(",}")));
     if (count >= 0) return count;
   }
-  return countAt(parseJson(stats)["numRecords"]);
+  return countAt(JsonLine::tryParse(stats).peek("numRecords"));
 }
 
 StatisticsReader::StatisticsReader(const TableSchema& schema, const std::set<int>& fieldIds) {
@@ -101,13 +96,13 @@ StatisticsReader::StatisticsReader(const TableSchema& schema, const std::set<int
 
 std::map<int, ColumnStats> StatisticsReader::read(std::string_view stats) const {
   std::map<int, ColumnStats> result;
-  const JsonLookup root = parseJson(stats);
+  const JsonValue root = JsonLine::tryParse(stats);
   for (const auto& [field, path, mayBeFloat] : columns_) {
     result[field->id] = {
-        .lower = readBound(descend(root["minValues"], path), field->type, mayBeFloat, kLowerSide),
-        .upper = readBound(descend(root["maxValues"], path), field->type, mayBeFloat, kUpperSide),
-        .valueCount = countAt(root["numRecords"]),
-        .nullCount = countAt(descend(root["nullCount"], path))};
+        .lower = readBound(descend(root.peek("minValues"), path), field->type, mayBeFloat, kLowerSide),
+        .upper = readBound(descend(root.peek("maxValues"), path), field->type, mayBeFloat, kUpperSide),
+        .valueCount = countAt(root.peek("numRecords")),
+        .nullCount = countAt(descend(root.peek("nullCount"), path))};
   }
   return result;
 }

@@ -7,6 +7,7 @@
 #include "report/html/protocol.h"
 #include "report/html/tables.h"
 #include "report/html/template.h"
+#include "session/statement_context.h"
 #include "storage/location.h"
 
 namespace sandur::report {
@@ -62,15 +63,15 @@ Json withAnswers(semantic::QueryRunner& runner, const semantic::Model& model,
 }  // namespace
 
 Report::Report(Session& session, semantic::Model model)
-    : session_(session), context_(session.state().context), model_(std::move(model)), runner_(context_) {}
+    : session_(session.state()), model_(std::move(model)), runner_(session_) {}
 
 std::string Report::savedPage(const semantic::OnStep& onStep) {
   const std::scoped_lock lock(turn_);
   // The page names the versions that it shows, so all its visuals must have read those.
   for (int attempt = 0; attempt < kSaveAttempts; ++attempt) {
-    const Json versions = latestVersions(context_, model_);
+    const Json versions = latestVersions(session_, model_);
     Json report = withAnswers(runner_, model_, onStep);
-    if (latestVersions(context_, model_) != versions) continue;
+    if (latestVersions(session_, model_) != versions) continue;
     report["saved"] = {{"millis", nowMillis()}, {"versions", versions}};
     return pageOf(report);
   }
@@ -81,7 +82,7 @@ std::string Report::savedPage(const semantic::OnStep& onStep) {
 
 std::string Report::livePage() const {
   const bool local = std::ranges::all_of(model_.datasets, [&](const semantic::Dataset& dataset) {
-    return storage::isLocal(context_.locate(dataset.source));
+    return storage::isLocal(session_.locate(dataset.source));
   });
   Json report = describeModel(model_);
   report["pollMillis"] = local ? kLocalPollMillis : kRemotePollMillis;
@@ -91,9 +92,9 @@ std::string Report::livePage() const {
 std::string Report::call(const std::string& name, const std::string& request) {
   const auto reply = [&](const Json& asked) -> Json {
     if (name == "query") return answerAll(runner_, model_, asked);
-    if (name == "stamp") return serialize(latestVersions(context_, model_));
-    if (name == "versions") return recentVersions(context_, model_);
-    if (name == "tables") return tableNames(context_);
+    if (name == "stamp") return serialize(latestVersions(session_, model_));
+    if (name == "versions") return recentVersions(session_, model_);
+    if (name == "tables") return tableNames(session_);
     if (name == "table") return tableDetails(session_, asked.at("name"));
     return failure("the report has no call named " + name);
   };
@@ -105,7 +106,7 @@ std::string Report::call(const std::string& name, const std::string& request) {
   try {
     const Json asked = Json::parse(request, shallow);
     const std::scoped_lock lock(turn_);
-    context_.beginStatement();
+    const session::StatementContext statement(session_);
     return serialize(reply(asked));
   } catch (const Json::exception& error) {
     return serialize(failure(fmt::format("the request is not one that the page sends: {}", error.what())));

@@ -23,8 +23,7 @@ class Report {
   std::string call(const std::string& name, const std::string& request);
 
  private:
-  Session& session_;
-  session::Context& context_;
+  Session::State& session_;
   const semantic::Model model_;
   semantic::QueryRunner runner_;
   std::mutex turn_;

@@ -3,7 +3,7 @@
 #include <httplib.h>
 
 #include "base/error.h"
-#include "session/loopback_peer.h"
+#include "session/access/loopback_peer.h"
 
 namespace sandur::report {
 namespace {

@@ -4,9 +4,9 @@
 #include <limits>
 
 #include "base/error.h"
-#include "formats/delta/log.h"
 #include "semantic/tables.h"
-#include "session/delta_tables.h"
+#include "session/names/table_reading.h"
+#include "session/names/tables_folder.h"
 
 namespace sandur::report {
 namespace {
@@ -14,13 +14,13 @@ namespace {
 constexpr int64_t kRecentCommits = 100;
 constexpr int kPreviewRows = 20;
 
-delta::Log logAt(session::Context& context, const std::string& location) {
-  const std::string folder = context.locate(location);
-  const auto meant = session::findDeltaTableMeantBy(context, folder);
-  return {context.store, context.engine.checkpointIo(), meant ? meant->folder : folder};
+TablePtr tableAt(session::SessionState& session, const std::string& location) {
+  const std::string folder = session.locate(location);
+  const auto meant = session::findDeltaTableMeantBy(session, folder);
+  return semantic::deltaTableAt(session, meant ? meant->folder : folder);
 }
 
-Json describeVersion(const semantic::Dataset& dataset, const delta::HistoryEntry& entry) {
+Json describeVersion(const semantic::Dataset& dataset, const CommitRecord& entry) {
   return {{"dataset", dataset.name}, {"version", entry.version}, {"millis", entry.timestampMillis}};
 }
 
@@ -31,9 +31,8 @@ bool isCounted(const semantic::Model& model, const semantic::Dataset& dataset) {
 }
 
 // No SQL text is involved, in which a name such as ${x} would be a variable.
-Json preview(Session::State& session, const delta::Log& log) {
-  const sql::TableRef latest;
-  const dialect::PlanPtr all = session::readDeltaTable(session.context, log, {latest});
+Json preview(Session::State& session, const TableRead& read) {
+  const dialect::PlanPtr all = session::planOf(session, read);
   Result result = session::resultOf(session.shared_from_this(), dialect::limit(all, kPreviewRows));
   Json rows = Json::array();
   for (std::vector<std::optional<std::string>> row; result.next(row);) {
@@ -45,11 +44,11 @@ Json preview(Session::State& session, const delta::Log& log) {
 
 }  // namespace
 
-Json latestVersions(session::Context& context, const semantic::Model& model) {
+Json latestVersions(session::SessionState& session, const semantic::Model& model) {
   Json versions = Json::array();
   for (const semantic::Dataset& dataset : model.datasets) {
     try {
-      for (const auto& entry : logAt(context, dataset.source).history(1))
+      for (const auto& entry : tableAt(session, dataset.source)->history(1))
         versions.push_back(describeVersion(dataset, entry));
     } catch (const Error& error) {
       versions.push_back({{"dataset", dataset.name}, {"error", error.what()}});
@@ -58,13 +57,13 @@ Json latestVersions(session::Context& context, const semantic::Model& model) {
   return versions;
 }
 
-Json recentVersions(session::Context& context, const semantic::Model& model) {
+Json recentVersions(session::SessionState& session, const semantic::Model& model) {
   Json::array_t versions;
   int64_t firstCounted = std::numeric_limits<int64_t>::max();
   for (const semantic::Dataset& dataset : model.datasets) {
-    const delta::Log log = logAt(context, dataset.source);
-    if (!log.latestVersion()) continue;
-    for (const delta::HistoryEntry& entry : log.history(kRecentCommits)) {
+    const TablePtr table = tableAt(session, dataset.source);
+    if (!table->idOf({})) continue;
+    for (const CommitRecord& entry : table->history(kRecentCommits)) {
       versions.push_back(describeVersion(dataset, entry));
       if (model.metrics.empty() || isCounted(model, dataset))
         firstCounted = std::min(firstCounted, entry.timestampMillis);
@@ -75,34 +74,33 @@ Json recentVersions(session::Context& context, const semantic::Model& model) {
   return versions;
 }
 
-Json tableNames(session::Context& context) {
+Json tableNames(session::SessionState& session) {
   Json names = Json::array();
-  for (const auto& [name, source] : semantic::listSources(context)) names.push_back(name);
+  for (const auto& [name, source] : semantic::listSources(session)) names.push_back(name);
   return names;
 }
 
-Json tableDetails(Session& session, const std::string& name) {
-  session::Context& context = session.state().context;
-  const Properties sources = semantic::listSources(context);
+Json tableDetails(Session::State& session, const std::string& name) {
+  const Properties sources = semantic::listSources(session);
   if (!sources.contains(name)) fail(ErrorCode::kNotFound, "the lakehouse has no table {} in Tables/", name);
-  const delta::Log log = logAt(context, sources.at(name));
+  const TablePtr table = tableAt(session, sources.at(name));
 
   Json columns = Json::array();
-  const delta::TableSchema schema = log.snapshot().readSchema(name);
-  for (const Field& field : schema.schema.fields) {
+  const TableRead read = table->read({});
+  for (const Field& field : table->schema().fields) {
     columns.push_back({{"name", field.name},
                        {"type", sqlTypeName(field.type)},
                        {"numeric", field.type.isNumeric()},
                        {"comment", field.doc}});
   }
   Json history = Json::array();
-  for (const delta::HistoryEntry& entry : log.history(kRecentCommits)) {
+  for (const CommitRecord& entry : table->history(kRecentCommits)) {
     history.push_back({{"version", entry.version},
                        {"millis", entry.timestampMillis},
-                       {"operation", entry.info.operation},
-                       {"snapshot", propertyOr(entry.info.extra, "icebergSnapshotId", "")}});
+                       {"operation", entry.operation},
+                       {"snapshot", entry.sourceVersion ? std::to_string(*entry.sourceVersion) : ""}});
   }
-  return {{"columns", columns}, {"preview", preview(session.state(), log)}, {"history", history}};
+  return {{"columns", columns}, {"preview", preview(session, read)}, {"history", history}};
 }
 
 }  // namespace sandur::report

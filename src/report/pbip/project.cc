@@ -9,9 +9,9 @@
 #include "report/pbip/parts.h"
 #include "semantic/names.h"
 #include "semantic/tables.h"
-#include "session/catalogs.h"
-#include "session/session_settings.h"
-#include "session/table_text.h"
+#include "session/commands/table_text.h"
+#include "session/names/catalogs.h"
+#include "session/settings/session_settings.h"
 #include "shortcut/shortcut.h"
 #include "storage/location.h"
 
@@ -70,15 +70,15 @@ void nameMeasures(Export& out) {
 }
 
 // The statement that joins a table's small files. For a shortcut it is for the Iceberg table.
-std::string compaction(session::Context& context, const std::string& location) {
-  const auto record = shortcut::readRecord(*context.store, location);
+std::string compaction(session::SessionState& session, const std::string& location) {
+  const auto record = shortcut::readRecord(*session.store, location);
   if (!record)
     return fmt::format("OPTIMIZE {}, in the engine that writes it", sql::formatName({"delta", location}));
   const std::string source = shortcut::Shortcut{.folder = location, .record = *record}.sourceFolder();
-  for (const std::string& catalog : context.catalogs().names()) {
+  for (const std::string& catalog : session.catalogs().names()) {
     std::string warehouse;
     try {
-      warehouse = storage::normalize(context.catalogs().warehouseOf(catalog));
+      warehouse = storage::normalize(session.catalogs().warehouseOf(catalog));
     } catch (const Error&) {
       continue;  // a catalog of a kind that Sandur cannot open
     }
@@ -92,12 +92,10 @@ std::string compaction(session::Context& context, const std::string& location) {
 }
 
 // A model that imports is warned too, since Direct Lake is where it goes once its tables are on OneLake.
-void warnOfTable(session::Context& context, const semantic::Dataset& dataset,
+void warnOfTable(session::SessionState& session, const semantic::Dataset& dataset,
                  std::vector<std::string>& warnings) {
-  const delta::Log log = semantic::openSource(context, dataset.source);
-  const delta::Snapshot snapshot = log.snapshot();
-  const delta::TableSchema table = snapshot.readSchema(log.table());
-  for (const Field& column : table.schema.fields) {
+  const TablePtr table = semantic::openSource(session, dataset.source);
+  for (const Field& column : table->schema().fields) {
     if (!column.type.is(TypeKind::kTimestampNtz)) continue;
     warnings.push_back(fmt::format(
         "Direct Lake cannot read the column {} of {}, of type timestamp_ntz; store it as timestamp",
@@ -111,16 +109,17 @@ void warnOfTable(session::Context& context, const semantic::Dataset& dataset,
                     "digits before the point",
                     kDoubleDigits, sql::formatName({dataset.name, field.name}), sqlTypeName(type)));
   }
-  if (snapshot.files().size() > kDirectLakeFiles) {
-    warnings.push_back(fmt::format(
-        "{} has {} files, and on small capacities Direct Lake takes {}. Compact them with {}", dataset.source,
-        snapshot.files().size(), kDirectLakeFiles, compaction(context, log.table())));
+  const int64_t files = table->read({.onLag = ReadOptions::OnLag::kIgnore}).scan->totalFiles().value_or(0);
+  if (files > kDirectLakeFiles) {
+    warnings.push_back(
+        fmt::format("{} has {} files, and on small capacities Direct Lake takes {}. Compact them with {}",
+                    dataset.source, files, kDirectLakeFiles, compaction(session, table->folder())));
   }
 }
 
-void warnOfLayout(session::Context& context, const std::string& location,
+void warnOfLayout(session::SessionState& session, const std::string& location,
                   std::vector<std::string>& warnings) {
-  const auto record = shortcut::readRecord(*context.store, location);
+  const auto record = shortcut::readRecord(*session.store, location);
   if (!record || record->options.layout != shortcut::Layout::kAbsolute) return;
   warnings.push_back(
       fmt::format("the log of {} holds absolute paths, which Direct Lake is not known to follow. Drop the "
@@ -163,7 +162,7 @@ std::string Export::columnOf(const semantic::Dimension& dimension) const {
   return name;
 }
 
-PowerBiProject makePowerBiProject(session::Context& context, const semantic::Model& model) {
+PowerBiProject makePowerBiProject(session::SessionState& session, const semantic::Model& model) {
   checkNames(model);
   PowerBiProject project{.name = fileNameOf(model.name)};
   std::ranges::replace(project.name, '%', '_');  // the report refers to the model by a path
@@ -171,15 +170,15 @@ PowerBiProject makePowerBiProject(session::Context& context, const semantic::Mod
   std::set<std::string> seen;
   for (const semantic::Dataset& dataset : model.datasets) {
     const std::string& location = out.locations[dataset.name] =
-        semantic::openSource(context, dataset.source).table();
+        semantic::openSource(session, dataset.source)->folder();
     if (const auto table = onOneLake(location)) out.directLake[dataset.name] = *table;
-    if (seen.insert(location).second) warnOfTable(context, dataset, project.warnings);
+    if (seen.insert(location).second) warnOfTable(session, dataset, project.warnings);
   }
   if (out.directLake.size() < model.datasets.size()) out.directLake.clear();
   if (!out.directLake.empty()) {
-    for (const std::string& location : seen) warnOfLayout(context, location, project.warnings);
+    for (const std::string& location : seen) warnOfLayout(session, location, project.warnings);
   }
-  warnOfTimeZone(session::timeZoneOf(context.settings), model, project.warnings);
+  warnOfTimeZone(session::timeZoneOf(session.settings), model, project.warnings);
   nameMeasures(out);
   writeSemanticModel(out);
   writeReport(out);

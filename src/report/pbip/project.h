@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "semantic/model.h"
-#include "session/context.h"
+#include "session/session_state.h"
 
 namespace sandur::report {
 
@@ -17,6 +17,6 @@ struct PowerBiProject {
 };
 
 // Reads the tables' logs, but none of their rows.
-PowerBiProject makePowerBiProject(session::Context& context, const semantic::Model& model);
+PowerBiProject makePowerBiProject(session::SessionState& session, const semantic::Model& model);
 
 }  // namespace sandur::report

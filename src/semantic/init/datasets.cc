@@ -3,7 +3,7 @@
 #include "semantic/init/draft.h"
 #include "semantic/names.h"
 #include "semantic/tables.h"
-#include "session/delta_tables.h"
+#include "shortcut/shortcuts.h"
 
 namespace sandur::semantic {
 namespace {
@@ -19,9 +19,9 @@ bool canBeKey(const Type& type) {
   return type.isIntegral() || type.is(TypeKind::kString) || type.is(TypeKind::kDate);
 }
 
-TableProfile readProfile(session::Context& context, const delta::Log& log, const Dataset& dataset) {
+TableProfile readProfile(session::SessionState& session, const Table& table, const Dataset& dataset) {
   TableProfile profile;
-  sql::Select select{.items = {countRows()}, .from = scanOf(log, "t")};
+  sql::Select select{.items = {countRows()}, .from = scanOf(table, "t")};
   for (const ModelField& field : dataset.fields) {
     if (!isPlain(field.type)) continue;
     profile.columns.push_back({field.name, field.type});
@@ -35,7 +35,7 @@ TableProfile readProfile(session::Context& context, const delta::Log& log, const
                                ? makeCall("datediff", {makeCall("max", {column}), makeCall("min", {column})})
                                : longLiteral(0));
   }
-  const Rows counts = rowsOf(context, {.body = std::move(select)});
+  const Rows counts = rowsOf(session, {.body = std::move(select)});
   auto next = counts.rows[0].begin();
   profile.rows = (next++)->asInt();
   for (ColumnProfile& column : profile.columns) {
@@ -85,9 +85,9 @@ struct Link {
   bool named = false;
 };
 
-int64_t matchingRows(session::Context& context, const Draft& draft, const Relationship& link) {
+int64_t matchingRows(session::SessionState& session, const Draft& draft, const Relationship& link) {
   const auto scan = [&](const std::string& dataset, const char* alias) {
-    return scanOf(openSource(context, draft.model.dataset(dataset).source), alias);
+    return scanOf(*openSource(session, draft.model.dataset(dataset).source), alias);
   };
   const sql::Join join{.kind = sql::Join::Kind::kSemi,
                        .left = scan(link.from, "many"),
@@ -95,10 +95,10 @@ int64_t matchingRows(session::Context& context, const Draft& draft, const Relati
                        .condition = makeCall("=", {makeName({"many", link.fromColumns[0]}),
                                                    makeName({"one", link.toColumns[0]})})};
   const sql::Select select{.items = {countRows()}, .from = sql::makeRelation({.node = join})};
-  return rowsOf(context, {.body = select}).rows[0][0].asInt();
+  return rowsOf(session, {.body = select}).rows[0][0].asInt();
 }
 
-std::optional<Link> bestLink(session::Context& context, const Draft& draft, const Dataset& from,
+std::optional<Link> bestLink(session::SessionState& session, const Draft& draft, const Dataset& from,
                              const ColumnProfile& column) {
   std::optional<Link> best;
   for (const Dataset& to : draft.model.datasets) {
@@ -112,7 +112,7 @@ std::optional<Link> bestLink(session::Context& context, const Draft& draft, cons
       const bool repeats = column.distinct < column.values;
       if (!canRelate(column.type, key->type) || !(named || byValues) || !(repeats || namedTable)) continue;
       Link link{.relationship = {from.name, to.name, {column.name}, {key->name}}, .named = named};
-      link.matched = static_cast<double>(matchingRows(context, draft, link.relationship)) / column.values;
+      link.matched = static_cast<double>(matchingRows(session, draft, link.relationship)) / column.values;
       if (link.matched < (named ? kMatchedWithNames : kMatchedByValues)) continue;
       if (!best || std::pair(link.named, link.matched) > std::pair(best->named, best->matched)) best = link;
     }
@@ -144,26 +144,26 @@ bool looksLikeId(const std::string& name) {
          hasWord(last, {"id", "code", "no", "sk", "uuid"});
 }
 
-void addDataset(session::Context& context, Draft& draft, const std::string& name, const std::string& source) {
-  const delta::Log log = openSource(context, source);
-  session::checkShortcut(context, log);
-  const delta::Snapshot snapshot = log.snapshot();
-  const delta::TableSchema table = snapshot.readSchema(log.table());
-  Dataset dataset{.name = name, .source = source, .description = snapshot.metadata().description};
-  for (const Field& column : table.schema.fields) {
+void addDataset(session::SessionState& session, Draft& draft, const std::string& name,
+                const std::string& source) {
+  const TablePtr table = openSource(session, source);
+  session.shortcuts().check(table->folder());
+  Dataset dataset{
+      .name = name, .source = source, .description = propertyOr(table->properties(), "comment", "")};
+  for (const Field& column : table->schema().fields) {
     dataset.fields.push_back({column.name, labelOf(column.name), column.doc, column.type});
   }
-  draft.profiles[source] = readProfile(context, log, dataset);
+  draft.profiles[source] = readProfile(session, *table, dataset);
   draft.model.datasets.push_back(std::move(dataset));
 }
 
-void addRelationships(session::Context& context, Draft& draft, const OnStep& onStep) {
+void addRelationships(session::SessionState& session, Draft& draft, const OnStep& onStep) {
   Model& model = draft.model;
   std::vector<Link> links;
   for (const Dataset& from : model.datasets) {
     onStep(&from - model.datasets.data(), model.datasets.size());
     for (const ColumnProfile& column : draft.profileOf(from.name).columns) {
-      if (auto link = bestLink(context, draft, from, column)) links.push_back(std::move(*link));
+      if (auto link = bestLink(session, draft, from, column)) links.push_back(std::move(*link));
     }
   }
   std::vector<std::string> copied;

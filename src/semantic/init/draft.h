@@ -7,7 +7,7 @@
 
 #include "semantic/model.h"
 #include "semantic/steps.h"
-#include "session/context.h"
+#include "session/session_state.h"
 
 // The steps of `model init`.
 namespace sandur::semantic {
@@ -46,9 +46,10 @@ struct Draft {
 };
 
 // Adds the table as a dataset, and reads it once for its profile.
-void addDataset(session::Context& context, Draft& draft, const std::string& name, const std::string& source);
+void addDataset(session::SessionState& session, Draft& draft, const std::string& name,
+                const std::string& source);
 // A table that plays several roles gets a dataset for each.
-void addRelationships(session::Context& context, Draft& draft, const OnStep& onStep);
+void addRelationships(session::SessionState& session, Draft& draft, const OnStep& onStep);
 void addMetrics(Draft& draft);
 void addPage(Draft& draft);
 

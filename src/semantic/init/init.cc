@@ -9,8 +9,8 @@
 #include "semantic/names.h"
 #include "semantic/tables.h"
 #include "semantic/yaml.h"
-#include "session/delta_tables.h"
-#include "session/shortcut_actions.h"
+#include "session/commands/shortcut_actions.h"
+#include "session/names/tables_folder.h"
 #include "storage/location.h"
 
 namespace sandur::semantic {
@@ -105,7 +105,7 @@ std::string draftText(const Draft& draft) {
 }
 
 // The full names of the tables that the user names, or of all those in a schema.
-std::vector<std::string> chooseTables(session::Context& context, const std::vector<std::string>& wanted,
+std::vector<std::string> chooseTables(session::SessionState& session, const std::vector<std::string>& wanted,
                                       const Properties& sources) {
   std::vector<std::string> known;
   for (const auto& [name, source] : sources) known.push_back(name);
@@ -113,12 +113,12 @@ std::vector<std::string> chooseTables(session::Context& context, const std::vect
   std::vector<std::string> chosen;
   for (const std::string& name : wanted) {
     const size_t dot = name.find('.');
-    auto found = session::findDeltaTable(context, {.table = name});
+    auto found = session::findDeltaTable(session, {.table = name});
     if (!found && dot != std::string::npos)
-      found = session::findDeltaTable(context, {name.substr(0, dot), name.substr(dot + 1)});
+      found = session::findDeltaTable(session, {name.substr(0, dot), name.substr(dot + 1)});
     bool any = false;
     for (const auto& [full, source] : sources) {
-      if (found ? context.locate(source) != found->folder : !toLower(full).starts_with(toLower(name) + "."))
+      if (found ? session.locate(source) != found->folder : !toLower(full).starts_with(toLower(name) + "."))
         continue;
       if (std::ranges::count(chosen, full) == 0) chosen.push_back(full);
       any = true;
@@ -144,26 +144,26 @@ std::string datasetName(const std::string& full, const std::vector<std::string>&
 
 }  // namespace
 
-std::string draftModel(session::Context& context, const std::vector<std::string>& tables,
+std::string draftModel(session::SessionState& session, const std::vector<std::string>& tables,
                        const OnStep& onStep) {
-  const Properties sources = listSources(context);
+  const Properties sources = listSources(session);
   if (sources.empty()) {
-    storage::requireLakehouse(*context.store, context.root);
+    storage::requireLakehouse(*session.store, session.root);
     fail(ErrorCode::kNotFound,
-         "{} has no Delta table in Tables/; make one with `sandur shortcut create TABLE`", context.root);
+         "{} has no Delta table in Tables/; make one with `sandur shortcut create TABLE`", session.root);
   }
 
   Draft draft;
-  draft.model.name = context.catalogs().lakehouseName();
+  draft.model.name = session.catalogs().lakehouseName();
   // Profiles count as the first half of the work, and relationships as the second.
-  const std::vector<std::string> chosen = chooseTables(context, tables, sources);
+  const std::vector<std::string> chosen = chooseTables(session, tables, sources);
   for (const std::string& table : chosen) {
     onStep(draft.model.datasets.size(), 2 * chosen.size());
     std::string name = datasetName(table, chosen, sources);
     while (findNamed(draft.model.datasets, name)) name += "_";
-    addDataset(context, draft, name, sources.at(table));
+    addDataset(session, draft, name, sources.at(table));
   }
-  addRelationships(context, draft, [&](size_t done, size_t all) { onStep(all + done, 2 * all); });
+  addRelationships(session, draft, [&](size_t done, size_t all) { onStep(all + done, 2 * all); });
   addMetrics(draft);
   addPage(draft);
   return draftText(draft);

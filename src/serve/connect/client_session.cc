@@ -71,19 +71,19 @@ void ClientSession::run(const std::function<void(const Planner&)>& work, Operati
     }
   }
   const std::scoped_lock turn(turn_);
-  session::Context& context = session_.state().context;
+  std::optional<session::StatementContext> context;
   {
     const std::scoped_lock lock(mutex_);
     used_ = Clock::now();
     running_ = operation;
     if (--waiting_ > 0 && operation != nullptr) operation->hurry();
-    context.beginStatement();
+    context.emplace(session_.state());
     if (operation != nullptr && operation->isCancelled()) session_.interrupt();
   }
-  context.engine.checkInterrupt();
+  context->session.engine.checkInterrupt();
   const auto end = [](PlannerState* state) { state->statement = {}; };
   const std::unique_ptr<PlannerState, decltype(end)> guard(&state_, end);
-  work({context, state_});
+  work({*context, state_});
 }
 
 void ClientSession::runWatched(const std::function<void(const Planner&)>& work,

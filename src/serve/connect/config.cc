@@ -1,11 +1,11 @@
 #include "serve/connect/config.h"
 
-#include "session/session_settings.h"
-#include "session/setting_registry.h"
+#include "session/settings/session_settings.h"
+#include "session/settings/setting_registry.h"
 
 namespace sandur::connect {
 
-void configure(session::Context& context, const proto::ConfigRequest::Operation& operation,
+void configure(session::StatementContext& context, const proto::ConfigRequest::Operation& operation,
                proto::ConfigResponse& response) {
   const auto add = [&](const std::string& key, const std::optional<std::string>& value) {
     proto::KeyValue& pair = *response.add_pairs();
@@ -18,12 +18,13 @@ void configure(session::Context& context, const proto::ConfigRequest::Operation&
     if (!key.empty()) session::execute(context, {sql::Reset{key}});
   }
   for (const std::string& key : operation.get().keys()) {
-    const auto value = session::shownSetting(context, key);
+    const auto value = session::shownSetting(context.session, key);
     if (!value) fail(ErrorClass::kSqlConfNotFound, "The setting {} is not set", key);
     add(key, value);
   }
-  for (const std::string& key : operation.get_option().keys()) add(key, session::shownSetting(context, key));
-  const Properties shown = session::shownSettings(context);
+  for (const std::string& key : operation.get_option().keys())
+    add(key, session::shownSetting(context.session, key));
+  const Properties shown = session::shownSettings(context.session);
   for (const auto& pair : operation.get_with_default().pairs()) {
     const auto fallback = pair.has_value() ? std::optional(pair.value()) : std::nullopt;
     add(pair.key(), shown.contains(pair.key()) ? shown.at(pair.key()) : fallback);

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "serve/connect/protocol.h"
-#include "session/context.h"
+#include "session/statement_context.h"
 
 namespace sandur::connect {
 
 // spark.conf
-void configure(session::Context& context, const proto::ConfigRequest::Operation& operation,
+void configure(session::StatementContext& context, const proto::ConfigRequest::Operation& operation,
                proto::ConfigResponse& response);
 
 }  // namespace sandur::connect

@@ -3,7 +3,7 @@
 #include "serve/connect/plan/arrow_ipc.h"
 #include "serve/connect/plan/types.h"
 #include "serve/connect/plan/writes.h"
-#include "session/resolver.h"
+#include "session/names/resolver.h"
 #include "sql/parser.h"
 
 namespace sandur::connect {
@@ -25,10 +25,10 @@ proto::Relation relationOf(const proto::SqlCommand& command) {
 // The client sends the result back whenever it wants rows. So a query is only checked here, and any other
 // statement runs now and leaves its rows.
 proto::Relation runSql(const Planner& planner, proto::Relation relation) {
-  session::Context& context = planner.context;
+  session::StatementContext& context = planner.context;
   const proto::SQL& sql =
       relation.has_with_relations() ? relation.with_relations().root().sql() : relation.sql();
-  const sql::Statement statement = sql::parseStatement(sql.query(), context.settings);
+  const sql::Statement statement = sql::parseStatement(sql.query(), context.session.settings);
   if (std::holds_alternative<sql::QueryPtr>(statement.node)) {
     planner.plan(relation);
     return relation;
@@ -60,19 +60,19 @@ proto::Relation runSql(const Planner& planner, proto::Relation relation) {
 // As in Spark, the view keeps the views that it reads as they are now, so it may take the name of one of
 // them.
 void createView(const Planner& planner, const proto::CreateDataFrameViewCommand& command) {
-  session::Context& context = planner.context;
+  session::StatementContext& context = planner.context;
   if (command.is_global()) fail(ErrorCode::kUnsupported, "A global temporary view is not supported");
   const sql::Name name = sql::parseName(command.name());
   if (name.size() != 1)
     fail(ErrorCode::kAnalysis, "The name of a temporary view has one part, unlike {}", command.name());
-  if (!command.replace() && context.views.contains(toLower(name[0]))) {
+  if (!command.replace() && context.session.views.contains(toLower(name[0]))) {
     fail(ErrorCode::kAlreadyExists, "the view {} exists already; use createOrReplaceTempView", name[0]);
   }
   session::View view = planner.viewOf(name[0], command.input());
   for (const auto& column : planner.plan(command.input()).visible())
     view.sourceColumns.push_back(column.name);
   view.pinned = std::make_shared<const session::Views>(context.resolver().usedViews());
-  context.views[toLower(name[0])] = std::move(view);
+  context.session.views[toLower(name[0])] = std::move(view);
 }
 
 const proto::Relation& rootOf(const proto::Plan& plan) {
@@ -91,7 +91,8 @@ bool sendsAmbiguousStars(std::string_view client) {
 
 void suitClient(const Planner& planner, std::string_view client) {
   planner.state.statement.starsAreAmbiguous = sendsAmbiguousStars(client);
-  planner.context.resolver().noticesAreSeen = isOwnClient(client);
+  planner.context.resolver().onLag =
+      isOwnClient(client) ? ReadOptions::OnLag::kNotice : ReadOptions::OnLag::kCatchUp;
 }
 
 }  // namespace
@@ -139,7 +140,7 @@ void analyzePlan(const Planner& planner, const proto::AnalyzePlanRequest& reques
     case Request::kExplain:
       return response.mutable_explain()->set_explain_string(
           "== Physical Plan ==\n" +
-          planner.context.engine.explain(planner.plan(rootOf(request.explain().plan())).rows()));
+          planner.context.session.engine.explain(planner.plan(rootOf(request.explain().plan())).rows()));
     case Request::kDdlParse:
       return describeType(parseSchema(request.ddl_parse().ddl_string()),
                           *response.mutable_ddl_parse()->mutable_parsed());

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "session/serving.h"
+#include "session/access/serving.h"
 
 // A server of Spark Connect, the gRPC protocol of PySpark's client (spark/connect/base.proto in Spark's
 // sources). Follow a call inwards: server.cc admits it, service.cc has the protocol's methods, sessions.h

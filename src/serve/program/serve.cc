@@ -14,7 +14,7 @@
 #include "serve/connect/server.h"
 #include "serve/program/shortcut_keeper.h"
 #include "serve/rest/server.h"
-#include "session/context.h"
+#include "session/session_state.h"
 #include "table/value_text.h"
 
 namespace sandur::cli {
@@ -29,9 +29,9 @@ session::Serving servingOf(SessionOptions session, const ServeOptions& options) 
   if (!options.tlsKeyFile.empty()) session.barredFiles.push_back(options.tlsKeyFile);
   Session trial(session);  // wrong settings fail now, not at the first request
   // Clients list tables before they write one, and a lakehouse that is missing cannot be listed.
-  if (const session::Context& context = trial.state().context; !context.store->folderExists(context.root)) {
-    context.store->makeFolder(context.root);
-    context.notice(fmt::format("Started a new, empty lakehouse at {}", context.root));
+  if (const session::SessionState& state = trial.state(); !state.store->folderExists(state.root)) {
+    state.store->makeFolder(state.root);
+    state.notice(fmt::format("Started a new, empty lakehouse at {}", state.root));
   }
   session::Serving serving{std::move(session), options.host, options.token};
   if (!options.tlsKeyFile.empty()) {

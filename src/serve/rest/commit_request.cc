@@ -14,7 +14,6 @@ namespace sandur::rest {
 namespace {
 
 namespace update = iceberg::update;
-using iceberg::JsonValue;
 using iceberg::Requirement;
 using Kind = Requirement::Kind;
 
@@ -143,7 +142,8 @@ iceberg::Update readUpdate(const JsonValue& json) {
   if (action == "upgrade-format-version") return update::UpgradeFormat{intAt("format-version")};
   if (action == "set-location") return update::SetLocation{textAt(json, "location")};
   if (action == "add-schema")
-    return update::AddSchema{withExpectedId(readSchema(json.at("schema")), json.at("schema"), "schema-id")};
+    return update::AddSchema{
+        withExpectedId(iceberg::readSchema(json.at("schema")), json.at("schema"), "schema-id")};
   if (action == "set-current-schema") return update::SetCurrentSchema{intAt("schema-id")};
   if (action == "remove-schemas")
     return update::RemoveSchemas{readIds(json.at("schema-ids"), &JsonValue::asInt)};
@@ -189,9 +189,9 @@ iceberg::SortOrder readSortOrder(const JsonValue& json) {
   return order;
 }
 
-CommitRequest readCommitRequest(const JsonValue& json, const iceberg::TableIdentifier& id) {
+CommitRequest readCommitRequest(const JsonValue& json, const TableIdentifier& id) {
   if (const auto named = json.find("identifier")) {
-    if (id != iceberg::TableIdentifier{readStrings(named->at("namespace")), textAt(*named, "name")})
+    if (id != TableIdentifier{readStrings(named->at("namespace")), textAt(*named, "name")})
       named->failExpecting("the table of the path");
   }
   CommitRequest request;

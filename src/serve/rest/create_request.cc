@@ -30,9 +30,9 @@ T& updateIn(iceberg::Updates& updates) {
 
 }  // namespace
 
-CreateRequest readCreateRequest(const iceberg::JsonValue& json) {
+CreateRequest readCreateRequest(const JsonValue& json) {
   CreateRequest request{.name = std::string(json.at("name").asString()),
-                        .schema = readSchema(json.at("schema")),
+                        .schema = iceberg::readSchema(json.at("schema")),
                         .properties = readStringMap(json.find("properties"))};
   if (const auto location = json.find("location")) request.location = location->asString();
   if (const auto spec = json.find("partition-spec")) request.spec = readSpec(*spec);

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "formats/iceberg/commit/update.h"
-#include "formats/iceberg/model/json.h"
+#include "table/json.h"
 
 namespace sandur::rest {
 
@@ -18,7 +18,7 @@ struct CreateRequest {
   bool staged = false;
 };
 
-CreateRequest readCreateRequest(const iceberg::JsonValue& json);
+CreateRequest readCreateRequest(const JsonValue& json);
 
 // The updates that make the table, with fresh ids and the defaults of CREATE TABLE.
 iceberg::Updates updatesOf(const CreateRequest& request, const std::string& location);

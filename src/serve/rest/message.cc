@@ -9,9 +9,6 @@
 
 namespace sandur::rest {
 
-using iceberg::JsonValue;
-using iceberg::JsonWriter;
-
 Response refusal(int status, std::string_view type, std::string_view message) {
   JsonWriter out;
   out.beginObject().key("error").beginObject().key("message");
@@ -46,7 +43,7 @@ Response refusal(const Error& error) {
 
 void readBody(const Request& request, const std::function<void(const JsonValue&)>& read) {
   try {
-    read(iceberg::JsonDocument(request.body).root());
+    read(JsonDocument(request.body).root());
   } catch (const Error& error) {
     fail(ErrorCode::kInvalidArgument, "Cannot use the request's body: {}", error.what());
   }

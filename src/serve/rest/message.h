@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "base/strings.h"
-#include "formats/iceberg/model/json.h"
 #include "sandur/error.h"
+#include "table/json.h"
 
 // Requests and responses, apart from the HTTP library.
 namespace sandur::rest {
@@ -41,20 +41,20 @@ struct Response {
   std::string json;
 };
 
-// The protocol's error model. Clients choose their exception by the status and the `type`.
+// The protocol's IcebergErrorResponse. Clients choose their exception by the status and the `type`.
 Response refusal(int status, std::string_view type, std::string_view message);
 Response refusal(const Error& error);
 
 // Whatever `read` finds wrong with the JSON becomes kInvalidArgument: it is the client's fault.
-void readBody(const Request& request, const std::function<void(const iceberg::JsonValue&)>& read);
+void readBody(const Request& request, const std::function<void(const JsonValue&)>& read);
 
-Properties readStringMap(const std::optional<iceberg::JsonValue>& json);
-std::vector<std::string> readStrings(const iceberg::JsonValue& json);
-void writeStringMap(iceberg::JsonWriter& out, const Properties& properties);
-void writeStrings(iceberg::JsonWriter& out, const std::vector<std::string>& strings);
+Properties readStringMap(const std::optional<JsonValue>& json);
+std::vector<std::string> readStrings(const JsonValue& json);
+void writeStringMap(JsonWriter& out, const Properties& properties);
+void writeStrings(JsonWriter& out, const std::vector<std::string>& strings);
 
 // The page that the request asks for, of the sorted `names`, as the list `key`.
 Response page(const Request& request, std::vector<std::string> names, std::string_view key,
-              const std::function<void(iceberg::JsonWriter&, const std::string& name)>& write);
+              const std::function<void(JsonWriter&, const std::string& name)>& write);
 
 }  // namespace sandur::rest

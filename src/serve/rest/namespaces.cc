@@ -7,9 +7,6 @@
 namespace sandur::rest {
 namespace {
 
-using iceberg::JsonWriter;
-using iceberg::Namespace;
-
 Response describeNamespace(const Call& call, const Namespace& space) {
   JsonWriter out;
   writeStrings(out.beginObject().key("namespace"), space);
@@ -61,7 +58,7 @@ Response listNamespaces(const Call& call) {
 Response createNamespace(const Call& call) {
   Namespace space;
   Properties properties;
-  readBody(call.request, [&](const iceberg::JsonValue& json) {
+  readBody(call.request, [&](const JsonValue& json) {
     space = readStrings(json.at("namespace"));
     if (space.empty()) json.at("namespace").failExpecting("at least one level");
     properties = readStringMap(json.find("properties"));

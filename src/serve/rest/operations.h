@@ -2,7 +2,8 @@
 
 #include "formats/iceberg/catalog/catalog.h"
 #include "serve/rest/message.h"
-#include "session/context.h"
+#include "session/session_state.h"
+#include "table/catalog.h"
 
 // The operations of the protocol on one catalog. An Error that they throw becomes a refusal.
 namespace sandur::rest {
@@ -11,22 +12,23 @@ namespace sandur::rest {
 struct Call {
   const Request& request;
   // Shared by all threads, so good only for its store, its shortcuts and its notices.
-  session::Context& context;
+  session::SessionState& session;
+  Catalog& tables;  // the same as `catalog`, for what needs no requirements and updates
   iceberg::Catalog& catalog;
-  const iceberg::Namespace& defaultNamespace;
-  iceberg::TableIdentifier id;  // as much of it as the path has
+  const Namespace& defaultNamespace;
+  TableIdentifier id;  // as much of it as the path has
 
   // As in SQL, the default namespace exists before it has a folder.
-  bool hasNamespace(const iceberg::Namespace& space) const {
+  bool hasNamespace(const Namespace& space) const {
     return space == defaultNamespace || catalog.namespaceExists(space);
   }
 };
 
-// The protocol joins a namespace's levels with the unit separator.
-iceberg::Namespace splitNamespace(std::string_view joined);
+// The protocol's `namespace` parameter joins the levels with the unit separator, 0x1F.
+Namespace splitNamespace(std::string_view joined);
 
-Response noSuchNamespace(const iceberg::Namespace& space);
-Response noSuchTable(const iceberg::TableIdentifier& id);
+Response noSuchNamespace(const Namespace& space);
+Response noSuchTable(const TableIdentifier& id);
 
 Response listNamespaces(const Call& call);
 Response createNamespace(const Call& call);

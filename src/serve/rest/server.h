@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "session/serving.h"
+#include "session/access/serving.h"
 
 // A server of Iceberg's REST catalog protocol (open-api/rest-catalog-open-api.yaml in Iceberg's sources),
 // through which other engines commit to a lakehouse. Follow a request inwards: server.cc is HTTP and

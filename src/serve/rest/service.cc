@@ -8,7 +8,7 @@
 #include "base/percent.h"
 #include "base/utf8.h"
 #include "serve/rest/operations.h"
-#include "session/catalogs.h"
+#include "session/names/catalogs.h"
 #include "storage/location.h"
 
 namespace sandur::rest {
@@ -61,7 +61,7 @@ std::vector<std::string> segmentsOf(std::string_view path) {
 }
 
 // The path as the protocol spells it, with its names taken out into `id`.
-std::string patternOf(std::vector<std::string> segments, iceberg::TableIdentifier& id) {
+std::string patternOf(std::vector<std::string> segments, TableIdentifier& id) {
   constexpr size_t kNamespaceAt = 1;
   constexpr size_t kTableAt = 3;
   if (segments.size() > kNamespaceAt && segments[0] == "namespaces" && !segments[kNamespaceAt].empty()) {
@@ -80,11 +80,12 @@ Response noSuchRoute() {
 }  // namespace
 
 Service::Service(SessionOptions options) : session_(std::move(options)) {
-  session::Catalogs& catalogs = session_.state().context.catalogs();
+  session::Catalogs& catalogs = session_.state().catalogs();
   defaultCatalog_ = catalogs.current().front();
   for (const std::string& name : catalogs.names()) {
     try {
-      catalogs_.emplace(name, Served{catalogs.rootOf(name).catalog, catalogs.warehouseOf(name),
+      const std::shared_ptr<Catalog> tables = catalogs.rootOf(name).catalog;
+      catalogs_.emplace(name, Served{tables, catalogs::icebergCatalogOf(*tables), catalogs.warehouseOf(name),
                                      catalogs.defaultNamespace(name)});
     } catch (const Error& error) {
       faults_[name] = error.what();
@@ -119,7 +120,8 @@ Response Service::route(const Request& request) {
   const auto served = catalogs_.find(name);
   if (served == catalogs_.end()) return noSuchCatalog(name);
 
-  Call call{request, session_.state().context, *served->second.catalog, served->second.defaultNamespace};
+  Call call{request, session_.state(), *served->second.tables, *served->second.catalog,
+            served->second.defaultNamespace};
   const std::string pattern = patternOf(std::move(segments), call.id);
   for (const Route& each : kRoutes) {
     if (each.path == pattern && each.method == request.method) return each.operation(call);

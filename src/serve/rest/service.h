@@ -7,6 +7,7 @@
 #include "formats/iceberg/catalog/catalog.h"
 #include "sandur/session.h"
 #include "serve/rest/message.h"
+#include "table/catalog.h"
 
 namespace sandur::rest {
 
@@ -20,9 +21,10 @@ class Service {
 
  private:
   struct Served {
+    std::shared_ptr<Catalog> tables;
     std::shared_ptr<iceberg::Catalog> catalog;
     std::string warehouse;
-    iceberg::Namespace defaultNamespace;
+    Namespace defaultNamespace;
   };
 
   Response route(const Request& request);

@@ -5,12 +5,11 @@
 #include "base/error.h"
 #include "formats/iceberg/commit/transaction.h"
 #include "formats/iceberg/model/metadata_json.h"
+#include "formats/iceberg/table/iceberg_format.h"
 #include "serve/rest/commit_checks.h"
 #include "serve/rest/commit_request.h"
 #include "serve/rest/create_request.h"
 #include "serve/rest/operations.h"
-#include "session/drop_table.h"
-#include "session/writable_table.h"
 #include "storage/location.h"
 
 namespace sandur::rest {
@@ -18,13 +17,12 @@ namespace {
 
 using iceberg::Requirement;
 using iceberg::Table;
-using iceberg::TableIdentifier;
 using iceberg::TableMetadata;
 using Outcome = iceberg::CommitResult::Outcome;
 
 // `location` is empty for a table that is only staged.
 Response describe(const TableMetadata& metadata, const std::string& location) {
-  iceberg::JsonWriter out;
+  JsonWriter out;
   out.beginObject();
   if (!location.empty()) out.key("metadata-location").string(storage::recordedForm(location));
   return {kOk, out.key("metadata").raw(toJson(metadata)).endObject().take()};
@@ -56,7 +54,8 @@ Response acknowledge(const Call& call, const iceberg::CommitResult& result) {
          "The commit may or may not have happened: {}. Load the table to see, and keep the commit's files",
          result.reason);
   }
-  call.context.committed(result.table);
+  const auto& services = call.session.tableServices();
+  services->committed(*iceberg::asTable({services}, result.table));
   return describe(*result.table.metadata, result.table.metadataLocation);
 }
 
@@ -66,8 +65,8 @@ std::optional<Table> findInPlace(const Call& call) {
   if (!table || !table->moved) return table;
   static std::mutex engineInUse;
   const std::scoped_lock lock(engineInUse);
-  const std::shared_ptr<iceberg::Catalog> unowned(std::shared_ptr<void>(), &call.catalog);
-  return session::writableTable(call.context, {"rest", unowned, call.id}, std::move(*table));
+  const TablePtr moved = call.tables.find(call.id);
+  return moved ? std::optional(iceberg::stateOf(*moved->prepareWrite())) : std::nullopt;
 }
 
 [[noreturn]] void failAsExisting(const TableIdentifier& id) {
@@ -87,16 +86,15 @@ Response listTables(const Call& call) {
   } else if (call.id.space != call.defaultNamespace) {
     return noSuchNamespace(call.id.space);
   }
-  return page(call.request, std::move(names), "identifiers",
-              [&](iceberg::JsonWriter& out, const std::string& name) {
-                writeStrings(out.beginObject().key("namespace"), call.id.space);
-                out.key("name").string(name).endObject();
-              });
+  return page(call.request, std::move(names), "identifiers", [&](JsonWriter& out, const std::string& name) {
+    writeStrings(out.beginObject().key("namespace"), call.id.space);
+    out.key("name").string(name).endObject();
+  });
 }
 
 Response createTable(const Call& call) {
   CreateRequest request;
-  readBody(call.request, [&](const iceberg::JsonValue& json) { request = readCreateRequest(json); });
+  readBody(call.request, [&](const JsonValue& json) { request = readCreateRequest(json); });
   const TableIdentifier id{call.id.space, request.name};
   if (!mayCreateIn(call)) return noSuchNamespace(id.space);
   if (call.catalog.tableExists(id)) failAsExisting(id);
@@ -139,7 +137,7 @@ Response tableExists(const Call& call) {
 Response commitTable(const Call& call) {
   constexpr int kAttempts = 20;
   CommitRequest request;
-  readBody(call.request, [&](const iceberg::JsonValue& json) { request = readCommitRequest(json, call.id); });
+  readBody(call.request, [&](const JsonValue& json) { request = readCommitRequest(json, call.id); });
   const bool creates =
       std::ranges::count(request.requirements, Requirement::Kind::kCreate, &Requirement::kind) > 0;
 
@@ -168,7 +166,7 @@ Response commitTable(const Call& call) {
 Response dropTable(const Call& call) {
   const bool purge = booleanProperty(call.request.query, "purgeRequested", false);
   if (!call.catalog.tableExists(call.id)) return noSuchTable(call.id);
-  session::dropTable(call.context, call.catalog, call.id, purge, call.id.toString());
+  call.tables.drop(call.id, purge, call.id.toString());
   return {};
 }
 

@@ -4,11 +4,8 @@
 #include <utility>
 
 #include "base/error.h"
-#include "formats/iceberg/commit/snapshot_draft.h"
-#include "formats/iceberg/scan/deletion_vector.h"
 #include "session/dml/exact_predicate.h"
-#include "session/dml/position_delete_writer.h"
-#include "session/table_writer.h"
+#include "session/dml/table_writer.h"
 
 namespace sandur::session {
 namespace {
@@ -32,15 +29,6 @@ dialect::PlanPtr editsWhere(const dialect::RelationPtr& edits, EditColumn flag, 
   const auto all = dialect::scan(edits);
   return dialect::keep(dialect::filter(all, dialect::columnRef(all->output[flag])),
                        {all->output.begin() + first, all->output.begin() + end});
-}
-
-bool mergesOnRead(const iceberg::TableMetadata& metadata, const std::string& command) {
-  const std::string key = "write." + command + ".mode";
-  const std::string mode = toLower(propertyOr(metadata.properties, key, "copy-on-write"));
-  if (mode != "copy-on-write" && mode != "merge-on-read") {
-    fail(ErrorCode::kInvalidArgument, "{} must be copy-on-write or merge-on-read, not '{}'", key, mode);
-  }
-  return mode == "merge-on-read" && metadata.formatVersion >= 2;
 }
 
 }  // namespace
@@ -69,25 +57,19 @@ class RowChange::WatchedScan final : public TableScan {
   mutable std::vector<Predicate> filters_;
 };
 
-RowChange::RowChange(Context& context, const sql::Target& target, std::string command,
+RowChange::RowChange(StatementContext& context, const sql::Target& target, WriteKind kind,
                      const SchemaMerge& merge)
-    : context_(context),
-      command_(std::move(command)),
-      target_(context.resolver().target(target.table)),
-      transaction_(target_.name.catalog, target_.name.id, target_.table),
-      lineage_(target_.table.metadata->formatVersion >= 3) {
-  mergeSchema(transaction_, merge);
-  const iceberg::TableMetadata& metadata = *transaction_.table().metadata;
-  scan_ = std::make_shared<iceberg::IcebergScan>(transaction_.table(),
-                                                 iceberg::headOf(metadata, target_.branch), metadata.schema(),
-                                                 context.engine.parquet(), target_.name.toString());
-  watched_ = std::make_shared<WatchedScan>(scan_);
-  sql::Name qualifier = target.alias.empty() ? partsOf(target_.name) : sql::Name{target.alias};
+    : context_(context) {
+  const WriteTarget found = context.resolver().target(target.table);
+  write_ = found.table->begin({kind, found.branch});
+  mergeSchema(*write_, merge);
+  table_ = write_->table();
+  read_ = write_->read();
+  watched_ = std::make_shared<WatchedScan>(read_.scan);
+  sql::Name qualifier = target.alias.empty() ? found.name.parts() : sql::Name{target.alias};
   if (target.alias.empty() && target.table.back() != qualifier.back())
     qualifier.push_back(target.table.back());
-  source_ = dialect::sourceOf(dialect::scan(engine::tableRelation(watched_, lineage_)), qualifier);
-  change_.branch = target_.branch;
-  change_.isolation = iceberg::isolationOf(metadata, command_);
+  source_ = dialect::sourceOf(dialect::scan(engine::tableRelation(watched_, read_.rowLineage)), qualifier);
 }
 
 dialect::ExprPtr RowChange::position() const {
@@ -95,10 +77,7 @@ dialect::ExprPtr RowChange::position() const {
 }
 
 void RowChange::removeWhere(const sql::Expr* condition, const dialect::AnalysisContext& analysis) {
-  if (condition == nullptr) {
-    change_.replaces = iceberg::SnapshotChange::Replaces::kEverything;
-    return;
-  }
+  if (condition == nullptr) return write_->removeAll();
   const auto rows =
       dialect::filter(source_.plan, dialect::analyzeCondition(*condition, source_.columns, analysis));
   if (!removeWholeFiles(*condition, analysis)) edit({.rows = rows});
@@ -106,45 +85,46 @@ void RowChange::removeWhere(const sql::Expr* condition, const dialect::AnalysisC
 
 bool RowChange::removeWholeFiles(const sql::Expr& condition, const dialect::AnalysisContext& analysis) {
   const auto split = exactPredicate(condition, schema(), source_.columns, analysis);
-  if (!split) return false;
-  if (!scan_->tasks(Predicate::allOf({split->holds, split->fails})).empty()) return false;
-  for (iceberg::ScanTask& task : scan_->tasks(split->holds))
-    change_.removed.push_back(std::move(task.data.file));
-  change_.conflictFilter = split->holds;
-  change_.operation = "delete";
+  if (!split || !write_->files(Predicate::allOf({split->holds, split->fails})).empty()) return false;
+  write_->removeFiles(split->holds);
   return true;
 }
 
 void RowChange::edit(const Edits& edits) {
   const size_t count = schema().fields.size();
-  const bool onRead = mergesOnRead(*table().metadata, command_);
+  const bool marks = write_->marksDeletedRows();
   std::vector<dialect::NamedExpr> columns{{"file", dialect::columnRef(source_.columns.at(count))},
                                           {"position", position()},
                                           {"removes", orConstant(edits.removes, true)},
                                           {"once", orConstant(edits.matchesOnce, false)},
                                           {"adds", orConstant(edits.adds, true)}};
   for (const dialect::ExprPtr& value : edits.values) columns.push_back({"value", value});
-  if (lineage_ && !edits.values.empty()) {
+  if (read_.rowLineage && !edits.values.empty()) {
     // A changed row keeps its id, and inherits the sequence number of this commit.
     columns.push_back({"id", dialect::columnRef(source_.columns.at(count + 2))});
     columns.push_back({"sequence", dialect::literal({}, Type::of(TypeKind::kLong))});
   }
-  const auto stored = context_.engine.materialize(dialect::project(edits.rows, std::move(columns)));
-  change_.conflictFilter = watched_->lookedFor();
+  const auto stored = context_.session.engine.materialize(dialect::project(edits.rows, std::move(columns)));
+  const Predicate lookedFor = watched_->lookedFor();
+  write_->dependOn(lookedFor);
 
-  const std::vector<Loss> losses = findLosses(stored);
+  std::vector<Deletion> deletions = findDeletions(stored, lookedFor);
   std::vector<dialect::PlanPtr> parts;
-  if (!losses.empty() && onRead) mergeOnRead(losses, stored);
-  if (!losses.empty() && !onRead) parts.push_back(copyOnWrite(losses));
+  if (marks) {
+    for (Deletion& deletion : deletions) write_->deleteRows(deletion.file, std::move(deletion.rows));
+  } else if (!deletions.empty()) {
+    parts.push_back(copyOnWrite(deletions));
+  }
   if (!edits.values.empty())
     parts.push_back(editsWhere(stored, kEditAdds, kEditValues, stored->columns.size()));
   if (parts.empty()) return;
   const auto rows = parts.size() == 1 ? parts.front() : dialect::unionAll(std::move(parts));
-  addFiles(writeDataFiles(context_, table(), rows, {.rowLineage = lineage_}));
+  writeRows(context_, *write_, rows, read_.rowLineage);
 }
 
 // A file that loses its last row is removed here, and is not among those returned.
-std::vector<RowChange::Loss> RowChange::findLosses(const dialect::RelationPtr& edits) {
+std::vector<RowChange::Deletion> RowChange::findDeletions(const dialect::RelationPtr& edits,
+                                                          const Predicate& lookedFor) {
   struct Marks {
     Bitmap removed;
     Bitmap matched;
@@ -152,7 +132,7 @@ std::vector<RowChange::Loss> RowChange::findLosses(const dialect::RelationPtr& e
   std::map<std::string, Marks> byFile;
   const auto all = dialect::scan(edits);
   const auto stream =
-      context_.engine.run(dialect::keep(all, {all->output.begin(), all->output.begin() + kEditAdds}));
+      context_.session.engine.run(dialect::keep(all, {all->output.begin(), all->output.begin() + kEditAdds}));
   const Value yes = Value::ofBool(true);
   for (Value::Items row; stream->next(row);) {
     if (row[kEditPosition].isNull()) continue;
@@ -161,81 +141,37 @@ std::vector<RowChange::Loss> RowChange::findLosses(const dialect::RelationPtr& e
     if (row[kEditRemoves] == yes) marks.removed.add(at);
     if (row[kEditMatchesOnce] == yes && !marks.matched.addChecked(at)) {
       fail(ErrorClass::kMergeCardinalityViolation,
-           "the ON condition matched a single row of the target table with "
-           "multiple "
-           "rows of the source; make the source unique on that condition");
+           "the ON condition matched a single row of the target table with multiple rows of the source; make "
+           "the source unique on that condition");
     }
   }
 
-  std::vector<Loss> losses;
-  if (byFile.empty()) return losses;
-  for (iceberg::ScanTask& task : scan_->tasks(*change_.conflictFilter)) {
-    const auto marks = byFile.find(table().resolvePath(task.data.file.path));
+  std::vector<Deletion> deletions;
+  if (byFile.empty()) return deletions;
+  for (const LiveFile& file : write_->files(lookedFor)) {
+    const auto marks = byFile.find(file.location);
     if (marks == byFile.end() || marks->second.removed.isEmpty()) continue;
     const Bitmap& rows = marks->second.removed;
-    const auto gone = rows.cardinality() + scan_->deleteLoader().deletedByPosition(task).cardinality();
-    if (std::cmp_equal(gone, task.data.file.recordCount)) {
-      change_.removed.push_back(std::move(task.data.file));
+    if (std::cmp_equal(rows.cardinality() + write_->deletedRows(file.id).cardinality(), file.rowCount)) {
+      write_->removeFile(file.id);
     } else {
-      losses.push_back({std::move(task), rows});
+      deletions.push_back({file.id, rows});
     }
   }
-  return losses;
+  return deletions;
 }
 
 // Returns the rows that stay in the files.
-dialect::PlanPtr RowChange::copyOnWrite(const std::vector<Loss>& losses) {
+dialect::PlanPtr RowChange::copyOnWrite(const std::vector<Deletion>& deletions) {
   std::vector<ScanFile> files;
-  for (const Loss& loss : losses) {
-    change_.removed.push_back(loss.task.data.file);
-    ScanFile& file = files.emplace_back(scan_->fileOf(loss.task));
-    file.deletedRows = [earlier = file.deletedRows, rows = loss.rows] {
+  for (const Deletion& deletion : deletions) {
+    write_->removeFile(deletion.file);
+    ScanFile& file = files.emplace_back(write_->open(deletion.file));
+    file.deletedRows = [earlier = file.deletedRows, rows = deletion.rows] {
       return earlier ? earlier() | rows : rows;
     };
   }
-  return rowsToRewrite(
-      std::make_shared<FileListScan>(scan_->name(), schema(), scan_->matching(), std::move(files)), lineage_);
-}
-
-void RowChange::mergeOnRead(const std::vector<Loss>& losses, const dialect::RelationPtr& edits) {
-  for (const Loss& loss : losses) change_.deletedFrom.push_back(loss.task.data.file);
-  if (!lineage_)
-    return addFiles(writePositionDeletes(context_, table(), change_.deletedFrom,
-                                         editsWhere(edits, kEditRemoves, kEditFile, kEditRemoves)));
-  std::vector<iceberg::NewVector> vectors;
-  for (const Loss& loss : losses) {
-    vectors.push_back({&loss.task.data.file, scan_->deleteLoader().deletedByPosition(loss.task) | loss.rows});
-  }
-  const iceberg::TableMetadata& metadata = *table().metadata;
-  addFiles(iceberg::writeDeletionVectors(
-      *context_.store, newDataPath(metadata, metadata.defaultSpecId, {}, "-deletes.puffin"), vectors));
-}
-
-void RowChange::append(const dialect::PlanPtr& rows) {
-  change_.operation.clear();  // no longer a plain delete
-  addFiles(writeDataFiles(context_, table(), rows));
-}
-
-void RowChange::addFiles(std::vector<iceberg::DataFile> files) {
-  for (iceberg::DataFile& file : files) change_.added.push_back(std::move(file));
-}
-
-// Files that never reach the transaction are removed here.
-RowChange::~RowChange() {
-  try {
-    for (const iceberg::DataFile& file : change_.added) context_.store->remove(file.path);
-  } catch (const Error&) {
-    return;  // the rest stay as orphans
-  }
-}
-
-void RowChange::commit() {
-  context_.engine.checkInterrupt();
-  // Java's name for a change that found no row.
-  if (change_.conflictFilter && change_.operation.empty() && change_.added.empty() && change_.removed.empty())
-    change_.operation = "overwrite";
-  transaction_.write(std::exchange(change_, {}));
-  context_.committed(transaction_.commit());
+  return rowsToRewrite(read_, std::move(files));
 }
 
 }  // namespace sandur::session

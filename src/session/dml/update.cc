@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "dialect/functions/casts.h"
+#include "dialect/operations.h"
 #include "session/dml/assignments.h"
 #include "session/dml/dml.h"
 #include "session/dml/row_change.h"
@@ -17,7 +18,7 @@ using Action = sql::MergeClause::Action;
 // Makes the tables of a statement's leading WITH clause stand before views and tables of the same name.
 class LeadingTables final : public dialect::TableResolver {
  public:
-  LeadingTables(Context& context, const std::vector<sql::CommonTable>& tables)
+  LeadingTables(StatementContext& context, const std::vector<sql::CommonTable>& tables)
       : context_(context), tables_(tables) {}
 
   dialect::AnalysisContext analysis() {
@@ -38,7 +39,7 @@ class LeadingTables final : public dialect::TableResolver {
   }
 
  private:
-  Context& context_;
+  StatementContext& context_;
   const std::vector<sql::CommonTable>& tables_;
 };
 
@@ -49,15 +50,7 @@ std::vector<dialect::ExprPtr> currentRow(const RowChange& change) {
   return row;
 }
 
-dialect::ExprPtr truth(std::string code, std::vector<dialect::ExprPtr> args) {
-  return dialect::native(std::move(code), std::move(args), Type::of(TypeKind::kBoolean));
-}
-
-dialect::ExprPtr choose(dialect::ExprPtr condition, dialect::ExprPtr then, dialect::ExprPtr otherwise) {
-  Type type = otherwise->type;
-  return dialect::native("CASE WHEN $1 THEN $2 ELSE $3 END",
-                         {std::move(condition), std::move(then), std::move(otherwise)}, std::move(type));
-}
+using dialect::testOf;
 
 dialect::ExprPtr clauseNumber(int64_t number) {
   return dialect::literal(Value::ofInt(number), Type::of(TypeKind::kInt));
@@ -143,9 +136,10 @@ class MergePlanner {
                                            dialect::analyzeCondition(*merge_.on, both_, analysis_));
     const std::map<When, dialect::ExprPtr> states{
         {When::kMatched,
-         truth("$1 IS NOT NULL AND $2 IS NOT NULL", {change_.position(), dialect::columnRef(present)})},
-        {When::kNotMatched, truth("$1 IS NULL", {change_.position()})},
-        {When::kNotMatchedBySource, truth("$1 IS NULL", {dialect::columnRef(present)})}};
+         testOf(dialect::Op::kAnd, {testOf(dialect::Op::kIsNotNull, {change_.position()}),
+                                    testOf(dialect::Op::kIsNotNull, {dialect::columnRef(present)})})},
+        {When::kNotMatched, testOf(dialect::Op::kIsNull, {change_.position()})},
+        {When::kNotMatchedBySource, testOf(dialect::Op::kIsNull, {dialect::columnRef(present)})}};
 
     const dialect::Column chosen{dialect::newColumnId(), "clause", Type::of(TypeKind::kInt)};
     const auto never = dialect::literal(Value::ofBool(false), present.type);
@@ -156,13 +150,16 @@ class MergePlanner {
       const sql::MergeClause& clause = merge_.clauses[i - 1];
       dialect::ExprPtr applies = states.at(clause.when);
       if (clause.condition)
-        applies =
-            choose(applies, dialect::analyzeCondition(*clause.condition, scopeOf(clause), analysis_), never);
-      number = choose(applies, clauseNumber(i), number);
-      addClause(clause, truth("$1 = $2", {dialect::columnRef(chosen), clauseNumber(i)}), edits);
+        applies = dialect::caseWhen(
+            applies, dialect::analyzeCondition(*clause.condition, scopeOf(clause), analysis_), never);
+      number = dialect::caseWhen(applies, clauseNumber(i), number);
+      addClause(clause, testOf(dialect::Op::kEqual, {dialect::columnRef(chosen), clauseNumber(i)}), edits);
     }
-    edits.rows = dialect::filter(dialect::extend(joined, {chosen}, {number}),
-                                 truth("$1 > 0 OR $2", {dialect::columnRef(chosen), edits.matchesOnce}));
+    edits.rows =
+        dialect::filter(dialect::extend(joined, {chosen}, {number}),
+                        testOf(dialect::Op::kOr,
+                               {testOf(dialect::Op::kGreater, {dialect::columnRef(chosen), clauseNumber(0)}),
+                                edits.matchesOnce}));
     return edits;
   }
 
@@ -211,14 +208,14 @@ class MergePlanner {
 
   void addClause(const sql::MergeClause& clause, const dialect::ExprPtr& isChosen,
                  RowChange::Edits& edits) const {
-    if (clause.action != Action::kInsert) edits.removes = truth("$1 OR $2", {isChosen, edits.removes});
+    if (clause.action != Action::kInsert) edits.removes = testOf(dialect::Op::kOr, {isChosen, edits.removes});
     if (clause.action == Action::kDelete) return;
-    edits.adds = truth("$1 OR $2", {isChosen, edits.adds});
+    edits.adds = testOf(dialect::Op::kOr, {isChosen, edits.adds});
     const std::vector<dialect::ExprPtr> row = newRow(clause);
     edits.values.resize(row.size());
     for (size_t i = 0; i < row.size(); ++i) {
-      edits.values[i] =
-          choose(isChosen, row[i], edits.values[i] ? edits.values[i] : dialect::literal({}, row[i]->type));
+      edits.values[i] = dialect::caseWhen(
+          isChosen, row[i], edits.values[i] ? edits.values[i] : dialect::literal({}, row[i]->type));
     }
   }
 
@@ -232,16 +229,16 @@ class MergePlanner {
 
 }  // namespace
 
-Rows run(Context& context, const sql::Delete& statement) {
-  RowChange change(context, statement.target, "delete");
+Rows run(StatementContext& context, const sql::Delete& statement) {
+  RowChange change(context, statement.target, WriteKind::kDelete);
   LeadingTables tables(context, statement.target.with);
   change.removeWhere(statement.where.get(), tables.analysis());
-  change.commit();
+  change.write().commit();
   return {};
 }
 
-Rows run(Context& context, const sql::Update& statement) {
-  RowChange change(context, statement.target, "update");
+Rows run(StatementContext& context, const sql::Update& statement) {
+  RowChange change(context, statement.target, WriteKind::kUpdate);
   LeadingTables tables(context, statement.target.with);
   const dialect::AnalysisContext analysis = tables.analysis();
   const auto& [all, columns] = change.source();
@@ -250,21 +247,21 @@ Rows run(Context& context, const sql::Update& statement) {
                                                                                         columns, analysis))
                                        : all,
                .values = assignedRow(change.schema(), values, currentRow(change), analysis.functions)});
-  change.commit();
+  change.write().commit();
   return {};
 }
 
-Rows run(Context& context, const sql::Merge& statement) {
-  const iceberg::Table before = context.resolver().target(statement.target.table).table;
+Rows run(StatementContext& context, const sql::Merge& statement) {
+  const TablePtr before = context.resolver().target(statement.target.table).table;
   LeadingTables tables(context, statement.target.with);
   dialect::Source source = dialect::analyzeRelation(*statement.source, tables.analysis());
-  const bool evolves = statement.mergeSchema || mergesSchemaInMerge(context.settings);
-  RowChange change(context, statement.target, "merge",
+  const bool evolves = statement.mergeSchema || mergesSchemaInMerge(context.session.settings);
+  RowChange change(context, statement.target, WriteKind::kMerge,
                    evolves ? columnsBroughtBy(statement, source) : SchemaMerge{});
   change.edit(MergePlanner(statement, change, tables.analysis(), std::move(source),
-                           evolves ? &before.metadata->schema() : nullptr)
+                           evolves ? &before->schema() : nullptr)
                   .plan());
-  change.commit();
+  change.write().commit();
   return {};
 }
 

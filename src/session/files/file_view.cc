@@ -3,28 +3,31 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "formats/files/text_typing.h"
 #include "session/cache.h"
 #include "session/files/imported_text.h"
 #include "session/files/reader.h"
-#include "session/files/text_typing.h"
 
 namespace sandur::session {
 namespace {
 
 // A view's types are found as `sandur import` finds them, so a code such as 007 stays text.
-dialect::RelationPtr openWithImportedTypes(Context& context, FileRequest request) {
+dialect::RelationPtr openWithImportedTypes(SessionState& session, FileRequest request) {
   const bool infers = booleanProperty(request.options, "inferschema", false);
+  using files::TextTyping;
+  const files::Services services = fileServices(session);
   const TextTyping typing =
-      typingOf(request.options, infers ? TextTyping::Guess::kAll : TextTyping::Guess::kNothing, false);
+      files::typingOf(request.options, infers ? TextTyping::Guess::kAll : TextTyping::Guess::kNothing, false);
   if (request.format == "json") {
-    return readImportedText(context, {.name = request.paths[0],
-                                      .files = listAsSpark(context, request.paths, {}),
+    return readImportedText(session, {.name = request.paths[0],
+                                      .files = files::listAsSpark(services, request.paths, {}),
                                       .json = true,
                                       .options = request.options,
                                       .inView = true});
   }
   for (const auto* key : {"inferschema", "types", "decimalseparator"}) request.options.erase(key);
-  return relationOf(context, typeColumns(context, openText(context, std::move(request)), typing));
+  files::TextTable typed = files::typeColumns(services, openTextFiles(session, std::move(request)), typing);
+  return engine::sourceRelation(files::piecesOf(services.store, std::move(typed)));
 }
 
 // These options steer Spark's own inference, so a view that has one gets Spark's types.
@@ -35,7 +38,7 @@ bool infersAsImport(const Properties& options) {
 }
 
 struct FileView {
-  Context& context;
+  SessionState& session;
   FileRequest request;
   dialect::RelationPtr files;
 
@@ -44,30 +47,30 @@ struct FileView {
     const bool typedAsImport = options.contains("types") || options.contains("decimalseparator") ||
                                (request.format == "csv" && infersAsImport(options));
     files = typedAsImport && !request.schema && request.format != "parquet"
-                ? openWithImportedTypes(context, request)
-                : openFiles(context, request).relation;
+                ? openWithImportedTypes(session, request)
+                : openFiles(session, request).relation;
     if (files->columns.empty()) fail(ErrorCode::kBadValue, "{} is empty", request.paths[0]);
   }
 
-  dialect::PlanPtr operator()() const {
-    context.cache().noteSource(request.paths[0]);
+  dialect::PlanPtr operator()(StatementContext& /*statement*/) const {
+    session.cache().noteSource(request.paths[0]);
     return dialect::scan(files);
   }
 };
 
 }  // namespace
 
-std::function<dialect::PlanPtr()> fileViewRows(Context& context, const std::string& format,
-                                               Properties options, std::vector<Field> schema) {
-  const std::string path = context.locate(options.extract("path").mapped());
-  FileView view{context, {format, {path}, std::move(options)}};
+RowPlanner fileViewRows(SessionState& session, const std::string& format, Properties options,
+                        std::vector<Field> schema) {
+  const std::string path = session.locate(options.extract("path").mapped());
+  FileView view{session, {format, {path}, std::move(options)}};
   if (!schema.empty()) view.request.schema = std::move(schema);
   view.open();
   return view;
 }
 
-void refreshFileView(Context& /*context*/, View& view) {
-  auto* rows = std::get_if<std::function<dialect::PlanPtr()>>(&view.rows);
+void refreshFileView(View& view) {
+  auto* rows = std::get_if<RowPlanner>(&view.rows);
   if (FileView* own = rows == nullptr ? nullptr : rows->target<FileView>()) own->open();
 }
 

@@ -3,17 +3,17 @@
 #include <string>
 #include <vector>
 
-#include "session/context.h"
+#include "session/session_state.h"
 
 // Temporary views USING csv, json or parquet. As in Spark, they read the files that were there when they were
 // made.
 namespace sandur::session {
 
 // For View::rows. `options` hold the path, and `schema` may be empty.
-std::function<dialect::PlanPtr()> fileViewRows(Context& context, const std::string& format,
-                                               Properties options, std::vector<Field> schema);
+RowPlanner fileViewRows(SessionState& session, const std::string& format, Properties options,
+                        std::vector<Field> schema);
 
 // Makes such a view look for its files again, and leaves any other view as it is.
-void refreshFileView(Context& context, View& view);
+void refreshFileView(View& view);
 
 }  // namespace sandur::session

@@ -1,31 +1,20 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "engine/catalog/row_source.h"
+#include "formats/files/imported_text.h"
+#include "session/files/services.h"
 
-#include "session/files/text_typing.h"
-
-// CSV and JSON files as people save them: each is read exactly, or refused with the option that settles it.
 namespace sandur::session {
 
-struct ImportedText {
-  std::string name;
-  std::vector<ListedFile> files;  // whose columns are matched by name
-  bool json = false;
-  Properties options;               // those of text_options.h, with keys in lower case
-  std::vector<Field> knownColumns;  // read as these types where the files have them
-  bool inView = false;              // JSON has its keys in alphabetical order, and dates as strings
-};
+using files::findFiles;
+using files::ListedFile;
 
-// Reads all of the files to check them.
-dialect::RelationPtr readImportedText(Context& context, ImportedText source);
+inline std::vector<ListedFile> listAtAnyDepth(SessionState& session, const std::vector<std::string>& paths) {
+  return files::listAtAnyDepth(*session.store, paths);
+}
 
-// These give a table of files its cutter, its columns and its decoder. In CSV, every column is a string. In
-// JSON, so are those that are declared and not nested.
-void readCsvCells(Context& context, TextTable& table, TextTyping& typing);
-void readJsonCells(Context& context, TextTable& table, const TextTyping& typing, bool sorted);
-
-// For both: the columns of key=value folders, whose text is typed as that of any cell.
-void addFolderCells(TextTable& table);
+inline dialect::RelationPtr readImportedText(SessionState& session, files::ImportedText source) {
+  return engine::sourceRelation(files::readImportedText(fileServices(session), std::move(source)));
+}
 
 }  // namespace sandur::session

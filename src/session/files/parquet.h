@@ -1,19 +1,24 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "session/files/folder_columns.h"
-#include "table/file_settings.h"
+#include "formats/files/parquet.h"
+#include "session/files/services.h"
+#include "session/settings/file_settings.h"
 
 namespace sandur::session {
 
-// Those of the first file by name. With `merges`, also the columns and nested fields that only others have.
-std::vector<Field> parquetColumns(Context& context, const std::vector<ListedFile>& files, bool merges);
+using files::GivenType;
 
-// `columns`, which are found by name and are NULL where a file lacks them, then those of key=value folders.
-dialect::RelationPtr parquetRelation(Context& context, std::string name, const std::vector<ListedFile>& files,
-                                     std::vector<Field> columns, const GivenType& given,
-                                     const FileSettings& settings = {});
+inline std::vector<Field> parquetColumns(SessionState& session, const std::vector<files::ListedFile>& listed,
+                                         bool merges) {
+  return files::parquetColumns(fileServices(session), listed, merges);
+}
+
+// An import passes over no file, whatever the settings say.
+inline dialect::RelationPtr parquetRelation(SessionState& session, std::string name,
+                                            const std::vector<files::ListedFile>& listed,
+                                            std::vector<Field> columns, const GivenType& given) {
+  auto scan = files::parquetScan(fileServices(session), std::move(name), listed, std::move(columns), given);
+  return engine::tableRelation(withFileSettings(session, std::move(scan), {}));
+}
 
 }  // namespace sandur::session

@@ -1,35 +1,32 @@
 #pragma once
 
-#include <optional>
+// The session's side of formats/files: it supplies the settings (services.h), and makes relations and views
+// (file_view.h) of what that opens. imported_text.h and parquet.h do the same for `sandur import`.
+
 #include <string>
-#include <vector>
 
-#include "session/files/text_table.h"
+#include "formats/files/reader.h"
+#include "session/session_state.h"
 
-// Spark's readers of plain files.
 namespace sandur::session {
 
-struct FileRequest {
-  std::string format;              // "csv", "json" or "parquet"
-  std::vector<std::string> paths;  // absolute; see listAsSpark
-  Properties options;              // with keys in lower case
-  std::optional<std::vector<Field>> schema;
-};
+using files::FileRequest;
 
 struct OpenedFiles {
   dialect::RelationPtr relation;
   size_t count = 0;
 };
 
-// Finds the files and their columns now. Each scan of the result reads those files and no others.
-OpenedFiles openFiles(Context& context, FileRequest request);
+// Checks the options, and finds the files and their columns now. Each scan of the result reads those files
+// and no others.
+OpenedFiles openFiles(SessionState& session, FileRequest request);
 // The same for CSV and JSON, before it is a relation.
-TextTable openText(Context& context, FileRequest request);
+files::TextTable openTextFiles(SessionState& session, FileRequest request);
 
 // The rows of what openFiles() gave.
-dialect::PlanPtr scanFiles(const dialect::RelationPtr& files);
+dialect::PlanPtr scanFiles(const dialect::RelationPtr& opened);
 
 // csv.`location`, json.`location` and parquet.`location`. The first reads as `sandur import` does.
-dialect::PlanPtr readFilesAt(Context& context, const std::string& format, const std::string& location);
+dialect::PlanPtr readFilesAt(SessionState& session, const std::string& format, const std::string& location);
 
 }  // namespace sandur::session

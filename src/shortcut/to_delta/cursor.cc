@@ -10,32 +10,34 @@ namespace {
 constexpr const char* kSnapshotIdKey = "icebergSnapshotId";
 constexpr const char* kCursorKey = "sandur";
 
-Shape shapeFromJson(const nlohmann::json& json) {
-  Shape shape{.schemaId = json.at("schema"), .statsIds = json.at("stats"), .features = json.at("features")};
-  if (shape.features.contains(kColumnMappingFeature)) {
-    shape.mapping = json.at("byId") ? delta::ColumnMapping::kId : delta::ColumnMapping::kName;
+SchemaTranslation translationFromJson(const nlohmann::json& json) {
+  SchemaTranslation translation{
+      .schemaId = json.at("schema"), .statsIds = json.at("stats"), .features = json.at("features")};
+  if (translation.features.contains(kColumnMappingFeature)) {
+    translation.mapping = json.at("byId") ? delta::ColumnMapping::kId : delta::ColumnMapping::kName;
   }
-  for (const nlohmann::json& name : json.at("names")) shape.names[name.at(0)] = {name.at(1), name.at(2)};
-  return shape;
+  for (const nlohmann::json& name : json.at("names"))
+    translation.names[name.at(0)] = {name.at(1), name.at(2)};
+  return translation;
 }
 
 }  // namespace
 
 void writeCursor(const Cursor& cursor, delta::CommitInfo& info) {
   nlohmann::json names = nlohmann::json::array();
-  for (const auto& [id, fixed] : cursor.shape.names) names.push_back({id, fixed.parentId, fixed.name});
+  for (const auto& [id, fixed] : cursor.translation.names) names.push_back({id, fixed.parentId, fixed.name});
   nlohmann::json json = {
       {"logged", cursor.position.logMillis},
-      {"schema", cursor.shape.schemaId},
-      {"byId", cursor.shape.mapping == delta::ColumnMapping::kId},
+      {"schema", cursor.translation.schemaId},
+      {"byId", cursor.translation.mapping == delta::ColumnMapping::kId},
       {"names", names},
-      {"stats", cursor.shape.statsIds},
-      {"features", cursor.shape.features},
-      {"setting", cursor.setting},
+      {"stats", cursor.translation.statsIds},
+      {"features", cursor.translation.features},
+      {"setting", cursor.pathsDigest},
       {"files", cursor.files},
       {"derived", cursor.derivedFiles},
-      {"repeats", cursor.repeats},
-      {"wary", cursor.wary},
+      {"repeats", cursor.listsFileTwice},
+      {"wary", cursor.readsAllFooters},
   };
   if (!cursor.successor.empty()) json.update({{"table", cursor.successor}, {"since", cursor.successorSince}});
   info.inCommitTimestamp = cursor.timestampMillis;
@@ -58,12 +60,12 @@ Cursor readCursor(const std::optional<delta::CommitInfo>& info, int64_t version,
         .timestampMillis = *info->inCommitTimestamp,
         .position = {parseNumber<int64_t>(propertyOr(info->extra, kSnapshotIdKey, "")), json.at("logged"),
                      json.at("schema")},
-        .shape = shapeFromJson(json),
-        .setting = json.at("setting"),
+        .translation = translationFromJson(json),
+        .pathsDigest = json.at("setting"),
         .files = json.at("files"),
         .derivedFiles = json.at("derived"),
-        .repeats = json.at("repeats"),
-        .wary = json.at("wary"),
+        .listsFileTwice = json.at("repeats"),
+        .readsAllFooters = json.at("wary"),
         .successor = json.value("table", ""),
         .successorSince = json.value("since", int64_t{0}),
     };

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "formats/delta/actions.h"
-#include "shortcut/to_delta/shape.h"
+#include "shortcut/to_delta/schema_translation.h"
 #include "shortcut/to_delta/steps.h"
 
 namespace sandur::shortcut {
@@ -16,12 +16,12 @@ struct Cursor {
   int64_t version = 0;
   int64_t timestampMillis = 0;
   Position position;
-  Shape shape;
-  std::string setting;       // a digest of what else the files' actions depend on; see Translator
-  int64_t files = 0;         // that are live
-  int64_t derivedFiles = 0;  // of those, the copies and the files with a vector
-  bool repeats = false;      // the snapshot lists some file twice
-  bool wary = false;         // some file did not fit although the history was quiet
+  SchemaTranslation translation;
+  std::string pathsDigest;       // of the files' base URI and the name mapping; see Translator::isOutdated
+  int64_t files = 0;             // that are live
+  int64_t derivedFiles = 0;      // of those, the copies and the files with a vector
+  bool listsFileTwice = false;   // the snapshot lists some file twice
+  bool readsAllFooters = false;  // some file did not fit although the columns were stable
   // Set once another table has taken the place of the first: its UUID, and the first version that shows it.
   std::string successor;
   int64_t successorSince = 0;

@@ -44,26 +44,26 @@ Source::Source(const Services& services, const Shortcut& shortcut, iceberg::Tabl
       table(std::move(table)),
       matching{.mapping = this->table.metadata->nameMapping()},
       paths(services.store, shortcut.record.options.layout, shortcut.folder, this->table.folder),
-      deletes(this->table, services.deleteReader) {}
+      deletes(this->table, services.parquet) {}
 
 std::vector<Field> Source::readFooter(const std::string& location, bool& mapped) const {
-  std::vector<Field> footer = services.dataFiles->readColumns(location);
+  std::vector<Field> footer = services.parquet->readColumns(location);
   mapped = !hasFieldIds(footer);
   return mapped ? withMappedIds(std::move(footer), matching.mapping) : footer;
 }
 
-FileTranslator::FileTranslator(Source& source, const Schema& schema, bool quiet, Draft& draft)
+FileTranslator::FileTranslator(Source& source, const Schema& schema, bool stable, Draft& draft)
     : source_(source),
       schema_(schema),
       table_(iceberg::withFormerTypes(source.table, schema)),
-      quiet_(quiet),
+      stable_(stable),
       draft_(draft),
-      columns_(storedColumns(draft.cursor.shape, schema)),
-      fit_{draft.cursor.shape, schema, columns_},
+      columns_(storedColumns(draft.cursor.translation, schema)),
+      fit_{draft.cursor.translation, schema, columns_},
       vectors_(std::string(vectorsFolder(source.shortcut.record.options.layout)),
                derivedFileUuid(draft.cursor.version)) {
   for (const Field& column : columns_) {
-    if (std::ranges::count(draft.cursor.shape.statsIds, column.id) > 0) statsColumns_.push_back(column);
+    if (std::ranges::count(draft.cursor.translation.statsIds, column.id) > 0) statsColumns_.push_back(column);
   }
 }
 
@@ -128,16 +128,17 @@ delta::AddFile FileTranslator::translate(const Candidate& candidate, bool probe)
   if (data.sizeInBytes != candidate.found.size) file.rowCount.reset();
   file.sizeInBytes = candidate.found.size;
 
-  const bool trusted = quiet_ && file.rowCount && storesPartitionColumns(file, data);
+  const bool trusted = stable_ && file.rowCount && storesPartitionColumns(file, data);
   const bool elsewhere = !source_.paths.canName(candidate.location);
-  const Inspection inspection = inspect(file, probe || !trusted || elsewhere || draft_.cursor.wary);
+  const Inspection inspection =
+      inspect(file, probe || !trusted || elsewhere || draft_.cursor.readsAllFooters);
   if (probe && trusted && inspection.misfit) {
     const std::lock_guard lock(mutex_);
-    draft_.cursor.wary = true;
+    draft_.cursor.readsAllFooters = true;
   }
 
   Bitmap deleted = candidate.task.deletes.empty() ? Bitmap() : source_.deletes.deletedRows(candidate.task);
-  const std::string deletedDigest = deleted.isEmpty() ? "" : digestOf(iceberg::encodeVectorPayload(deleted));
+  const std::string deletedDigest = deleted.isEmpty() ? "" : digestOf(encodeVectorPayload(deleted));
   const delta::AddFile* before = candidate.before;
   const bool sameRows = before != nullptr && tagOf(*before, kDeletedTag) == deletedDigest;
   const bool rewrites = source_.shortcut.record.options.deletes == DeleteForm::kRewrite;
@@ -198,7 +199,7 @@ delta::AddFile FileTranslator::original(const Candidate& candidate, const ScanFi
   };
   if (!file.rowCount ||
       (!source_.matching.mapping.empty() && std::ranges::any_of(statsColumns_, isDoubtful))) {
-    const WrittenFile measured = source_.services.dataFiles->measure(scanOf(file));
+    const WrittenFile measured = source_.services.parquet->measure(scanOf(file));
     rowCount = measured.rowCount;
     add.stats = statisticsOf(measured);
     return add;
@@ -218,7 +219,7 @@ bool FileTranslator::stillServes(const delta::AddFile& copy, const Inspection& i
                                  const ScanFile& file) const {
   if (!isCopy(copy) || copy.stats.empty()) return false;
   if (tagOf(copy, kMappedTag) != (inspection.mapped ? digestOfIds(inspection.footer) : "")) return false;
-  const Schema copied{.fields = source_.services.dataFiles->readColumns(
+  const Schema copied{.fields = source_.services.parquet->readColumns(
                           delta::resolvePath(source_.shortcut.folder, copy.path))};
   bool complete = true;
   forEachField(inspection.footer, [&](const Field& field) {
@@ -247,7 +248,7 @@ delta::AddFile FileTranslator::writeCopy(const Candidate& candidate, ScanFile fi
   const std::lock_guard lock(mutex_);
   draft_.written.push_back(storage::child(source_.shortcut.folder, path));
   const WrittenFile copy =
-      source_.services.dataFiles->copyRows(scanOf(std::move(file)), columns_, draft_.written.back());
+      source_.services.parquet->copyRows(scanOf(std::move(file)), columns_, draft_.written.back());
   ++draft_.copies[reason].files;
   draft_.copies[reason].bytes += copy.sizeInBytes;
   return {.path = path,

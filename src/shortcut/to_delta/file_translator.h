@@ -42,8 +42,8 @@ struct Candidate {
 // Makes the add actions of one version, and writes the copies and vectors that they need into `draft`.
 class FileTranslator {
  public:
-  // Takes the version and the shape from the draft's cursor. `quiet` is what hasQuietHistory says.
-  FileTranslator(Source& source, const Schema& schema, bool quiet, Draft& draft);
+  // Takes the version and the translation from the draft's cursor. `stable` is what hasStableColumns says.
+  FileTranslator(Source& source, const Schema& schema, bool stable, Draft& draft);
 
   // What to read of the manifests.
   iceberg::MetricsChoice metrics() const;
@@ -75,7 +75,7 @@ class FileTranslator {
   Source& source_;
   const Schema& schema_;
   const iceberg::Table table_;  // see withFormerTypes
-  const bool quiet_;
+  const bool stable_;
   Draft& draft_;
   const std::vector<Field> columns_;
   std::vector<Field> statsColumns_;

@@ -9,9 +9,9 @@ namespace {
 
 class FooterComparison {
  public:
-  FooterComparison(const Shape& shape, const std::map<int, Value>& constants)
-      : byId_(shape.mapping == delta::ColumnMapping::kId),
-        widening_(shape.features.contains(kTypeWideningFeature)),
+  FooterComparison(const SchemaTranslation& translation, const std::map<int, Value>& constants)
+      : byId_(translation.mapping == delta::ColumnMapping::kId),
+        widening_(translation.features.contains(kTypeWideningFeature)),
         constants_(constants) {}
 
   // `source` and `wanted` are the same fields, as Iceberg and as Delta has them.
@@ -126,10 +126,10 @@ std::vector<Field> withMappedIds(std::vector<Field> footer, const std::vector<Ma
 
 std::optional<CopyReason> FitCheck::misfit(const std::vector<Field>& footer, bool mapped,
                                            const std::map<int, Value>& constants) const {
-  if (mapped && (shape.mapping == delta::ColumnMapping::kId || !hasFieldIds(footer))) {
+  if (mapped && (translation.mapping == delta::ColumnMapping::kId || !hasFieldIds(footer))) {
     return CopyReason::kNoFieldIds;
   }
-  return FooterComparison(shape, constants).ofStruct(schema.fields, columns, footer, false);
+  return FooterComparison(translation, constants).ofStruct(schema.fields, columns, footer, false);
 }
 
 }  // namespace sandur::shortcut

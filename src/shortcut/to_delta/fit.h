@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "shortcut/to_delta/shape.h"
+#include "shortcut/to_delta/schema_translation.h"
 
 // Whether Delta readers get from a Parquet file what Iceberg readers do.
 namespace sandur::shortcut {
@@ -31,7 +31,7 @@ bool hasFieldIds(const std::vector<Field>& footer);
 std::vector<Field> withMappedIds(std::vector<Field> footer, const std::vector<MappedField>& mapping);
 
 struct FitCheck {
-  const Shape& shape;
+  const SchemaTranslation& translation;
   const Schema& schema;
   const std::vector<Field>& columns;  // see storedColumns
 

@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "base/error.h"
+#include "formats/iceberg/model/physical_names.h"
 #include "formats/iceberg/scan/former_types.h"
 #include "formats/iceberg/scan/iceberg_scan.h"
 #include "shortcut/digest.h"
-#include "shortcut/physical_names.h"
-#include "shortcut/to_delta/quiet_history.h"
+#include "shortcut/to_delta/stable_columns.h"
 #include "shortcut/to_delta/statistics.h"
 #include "storage/location.h"
 
@@ -39,7 +39,7 @@ bool hasRetypedColumn(const iceberg::TableMetadata& metadata, const Schema& sche
 }
 
 // An in-place log names the files outside the table by absolute paths, and those may move with the lakehouse.
-std::string settingOf(const Source& source) {
+std::string pathsDigestOf(const Source& source) {
   const iceberg::Table& table = source.table;
   const std::string mapping = propertyOr(table.metadata->properties, iceberg::kNameMappingProperty, "");
   const bool namesOutside =
@@ -62,7 +62,7 @@ std::string operationOf(const Step& step, bool first) {
 Translator::Translator(Source& source, std::optional<Cursor> head)
     : source_(source),
       metadata_(*source.table.metadata),
-      setting_(settingOf(source)),
+      pathsDigest_(pathsDigestOf(source)),
       head_(std::move(head)) {
   if (!head_ || head_->files == 0) shown_.emplace();
   if (head_ && source.shortcut.showsAnother(*head_, source.table)) startOver();
@@ -72,13 +72,14 @@ Translator::Translator(Source& source, std::optional<Cursor> head)
 void Translator::startOver() {
   shown();
   formerTable_ = std::exchange(*shown_, {});
-  head_ =
-      Cursor{.version = head_->version,
-             .timestampMillis = head_->timestampMillis,
-             .shape = {.schemaId = -1, .mapping = head_->shape.mapping, .features = head_->shape.features},
-             .setting = setting_,
-             .successor = metadata_.uuid,
-             .successorSince = head_->version + 1};
+  head_ = Cursor{.version = head_->version,
+                 .timestampMillis = head_->timestampMillis,
+                 .translation = {.schemaId = -1,
+                                 .mapping = head_->translation.mapping,
+                                 .features = head_->translation.features},
+                 .pathsDigest = pathsDigest_,
+                 .successor = metadata_.uuid,
+                 .successorSince = head_->version + 1};
 }
 
 void Translator::removeFormerTable(Draft& draft) const {
@@ -106,16 +107,17 @@ Draft Translator::translate(const Step& step) {
   ++cursor.version;
   cursor.timestampMillis = std::max(step.timestampMillis, cursor.timestampMillis + 1);
   cursor.position = step.position;
-  cursor.setting = setting_;
-  cursor.shape = shapeFor(schema, files);
-  draft.needsCheckpoint = head_ && head_->shape.schemaId != schema.id && hasRetypedColumn(metadata_, schema);
+  cursor.pathsDigest = pathsDigest_;
+  cursor.translation = translationFor(schema, files);
+  draft.needsCheckpoint =
+      head_ && head_->translation.schemaId != schema.id && hasRetypedColumn(metadata_, schema);
 
   try {
-    FileTranslator translator(source_, schema, isQuiet(cursor.shape, schema), draft);
+    FileTranslator translator(source_, schema, columnsAreStable(cursor.translation, schema), draft);
     std::optional<FileChanges> changes;
-    if (!mustRestate(cursor.shape, schema)) changes = changesSinceHead(files, translator.metrics());
+    if (!mustRestate(cursor.translation, schema)) changes = changesSinceHead(files, translator.metrics());
     if (!changes || !applyChanges(std::move(*changes), translator, draft)) restate(files, translator, draft);
-    if (translator.finish()) cursor.shape.features.emplace(kDeletionVectorsFeature);
+    if (translator.finish()) cursor.translation.features.emplace(kDeletionVectorsFeature);
     describe(step, schema, draft);
   } catch (const Error&) {
     discard(draft);
@@ -144,39 +146,42 @@ void Translator::discard(const Draft& draft) const noexcept {
   }
 }
 
-Shape Translator::shapeFor(const Schema& schema, const SnapshotFiles& files) const {
+SchemaTranslation Translator::translationFor(const Schema& schema, const SnapshotFiles& files) const {
   std::map<int, std::string> observed;
-  if (!head_ || head_->shape.schemaId != schema.id) {
+  if (!head_ || head_->translation.schemaId != schema.id) {
     if (const std::optional<iceberg::ManifestEntry> newest = files.sample(true)) {
       bool mapped = false;
-      forEachNamedField(source_.readFooter(iceberg::scanFileOf(source_.table, {}, *newest).path, mapped),
-                        [&](int /*parentId*/, const Field& field) { observed[field.id] = field.name; });
+      iceberg::forEachNamedField(
+          source_.readFooter(iceberg::scanFileOf(source_.table, {}, *newest).path, mapped),
+          [&](int /*parentId*/, const Field& field) { observed[field.id] = field.name; });
     }
   }
-  Shape shape = evolveShape(metadata_, schema, source_.shortcut.record.options,
-                            head_ ? &head_->shape : nullptr, observed);
+  SchemaTranslation translation = translateSchema(metadata_, schema, source_.shortcut.record.options,
+                                                  head_ ? &head_->translation : nullptr, observed);
 
   // The list of statistics columns may grow only while no file has to be given more.
-  if (head_ && head_->files > 0) return shape;
+  if (head_ && head_->files > 0) return translation;
   const std::optional<iceberg::ManifestEntry> oldest = files.sample(false);
   const StatsOf statsOf = [&](const Field& column) { return oldest->file.statsOf(column); };
-  shape.statsIds = chooseStatsColumns(metadata_, schema, oldest ? statsOf : StatsOf());
-  return shape;
+  translation.statsIds = chooseStatsColumns(metadata_, schema, oldest ? statsOf : StatsOf());
+  return translation;
 }
 
-bool Translator::isQuiet(const Shape& shape, const Schema& schema) {
-  if (!quiet_ || quiet_->first != shape) quiet_ = {shape, hasQuietHistory(metadata_, shape, schema)};
-  return quiet_->second;
+bool Translator::columnsAreStable(const SchemaTranslation& translation, const Schema& schema) {
+  if (!stable_ || stable_->first != translation)
+    stable_ = {translation, hasStableColumns(metadata_, translation, schema)};
+  return stable_->second;
 }
 
 // Whether the files that stay must be looked at again.
-bool Translator::mustRestate(const Shape& shape, const Schema& schema) {
-  if (!head_ || head_->files == 0 || head_->repeats || isOutdated()) return true;
-  if (head_->shape.schemaId == schema.id) return false;
-  const Schema* before = metadata_.findSchema(head_->shape.schemaId);
+bool Translator::mustRestate(const SchemaTranslation& translation, const Schema& schema) {
+  if (!head_ || head_->files == 0 || head_->listsFileTwice || isOutdated()) return true;
+  if (head_->translation.schemaId == schema.id) return false;
+  const Schema* before = metadata_.findSchema(head_->translation.schemaId);
   if (before == nullptr) return true;
-  if (storedAlike(storedColumns(head_->shape, *before), storedColumns(shape, schema))) return false;
-  return head_->derivedFiles > 0 || head_->wary || !isQuiet(shape, schema);
+  if (storedAlike(storedColumns(head_->translation, *before), storedColumns(translation, schema)))
+    return false;
+  return head_->derivedFiles > 0 || head_->readsAllFooters || !columnsAreStable(translation, schema);
 }
 
 // Empty when the head's snapshot has expired, or either can no longer be read.
@@ -234,7 +239,7 @@ bool Translator::applyChanges(FileChanges changes, FileTranslator& translator, D
 void Translator::restate(SnapshotFiles& files, FileTranslator& translator, Draft& draft) {
   const ShownFiles& before = shown();
   std::unordered_set<std::string> keys;
-  draft.cursor.repeats = false;
+  draft.cursor.listsFileTwice = false;
   files.forEachBatch(translator.metrics(), [&](std::vector<iceberg::ScanTask>& tasks) {
     source_.services.checkInterrupt();
     std::vector<Candidate> batch = translator.locate(tasks);
@@ -242,7 +247,7 @@ void Translator::restate(SnapshotFiles& files, FileTranslator& translator, Draft
       const size_t uriSize = file.key.size();
       for (int occurrence = 2; !keys.insert(file.key).second; ++occurrence) {
         file.key = fmt::format("{}#{}", file.key.substr(0, uriSize), occurrence);
-        file.repeated = draft.cursor.repeats = true;
+        file.repeated = draft.cursor.listsFileTwice = true;
       }
     }
     show(batch, translator, draft);
@@ -292,10 +297,11 @@ void Translator::remove(const std::string& key, Draft& draft) const {
 void Translator::describe(const Step& step, const Schema& schema, Draft& draft) const {
   delta::Commit& commit = draft.commit;
   const Record& record = source_.shortcut.record;
-  const Shape& shape = draft.cursor.shape;
-  if (!head_ || head_->shape.features != shape.features) commit.protocol = protocolOf(shape, record.options);
-  if (!head_ || head_->shape != shape) {
-    commit.metadata = metadataOf(shape, record.options, metadata_, schema);
+  const SchemaTranslation& translation = draft.cursor.translation;
+  if (!head_ || head_->translation.features != translation.features)
+    commit.protocol = protocolOf(translation, record.options);
+  if (!head_ || head_->translation != translation) {
+    commit.metadata = metadataOf(translation, record.options, metadata_, schema);
     commit.metadata->id = record.id;
     commit.metadata->createdTime = record.createdMillis;
   }

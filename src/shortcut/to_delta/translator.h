@@ -20,7 +20,7 @@ class Translator {
 
   // Whether the head's actions no longer hold although rows and schema are the same: the table has moved
   // from under absolute paths, or its name mapping has changed.
-  bool isOutdated() const { return head_ && head_->setting != setting_; }
+  bool isOutdated() const { return head_ && head_->pathsDigest != pathsDigest_; }
 
   // The version that shows `step`, whatever lies between it and the head. A failure changes nothing.
   Draft translate(const Step& step);
@@ -30,9 +30,9 @@ class Translator {
   void discard(const Draft& draft) const noexcept;
 
  private:
-  Shape shapeFor(const Schema& schema, const SnapshotFiles& files) const;
-  bool isQuiet(const Shape& shape, const Schema& schema);
-  bool mustRestate(const Shape& shape, const Schema& schema);
+  SchemaTranslation translationFor(const Schema& schema, const SnapshotFiles& files) const;
+  bool columnsAreStable(const SchemaTranslation& translation, const Schema& schema);
+  bool mustRestate(const SchemaTranslation& translation, const Schema& schema);
   std::optional<FileChanges> changesSinceHead(SnapshotFiles& files, const iceberg::MetricsChoice& metrics);
   bool applyChanges(FileChanges changes, FileTranslator& translator, Draft& draft);
   void restate(SnapshotFiles& files, FileTranslator& translator, Draft& draft);
@@ -45,12 +45,12 @@ class Translator {
 
   Source& source_;
   const iceberg::TableMetadata& metadata_;
-  const std::string setting_;
+  const std::string pathsDigest_;
   std::optional<Cursor> head_;
   std::optional<SnapshotFiles> headFiles_;
   std::optional<SnapshotFiles> draftFiles_;
   std::optional<ShownFiles> shown_;
-  std::optional<std::pair<Shape, bool>> quiet_;
+  std::optional<std::pair<SchemaTranslation, bool>> stable_;
   std::optional<ShownFiles> formerTable_;  // until a version has replaced it
 };
 

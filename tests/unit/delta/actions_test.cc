@@ -3,6 +3,7 @@
 #include "fixtures.h"
 #include "formats/delta/paths.h"
 #include "formats/delta/schema.h"
+#include "table/json.h"
 
 namespace sandur::delta {
 namespace {
@@ -19,7 +20,7 @@ TEST(DeltaActions, SurviveWritingAndReading) {
   const Commit commit{
       .info = CommitInfo{5, 6, "WRITE", {{"mode", "Append"}}, {{"n", "1"}}, 3, true, {{"id", "9"}}},
       .protocol = Protocol{3, 7, {"deletionVectors"}, {"deletionVectors", "other"}},
-      .metadata = Metadata{"id", "name", "text", "parquet", "{}", {"p"}, {{"a", "b"}}, 4},
+      .metadata = Metadata{"id", "name", "text", {}, "{}", {"p"}, {{"a", "b"}}, 4},
       .removes = {RemoveFile::of(file, 8, true)},
       .adds = {file}};
   const std::string text = formatCommit(commit);
@@ -32,7 +33,7 @@ TEST(DeltaActions, ListFeaturesOnlyAtTheVersionsThatHaveThem) {
             R"({"protocol":{"minReaderVersion":1,"minWriterVersion":7,"writerFeatures":["invariants"]}})");
 }
 
-TEST(DeltaActions, PassOverNullsAndWhatIsUnknown) {
+TEST(DeltaActions, AreReadDespiteNullsAndWhatIsUnknown) {
   const Commit commit = parseCommit(
       "{\"txn\":{\"appId\":\"x\"},\"remove\":null}\r\n\n"
       R"({"commitInfo":{"timestamp":"noon","operationParameters":{"n":2},"job":{"a":1}}})"
@@ -63,11 +64,11 @@ TEST(DeltaActions, HaveLimits) {
   const auto nested = [](size_t depth) {
     return "{\"x\":" + std::string(depth, '[') + std::string(depth, ']') + "}";
   };
-  EXPECT_TRUE(parseCommit(nested(200), "f") == Commit{});
+  EXPECT_TRUE(parseCommit(nested(200), "f").unknown.size() == 1);
   EXPECT_TRUE(failsWith(ErrorCode::kLimit, "256", [&] { parseCommit(nested(300), "f"); }));
   EXPECT_TRUE(failsWith(ErrorCode::kLimit, "256", [&] { parseCommit(nested(1'000'000), "f"); }));
   EXPECT_TRUE(failsWith(ErrorCode::kLimit, "64 MiB",
-                        [] { parseCommit(std::string(kMaxActionBytes + 1, 'x'), "f"); }));
+                        [] { parseCommit(std::string(JsonLine::kMaxBytes + 1, 'x'), "f"); }));
   EXPECT_TRUE(failsWith(ErrorCode::kBadValue, "UTF-8", [] { formatAction(AddFile{.path = "\xFF"}); }));
 }
 

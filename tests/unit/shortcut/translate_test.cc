@@ -5,8 +5,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "formats/iceberg/model/physical_names.h"
 #include "shortcut/file_paths.h"
-#include "shortcut/physical_names.h"
 #include "shortcut/to_delta/statistics.h"
 #include "shortcut/to_delta/steps.h"
 
@@ -124,7 +124,8 @@ TEST(ShortcutNames, APhysicalNameIsKeptAndNeverReused) {
   iceberg::TableMetadata metadata;
   metadata.schemas = {{.id = 0, .fields = {column(1, "a"), column(2, "1st name")}},
                       {.id = 1, .fields = {column(1, "b"), column(3, "A")}}};
-  EXPECT_THAT(physicalNamesOf(metadata), ElementsAre(Pair(1, "a"), Pair(2, "_1st_x20name"), Pair(3, "A_3")));
+  EXPECT_THAT(iceberg::physicalNamesOf(metadata),
+              ElementsAre(Pair(1, "a"), Pair(2, "_1st_x20name"), Pair(3, "A_3")));
 }
 
 TEST(ShortcutPaths, AreEncodedOnceAndLeadBack) {

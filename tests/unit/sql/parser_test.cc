@@ -117,8 +117,8 @@ TEST(SqlStatements, CreateTable) {
   EXPECT_TRUE(table.columns[0].required);
   EXPECT_EQ(sqlTypeName(table.columns[1].type), "map<string,array<int>>");
   ASSERT_EQ(table.partitioning.size(), 3);
-  EXPECT_EQ(table.partitioning[0].name, "day");
-  EXPECT_EQ(table.partitioning[1].parameter, 4);
+  EXPECT_EQ(table.partitioning[0].transform.name(), "day");
+  EXPECT_EQ(table.partitioning[1].transform.parameter, 4);
   EXPECT_EQ(table.properties, (Properties{{"a.b", "1"}, {"comment", "c"}}));
 }
 

@@ -1,4 +1,4 @@
-// Aggregates that DuckDB's own compute, and window functions.
+// The plain aggregates, and window functions.
 #include "dialect/functions/definition.h"
 #include "dialect/functions/values/decimal.h"
 #include "dialect/functions/values/number_text.h"
@@ -11,17 +11,20 @@ using enum TypeKind;
 ExprPtr resolveCount(FunctionCall& call) {
   if (call.size() == 0 || (call.size() == 1 && isLiteral(call.args[0]) && !call.args[0]->value.isNull() &&
                            !call.options.distinct)) {
-    return call.code("count_star()", call.result);
+    return operation(Op::kCountRows, {}, call.result);
   }
-  if (call.size() == 1) return call.code("count($1)", call.result);
-  std::string present = "$1 IS NOT NULL";
-  for (size_t i = 2; i <= call.size(); ++i) present += fmt::format(" AND ${} IS NOT NULL", i);
-  return call.code(fmt::format("count(CASE WHEN {} THEN row({}) END)", present, placeholders(1, call.size())),
-                   call.result);
+  if (call.size() == 1) return call.apply(Op::kCount, call.result);
+  const ExprPtr wholeRow = compose(call.args, [](Operands x) {
+    std::vector<ExprPtr> present;
+    std::vector<Field> fields;
+    for (const ExprPtr& value : x) {
+      present.push_back(testOf(Op::kIsNotNull, {value}));
+      fields.push_back({.type = value->type});
+    }
+    return caseWhen(testOf(Op::kAnd, std::move(present)), makeStruct(x, Type::structOf(std::move(fields))));
+  });
+  return operation(Op::kCount, {wholeRow}, call.result);
 }
-
-// DuckDB keeps shorter ones in 32 bits, and sums them as quickly.
-bool isLongDecimal(const Type& type) { return type.is(kDecimal) && type.precision >= 10; }
 
 ExprPtr resolveTotal(FunctionCall& call) {
   if (call.type(0).is(kTimestampTz)) call.cast(0, Type::of(kDouble));
@@ -31,27 +34,22 @@ ExprPtr resolveTotal(FunctionCall& call) {
                     : input.is(kDecimal) ? boundedDecimal(input.precision + 10, input.scale)
                                          : input;
   if (input.isFloating()) call.cast(0, type);
-  if (isLongDecimal(input)) return call.code("sandur_sum($1)", type);
-  return call.code(
-      call.name == "sum" ? "sum($1)" : fmt::format("TRY_CAST(sum($1) AS {})", duckTypeText(type)), type);
+  return call.apply(call.name == "sum" ? Op::kSum : Op::kSumOrNull, type);
 }
 
 ExprPtr resolveAverage(FunctionCall& call) {
   if (call.type(0).is(kTimestampTz)) call.cast(0, Type::of(kDouble));
   const Type input = call.type(0);
-  const ExprPtr count = call.code("count($1)", Type::of(kLong));
+  const ExprPtr count = call.apply(Op::kCount, Type::of(kLong));
   if (isAnsiInterval(input)) {
-    const ExprPtr total = call.code(
-        fmt::format("{}CAST(sum($1) AS {})", call.name == "try_avg" ? "TRY_" : "", duckTypeText(input)),
-        input);
-    return call.call("/", {total, native("nullif($1, 0)", {count}, count->type)});
+    const ExprPtr total = call.apply(call.name == "try_avg" ? Op::kSumOrNull : Op::kSum, input);
+    const ExprPtr none = testOf(Op::kEqual, {count, wholeNumber(0)});
+    return call.call("/", {total, caseWhen(none, literal({}, count->type), count)});
   }
-  if (!input.is(kDecimal)) {
-    return call.code(input.isIntegral() ? "CAST(sum($1) AS DOUBLE) / count($1)" : "avg(CAST($1 AS DOUBLE))",
-                     Type::of(kDouble));
-  }
-  const ExprPtr total = call.code(isLongDecimal(input) ? "sandur_sum($1)" : "sum($1)",
-                                  Type::decimal(kMaxDecimalDigits, input.scale));
+  const Type real = Type::of(kDouble);
+  if (input.isIntegral()) return operation(Op::kDivide, {call.apply(Op::kSum, real), count}, real);
+  if (input.isFloating()) return operation(Op::kAverage, {plainCast(call.args[0], real)}, real);
+  const ExprPtr total = call.apply(Op::kSum, Type::decimal(kMaxDecimalDigits, input.scale));
   return kernelCall(call.context, "_decimal_average", {total, count},
                     boundedDecimal(input.precision + 4, input.scale + 4));
 }
@@ -69,39 +67,45 @@ Value decimalAverage(Row& row) {
 
 // min, max, min_by and max_by
 ExprPtr resolveBest(FunctionCall& call) {
-  const std::string_view which = call.name.substr(0, 3);
+  const bool least = call.name.starts_with("min");
   checkOrderable(call.args.back()->type, call.name);
   if (call.size() == 1 && !call.type(0).isNested())
-    return call.code(fmt::format("{}($1)", which), call.result);
+    return call.apply(least ? Op::kMin : Op::kMax, call.result);
   call.args = {call.args[0], orderingKey(call.context, call.args.back())};
-  return call.code(fmt::format("arg_{}_null($1, $2)", which), call.result);
+  return call.apply(least ? Op::kMinBy : Op::kMaxBy, call.result);
+}
+
+// The call as an operation that takes its value from one of the rows.
+ExprPtr valueFromRow(const FunctionCall& call, Op op, bool ignoresNulls) {
+  Expr node = *call.apply(op, call.result);
+  node.ignoresNulls = ignoresNulls;
+  return std::make_shared<const Expr>(std::move(node));
 }
 
 // first, last and any_value
 ExprPtr resolveEnd(FunctionCall& call) {
   const bool ignoreNulls =
       call.options.ignoreNulls || (call.size() == 2 && call.constant(1) == valueOf(true));
-  const std::string_view end = call.name.starts_with("last") ? "last" : "first";
-  if (call.options.overWindow) {
-    return call.code(fmt::format("{}_value($1{}) OVER ()", end, ignoreNulls ? " IGNORE NULLS" : ""),
-                     call.result);
-  }
-  return call.code(fmt::format("{}($1){}", end, ignoreNulls ? " FILTER (WHERE $1 IS NOT NULL)" : ""),
-                   call.result);
+  const bool last = call.name.starts_with("last");
+  if (call.options.overWindow)
+    return valueFromRow(call, last ? Op::kLastValue : Op::kFirstValue, ignoreNulls);
+  return valueFromRow(call, last ? Op::kLast : Op::kFirst, ignoreNulls);
 }
 
 ExprPtr resolveCollect(FunctionCall& call) {
   const bool set = call.name == "collect_set";
   if (set && holdsKind(call.type(0), kMap)) call.mismatch("a set cannot hold maps");
+  const Type type = Type::listOf(call.type(0));
   // A set has no order in Spark. Sorted, it is at least the same in each run.
-  return call.code(set ? "coalesce(list_sort(list(DISTINCT $1) FILTER (WHERE $1 IS NOT NULL)), [])"
-                       : "coalesce(list($1) FILTER (WHERE $1 IS NOT NULL), [])",
-                   Type::listOf(call.type(0)));
+  const ExprPtr items = set ? operation(Op::kSortArray, {call.apply(Op::kCollectDistinct, type)}, type)
+                            : call.apply(Op::kCollect, type);
+  return operation(Op::kCoalesce, {items, literal(Value::ofItems({}), type)}, type);
 }
 
 constexpr Definition kAggregates[] = {
     {"count", "any... -> bigint", resolveCount},
-    {"count_if", "boolean -> bigint", "count(CASE WHEN $1 THEN 1 END)"},
+    {"count_if", "boolean -> bigint",
+     [](FunctionCall& c) { return operation(Op::kCount, {caseWhen(c.args[0], wholeNumber(1))}, c.result); }},
     {"sum try_sum", "numeric|ym|dt|timestamp", resolveTotal},
     {"avg mean try_avg", "numeric|ym|dt|timestamp", resolveAverage},
     {"_decimal_average", "", decimalAverage},
@@ -109,12 +113,12 @@ constexpr Definition kAggregates[] = {
     {"min_by max_by", "any, any -> $1", resolveBest},
     {"first first_value last last_value any_value", "any, boolean? -> $1", resolveEnd},
     {"collect_list array_agg collect_set", "any", resolveCollect},
-    {"bool_and every", "boolean -> boolean", "bool_and($1)"},
-    {"bool_or any some", "boolean -> boolean", "bool_or($1)"},
-    {"bit_and", "integral -> $1", "bit_and($1)"},
-    {"bit_or", "integral -> $1", "bit_or($1)"},
-    {"bit_xor", "integral -> $1", "bit_xor($1)"},
-    {"mode", "any -> $1", "sandur_mode($1)"},
+    {"bool_and every", "boolean -> boolean", Op::kAllTrue},
+    {"bool_or any some", "boolean -> boolean", Op::kAnyTrue},
+    {"bit_and", "integral -> $1", Op::kBitAndOfRows},
+    {"bit_or", "integral -> $1", Op::kBitOrOfRows},
+    {"bit_xor", "integral -> $1", Op::kBitXorOfRows},
+    {"mode", "any -> $1", Op::kMode},
 };
 
 int64_t positiveConstant(const FunctionCall& call, size_t index) {
@@ -128,30 +132,27 @@ ExprPtr resolveNeighbour(FunctionCall& call) {
   const Value written = call.size() > 1 ? call.constant(1) : valueOf(1);
   if (written.isNull()) call.mismatch("the offset must not be NULL");
   const int64_t offset = call.name == "lead" ? written.asInt() : -written.asInt();
-  if (offset == 0) return call.code("CASE WHEN row_number() OVER () > 0 THEN $1 END", call.result);
-  if (call.size() == 3) call.cast(2, call.result);
-  return call.code(
-      fmt::format("{}($1, {}{}{}) OVER ()", offset > 0 ? "lead" : "lag", std::abs(offset),
-                  call.size() == 3 ? ", $3" : "", call.options.ignoreNulls ? " IGNORE NULLS" : ""),
-      call.result);
+  if (call.size() == 3 && offset != 0) call.cast(2, call.result);
+  call.args.resize(call.size() == 3 && offset != 0 ? 3 : 2);
+  call.args[1] = wholeNumber(offset);
+  return valueFromRow(call, Op::kLead, call.options.ignoreNulls);
 }
 
 constexpr Definition kWindows[] = {
-    {"row_number", "-> int", "row_number() OVER ()"},
-    {"rank", "any... -> int", "rank() OVER ()"},
-    {"dense_rank", "any... -> int", "dense_rank() OVER ()"},
-    {"percent_rank", "any... -> double", "percent_rank() OVER ()"},
-    {"cume_dist", "-> double", "cume_dist() OVER ()"},
+    {"row_number", "-> int", Op::kRowNumber},
+    {"rank", "any... -> int", Op::kRank},
+    {"dense_rank", "any... -> int", Op::kDenseRank},
+    {"percent_rank", "any... -> double", Op::kPercentRank},
+    {"cume_dist", "-> double", Op::kCumulativeDistribution},
     {"ntile", "int? -> int",
      [](FunctionCall& c) {
-       return c.code(fmt::format("ntile({}) OVER ()", c.size() == 0 ? 1 : positiveConstant(c, 0)), c.result);
+       return operation(Op::kTile, {wholeNumber(c.size() == 0 ? 1 : positiveConstant(c, 0))}, c.result);
      }},
     {"lag lead", "any, int?, any? -> $1", resolveNeighbour},
     {"nth_value", "any, int -> $1",
      [](FunctionCall& c) {
-       return c.code(fmt::format("nth_value($1, {}{}) OVER ()", positiveConstant(c, 1),
-                                 c.options.ignoreNulls ? " IGNORE NULLS" : ""),
-                     c.result);
+       c.args[1] = wholeNumber(positiveConstant(c, 1));
+       return valueFromRow(c, Op::kNthValue, c.options.ignoreNulls);
      }},
 };
 

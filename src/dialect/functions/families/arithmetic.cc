@@ -59,12 +59,11 @@ bool foldsNow(const FunctionCall& call) { return std::ranges::all_of(call.args, 
 ExprPtr temporalCall(const FunctionCall& call, std::string_view name) {
   const ExprPtr result = call.call(name, call.args);
   if (isTry(call) && !isDeterministic(result)) call.unsupported("on a random date, timestamp or interval");
-  return isTry(call) && !isLiteral(result) ? native("TRY($1)", {result}, result->type) : result;
+  return isTry(call) && !isLiteral(result) ? operation(Op::kTry, {result}, result->type) : result;
 }
 
-ExprPtr integerOperation(const FunctionCall& call, std::string_view wrapping) {
-  return isTry(call) ? call.kernel(call.type(0))
-                     : call.code(fmt::format("{}($1, $2)", wrapping), call.type(0));
+ExprPtr integerOperation(const FunctionCall& call, Op wrapping) {
+  return isTry(call) ? call.kernel(call.type(0)) : call.apply(wrapping, call.type(0));
 }
 
 ExprPtr resolveSum(FunctionCall& call) {
@@ -72,31 +71,31 @@ ExprPtr resolveSum(FunctionCall& call) {
   if (isTemporal(call)) return temporalCall(call, adds ? "_add_times" : "_subtract_times");
   const Type a = coerceOperands(call);
   const Type b = call.type(1);
-  const char* code = adds ? "$1 + $2" : "$1 - $2";
-  if (a.isIntegral()) return integerOperation(call, adds ? "sandur_plus" : "sandur_minus");
-  if (a.isFloating()) return call.code(code, a);
+  const Op exact = adds ? Op::kAdd : Op::kSubtract;
+  if (a.isIntegral()) return integerOperation(call, adds ? Op::kWrappingAdd : Op::kWrappingSubtract);
+  if (a.isFloating()) return call.apply(exact, a);
   const int scale = std::max(a.scale, b.scale);
   const int precision = std::max(wholeDigits(a), wholeDigits(b)) + scale + 1;
   const Type type = adjustedDecimal(precision, scale);
   if (foldsNow(call) || precision > kMaxDecimalDigits) return call.kernel(type);
-  // DuckDB keeps a sum of 64-bit decimals in 64 bits.
+  // The sum of two decimals of 64 bits is computed in 64 bits.
   if (precision > 18 && a.precision <= 18 && b.precision <= 18) call.cast(0, type);
-  return call.code(code, type);
+  return call.apply(exact, type);
 }
 
 ExprPtr resolveProduct(FunctionCall& call) {
   if (isTemporal(call)) return temporalCall(call, "_multiply_interval");
   const Type a = coerceOperands(call);
   const Type b = call.type(1);
-  if (a.isIntegral()) return integerOperation(call, "sandur_times");
-  if (a.isFloating()) return call.code("$1 * $2", a);
+  if (a.isIntegral()) return integerOperation(call, Op::kWrappingMultiply);
+  if (a.isFloating()) return call.apply(Op::kMultiply, a);
   const Type type = adjustedDecimal(a.precision + b.precision + 1, a.scale + b.scale);
   if (foldsNow(call) || type.scale != a.scale + b.scale) return call.kernel(type);
-  if (type.precision <= 18) return call.code("$1 * $2", type);
+  if (type.precision <= 18) return call.apply(Op::kMultiply, type);
   for (size_t i = 0; i < 2; ++i) {
     if (call.type(i).precision < 10) call.cast(i, Type::decimal(10, call.type(i).scale));
   }
-  return call.code(fmt::format("sandur_multiply($1, $2, CAST(NULL AS {}))", duckTypeText(type)), type);
+  return call.apply(Op::kWideMultiply, type);
 }
 
 ExprPtr resolveQuotient(FunctionCall& call) {
@@ -108,12 +107,12 @@ ExprPtr resolveQuotient(FunctionCall& call) {
   }
   const Type a = coerceOperands(call);
   const Type b = call.type(1);
-  if (!a.is(kDecimal)) return call.code("sandur_divide($1, $2)", a);
+  if (!a.is(kDecimal)) return call.apply(Op::kDivideOrNull, a);
   const int scale = std::max(6, a.scale + b.precision + 1);
   return call.kernel(adjustedDecimal(wholeDigits(a) + b.scale + scale, scale));
 }
 
-// With a positive divisor, DuckDB's integer division cannot overflow.
+// With a positive divisor, integer division cannot overflow.
 bool hasPlainDivisor(const FunctionCall& call) {
   return call.type(1).isIntegral() && isLiteral(call.args[1]) && call.args[1]->value > valueOf(0);
 }
@@ -126,13 +125,18 @@ ExprPtr resolveRemainder(FunctionCall& call) {
     return call.kernel(adjustedDecimal(std::min(wholeDigits(a), wholeDigits(b)) + scale, scale));
   }
   if (!hasPlainDivisor(call)) return call.kernel(a);
-  return call.code(call.name == "pmod" ? "$1 % $2 + CASE WHEN $1 % $2 < 0 THEN $2 ELSE 0 END" : "$1 % $2", a);
+  if (call.name != "pmod") return call.apply(Op::kRemainder, a);
+  return compose(call.args, [&](Operands x) {
+    const ExprPtr rest = operation(Op::kRemainder, x, a);
+    const ExprPtr zero = literal(valueOf(0), a);
+    return operation(Op::kAdd, {rest, caseWhen(testOf(Op::kLess, {rest, zero}), x[1], zero)}, a);
+  });
 }
 
 ExprPtr resolveWholeQuotient(FunctionCall& call) {
   if (isAnsiInterval(call.type(0)) && call.type(0).kind == call.type(1).kind) return call.kernel(call.result);
   if (coerceOperands(call).isFloating()) call.mismatch("it takes integers, decimals or intervals");
-  return hasPlainDivisor(call) ? call.code("$1 // $2", call.result) : call.kernel(call.result);
+  return hasPlainDivisor(call) ? call.apply(Op::kQuotient, call.result) : call.kernel(call.result);
 }
 
 Value roundedAs(double value, const Type& type) {
@@ -191,18 +195,25 @@ Value wholeQuotientKernel(Row& r) {
 }
 
 ExprPtr resolveNegation(FunctionCall& call) {
-  if (!call.result.isIntegral()) return call.code("-($1)", call.result);
+  if (!call.result.isIntegral()) return call.apply(Op::kNegate, call.result);
   return call.call("-", {computedLiteral(valueOf(0), call.result), call.args[0]});
 }
 
 ExprPtr resolveAbsolute(FunctionCall& call) {
-  if (!call.result.isIntegral()) return call.code("abs($1)", call.result);
-  return call.code("CASE WHEN $1 < 0 THEN sandur_minus(0, $1) ELSE $1 END", call.result);
+  if (!call.result.isIntegral()) return call.apply(Op::kAbsolute, call.result);
+  return compose(call.args, [&](Operands x) {
+    const ExprPtr zero = literal(valueOf(0), call.result);
+    return caseWhen(testOf(Op::kLess, {x[0], zero}),
+                    operation(Op::kWrappingSubtract, {zero, x[0]}, call.result), x[0]);
+  });
 }
 
 ExprPtr resolveBitwise(FunctionCall& call) {
   if (!coerceOperands(call).isIntegral()) call.mismatch("it takes integers");
-  return call.code(call.name == "^" ? "xor($1, $2)" : fmt::format("$1 {} $2", call.name), call.type(0));
+  return call.apply(call.name == "&"   ? Op::kBitAnd
+                    : call.name == "|" ? Op::kBitOr
+                                       : Op::kBitXor,
+                    call.type(0));
 }
 
 int shiftCount(const Row& r) { return static_cast<int>(r.integer(1) & (integerBits(r.type(0)) - 1)); }
@@ -216,11 +227,11 @@ constexpr Definition kArithmetic[] = {
     {"% mod", "any, any", resolveRemainder, remainderKernel<false>},
     {"pmod", "any, any", resolveRemainder, remainderKernel<true>},
     {"div", "any, any -> bigint", resolveWholeQuotient, wholeQuotientKernel},
-    {"+ positive", "numeric|ym|dt|calendar -> $1", "$1"},
+    {"+ positive", "numeric|ym|dt|calendar -> $1", Op::kIdentity},
     {"- negative", "numeric|ym|dt|calendar -> $1", resolveNegation},
     {"abs", "numeric|ym|dt -> $1", resolveAbsolute},
     {"& | ^", "any, any", resolveBitwise},
-    {"~", "integral -> $1", "~($1)"},
+    {"~", "integral -> $1", Op::kBitNot},
     {"shiftleft", "int|bigint, int -> $1",
      [](Row& r) { return valueOf(wrapInteger(Int128{r.integer(0)} << shiftCount(r), r.type(0).kind)); }},
     {"shiftright", "int|bigint, int -> $1", [](Row& r) { return valueOf(r.integer(0) >> shiftCount(r)); }},
@@ -230,7 +241,12 @@ constexpr Definition kArithmetic[] = {
            r.type(0).is(kInt) ? static_cast<uint32_t>(r.integer(0)) : static_cast<uint64_t>(r.integer(0));
        return valueOf(wrapInteger(bits >> shiftCount(r), r.type(0).kind));
      }},
-    {"bit_count", "integral|boolean -> int", "bit_count(CAST($1 AS BIGINT))"},
+    {"bit_count", "integral|boolean -> int",
+     [](FunctionCall& c) {
+       return compose(c.args, [&](Operands x) {
+         return operation(Op::kBitCount, {plainCast(x[0], Type::of(kLong))}, c.result);
+       });
+     }},
     {"bit_get getbit", "integral, int -> tinyint",
      [](Row& r) {
        if (r.integer(1) < 0 || r.integer(1) >= integerBits(r.type(0))) {

@@ -13,7 +13,7 @@ using Items = Value::Items;
 ExprPtr resolveArray(FunctionCall& call) {
   const Type type = Type::listOf(call.widen());
   if (std::ranges::all_of(call.args, isLiteral)) return call.kernel(type);
-  return call.code(fmt::format("list_value({})", placeholders(1, call.size())), type);
+  return call.apply(Op::kArray, type);
 }
 
 // Gives the first argument's elements and the last argument one type.
@@ -56,8 +56,22 @@ Value elementAt(Row& r) {
 
 ExprPtr resolveElementAt(FunctionCall& call) {
   const bool plain = isLiteral(call.args[1]) && call.args[1]->value != valueOf(0);
-  return plain ? call.code("list_extract($1, $2)", call.type(0).element())
-               : call.kernel(call.type(0).element());
+  return plain ? call.apply(Op::kElement, call.type(0).element()) : call.kernel(call.type(0).element());
+}
+
+ExprPtr resolveGet(FunctionCall& call) {
+  return compose(call.args, [](Operands x) {
+    const Type number = Type::of(kLong);
+    const ExprPtr position = operation(Op::kAdd, {plainCast(x[1], number), wholeNumber(1)}, number);
+    const ExprPtr fromStart = caseWhen(testOf(Op::kGreaterOrEqual, {x[1], wholeNumber(0)}), position);
+    return operation(Op::kElement, {x[0], fromStart}, x[0]->type.element());
+  });
+}
+
+ExprPtr resolveCompact(FunctionCall& call) {
+  const ExprPtr element = columnRef(newColumnId(), call.result.element());
+  return operation(Op::kFilter, {call.args[0], lambda({element->column}, testOf(Op::kIsNotNull, {element}))},
+                   call.result);
 }
 
 Value insertItem(const Row& r, int64_t position) {
@@ -130,13 +144,10 @@ Value sortedItems(const Row& r, bool ascending, bool nullsLast) {
 
 constexpr Definition kArrays[] = {
     {"array", "any...", resolveArray, argumentsAsItems, kTakesNulls},
-    {"size cardinality", "array -> int", "coalesce(len($1), -1)"},
-    {"array_size", "array -> int", "len($1)"},
-    {"get", "array, int",
-     [](FunctionCall& c) {
-       return c.code("list_extract($1, CASE WHEN $2 >= 0 THEN CAST($2 AS BIGINT) + 1 END)",
-                     c.type(0).element());
-     }},
+    {"size cardinality", "array -> int",
+     [](FunctionCall& c) { return sizeOrMinusOne(c, Op::kArraySize, Type::of(kLong)); }},
+    {"array_size", "array -> int", Op::kArraySize},
+    {"get", "array, int", resolveGet},
     {"element_at try_element_at", "array, int", resolveElementAt, elementAt},
     {"array_contains", "array, any -> boolean", withElement,
      [](Row& r) {
@@ -167,7 +178,7 @@ constexpr Definition kArrays[] = {
        return valueOf(Items(std::max<int64_t>(r.integer(1), 0), r.value(0)));
      },
      kTakesNulls},
-    {"array_compact", "array -> $1", "list_filter($1, lambda x: x IS NOT NULL)"},
+    {"array_compact", "array -> $1", resolveCompact},
     {"array_min", "array", withOrder, extremeItem<false>},
     {"array_max", "array", withOrder, extremeItem<true>},
     {"sort_array", "array, boolean? -> $1", withOrder,
@@ -194,6 +205,12 @@ constexpr Definition kArrays[] = {
 
 void checkElementCount(Int128 count) {
   checkResultSize(static_cast<int64_t>(std::min<Int128>(count, INT32_MAX)) * sizeof(Value));
+}
+
+ExprPtr sizeOrMinusOne(const FunctionCall& call, Op size, const Type& counted) {
+  return compose(call.args, [&](Operands x) {
+    return operation(Op::kCoalesce, {operation(size, x, counted), wholeNumber(-1)}, call.result);
+  });
 }
 
 bool holdsItem(const Items& items, const Value& item) {

@@ -89,13 +89,21 @@ Value luhnCheck(Row& r) {
   return valueOf(!digits.empty() && std::ranges::all_of(digits, isAsciiDigit) && sum == 0);
 }
 
+ExprPtr resolveCharacter(FunctionCall& call) {
+  return compose(call.args, [&](Operands x) {
+    const ExprPtr byte = operation(Op::kRemainder, {x[0], wholeNumber(256)}, Type::of(TypeKind::kInt));
+    return caseWhen(testOf(Op::kLess, {x[0], wholeNumber(0)}), stringLiteral(""),
+                    operation(Op::kCharacter, {byte}, call.result));
+  });
+}
+
 constexpr Definition kCharacters[] = {
     {"upper ucase", "string -> string", [](Row& r) { return valueOf(upperCase(r.text(0))); }},
     {"lower lcase", "string -> string", [](Row& r) { return valueOf(lowerCase(r.text(0))); }},
     {"initcap", "string -> string", initialCapitals},
     {"translate", "string, string, string -> string", translateKernel},
-    {"ascii", "string -> int", "ascii($1)"},
-    {"char chr", "bigint -> string", "CASE WHEN $1 < 0 THEN '' ELSE chr(CAST($1 % 256 AS INTEGER)) END"},
+    {"ascii", "string -> int", Op::kCodePoint},
+    {"char chr", "bigint -> string", resolveCharacter},
     {"levenshtein", "string, string, int? -> int", editDistance},
     {"soundex", "string -> string", soundexKernel},
     {"mask", "string, string?, string?, string?, string? -> string", maskKernel, kTakesNulls},

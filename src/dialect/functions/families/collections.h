@@ -14,6 +14,9 @@ void checkElementCount(Int128 count);
 
 bool holdsItem(const Value::Items& items, const Value& item);
 
+// size(), which is -1 for NULL. The operation `size` gives a number of the type `counted`.
+ExprPtr sizeOrMinusOne(const FunctionCall& call, Op size, const Type& counted);
+
 // All the arguments as the items of one value.
 Value argumentsAsItems(Row& row);
 

@@ -22,16 +22,19 @@ struct ExtractField {
   std::string_view names;
   std::string_view function;
   IntervalUnit unit = IntervalUnit::kYear;
-  std::string_view ofInterval;  // over the interval's months, days or microseconds
+  // Of an interval, the field is its months or microseconds, divided by `size`, modulo `cycle`. Either may be
+  // 0 for none, and both are for a field that intervals lack.
+  int64_t size = 0;
+  int64_t cycle = 0;
 };
 
 constexpr ExtractField kExtractFields[] = {
-    {"year y years yr yrs", "year", IntervalUnit::kYear, "$1 // 12"},
-    {"month mon mons months", "month", IntervalUnit::kMonth, "$1 % 12"},
-    {"day d days", "day", IntervalUnit::kDay, "$1 // 86400000000"},
-    {"hour h hours hr hrs", "hour", IntervalUnit::kHour, "$1 // 3600000000 % 24"},
-    {"minute m min mins minutes", "minute", IntervalUnit::kMinute, "$1 // 60000000 % 60"},
-    {"second s sec seconds secs", "_exact_second", IntervalUnit::kSecond, "($1 % 60000000) * 0.000001"},
+    {"year y years yr yrs", "year", IntervalUnit::kYear, 12},
+    {"month mon mons months", "month", IntervalUnit::kMonth, 0, 12},
+    {"day d days", "day", IntervalUnit::kDay, kDayMicros},
+    {"hour h hours hr hrs", "hour", IntervalUnit::kHour, kHourMicros, 24},
+    {"minute m min mins minutes", "minute", IntervalUnit::kMinute, kMinuteMicros, 60},
+    {"second s sec seconds secs", "_exact_second", IntervalUnit::kSecond, 0, kMinuteMicros},
     {"yearofweek", "_year_of_week"},
     {"quarter qtr", "quarter"},
     {"week w weeks", "weekofyear"},
@@ -40,6 +43,26 @@ constexpr ExtractField kExtractFields[] = {
     {"doy", "dayofyear"},
 };
 
+ExprPtr microsAsSeconds(const ExprPtr& micros) {
+  return operation(Op::kMultiply, {micros, literal(Value::ofDecimal(1), Type::decimal(7, 6))},
+                   Type::decimal(8, 6));
+}
+
+ExprPtr resolveExactSecond(FunctionCall& call) {
+  return compose(call.args, [](Operands x) {
+    return microsAsSeconds(operation(Op::kMicrosOfMinute, x, Type::of(kLong)));
+  });
+}
+
+template <Op kWeekday, int kShift>
+ExprPtr resolveWeekday(FunctionCall& call) {
+  return compose(call.args, [&](Operands x) {
+    const ExprPtr day = operation(kWeekday, x, Type::of(kLong));
+    return operation(kShift < 0 ? Op::kSubtract : Op::kAdd, {day, wholeNumber(std::abs(kShift))},
+                     call.result);
+  });
+}
+
 ExprPtr resolveExtract(FunctionCall& call) {
   const Value name = call.constant(0);
   if (name.isNull()) return literal({}, Type::of(kDouble));
@@ -47,20 +70,26 @@ ExprPtr resolveExtract(FunctionCall& call) {
     return listsWord(candidate.names, toLower(name.asString()));
   });
   const Type source = call.type(1);
-  if (field == std::end(kExtractFields) || (isInterval(source) && field->ofInterval.empty()) ||
+  if (field == std::end(kExtractFields) || (isInterval(source) && field->size == 0 && field->cycle == 0) ||
       (isAnsiInterval(source) && (field->unit < source.startUnit || field->unit > source.endUnit))) {
     call.mismatch(fmt::format("there is no field '{}'", name.asString()));
   }
   if (!isInterval(source)) return call.call(field->function, {call.args[1]});
   const bool leading = field->unit == IntervalUnit::kYear || field->unit == IntervalUnit::kDay;
-  const Type type =
-      field->unit == IntervalUnit::kSecond ? Type::decimal(8, 6) : Type::of(leading ? kInt : kByte);
   const ExprPtr amount =
       isAnsiInterval(source)
           ? call.args[1]
           : kernelCall(call.context, "_interval_part",
                        {call.args[1], intLiteral(static_cast<int>(field->unit))}, Type::of(kLong));
-  return native(std::string(field->ofInterval), {amount}, type);
+  return compose({amount}, [&](Operands x) {
+    ExprPtr part = x[0];
+    const Type number = Type::of(source.is(kYearMonthInterval) ? kInt : kLong);
+    if (field->size != 0) part = operation(Op::kQuotient, {part, wholeNumber(field->size)}, number);
+    if (field->cycle != 0) part = operation(Op::kRemainder, {part, wholeNumber(field->cycle)}, number);
+    return field->unit == IntervalUnit::kSecond
+               ? microsAsSeconds(part)
+               : operation(Op::kIdentity, {part}, Type::of(leading ? kInt : kByte));
+  });
 }
 
 // What date_trunc and trunc cut down to.
@@ -116,11 +145,8 @@ ExprPtr resolveToDatetime(FunctionCall& call) {
   if (!isTimestamp(call.type(0))) call.cast(0, Type::of(call.type(0).is(kDate) ? kTimestampTz : kString));
   // Spark ignores the pattern for a timestamp, and keeps its microseconds even if the result is of the other
   // kind.
-  if (isTimestamp(call.type(0))) {
-    const std::string code =
-        fmt::format("make_timestamp{}(epoch_us($1))", instant.is(kTimestampTz) ? "tz" : "");
-    return castTo(call.context, call.code(code, instant), call.result);
-  }
+  if (isTimestamp(call.type(0)))
+    return castTo(call.context, shiftedMicros(call.args[0], instant), call.result);
   refuseLegacyPatterns(call);
   call.args.push_back(boolLiteral(instant.is(kTimestampTz) && call.context.timeParserPolicy != "corrected"));
   return castTo(call.context, kernelCall(call.context, "_parse_timestamp", call.args, instant), call.result);
@@ -153,7 +179,10 @@ ExprPtr resolveUnixTimestamp(FunctionCall& call) {
     call.mismatch("it takes a string, a date or a timestamp");
   const ExprPtr instant =
       call.type(0).is(kTimestampNtz) ? call.args[0] : withDefaultPattern(call, "to_timestamp", call.args[0]);
-  return native("epoch_us($1) // 1000000", {instant}, call.result);
+  return compose({instant}, [&](Operands x) {
+    const ExprPtr micros = operation(Op::kToEpochMicros, x, call.result);
+    return operation(Op::kQuotient, {micros, wholeNumber(kSecondMicros)}, call.result);
+  });
 }
 
 ExprPtr withSecondsArgument(FunctionCall& call, size_t index, int precision) {
@@ -195,21 +224,20 @@ Value secondsToTimestamp(Row& r) {
 }
 
 constexpr Definition kDatetime[] = {
-    {"year", "date -> int", "year($1)"},
-    {"quarter", "date -> int", "quarter($1)"},
-    {"month", "date -> int", "month($1)"},
-    {"day dayofmonth", "date -> int", "day($1)"},
-    {"dayofyear", "date -> int", "dayofyear($1)"},
-    {"dayofweek", "date -> int", "dayofweek($1) + 1"},
-    {"weekday", "date -> int", "isodow($1) - 1"},
-    {"_iso_day_of_week", "date -> int", "isodow($1)"},
-    {"weekofyear", "date -> int", "weekofyear($1)"},
-    {"_year_of_week", "date -> int", "isoyear($1)"},
-    {"hour", "local -> int", "hour($1)"},
-    {"minute", "local -> int", "minute($1)"},
-    {"second", "local -> int", "second($1)"},
-    {"_exact_second", "local",
-     [](FunctionCall& c) { return c.code("microsecond($1) * 0.000001", Type::decimal(8, 6)); }},
+    {"year", "date -> int", Op::kYear},
+    {"quarter", "date -> int", Op::kQuarter},
+    {"month", "date -> int", Op::kMonth},
+    {"day dayofmonth", "date -> int", Op::kDay},
+    {"dayofyear", "date -> int", Op::kDayOfYear},
+    {"dayofweek", "date -> int", resolveWeekday<Op::kDaysSinceSunday, 1>},
+    {"weekday", "date -> int", resolveWeekday<Op::kIsoDayOfWeek, -1>},
+    {"_iso_day_of_week", "date -> int", Op::kIsoDayOfWeek},
+    {"weekofyear", "date -> int", Op::kIsoWeek},
+    {"_year_of_week", "date -> int", Op::kIsoYear},
+    {"hour", "local -> int", Op::kHour},
+    {"minute", "local -> int", Op::kMinute},
+    {"second", "local -> int", Op::kSecond},
+    {"_exact_second", "local", resolveExactSecond},
     {"extract date_part datepart", "string, any", resolveExtract},
     {"_interval_part", "",
      [](Row& r) {
@@ -218,7 +246,7 @@ constexpr Definition kDatetime[] = {
        if (unit != IntervalUnit::kDay) return parts[unit < IntervalUnit::kDay ? 0 : 2];
        return valueOf(midnightOf(parts[1].asInt() + parts[2].asInt() / kDayMicros));
      }},
-    {"last_day", "date -> date", "last_day($1)"},
+    {"last_day", "date -> date", Op::kLastDayOfMonth},
     {"trunc", "date, string -> date",
      [](Row& r) { return valueOf(r.prepared<Truncation>(1).ofDate(r.integer(0))); }},
     {"date_trunc", "string, timestamp -> timestamp",
@@ -242,8 +270,11 @@ constexpr Definition kDatetime[] = {
     {"unix_seconds", "timestamp -> bigint",
      [](Row& r) { return valueOf(floorDiv(r.integer(0), kSecondMicros)); }},
     {"unix_millis", "timestamp -> bigint", [](Row& r) { return valueOf(floorDiv(r.integer(0), 1000)); }},
-    {"unix_micros", "timestamp -> bigint", "epoch_us($1)"},
-    {"date_from_unix_date", "int -> date", "DATE '1970-01-01' + $1"},
+    {"unix_micros", "timestamp -> bigint", Op::kToEpochMicros},
+    {"date_from_unix_date", "int -> date",
+     [](FunctionCall& c) {
+       return operation(Op::kAdd, {literal(valueOf(0), c.result), c.args[0]}, c.result);
+     }},
     {"timestamp_seconds", "numeric -> timestamp", secondsToTimestamp},
     {"timestamp_millis", "integral -> timestamp",
      [](Row& r) { return valueOf(checkedMultiply(r.integer(0), 1000)); }},

@@ -24,9 +24,10 @@ ExprPtr movedBy(const FunctionCall& call, ExprPtr start, const ExprPtr& amount, 
   const Type& interval = amount->type;
   const bool wholeDays = interval.is(kDayTimeInterval) && interval.endUnit == IntervalUnit::kDay;
   if (from.is(kDate) && wholeDays) {
-    return native(
-        back ? "$1 - CAST($2 // 86400000000 AS INTEGER)" : "$1 + CAST($2 // 86400000000 AS INTEGER)",
-        {start, amount}, from);
+    return compose({start, amount}, [&](Operands x) {
+      const ExprPtr days = operation(Op::kQuotient, {x[1], wholeNumber(kDayMicros)}, Type::of(kInt));
+      return operation(back ? Op::kSubtract : Op::kAdd, {x[0], days}, from);
+    });
   }
   if (!isDatetime(from) && !from.is(kNull) && (!from.is(kString) || interval.is(kYearMonthInterval))) {
     call.mismatch("an interval moves a date or a timestamp");
@@ -79,7 +80,7 @@ ExprPtr resolveTimeSum(FunctionCall& call) {
     if (!a.is(kNull) && !b.is(kNull) && a.kind != b.kind)
       call.mismatch("the intervals are of different kinds");
     const Type type = call.widen();
-    return call.code(back ? "$1 - $2" : "$1 + $2", type);
+    return call.apply(back ? Op::kSubtract : Op::kAdd, type);
   }
   if (isInterval(b)) return movedBy(call, call.args[0], call.args[1], back);
   if (a.is(kDate) && ((b.isIntegral() && !b.is(kLong)) || b.is(kNull)))
@@ -92,8 +93,10 @@ ExprPtr resolveTimeSum(FunctionCall& call) {
   if (b.is(kString) || (a.is(kString) && isTimestamp(b)))
     call.mismatch("cast the string to a date or a timestamp");
   if (!isTimestamp(a) && !isTimestamp(b)) {
-    return native("CAST($1 AS BIGINT) * 86400000000", {call.call("datediff", call.args)},
-                  Type::interval(IntervalUnit::kDay, IntervalUnit::kDay));
+    return compose({call.call("datediff", call.args)}, [](Operands x) {
+      return operation(Op::kMultiply, {plainCast(x[0], Type::of(kLong)), wholeNumber(kDayMicros)},
+                       Type::interval(IntervalUnit::kDay, IntervalUnit::kDay));
+    });
   }
   if (isNanoTimestamp(a) || isNanoTimestamp(b)) call.unsupported("on timestamps with nanoseconds");
   // The difference is that of the local times.
@@ -101,7 +104,10 @@ ExprPtr resolveTimeSum(FunctionCall& call) {
     if (!a.is(kTimestampNtz) && !b.is(kTimestampNtz)) call.cast(i, Type::of(kTimestampTz));
     call.cast(i, Type::of(kTimestampNtz));
   }
-  return call.code("epoch_us($1) - epoch_us($2)", fullInterval(Type::of(kDayTimeInterval)));
+  return compose(call.args, [](Operands x) {
+    const auto micros = [&](size_t i) { return operation(Op::kToEpochMicros, {x[i]}, Type::of(kLong)); };
+    return operation(Op::kSubtract, {micros(0), micros(1)}, fullInterval(Type::of(kDayTimeInterval)));
+  });
 }
 
 ExprPtr resolveScaling(FunctionCall& call) {
@@ -228,9 +234,9 @@ constexpr Definition kDatetimeArithmetic[] = {
     {"_move", "", moveKernel},
     {"_multiply_interval", "any, any", resolveScaling, scaleKernel<false>},
     {"_divide_interval", "any, any", resolveScaling, scaleKernel<true>},
-    {"date_add dateadd", "date, int -> date", "$1 + $2"},
-    {"date_sub", "date, int -> date", "$1 - $2"},
-    {"datediff date_diff", "date, date -> int", "$1 - $2"},
+    {"date_add dateadd", "date, int -> date", Op::kAdd},
+    {"date_sub", "date, int -> date", Op::kSubtract},
+    {"datediff date_diff", "date, date -> int", Op::kSubtract},
     {"add_months", "date, int -> date",
      [](Row& r) { return valueOf(addMonths(r.integer(0), r.integer(1))); }},
     {"next_day", "date, string -> date", nextDay},

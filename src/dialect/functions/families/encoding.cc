@@ -1,9 +1,9 @@
 // Bytes as text, and text as bytes.
 #include <algorithm>
 
+#include "base/base64.h"
 #include "base/strings.h"
 #include "dialect/functions/definition.h"
-#include "dialect/functions/values/base64.h"
 #include "dialect/functions/values/unicode.h"
 
 namespace sandur::dialect {

@@ -5,11 +5,10 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <bit>
 #include <cmath>
-#include <cstring>
 
 #include "base/ids.h"
+#include "base/murmur3.h"
 #include "base/strings.h"
 #include "dialect/functions/definition.h"
 
@@ -41,22 +40,8 @@ Value sha2(Row& row) {
 
 using ByteHash = int64_t (*)(std::string_view bytes, int64_t seed);
 
-// Not the standard Murmur3: Spark takes each byte after the last whole word as a signed word of its own.
 int64_t sparkMurmur(std::string_view bytes, int64_t seed) {
-  auto hash = static_cast<uint32_t>(seed);
-  const auto mix = [&](uint32_t word) {
-    hash = std::rotl(hash ^ std::rotl(word * 0xcc9e2d51U, 15) * 0x1b873593U, 13) * 5 + 0xe6546b64U;
-  };
-  size_t at = 0;
-  for (uint32_t word = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
-    std::memcpy(&word, bytes.data() + at, sizeof word);
-    mix(word);
-  }
-  for (const char byte : bytes.substr(at)) mix(static_cast<uint32_t>(static_cast<int8_t>(byte)));
-  hash ^= static_cast<uint32_t>(bytes.size());
-  for (const auto [shift, factor] : {std::pair{16, 0x85ebca6bU}, {13, 0xc2b2ae35U}, {16, 1U}})
-    hash = (hash ^ hash >> shift) * factor;
-  return static_cast<int32_t>(hash);
+  return static_cast<int32_t>(murmur3(bytes, static_cast<uint32_t>(seed), Murmur3Tail::kSpark));
 }
 
 int64_t xxHash(std::string_view bytes, int64_t seed) {
@@ -123,7 +108,7 @@ ExprPtr resolveHash(FunctionCall& call) {
 }
 
 constexpr Definition kHashes[] = {
-    {"md5", "binary -> string", "md5($1)"},
+    {"md5", "binary -> string", Op::kMd5},
     {"sha sha1", "binary -> string", [](Row& r) { return hexDigest(EVP_sha1(), r.text(0)); }},
     {"sha2", "binary, int -> string", sha2},
     {"crc32", "binary -> bigint",

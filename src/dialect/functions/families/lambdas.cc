@@ -28,12 +28,13 @@ ExprPtr asCondition(const FunctionCall& call, ExprPtr body) {
 ExprPtr elementLambda(const ExprPtr& array, const ElementBody& body) {
   const ColumnId element = newColumnId();
   const ColumnId position = newColumnId();
-  const ExprPtr index = native("$1 - 1", {columnRef(position, Type::of(kLong))}, Type::of(kInt));
+  const ExprPtr index =
+      operation(Op::kSubtract, {columnRef(position, Type::of(kLong)), wholeNumber(1)}, Type::of(kInt));
   return lambda({element, position}, body(columnRef(element, array->type.element()), index));
 }
 
 ExprPtr filterElements(const ExprPtr& array, const ElementBody& body) {
-  return native("list_filter($1, $2)", {array, elementLambda(array, body)}, array->type);
+  return operation(Op::kFilter, {array, elementLambda(array, body)}, array->type);
 }
 
 // Computes `value` once, however often `body` uses it.
@@ -64,7 +65,7 @@ ExprPtr resolveQuantifier(FunctionCall& call) {
   return call.name == "exists" ? found : call.call("not", {found});
 }
 
-// DuckDB reduces within one type, so each step is a pair: the sum so far, and an element.
+// Op::kReduce works within one type, so each step is a pair: the sum so far, and an element.
 ExprPtr resolveReduce(FunctionCall& call) {
   const Type sum = call.type(1);
   const ExprPtr noElement = literal({}, call.type(0).element());
@@ -76,18 +77,18 @@ ExprPtr resolveReduce(FunctionCall& call) {
   const Type& step = steps->type.element();
   const ExprPtr merged = applyLambda(
       call, 2, {structField(columnRef(before, step), 0), structField(columnRef(next, step), 1)}, 2);
-  if (!merged->type.is(kNull) && duckTypeText(merged->type) != duckTypeText(sum)) {
+  if (!merged->type.is(kNull) && !sameLayout(merged->type, sum)) {
     call.mismatch(
         fmt::format("the lambda gives {}, but the start is {}", sqlTypeName(merged->type), sqlTypeName(sum)));
   }
-  const ExprPtr last = native("list_reduce(list_concat(list_value($1), $2), $3)",
-                              {pair(call.args[1], noElement), steps,
-                               lambda({before, next}, pair(castTo(call.context, merged, sum), noElement))},
-                              step);
+  const ExprPtr start = operation(Op::kArray, {pair(call.args[1], noElement)}, steps->type);
+  const ExprPtr merge = lambda({before, next}, pair(castTo(call.context, merged, sum), noElement));
+  const ExprPtr last =
+      operation(Op::kReduce, {operation(Op::kConcatArrays, {start, steps}, steps->type), merge}, step);
   ExprPtr result = structField(last, 0);
   if (call.size() > 3)
     result = withValue(call, result, [&](const ExprPtr& total) { return applyLambda(call, 3, {total}, 1); });
-  return native("CASE WHEN $1 IS NOT NULL THEN $2 END", {call.args[0], result}, result->type);
+  return unlessNull(call.args[0], result);
 }
 
 std::vector<ExprPtr> fieldsOf(const ExprPtr& row) {
@@ -206,7 +207,7 @@ Family lambdaFamily() { return kLambdas; }
 
 ExprPtr mapElements(const ExprPtr& array, const ElementBody& body) {
   const ExprPtr function = elementLambda(array, body);
-  return native("list_transform($1, $2)", {array, function}, Type::listOf(function->type));
+  return operation(Op::kTransform, {array, function}, Type::listOf(function->type));
 }
 
 }  // namespace sandur::dialect

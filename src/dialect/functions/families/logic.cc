@@ -51,26 +51,34 @@ void castForComparison(const FunctionContext& context, ExprPtr& value, std::span
   }
 }
 
+Op comparisonNamed(std::string_view name) {
+  constexpr std::pair<std::string_view, Op> kComparisons[] = {
+      {"=", Op::kEqual}, {"==", Op::kEqual},       {"!=", Op::kNotEqual}, {"<>", Op::kNotEqual},
+      {"<", Op::kLess},  {"<=", Op::kLessOrEqual}, {">", Op::kGreater},   {">=", Op::kGreaterOrEqual}};
+  for (const auto& [spelling, op] : kComparisons) {
+    if (spelling == name) return op;
+  }
+  return Op::kNotDistinct;  // <=> and equal_null
+}
+
 ExprPtr resolveComparison(FunctionCall& call) {
-  const std::string_view name = call.name;
-  const bool nullSafe = name == "<=>" || name == "equal_null";
-  const bool equality = nullSafe || name == "=" || name == "==" || name == "!=" || name == "<>";
+  const Op op = comparisonNamed(call.name);
+  const bool equality = op == Op::kEqual || op == Op::kNotEqual || op == Op::kNotDistinct;
   for (size_t i = 0; i < 2; ++i) {
     if (equality && call.type(i).is(kBoolean) && call.type(1 - i).isNumeric()) call.cast(i, call.type(1 - i));
     // n > 1.5 is n > 1, which needs no cast of n.
     if (!equality && isLiteral(call.args[i]) && call.type(i).is(kDecimal) && call.type(1 - i).isIntegral()) {
-      call.args[i] = call.call((name == ">" || name == "<=") == (i == 1) ? "floor" : "ceil", {call.args[i]});
+      call.args[i] = call.call((op == Op::kGreater || op == Op::kLessOrEqual) == (i == 1) ? "floor" : "ceil",
+                               {call.args[i]});
     }
   }
   coerceForComparison(call.context, call.args[0], call.args[1]);
   if (!equality)
     call.args = {orderingKey(call.context, call.args[0]), orderingKey(call.context, call.args[1])};
-  return call.code(fmt::format("$1 {} $2", nullSafe ? "IS NOT DISTINCT FROM" : name), call.result);
+  return call.apply(op, call.result);
 }
 
-bool sameButForNames(const Type& a, const Type& b) {
-  return a.isNested() && duckTypeText(a) == duckTypeText(b);
-}
+bool sameButForNames(const Type& a, const Type& b) { return a.isNested() && sameLayout(a, b); }
 
 ExprPtr resolveIn(FunctionCall& call) {
   std::vector<Type> types;
@@ -82,13 +90,7 @@ ExprPtr resolveIn(FunctionCall& call) {
   if (!common) call.mismatch("they have no common type");
   checkOrderable(*common, "IN");
   castForComparison(call.context, call.args[0], std::span(call.args).subspan(1), *common, false);
-  return call.code(fmt::format("$1 IN ({})", placeholders(2, call.size())), call.result);
-}
-
-ExprPtr resolveConnective(FunctionCall& call) {
-  std::string code = "$1";
-  for (size_t i = 2; i <= call.size(); ++i) code += fmt::format(" {} ${}", call.name, i);
-  return call.code(std::move(code), call.result);
+  return call.apply(Op::kIn, call.result);
 }
 
 ExprPtr resolveCase(FunctionCall& call) {
@@ -103,17 +105,13 @@ ExprPtr resolveCase(FunctionCall& call) {
   }
   const auto type = widerType(types);
   if (!type) call.mismatch("the results have no common type");
-  std::string code = "CASE";
-  for (size_t i = 0; i < call.size(); ++i) {
-    call.cast(i, isCondition(i) ? Type::of(kBoolean) : *type);
-    code += fmt::format(" {} ${}", isCondition(i) ? "WHEN" : i % 2 == 1 ? "THEN" : "ELSE", i + 1);
-  }
-  return call.code(code + " END", *type);
+  for (size_t i = 0; i < call.size(); ++i) call.cast(i, isCondition(i) ? Type::of(kBoolean) : *type);
+  return call.apply(Op::kCase, *type);
 }
 
 ExprPtr resolveCoalesce(FunctionCall& call) {
   const Type type = call.widen();
-  return call.code(fmt::format("coalesce({})", placeholders(1, call.size())), type);
+  return call.apply(Op::kCoalesce, type);
 }
 
 ExprPtr resolveExtreme(FunctionCall& call) {
@@ -124,9 +122,9 @@ ExprPtr resolveExtreme(FunctionCall& call) {
   checkOrderable(type, call.name);
   if (type.isNested())
     return call.call(call.name == "least" ? "array_min" : "array_max", {call.call("array", call.args)});
-  // Among floats, DuckDB would drop the sign of a zero.
+  // Among floats, the sign of a zero would be lost.
   for (size_t i = 0; type.is(kFloat) && i < call.size(); ++i) call.cast(i, Type::of(kDouble));
-  return call.code(fmt::format("{}({})", call.name, placeholders(1, call.size())), type);
+  return call.apply(call.name == "least" ? Op::kLeast : Op::kGreatest, type);
 }
 
 // decode(value, search, result, search, result... [default])
@@ -165,10 +163,11 @@ void appendOrderingBytes(std::string& out, const Value& value) {
 constexpr Definition kLogic[] = {
     {"= == != <> < <= > >= <=> equal_null", "any, any -> boolean", resolveComparison},
     {"in", "any, any, any... -> boolean", resolveIn},
-    {"and or", "boolean, boolean... -> boolean", resolveConnective},
-    {"not !", "boolean -> boolean", "NOT $1"},
-    {"isnull", "any -> boolean", "$1 IS NULL"},
-    {"isnotnull", "any -> boolean", "$1 IS NOT NULL"},
+    {"and", "boolean, boolean... -> boolean", Op::kAnd},
+    {"or", "boolean, boolean... -> boolean", Op::kOr},
+    {"not !", "boolean -> boolean", Op::kNot},
+    {"isnull", "any -> boolean", Op::kIsNull},
+    {"isnotnull", "any -> boolean", Op::kIsNotNull},
     {"when", "any, any, any...", resolveCase},
     {"if", "any, any, any", resolveCase},
     {"coalesce", "any, any...", resolveCoalesce},

@@ -84,7 +84,7 @@ ExprPtr valueForKey(FunctionCall& call) {
   const auto wider = call.name == "[]" ? std::nullopt : tightestType(map.key(), call.type(1));
   if (wider) call.cast(0, Type::mapOf(*wider, map.value()));
   call.cast(1, wider.value_or(map.key()));
-  return call.code("map_extract_value($1, $2)", map.value());
+  return call.apply(Op::kMapValue, map.value());
 }
 
 ExprPtr resolveSubscript(FunctionCall& call) {
@@ -117,14 +117,14 @@ constexpr Definition kMaps[] = {
        return c.kernel(type);
      },
      [](Row& r) { return mapFromParts(argumentsAsItems(r).items(), r); }},
-    {"map_keys", "map",
-     [](FunctionCall& c) { return c.code("map_keys($1)", Type::listOf(c.type(0).key())); }},
+    {"map_keys", "map", [](FunctionCall& c) { return c.apply(Op::kMapKeys, Type::listOf(c.type(0).key())); }},
     {"map_values", "map",
-     [](FunctionCall& c) { return c.code("map_values($1)", Type::listOf(c.type(0).value())); }},
+     [](FunctionCall& c) { return c.apply(Op::kMapValues, Type::listOf(c.type(0).value())); }},
     {"map_entries", "map", [](FunctionCall& c) { return entriesOf(c.args[0]); }},
     {"map_contains_key", "map, any",
      [](FunctionCall& c) { return c.call("array_contains", {c.call("map_keys", {c.args[0]}), c.args[1]}); }},
-    {"size cardinality", "map -> int", "coalesce(CAST(cardinality($1) AS INTEGER), -1)"},
+    {"size cardinality", "map -> int",
+     [](FunctionCall& c) { return sizeOrMinusOne(c, Op::kMapSize, c.result); }},
 };
 
 }  // namespace
@@ -161,10 +161,7 @@ Value argumentsAsItems(Row& row) {
 ExprPtr entriesOf(const ExprPtr& map) {
   const Type entry = Type::structOf(
       {{.name = "key", .type = map->type.key()}, {.name = "value", .type = map->type.value()}});
-  return native(
-      "list_transform(map_entries($1), lambda e: struct_pack(f0 := struct_extract(e, 'key'), f1 := "
-      "struct_extract(e, 'value')))",
-      {map}, Type::listOf(entry));
+  return operation(Op::kMapEntries, {map}, Type::listOf(entry));
 }
 
 ExprPtr structOf(const std::vector<std::pair<std::string, ExprPtr>>& fields) {

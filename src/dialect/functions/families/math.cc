@@ -115,6 +115,25 @@ Value inverseSinh(Row& r) {
   return valueOf(std::isinf(x) ? x : std::log(x + std::sqrt(x * x + 1)));
 }
 
+ExprPtr resolveIsNan(FunctionCall& call) {
+  return compose(call.args, [](Operands x) {
+    return testOf(Op::kCoalesce, {testOf(Op::kIsNan, x), boolLiteral(false)});
+  });
+}
+
+ExprPtr resolveNanvl(FunctionCall& call) {
+  call.widen();
+  return compose(call.args, [](Operands x) { return caseWhen(testOf(Op::kIsNan, {x[0]}), x[1], x[0]); });
+}
+
+ExprPtr resolveFactorial(FunctionCall& call) {
+  return compose(call.args, [&](Operands x) {
+    const ExprPtr fits = testOf(Op::kAnd, {testOf(Op::kGreaterOrEqual, {x[0], wholeNumber(0)}),
+                                           testOf(Op::kLessOrEqual, {x[0], wholeNumber(20)})});
+    return caseWhen(fits, operation(Op::kFactorial, x, call.result));
+  });
+}
+
 constexpr Definition kMath[] = {
     {"e", "-> double", [](Row&) { return valueOf(std::numbers::e); }},
     {"pi", "-> double", [](Row&) { return valueOf(std::numbers::pi); }},
@@ -173,13 +192,9 @@ constexpr Definition kMath[] = {
                             : valueOf(saturateToLong(std::floor(r.real(0))));
      }},
     {"floor", "decimal, int", resolveToWhole, roundKernel<Rounding::kFloor>},
-    {"isnan", "double|float -> boolean", "coalesce(isnan($1), false)"},
-    {"nanvl", "double|float, double|float",
-     [](FunctionCall& c) {
-       const Type type = c.widen();
-       return c.code("CASE WHEN isnan($1) THEN $2 ELSE $1 END", type);
-     }},
-    {"factorial", "int -> bigint", "CASE WHEN $1 BETWEEN 0 AND 20 THEN factorial($1) END"},
+    {"isnan", "double|float -> boolean", resolveIsNan},
+    {"nanvl", "double|float, double|float", resolveNanvl},
+    {"factorial", "int -> bigint", resolveFactorial},
     {"width_bucket", "double|ym|dt, double|ym|dt, double|ym|dt, bigint -> bigint", widthBucket},
     {"bin", "bigint -> string", [](Row& r) { return valueOf(inRadix(r.integer(0), 2)); }},
     {"hex", "bigint|binary|string -> string",

@@ -32,18 +32,18 @@ ExprPtr resolveLike(FunctionCall& call) {
   call.args.resize(2);
   if (call.name == "ilike")
     call.args = {call.call("lower", {call.args[0]}), call.call("lower", {call.args[1]})};
-  // Only without an escape does DuckDB turn a pattern into a search for a prefix or a substring.
+  // Only without an escape does the engine turn a pattern into a search for a prefix or a substring.
   const Value& pattern = call.args[1]->value;
   if (isLiteral(call.args[1]) &&
       (pattern.isNull() || isPlainPattern(pattern.asString(), escape.asString()))) {
-    return call.code("$1 LIKE $2", call.result);
+    return call.apply(Op::kLike, call.result);
   }
   call.args.push_back(literal(escape, Type::of(kString)));
   call.args[1] = call.call("_like_pattern", {call.args[1], call.args[2]});
-  return call.code("like_escape($1, $2, $3)", call.result);
+  return call.apply(Op::kLike, call.result);
 }
 
-// DuckDB lets the escape stand before any character.
+// Op::kLike lets the escape stand before any character.
 Value checkedLikePattern(Row& r) {
   const std::string_view pattern = r.text(0);
   const char escape = r.text(1)[0];
@@ -111,7 +111,7 @@ ExprPtr resolveSplit(FunctionCall& call) {
   const bool plain = call.size() == 2 && isLiteral(call.args[1]) && !pattern.isNull() &&
                      !pattern.asString().empty() &&
                      pattern.asString().find_first_of("\\.[]{}()*+?^$|") == std::string::npos;
-  return plain ? call.code("string_split($1, $2)", call.result) : call.kernel(call.result);
+  return plain ? call.apply(Op::kSplit, call.result) : call.kernel(call.result);
 }
 
 Value splitKernel(Row& r) {

@@ -37,7 +37,7 @@ Type schemaArgument(const FunctionCall& call, size_t index) {
   try {
     type = withoutConstraints(sql::parseType(text.asString()));
   } catch (const Error& error) {
-    call.mismatch(fmt::format("in the schema '{}': {}", text.asString(), error.what()));
+    call.mismatch(fmt::format("in the schema '{}': {}", text.asString(), error.what()), error.position());
   }
   forEachField(type.fields, [&](const Field& field) {
     const Type& part = field.type;

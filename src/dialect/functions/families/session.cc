@@ -30,16 +30,17 @@ ExprPtr startTime(FunctionCall& call) {
                 call.result);
 }
 
-ExprPtr randomValue(FunctionCall& call, Draw kind, std::string code) {
+template <Op kDraw>
+ExprPtr resolveDraw(FunctionCall& call) {
   Value seed;
-  if (const size_t last = kind == Draw::kShuffle ? 1 : 0; call.size() > last) {
+  if (const size_t last = kDraw == Op::kShuffle ? 1 : 0; call.size() > last) {
     if (!call.type(last).isIntegral() && !call.type(last).is(TypeKind::kNull))
       call.mismatch("the seed must be an integer");
     seed = call.constant(last);
     if (seed.isNull()) seed = valueOf(0);
     call.args.pop_back();
   }
-  return drawOf(kind, *call.code(std::move(code), call.result), std::move(seed));
+  return drawOf(kDraw, call.args, call.result, std::move(seed));
 }
 
 Value permutation(Row& row) {
@@ -65,18 +66,10 @@ constexpr Definition kSession[] = {
     {"current_user user", "", currentUser},
     {"version", "", [](FunctionCall&) { return stringLiteral(kSparkRelease); }},
     {"typeof", "any", [](FunctionCall& c) { return stringLiteral(sqlTypeName(c.type(0))); }},
-    {"rand random", "any? -> double",
-     [](FunctionCall& c) { return randomValue(c, Draw::kUniform, "random()"); }},
-    {"randn", "any? -> double",
-     [](FunctionCall& c) {
-       return randomValue(c, Draw::kNormal, "sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random())");
-     }},
-    {"uuid", "any? -> string", [](FunctionCall& c) { return randomValue(c, Draw::kUuid, "uuid()"); }},
-    {"shuffle", "array, any? -> $1",
-     [](FunctionCall& c) {
-       return randomValue(c, Draw::kShuffle,
-                          "list_select($1, list_grade_up(list_transform($1, lambda x: random())))");
-     }},
+    {"rand random", "any? -> double", resolveDraw<Op::kRandomUniform>},
+    {"randn", "any? -> double", resolveDraw<Op::kRandomNormal>},
+    {"uuid", "any? -> string", resolveDraw<Op::kRandomUuid>},
+    {"shuffle", "array, any? -> $1", resolveDraw<Op::kShuffle>},
     // What draws.cc makes of those with a seed.
     {"_nth_uniform", "string, bigint -> double",
      [](Row& r) { return valueOf(r.prepared<SparkRandom>(0).uniformAt(r.integer(1))); }},

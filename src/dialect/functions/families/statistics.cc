@@ -14,17 +14,21 @@ namespace {
 using enum TypeKind;
 
 // The definition's kernel over the states that these aggregates leave.
-ExprPtr finished(FunctionCall& call, std::initializer_list<const char*> aggregates) {
-  std::vector<ExprPtr> states;
-  for (const char* aggregate : aggregates) states.push_back(call.code(aggregate, Type::of(kBinary)));
+ExprPtr finished(FunctionCall& call, std::vector<ExprPtr> states) {
   call.args = std::move(states);
   return call.kernel(Type::of(kDouble));
 }
 
-constexpr const char* kMomentsOfPairedX = "sandur_moments(CASE WHEN $1 IS NOT NULL THEN $2 END)";
+ExprPtr momentsOf(const ExprPtr& x) { return operation(Op::kMoments, {x}, Type::of(kBinary)); }
+ExprPtr momentsOf(const ExprPtr& x, const ExprPtr& y) {
+  return operation(Op::kPairMoments, {x, y}, Type::of(kBinary));
+}
 
-ExprPtr resolveMoments(FunctionCall& call) { return finished(call, {"sandur_moments($1)"}); }
-ExprPtr resolvePair(FunctionCall& call) { return finished(call, {"sandur_pair_moments($1, $2)"}); }
+// Of regr_...(y, x), the x of the rows that have a y.
+ExprPtr pairedX(const FunctionCall& call) { return unlessNull(call.args[0], call.args[1]); }
+
+ExprPtr resolveMoments(FunctionCall& call) { return finished(call, {momentsOf(call.args[0])}); }
+ExprPtr resolvePair(FunctionCall& call) { return finished(call, {momentsOf(call.args[0], call.args[1])}); }
 
 // These take one aggregate over x alone, to which DISTINCT would mean something else.
 void refuseDistinctPairs(const FunctionCall& call) {
@@ -33,19 +37,19 @@ void refuseDistinctPairs(const FunctionCall& call) {
 
 ExprPtr resolveLine(FunctionCall& call) {
   refuseDistinctPairs(call);
-  return finished(call, {"sandur_pair_moments($2, $1)", kMomentsOfPairedX});
+  return finished(call, {momentsOf(call.args[1], call.args[0]), momentsOf(pairedX(call))});
 }
 
 ExprPtr resolveSquares(FunctionCall& call) {
   refuseDistinctPairs(call);
   if (call.name == "regr_syy") std::swap(call.args[0], call.args[1]);
-  return finished(call, {kMomentsOfPairedX});
+  return finished(call, {momentsOf(pairedX(call))});
 }
 
 ExprPtr resolvePairedAverage(FunctionCall& call) {
   refuseDistinctPairs(call);
   if (call.name == "regr_avgy") std::swap(call.args[0], call.args[1]);
-  return call.call("avg", {native("CASE WHEN $1 IS NOT NULL THEN $2 END", call.args, call.type(1))});
+  return call.call("avg", {pairedX(call)});
 }
 
 template <typename State>
@@ -121,8 +125,7 @@ ExprPtr quantilesOf(FunctionCall& call, QuantileRequest request, const ExprPtr& 
   const ExprPtr value = call.type(0).isNumeric() ? castTo(call.context, call.args[0], real)
                                                  : kernelCall(call.context, "_ticks", {call.args[0]}, real);
   call.args = {value, castTo(call.context, frequency, Type::of(kLong)), stringLiteral(request.encode())};
-  return kernelCall(call.context, "_from_doubles",
-                    {call.code("sandur_quantiles($1, $2, $3)", Type::listOf(real))}, result);
+  return kernelCall(call.context, "_from_doubles", {call.apply(Op::kQuantiles, Type::listOf(real))}, result);
 }
 
 Value fromDoubles(Row& row) {
@@ -164,10 +167,8 @@ ExprPtr resolveDistinctEstimate(FunctionCall& call) {
   const ExprPtr mark = kernelCall(
       call.context, "_sketch_mark",
       {call.call("xxhash64", {call.args[0]}), intLiteral(static_cast<int>(precision))}, Type::of(kInt));
-  call.args = {call.args[0], mark};
-  call.args = {call.code(fmt::format("sandur_sketch(CASE WHEN $1 IS NOT NULL THEN $2 END, {})",
-                                     1 << static_cast<int>(precision)),
-                         Type::of(kBinary))};
+  const ExprPtr registers = wholeNumber(1 << static_cast<int>(precision));
+  call.args = {operation(Op::kSketch, {unlessNull(call.args[0], mark), registers}, Type::of(kBinary))};
   return call.kernel(Type::of(kLong));
 }
 

@@ -41,8 +41,7 @@ ExprPtr resolveSubstring(FunctionCall& call) {
       call.type(0).is(kString) && std::all_of(call.args.begin() + 1, call.args.end(), [](const ExprPtr& arg) {
         return isLiteral(arg) && arg->value > valueOf(0);
       });
-  return plain ? call.code(fmt::format("substring({})", placeholders(1, call.size())), call.result)
-               : call.kernel(call.result);
+  return plain ? call.apply(Op::kSubstring, call.result) : call.kernel(call.result);
 }
 
 template <bool kLeft, bool kRight>
@@ -55,7 +54,7 @@ Value trimmed(std::string_view text, std::string_view unwanted) {
   }
   while (kRight && !text.empty()) {
     size_t start = text.size() - 1;
-    while (start > 0 && (text[start] & 0xc0) == 0x80) --start;
+    while (start > 0 && !startsCharacter(text[start])) --start;
     if (unwanted.find(text.substr(start)) == kNowhere) break;
     text = text.substr(0, start);
   }
@@ -100,10 +99,7 @@ ExprPtr resolveConcat(FunctionCall& call) {
   const Type type =
       Type::of(all([](const Type& t) { return t.is(kBinary) || t.is(kFixed); }) ? kBinary : kString);
   for (size_t i = 0; i < call.size(); ++i) call.cast(i, type);
-  if (call.size() > 8) return call.kernel(type);
-  std::string code = "$1";
-  for (size_t i = 2; i <= call.size(); ++i) code += fmt::format(" || ${}", i);
-  return call.code(std::move(code), type);
+  return call.size() > 8 ? call.kernel(type) : call.apply(Op::kConcat, type);
 }
 
 Value concatKernel(Row& r) {
@@ -185,18 +181,19 @@ Value findInSet(Row& r) {
 ExprPtr resolveElt(FunctionCall& call) {
   const bool binary = std::all_of(call.args.begin() + 1, call.args.end(),
                                   [](const ExprPtr& arg) { return arg->type.is(kBinary); });
-  std::string code = "CASE $1";
-  for (size_t i = 1; i < call.size(); ++i) {
-    call.cast(i, Type::of(binary ? kBinary : kString));
-    code += fmt::format(" WHEN {} THEN ${}", i, i + 1);
-  }
-  return call.code(code + " END", call.type(1));
+  for (size_t i = 1; i < call.size(); ++i) call.cast(i, Type::of(binary ? kBinary : kString));
+  return compose(call.args, [](Operands x) {
+    std::vector<ExprPtr> branches;
+    for (size_t i = 1; i < x.size(); ++i)
+      branches.insert(branches.end(), {testOf(Op::kEqual, {x[0], wholeNumber(i)}), x[i]});
+    return operation(Op::kCase, std::move(branches), x[1]->type);
+  });
 }
 
 constexpr Definition kStrings[] = {
-    {"length len char_length character_length", "string -> int", "length($1)"},
-    {"length len char_length character_length octet_length", "binary -> int", "octet_length($1)"},
-    {"octet_length", "string -> int", "strlen($1)"},
+    {"length len char_length character_length", "string -> int", Op::kLength},
+    {"length len char_length character_length octet_length", "binary -> int", Op::kByteLength},
+    {"octet_length", "string -> int", Op::kByteLength},
     {"bit_length", "string|binary -> int", [](Row& r) { return valueOf(r.text(0).size() * 8); }},
     {"substring substr", "string|binary, int, int? -> $1", resolveSubstring,
      [](Row& r) { return valueOf(Units(r, 0).substring(r.integer(1), r.integerOr(2, INT32_MAX))); }},
@@ -224,18 +221,19 @@ constexpr Definition kStrings[] = {
        for (auto c = characters.rbegin(); c != characters.rend(); ++c) text += *c;
        return valueOf(std::move(text));
      }},
-    {"replace", "string, string -> string", "replace($1, $2, '')"},
-    {"replace", "string, string, string -> string", "replace($1, $2, $3)"},
+    {"replace", "string, string -> string",
+     [](FunctionCall& c) { return c.call("replace", {c.args[0], c.args[1], stringLiteral("")}); }},
+    {"replace", "string, string, string -> string", Op::kReplace},
     {"overlay", "string|binary, string|binary, int, int?", resolveTextOrBytes, overlayKernel},
-    {"contains", "string, string -> boolean", "contains($1, $2)"},
+    {"contains", "string, string -> boolean", Op::kContains},
     {"contains", "binary, binary -> boolean",
      [](Row& r) { return valueOf(r.text(0).find(r.text(1)) != kNowhere); }},
-    {"startswith", "string, string -> boolean", "prefix($1, $2)"},
+    {"startswith", "string, string -> boolean", Op::kStartsWith},
     {"startswith", "binary, binary -> boolean",
      [](Row& r) { return valueOf(r.text(0).starts_with(r.text(1))); }},
-    {"endswith", "string, string -> boolean", "suffix($1, $2)"},
+    {"endswith", "string, string -> boolean", Op::kEndsWith},
     {"endswith", "binary, binary -> boolean", [](Row& r) { return valueOf(r.text(0).ends_with(r.text(1))); }},
-    {"instr", "string, string -> int", "instr($1, $2)"},
+    {"instr", "string, string -> int", Op::kPosition},
     {"locate position", "string, string, int? -> int", locateKernel, kTakesNulls},
     {"find_in_set", "string, string -> int", findInSet},
     {"elt", "int, string|binary, string|binary...", resolveElt},

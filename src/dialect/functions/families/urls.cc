@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/percent.h"
 #include "base/strings.h"
 #include "dialect/functions/definition.h"
 #include "dialect/functions/values/java_regex.h"
@@ -23,38 +24,22 @@ bool isMadeOf(std::string_view text, std::string_view marks) {
   return std::ranges::all_of(text, [&](char c) { return isAlphanumericOr(c, marks); });
 }
 
-// The byte that "%41" at the start of `text` stands for.
-std::optional<std::string> escapedByte(std::string_view text) {
-  return text.size() >= 3 ? parseHex(text.substr(1, 2)) : std::nullopt;
-}
-
+// Java's URLEncoder and URLDecoder follow HTML's forms, in which a plus sign is a space.
 Value urlEncode(Row& row) {
-  std::string out;
-  for (const char c : row.text(0)) {
-    if (isAlphanumericOr(c, ".-*_ ")) {
-      out += c == ' ' ? '+' : c;
-    } else {
-      out += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-  }
+  std::string out = percentEncode(row.text(0), ".-*_ ");
+  std::ranges::replace(out, ' ', '+');
   return valueOf(std::move(out));
 }
 
 Value urlDecode(Row& row) {
   const std::string_view text = row.text(0);
-  std::string bytes;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '%') {
-      bytes += text[at] == '+' ? ' ' : text[at];
-      continue;
-    }
-    const auto byte = escapedByte(text.substr(at));
-    if (!byte)
+  for (size_t at = 0; (at = text.find('%', at)) != kAbsent; ++at) {
+    if (!startsWithPercentEscape(text.substr(at)))
       fail(ErrorCode::kBadValue, "url_decode: '{}' has a % without two hexadecimal digits after it", text);
-    bytes += *byte;
-    at += 2;
   }
-  return valueOf(decodeText(bytes, "UTF-8"));
+  std::string spaced(text);
+  std::ranges::replace(spaced, '+', ' ');
+  return valueOf(decodeText(percentDecode(spaced), "UTF-8"));
 }
 
 // Whether a part has only unreserved characters, escapes, visible characters beyond ASCII, and these marks.
@@ -63,7 +48,7 @@ bool isLegalPart(UrlPart part, std::string_view marks) {
   for (size_t at = 0; at < text.size(); ++at) {
     const bool plain = (text[at] & 0x80) != 0 || isAlphanumericOr(text[at], "_-!.~'()*;:&=+$,") ||
                        marks.find(text[at]) != kAbsent;
-    if (text[at] == '%' ? !escapedByte(text.substr(at)) : !plain) return false;
+    if (text[at] == '%' ? !startsWithPercentEscape(text.substr(at)) : !plain) return false;
   }
   return isAscii(text) || std::ranges::none_of(toCodePoints(text), [](UChar32 c) {
            return u_isISOControl(c) || u_isJavaSpaceChar(c);

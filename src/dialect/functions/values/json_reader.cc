@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/base64.h"
 #include "base/error.h"
 #include "dialect/functions/types.h"
-#include "dialect/functions/values/base64.h"
 #include "dialect/functions/values/json_tokens.h"
 #include "dialect/functions/values/number_text.h"
 #include "dialect/functions/values/value_cast.h"

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/json_string.h"
 #include "base/strings.h"
 #include "dialect/functions/values/json_writer.h"
 #include "dialect/functions/values/number_text.h"

@@ -4,8 +4,9 @@
 
 #include <cmath>
 
+#include "base/base64.h"
+#include "base/json_string.h"
 #include "dialect/functions/types.h"
-#include "dialect/functions/values/base64.h"
 #include "dialect/functions/values/value_format.h"
 #include "table/value_text.h"
 
@@ -50,22 +51,6 @@ void appendJsonItems(std::string& out, const Value::Items& items, const Type& ty
 }
 
 }  // namespace
-
-void appendJsonString(std::string& out, std::string_view text) {
-  constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";
-  out += '"';
-  for (const char c : text) {
-    if (static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\') {
-      out += c;
-    } else if (const size_t index = kSpecial.find(c); index != std::string_view::npos) {
-      out += '\\';
-      out += "\"\\bfnrt"[index];
-    } else {
-      out += fmt::format("\\u{:04X}", static_cast<int>(c));
-    }
-  }
-  out += '"';
-}
 
 void appendJson(std::string& out, const Value& value, const Type& type, const JsonStyle& style) {
   using enum TypeKind;

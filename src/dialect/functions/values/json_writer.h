@@ -19,6 +19,5 @@ struct JsonStyle {
 
 // As Spark's to_json().
 void appendJson(std::string& out, const Value& value, const Type& type, const JsonStyle& style);
-void appendJsonString(std::string& out, std::string_view text);
 
 }  // namespace sandur::dialect

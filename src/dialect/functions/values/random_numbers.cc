@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/ids.h"
+#include "base/murmur3.h"
 #include "base/strings.h"
 #include "table/value_text.h"
 
@@ -19,15 +20,9 @@ constexpr int kDoubleBits = 53;
 uint64_t seedOf(std::string_view text) { return parseNumber<int64_t>(text).value_or(0); }
 
 // Murmur3 of the number's big-endian bytes.
-uint32_t murmurOf(uint64_t number, uint32_t hash) {
-  for (const uint64_t half : {number >> 32, number}) {
-    const uint32_t word = __builtin_bswap32(static_cast<uint32_t>(half));
-    hash = std::rotl(hash ^ std::rotl(word * 0xcc9e2d51U, 15) * 0x1b873593U, 13) * 5 + 0xe6546b64U;
-  }
-  hash ^= sizeof number;
-  hash = (hash ^ hash >> 16) * 0x85ebca6bU;
-  hash = (hash ^ hash >> 13) * 0xc2b2ae35U;
-  return hash ^ hash >> 16;
+uint32_t murmurOf(uint64_t number, uint32_t seed) {
+  const uint64_t bytes = __builtin_bswap64(number);
+  return murmur3({reinterpret_cast<const char*>(&bytes), sizeof bytes}, seed);
 }
 
 }  // namespace

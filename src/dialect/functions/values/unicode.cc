@@ -3,25 +3,12 @@
 #include <unicode/locid.h>
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
-#include <unicode/utf8.h>
-
-#include <algorithm>
 
 #include "base/error.h"
 #include "base/strings.h"
 
 namespace sandur::dialect {
 namespace {
-
-bool startsCharacter(char byte) { return (byte & 0xc0) != 0x80; }
-
-// Negative for bytes that are not UTF-8.
-UChar32 nextCodePoint(std::string_view text, size_t& at) {
-  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
-  UChar32 codePoint = 0;
-  U8_NEXT(bytes, at, text.size(), codePoint);  // NOLINT(bugprone-inc-dec-in-conditions): in ICU's macro
-  return codePoint;
-}
 
 std::string utf8Of(const icu::UnicodeString& text) {
   std::string result;
@@ -33,7 +20,7 @@ std::string repairedUtf8(std::string bytes) {
   for (size_t at = 0; (at = bytes.find('\xed', at)) != std::string::npos; ++at) {
     if ((bytes[at + 1] & 0xe0) == 0xa0) bytes.replace(at, startsCharacter(bytes[at + 2]) ? 2 : 3, "\ufffd");
   }
-  return utf8Of(icu::UnicodeString::fromUTF8(bytes));
+  return replaceInvalidUtf8(bytes);
 }
 
 enum class Charset { kUtf8, kAscii, kLatin1, kUtf16, kUtf16Big, kUtf16Little };
@@ -53,54 +40,6 @@ Charset charsetNamed(std::string_view name) {
 }
 
 }  // namespace
-
-bool isAscii(std::string_view text) {
-  unsigned char all = 0;
-  for (const char c : text) all |= c;
-  return all < 0x80;
-}
-
-bool isValidUtf8(std::string_view bytes) {
-  for (size_t at = 0; at < bytes.size();) {
-    if (nextCodePoint(bytes, at) < 0) return false;
-  }
-  return true;
-}
-
-int64_t characterCount(std::string_view text) { return std::ranges::count_if(text, startsCharacter); }
-
-size_t characterOffset(std::string_view text, int64_t index) {
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (startsCharacter(text[at]) && index-- <= 0) return at;
-  }
-  return text.size();
-}
-
-std::vector<std::string_view> charactersOf(std::string_view text) {
-  std::vector<std::string_view> characters;
-  while (!text.empty()) {
-    characters.push_back(text.substr(0, characterOffset(text, 1)));
-    text.remove_prefix(characters.back().size());
-  }
-  return characters;
-}
-
-std::u32string toCodePoints(std::string_view text) {
-  std::u32string codePoints;
-  for (size_t at = 0; at < text.size();) {
-    const UChar32 codePoint = nextCodePoint(text, at);
-    codePoints += codePoint < 0 ? U'\ufffd' : static_cast<char32_t>(codePoint);
-  }
-  return codePoints;
-}
-
-void appendCodePoint(std::string& text, char32_t codePoint) {
-  if (U_IS_SURROGATE(codePoint)) codePoint = '?';
-  uint8_t bytes[U8_MAX_LENGTH];
-  size_t size = 0;
-  U8_APPEND_UNSAFE(bytes, size, codePoint);
-  text.append(reinterpret_cast<const char*>(bytes), size);
-}
 
 std::string upperCase(std::string_view text) {
   return isAscii(text) ? toUpper(text)

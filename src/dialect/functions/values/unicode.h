@@ -3,24 +3,12 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
-// Text is valid UTF-8, and a character is a code point.
+// What Java does with text beyond base/utf8.h: the cases of letters, and other character sets.
+#include "base/strings.h"
+#include "base/utf8.h"
+
 namespace sandur::dialect {
-
-constexpr bool isAsciiDigit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool isAsciiLetter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
-
-bool isAscii(std::string_view text);
-bool isValidUtf8(std::string_view bytes);
-
-int64_t characterCount(std::string_view text);
-// Where the character with this index starts; the text's size when it has no more.
-size_t characterOffset(std::string_view text, int64_t index);
-std::vector<std::string_view> charactersOf(std::string_view text);
-
-std::u32string toCodePoints(std::string_view text);
-void appendCodePoint(std::string& text, char32_t codePoint);
 
 std::string upperCase(std::string_view text);
 std::string lowerCase(std::string_view text);

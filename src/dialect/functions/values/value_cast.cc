@@ -22,7 +22,7 @@ Value integerAs(Int128 value, TypeKind kind, CastMode mode) {
   return wrapped == value || mode == CastMode::kWrapping ? valueOf(wrapped) : Value{};
 }
 
-// Spark saturates at these two, which are no timestamps to DuckDB.
+// Spark saturates at these two, which the engine keeps for its infinities.
 Value unlessSaturated(Int128 micros) {
   if (micros >= INT64_MAX || micros <= INT64_MIN)
     fail(ErrorCode::kBadValue, "a number is too large for a timestamp: the cast takes it for seconds");

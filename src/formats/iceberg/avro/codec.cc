@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "table/big_endian.h"
 
 namespace sandur::avro {
 namespace {
@@ -70,7 +71,7 @@ std::string_view inflateSnappy(std::string_view bytes, size_t limit, std::string
   if (!snappy::GetUncompressedLength(bytes.data(), stored, &size)) failToInflate();
   if (size > limit) failInflatedSize(limit);
   if (!snappy::Uncompress(bytes.data(), stored, &buffer)) failToInflate();
-  if (crc32(buffer) != readBigEndian(bytes.substr(stored))) failToInflate();
+  if (crc32(buffer) != readBigEndian32(bytes.substr(stored))) failToInflate();
   return buffer;
 }
 
@@ -103,7 +104,7 @@ std::string compress(Codec codec, std::string_view bytes) {
     case Codec::kDeflate: return deflateWith(libdeflate_deflate_compress, bytes);
     case Codec::kSnappy:
       snappy::Compress(bytes.data(), bytes.size(), &out);
-      appendBigEndian(out, crc32(bytes));
+      appendBigEndian32(out, crc32(bytes));
       break;
     case Codec::kZstandard:
       out.resize(ZSTD_compressBound(bytes.size()));
@@ -134,15 +135,5 @@ std::string gunzip(std::string_view bytes, size_t limit) {
 }
 
 uint32_t crc32(std::string_view bytes) { return libdeflate_crc32(0, bytes.data(), bytes.size()); }
-
-void appendBigEndian(std::string& out, uint32_t value) {
-  for (int shift = 24; shift >= 0; shift -= 8) out.push_back(static_cast<char>(value >> shift));
-}
-
-uint32_t readBigEndian(std::string_view bytes) {
-  uint32_t value = 0;
-  for (const char byte : bytes.substr(0, 4)) value = value << 8 | static_cast<uint8_t>(byte);
-  return value;
-}
 
 }  // namespace sandur::avro

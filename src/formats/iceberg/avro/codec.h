@@ -24,8 +24,4 @@ std::string gunzip(std::string_view bytes, size_t limit);
 
 uint32_t crc32(std::string_view bytes);
 
-void appendBigEndian(std::string& out, uint32_t value);
-// Of the first four bytes.
-uint32_t readBigEndian(std::string_view bytes);
-
 }  // namespace sandur::avro

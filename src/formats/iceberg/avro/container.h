@@ -9,7 +9,11 @@
 #include "formats/iceberg/avro/decoder.h"
 #include "formats/iceberg/avro/encoder.h"
 
-// Avro's object container files. Errors say what is wrong with "it"; the caller names the file.
+// As much of Avro as manifests need, written by hand because decoding them is the hot path of planning. Start
+// here, at "Object Container Files" of Avro's specification; decoder.h and encoder.h are its "Binary
+// Encoding".
+//
+// Errors say what is wrong with "it"; the caller names the file.
 namespace sandur::avro {
 
 inline constexpr size_t kMaxBlockBytes = size_t{128} << 20;     // as stored, and inflated

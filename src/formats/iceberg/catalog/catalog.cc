@@ -4,8 +4,6 @@
 
 namespace sandur::iceberg {
 
-std::string TableIdentifier::toString() const { return space.empty() ? name : join(space, ".") + "." + name; }
-
 Table Catalog::loadTable(const TableIdentifier& id) {
   std::optional<Table> table = findTable(id);
   if (!table) {

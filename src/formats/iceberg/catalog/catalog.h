@@ -8,21 +8,9 @@
 
 #include "formats/iceberg/commit/update.h"
 #include "formats/iceberg/model/table.h"
+#include "table/table_identifier.h"
 
 namespace sandur::iceberg {
-
-// Its levels, outermost first. The empty one is the catalog's root.
-using Namespace = std::vector<std::string>;
-
-struct TableIdentifier {
-  Namespace space;
-  std::string name;
-
-  // "db.t", for messages.
-  std::string toString() const;
-
-  bool operator==(const TableIdentifier& other) const = default;
-};
 
 struct CommitResult {
   enum class Outcome : uint8_t { kSuccess, kConflict, kUnknown };

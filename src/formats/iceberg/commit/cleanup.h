@@ -6,19 +6,11 @@
 #include <vector>
 
 #include "formats/iceberg/model/table.h"
+#include "table/upkeep.h"
 
 // Finds the files that a table no longer needs. Locations are in normal form. Whatever keeps these from
 // knowing all that the table does need, such as a damaged manifest, is an error.
 namespace sandur::iceberg {
-
-enum class FileRole : uint8_t {
-  kData,
-  kPositionDeletes,
-  kEqualityDeletes,
-  kManifest,
-  kManifestList,
-  kStatistics
-};
 
 // The files of `before` that `after`, which lacks some of its snapshots, does not have.
 std::map<std::string, FileRole> filesLeftByExpiry(const Table& before, const Table& after);

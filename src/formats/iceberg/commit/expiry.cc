@@ -20,7 +20,7 @@ Updates expireSnapshots(const TableMetadata& metadata, const ExpiryRequest& requ
   if (request.retainLast && retainLast < 1) {
     fail(ErrorCode::kInvalidArgument, "retain_last must be at least 1, not {}", retainLast);
   }
-  const std::set<int64_t> named(request.snapshotIds.begin(), request.snapshotIds.end());
+  const std::set<int64_t> named(request.versionIds.begin(), request.versionIds.end());
 
   Updates updates;
   std::set<int64_t> retained;

@@ -48,14 +48,6 @@ void requireFreeName(const std::vector<Field>& siblings, const std::string& name
 
 }  // namespace
 
-bool canWiden(const Type& from, const Type& to) {
-  if (from.is(TypeKind::kDecimal) && to.is(TypeKind::kDecimal)) {
-    return from.scale == to.scale && from.precision <= to.precision;
-  }
-  return (from.is(TypeKind::kInt) && to.is(TypeKind::kLong)) ||
-         (from.is(TypeKind::kFloat) && to.is(TypeKind::kDouble)) || sameShape(from, to);
-}
-
 void assignFieldIds(std::vector<Field>& fields, int& lastId, const std::vector<Field>& earlier) {
   std::set<std::string> names;
   for (Field& field : fields) {

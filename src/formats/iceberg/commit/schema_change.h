@@ -5,11 +5,9 @@
 #include <vector>
 
 #include "formats/iceberg/commit/update.h"
+#include "table/definition.h"
 
 namespace sandur::iceberg {
-
-// Whether they are the same, or it is a promotion that every format version and every reader has.
-bool canWiden(const Type& from, const Type& to);
 
 // Numbers the fields from lastId + 1, level by level as Java does. A field keeps the id of the one with its
 // name in `earlier`, if that one's values can be read as the new type. Refuses names that differ only in

@@ -4,23 +4,12 @@
 #include <vector>
 
 #include "formats/iceberg/commit/update.h"
+#include "table/definition.h"
 
 namespace sandur::iceberg {
 
-// A transform of the column at this path of names.
-struct ColumnTransform {
-  std::vector<std::string> column;
-  Transform transform;
-};
-
-// What CREATE TABLE says.
-struct TableDefinition {
-  std::vector<Field> columns;  // of Iceberg's types; their ids are ignored
-  std::vector<ColumnTransform> partitioning;
-  Properties properties;  // "format-version" among them
-};
-
-// The updates that make the table, with fresh ids and the defaults that Spark gives.
+// The updates that make the table, with fresh ids and the defaults that Spark gives. The columns are of
+// Iceberg's types, and "format-version" is among the properties.
 Updates createTable(const TableDefinition& definition, const std::string& location);
 
 // The updates that redefine a table and leave it empty. It keeps its history, its other properties, and the

@@ -1,5 +1,6 @@
 #include "formats/iceberg/manifest/bounds.h"
 
+#include "base/utf8.h"
 #include "formats/iceberg/model/single_value.h"
 #include "table/transform.h"
 
@@ -20,7 +21,7 @@ std::optional<std::string> aboveAllWithPrefix(std::string prefix, bool isText) {
       prefix.back() = static_cast<char>(last + 1);
       return prefix;
     }
-    endsCodePoint = (last & 0xc0) != 0x80;
+    endsCodePoint = startsCharacter(prefix.back());
   }
   return std::nullopt;
 }

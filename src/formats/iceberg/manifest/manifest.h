@@ -1,5 +1,9 @@
 #pragma once
 
+// The Avro files that list a snapshot's files: "Manifests" and "Manifest Lists" in the specification. The
+// values are here and in data_file.h; manifest_reader.h and manifest_writer.h turn them into bytes and back,
+// finding fields by id (field_ids.h). What an entry inherits follows "Sequence Number Inheritance".
+
 #include <cstdint>
 #include <optional>
 #include <string>

@@ -88,8 +88,8 @@ std::vector<ManifestFile> readListFile(const Table& table, const Snapshot& snaps
     checkListComplete(manifests, snapshot, file.blockSize());
     return manifests;
   } catch (const Error& error) {
-    fail(error.code(), "Cannot read the manifest list {}: {}.", table.resolvePath(snapshot.manifestList),
-         error.what());
+    failReworded(error, "Cannot read the manifest list {}: {}.", table.resolvePath(snapshot.manifestList),
+                 error.what());
   }
 }
 
@@ -101,7 +101,7 @@ void completeFromManifest(const Table& table, ManifestFile& manifest, bool isLis
     try {
       manifest.specId = parseNumber<int>(avro::FileReader(bytes).header("partition-spec-id")).value_or(0);
     } catch (const Error& error) {
-      fail(error.code(), "Cannot read the manifest {}: {}.", table.resolvePath(manifest.path), error.what());
+      failReworded(error, "Cannot read the manifest {}: {}.", table.resolvePath(manifest.path), error.what());
     }
   }
   ManifestFile completed = manifest;

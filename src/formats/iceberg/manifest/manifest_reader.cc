@@ -314,7 +314,7 @@ void decodeManifest(const Table& table, const ManifestFile& manifest, std::strin
     checkComplete(manifest, entries, bytes.size());
   } catch (const Error& error) {
     if (visiting) throw;
-    fail(error.code(), "Cannot read the manifest {}: {}.", table.resolvePath(manifest.path), error.what());
+    failReworded(error, "Cannot read the manifest {}: {}.", table.resolvePath(manifest.path), error.what());
   }
 }
 

@@ -11,7 +11,6 @@
 namespace sandur::iceberg {
 
 inline constexpr size_t kMaxMetadataBytes = size_t{128} << 20;
-inline constexpr int kMaxJsonDepth = 400;
 
 TableMetadata parseTableMetadata(std::string_view json);
 Schema parseSchema(std::string_view json);

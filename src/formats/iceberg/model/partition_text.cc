@@ -4,27 +4,16 @@
 
 #include <cmath>
 
+#include "base/base64.h"
 #include "formats/iceberg/model/single_value.h"
 #include "table/value_text.h"
 
 namespace sandur::iceberg {
 namespace {
 
-std::string base64Of(std::string_view bytes) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (size_t start = 0; start < bytes.size(); start += 3) {
-    const std::string_view group = bytes.substr(start, 3);
-    uint32_t bits = 0;
-    for (size_t i = 0; i < 3; ++i) bits = bits << 8 | (i < group.size() ? static_cast<uint8_t>(group[i]) : 0);
-    for (size_t i = 0; i < 4; ++i) text += i <= group.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
-  }
-  return text;
-}
-
 std::string displayValue(const Type& type, const Value& value) {
   if (type.is(TypeKind::kString)) return value.asString();
-  if (type.is(TypeKind::kBinary) || type.is(TypeKind::kFixed)) return base64Of(value.asString());
+  if (type.is(TypeKind::kBinary) || type.is(TypeKind::kFixed)) return encodeBase64(value.asString());
   if (value.isNan()) return "NaN";
   if (type.isFloating() && std::isinf(value.asDouble()))
     return value.asDouble() < 0 ? "-Infinity" : "Infinity";

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/iceberg/model/json.h"
+#include "table/json.h"
 #include "table/type.h"
 
 // Schemas and values as parts of a larger JSON document.

@@ -154,7 +154,7 @@ TableMetadata parseMetadataFile(std::string_view bytes, std::string_view locatio
     if (avro::isGzip(bytes)) return parseTableMetadata(avro::gunzip(bytes, kMaxMetadataBytes));
     return parseTableMetadata(bytes);
   } catch (const Error& error) {
-    fail(error.code(), "Cannot read the table metadata {}: {}.", location, error.what());
+    failReworded(error, "Cannot read the table metadata {}: {}.", location, error.what());
   }
 }
 

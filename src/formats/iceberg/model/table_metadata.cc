@@ -100,7 +100,7 @@ std::vector<MappedField> TableMetadata::nameMapping() const {
   try {
     return parseNameMapping(found->second);
   } catch (const Error& error) {
-    fail(error.code(), "Cannot read the table property {}: {}.", kNameMappingProperty, error.what());
+    failReworded(error, "Cannot read the table property {}: {}.", kNameMappingProperty, error.what());
   }
 }
 

@@ -1,5 +1,9 @@
 #pragma once
 
+// Iceberg's metadata as plain values, after "Table Metadata" in the table specification (format/spec.md of
+// apache/iceberg), whose headings the comments under formats/iceberg quote. Start at TableMetadata below.
+// metadata_json.h reads and writes it, and table.h ties it to a place in a store.
+
 #include <cstdint>
 #include <map>
 #include <optional>

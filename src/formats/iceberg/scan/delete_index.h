@@ -9,8 +9,9 @@
 
 namespace sandur::iceberg {
 
-// Finds the deletes that apply to a data file, by sequence number, partition and path. Lookups may come
-// from several threads while nothing is added.
+// Finds the deletes that apply to a data file, by sequence number, partition and path, as "Scan Planning"
+// rules: position deletes reach data of their own sequence number too, equality deletes only older data.
+// Lookups may come from several threads while nothing is added.
 class DeleteIndex {
  public:
   explicit DeleteIndex(Table table) : table_(std::move(table)) {}

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "formats/iceberg/scan/deletion_vector.h"
 #include "formats/iceberg/scan/iceberg_scan.h"
+#include "formats/iceberg/scan/position_deletes.h"
 
 namespace sandur::iceberg {
 namespace {
@@ -86,7 +87,7 @@ Schema keySchemaOf(const Table& table, const std::vector<int>& fieldIds, const D
 
 struct DeleteLoader::State {
   Table table;
-  std::shared_ptr<DeleteReader> reader;
+  std::shared_ptr<ParquetIo> reader;
   std::mutex mutex;  // guards the two maps, whose elements stay where they are
   std::map<std::string, PositionDeletes> positions;
   std::map<std::vector<int>, EqualityDeletes> equalities;
@@ -97,7 +98,7 @@ struct DeleteLoader::State {
     return map[key];
   }
 
-  DeleteReader& parquet() const {
+  ParquetIo& parquet() const {
     if (!reader) fail(ErrorCode::kInternal, "A scan of {} has no reader for delete files.", table.folder);
     return *reader;
   }
@@ -108,7 +109,7 @@ struct DeleteLoader::State {
     const std::scoped_lock lock(file.mutex);
     if (!file.rows) {
       std::unordered_map<std::string, Bitmap> byDataFile;
-      for (const auto& [written, some] : parquet().readPositionDeletes(path))
+      for (const auto& [written, some] : readPositionDeletes(parquet(), path))
         byDataFile[table.resolvePath(written)] |= some;
       file.rows = std::move(byDataFile);
     }
@@ -158,8 +159,8 @@ struct DeleteLoader::State {
   }
 };
 
-DeleteLoader::DeleteLoader(Table table, std::shared_ptr<DeleteReader> reader)
-    : state_(new State{.table = std::move(table), .reader = std::move(reader)}) {}
+DeleteLoader::DeleteLoader(Table table, std::shared_ptr<ParquetIo> parquet)
+    : state_(new State{.table = std::move(table), .reader = std::move(parquet)}) {}
 
 DeleteLoader::~DeleteLoader() = default;
 

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "formats/iceberg/model/table.h"
-#include "formats/iceberg/scan/delete_reader.h"
 #include "formats/iceberg/scan/scan_task.h"
+#include "table/parquet_io.h"
 
 namespace sandur::iceberg {
 
@@ -12,7 +12,7 @@ namespace sandur::iceberg {
 // holds for as long as it lives. Thread-safe; the tasks may be of any snapshots of the table.
 class DeleteLoader {
  public:
-  DeleteLoader(Table table, std::shared_ptr<DeleteReader> reader);
+  DeleteLoader(Table table, std::shared_ptr<ParquetIo> parquet);
   ~DeleteLoader();
 
   // The rows that any of the deletes remove. Equality deletes make it read the data file's key columns.

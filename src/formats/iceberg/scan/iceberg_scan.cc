@@ -117,13 +117,13 @@ std::optional<int64_t> summaryTotal(const Snapshot* snapshot, std::string_view k
 }  // namespace
 
 IcebergScan::IcebergScan(Table table, const Snapshot* snapshot, Schema schema,
-                         std::shared_ptr<DeleteReader> reader, std::string name)
+                         std::shared_ptr<ParquetIo> parquet, std::string name)
     : table_(withFormerTypes(std::move(table), schema)),
       snapshot_(snapshot),
       schema_(std::move(schema)),
       name_(name.empty() ? table_.folder : std::move(name)),
       matching_{.mapping = table_.metadata->nameMapping()},
-      loader_(std::make_shared<DeleteLoader>(table_, std::move(reader))),
+      loader_(std::make_shared<DeleteLoader>(table_, std::move(parquet))),
       planner_(std::make_unique<Planner>(*this)) {
   requireUnencrypted(table_);
 }

@@ -1,5 +1,10 @@
 #pragma once
 
+// Reading a snapshot, after "Scan Planning" in the specification. Start at IcebergScan below: it prunes
+// manifests and files (file_filter.h), pairs each data file with its deletes (delete_index.h), and turns
+// those into row positions when the file is read (delete_loader.h). metadata_tables.h shows the metadata
+// itself as rows.
+
 #include <memory>
 #include <string>
 #include <vector>
@@ -14,9 +19,9 @@ namespace sandur::iceberg {
 // that it needs are fetched once, however often it is asked.
 class IcebergScan final : public TableScan {
  public:
-  // A null snapshot is the empty table; any other belongs to `table.metadata`. `reader` may be null when
+  // A null snapshot is the empty table; any other belongs to `table.metadata`. `parquet` may be null when
   // no delete will be loaded. Without a name, it goes by the table's folder.
-  IcebergScan(Table table, const Snapshot* snapshot, Schema schema, std::shared_ptr<DeleteReader> reader,
+  IcebergScan(Table table, const Snapshot* snapshot, Schema schema, std::shared_ptr<ParquetIo> parquet,
               std::string name = {});
   ~IcebergScan() override;
 

@@ -35,7 +35,7 @@ Sets groupingSetsOf(const Aggregate& aggregate, size_t keys) {
   return sets;
 }
 
-std::vector<sql::ExprPtr> distinctValues(session::Context& context, const Frame& input,
+std::vector<sql::ExprPtr> distinctValues(session::StatementContext& context, const Frame& input,
                                          const sql::ExprPtr& column) {
   constexpr int64_t kMostValues = 10'000;  // spark.sql.pivotMaxValues
   Frame values = select(context, input, {column});
@@ -51,7 +51,7 @@ std::vector<sql::ExprPtr> distinctValues(session::Context& context, const Frame&
 
 // SQL's PIVOT groups by the visible columns that it does not read, so only copies of the keys are left
 // visible.
-Frame pivot(session::Context& context, const Frame& input, const Aggregate& aggregate) {
+Frame pivot(session::StatementContext& context, const Frame& input, const Aggregate& aggregate) {
   const Translator translator(context, &input);
   const sql::ExprPtr column = translator.translate(aggregate.pivot().col());
   sql::Pivot node{.input = inputRelation(),

@@ -41,7 +41,8 @@ void sendBatch(const arrow::RecordBatch& batch, const std::function<void(std::st
 
 }  // namespace
 
-dialect::RelationPtr readIpc(session::Context& context, const std::vector<std::string_view>& streams) {
+dialect::RelationPtr readIpc(session::StatementContext& context,
+                             const std::vector<std::string_view>& streams) {
   std::shared_ptr<arrow::Schema> schema;
   arrow::RecordBatchVector batches;
   for (const std::string_view bytes : streams) {
@@ -60,25 +61,25 @@ dialect::RelationPtr readIpc(session::Context& context, const std::vector<std::s
   ArrowArrayStream stream;
   check(arrow::ExportRecordBatchReader(checked(arrow::RecordBatchReader::Make(std::move(batches), schema)),
                                        &stream));
-  return context.engine.importArrow(&stream);
+  return context.session.engine.importArrow(&stream);
 }
 
-void writeIpc(session::Context& context, const dialect::PlanPtr& plan,
+void writeIpc(session::StatementContext& context, const dialect::PlanPtr& plan,
               const std::function<void(std::string, int64_t)>& onBatch) {
   if (plan->output.empty()) {
     const auto ones =
         dialect::project(plan, {{"one", dialect::literal(Value::ofInt(1), Type::of(TypeKind::kInt))}});
     return sendBatch(
         *arrow::RecordBatch::Make(arrow::schema(arrow::FieldVector{}),
-                                  std::ssize(context.engine.collect(ones)), arrow::ArrayVector{}),
+                                  std::ssize(context.session.engine.collect(ones)), arrow::ArrayVector{}),
         onBatch);
   }
   ArrowArrayStream stream;
-  context.engine.run(plan)->exportArrow(&stream);
+  context.session.engine.run(plan)->exportArrow(&stream);
   const auto reader = checked(arrow::ImportRecordBatchReader(&stream));
   bool any = false;
   for (auto next = reader->Next(); !next.ok() || *next; next = reader->Next()) {
-    context.engine.checkInterrupt();
+    context.session.engine.checkInterrupt();
     sendBatch(*checked(std::move(next)), onBatch);
     any = true;
   }

@@ -5,16 +5,17 @@
 #include <string_view>
 #include <vector>
 
-#include "session/context.h"
+#include "session/statement_context.h"
 
 // Rows as Arrow IPC streams, which is how they cross the wire. No other file includes Arrow's library.
 namespace sandur::connect {
 
 // The streams have one schema.
-dialect::RelationPtr readIpc(session::Context& context, const std::vector<std::string_view>& streams);
+dialect::RelationPtr readIpc(session::StatementContext& context,
+                             const std::vector<std::string_view>& streams);
 
 // Runs the plan, and gives each batch as a stream of its own: at least one, unless there is no column.
-void writeIpc(session::Context& context, const dialect::PlanPtr& plan,
+void writeIpc(session::StatementContext& context, const dialect::PlanPtr& plan,
               const std::function<void(std::string stream, int64_t rows)>& onBatch);
 
 }  // namespace sandur::connect

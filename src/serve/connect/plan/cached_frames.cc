@@ -25,15 +25,15 @@ CachedFrames::Entry* CachedFrames::find(const proto::Relation& relation) {
   return nullptr;
 }
 
-void CachedFrames::keep(session::Context& context, Entry& entry, const Plan& plan) {
-  entry.rows = context.cache().keep([&] {
+void CachedFrames::keep(session::StatementContext& context, Entry& entry, const Plan& plan) {
+  entry.rows = context.session.cache().keep([&] {
     const Frame frame = plan(entry.relation);
     entry.frame = {.columns = frame.visible(), .origins = frame.origins, .neverNull = frame.neverNull};
     return frame.rows();
   });
 }
 
-void CachedFrames::add(session::Context& context, const proto::Relation& relation,
+void CachedFrames::add(session::StatementContext& context, const proto::Relation& relation,
                        const proto::StorageLevel& level, const Plan& plan) {
   if (!relation.common().has_plan_id())
     fail(ErrorCode::kUnsupported, "Caching is not supported for a client whose DataFrames have no plan id");
@@ -54,7 +54,7 @@ proto::StorageLevel CachedFrames::levelOf(const proto::Relation& relation) {
   return none;
 }
 
-std::optional<Frame> CachedFrames::read(session::Context& context, const proto::Relation& relation,
+std::optional<Frame> CachedFrames::read(session::StatementContext& context, const proto::Relation& relation,
                                         const Plan& plan) {
   Entry* entry = find(relation);
   if (entry == nullptr || entry->frame.columns.empty()) return std::nullopt;
@@ -67,7 +67,7 @@ std::optional<Frame> CachedFrames::read(session::Context& context, const proto::
   }
 
   // Each use has ids of its own, under which the columns of earlier steps can still be named.
-  Frame frame{context.cache().read(*entry->rows), entry->frame.columns, {}, entry->frame.origins};
+  Frame frame{context.session.cache().read(*entry->rows), entry->frame.columns, {}, entry->frame.origins};
   std::map<dialect::ColumnId, dialect::ColumnId> ids;
   for (size_t i = 0; i < frame.columns.size(); ++i) {
     const dialect::ColumnId id = frame.plan->output[i].id;

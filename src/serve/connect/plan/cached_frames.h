@@ -14,13 +14,14 @@ class CachedFrames {
   // Plans a relation from its inputs.
   using Plan = std::function<Frame(const proto::Relation&)>;
 
-  void add(session::Context& context, const proto::Relation& relation, const proto::StorageLevel& level,
-           const Plan& plan);
+  void add(session::StatementContext& context, const proto::Relation& relation,
+           const proto::StorageLevel& level, const Plan& plan);
   void remove(const proto::Relation& relation);
   // Uses neither memory nor disk unless the relation is cached.
   proto::StorageLevel levelOf(const proto::Relation& relation);
   // A frame over the cached rows, if there are any. It has only the visible columns.
-  std::optional<Frame> read(session::Context& context, const proto::Relation& relation, const Plan& plan);
+  std::optional<Frame> read(session::StatementContext& context, const proto::Relation& relation,
+                            const Plan& plan);
   // Whether a DataFrame is being cached anew since this location was refreshed.
   bool isRenewing(const std::string& location) const { return renewed_ && renewed_->isStaleBy(location); }
 
@@ -33,7 +34,7 @@ class CachedFrames {
   };
 
   Entry* find(const proto::Relation& relation);
-  static void keep(session::Context& context, Entry& entry, const Plan& plan);
+  static void keep(session::StatementContext& context, Entry& entry, const Plan& plan);
 
   std::map<int64_t, Entry> entries_;  // by plan id
   std::shared_ptr<const session::CachedRows> renewed_;

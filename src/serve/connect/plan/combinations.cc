@@ -43,7 +43,7 @@ Type withAllFields(Type first, const Type& second, bool allowMissing) {
   return first;
 }
 
-void alignByName(session::Context& context, Frame& left, Frame& right, bool allowMissing) {
+void alignByName(session::StatementContext& context, Frame& left, Frame& right, bool allowMissing) {
   std::vector<sql::ExprPtr> leftItems;
   std::vector<sql::ExprPtr> rightItems;
   for (const auto& column : left.visible()) {

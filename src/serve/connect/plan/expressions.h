@@ -11,7 +11,7 @@ using Expressions = google::protobuf::RepeatedPtrField<proto::Expression>;
 class Translator {
  public:
   // `withDropped` as for scopeOf. Without a frame, names stay as they are written.
-  Translator(session::Context& context, const Frame* frame, bool withDropped = false)
+  Translator(session::StatementContext& context, const Frame* frame, bool withDropped = false)
       : context_(context), frame_(frame), withDropped_(withDropped) {}
 
   sql::ExprPtr translate(const proto::Expression& expr) const;
@@ -41,7 +41,7 @@ class Translator {
   std::vector<const Frame::Origin*> originsOf(int64_t planId) const;
   const dialect::ScopeColumn* inScope(dialect::ColumnId id) const;
 
-  session::Context& context_;
+  session::StatementContext& context_;
   const Frame* frame_;
   bool withDropped_;
   // For each parameter of the lambdas around, an expression of its type over the frame alone.

@@ -19,7 +19,7 @@ sql::Name qualifierOf(const dialect::ScopeColumn& column) {
 
 class InputTables final : public dialect::TableResolver {
  public:
-  InputTables(session::Context& context, std::vector<const Frame*> inputs)
+  InputTables(session::StatementContext& context, std::vector<const Frame*> inputs)
       : analysis_(context.analysis()),
         others_(*std::exchange(analysis_.tables, this)),
         inputs_(std::move(inputs)) {}
@@ -151,7 +151,7 @@ sql::RelationPtr inputRelation(size_t number) {
   return sql::makeRelation({.node = sql::TableRef{.name = {handleOf(number)}}});
 }
 
-Frame select(session::Context& context, const Frame& input, std::vector<sql::ExprPtr> items,
+Frame select(session::StatementContext& context, const Frame& input, std::vector<sql::ExprPtr> items,
              std::optional<sql::GroupBy> groupBy) {
   const bool addsNulls = groupBy && !groupBy->sets.empty();
   std::ranges::transform(items, items.begin(), namedThroughCasts);
@@ -174,7 +174,7 @@ Frame select(session::Context& context, const Frame& input, std::vector<sql::Exp
   return frame;
 }
 
-Frame relate(session::Context& context, const sql::Relation& relation,
+Frame relate(session::StatementContext& context, const sql::Relation& relation,
              const std::vector<const Frame*>& inputs) {
   InputTables tables(context, inputs);
   Frame frame = frameOf(dialect::analyzeRelation(relation, tables.analysis()));
@@ -187,13 +187,13 @@ Frame relate(session::Context& context, const sql::Relation& relation,
   return frame;
 }
 
-Frame where(session::Context& context, Frame input, const sql::Expr& condition) {
+Frame where(session::StatementContext& context, Frame input, const sql::Expr& condition) {
   input.plan = dialect::filter(
       input.plan, dialect::analyzeCondition(condition, scopeOf(input, true), context.analysis()));
   return input;
 }
 
-Frame renamed(session::Context& context, const Frame& input, const std::vector<std::string>& names) {
+Frame renamed(session::StatementContext& context, const Frame& input, const std::vector<std::string>& names) {
   const Columns columns = input.visible();
   if (columns.size() != names.size())
     fail(ErrorCode::kAnalysis, "{} names were given for {} columns", names.size(), columns.size());
@@ -204,9 +204,9 @@ Frame renamed(session::Context& context, const Frame& input, const std::vector<s
   return select(context, distinct, std::move(items));
 }
 
-std::vector<Value::Items> collect(session::Context& context, const Frame& frame,
+std::vector<Value::Items> collect(session::StatementContext& context, const Frame& frame,
                                   std::optional<int64_t> most) {
-  return context.engine.collect(most ? dialect::limit(frame.rows(), most) : frame.rows());
+  return context.session.engine.collect(most ? dialect::limit(frame.rows(), most) : frame.rows());
 }
 
 }  // namespace sandur::connect

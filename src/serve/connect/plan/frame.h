@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "session/context.h"
+#include "session/statement_context.h"
 
 namespace sandur::connect {
 
@@ -45,16 +45,16 @@ sql::ExprPtr item(const dialect::ScopeColumn& column);
 // The input of this number, in a query for the two functions below.
 sql::RelationPtr inputRelation(size_t number = 0);
 
-Frame select(session::Context& context, const Frame& input, std::vector<sql::ExprPtr> items,
+Frame select(session::StatementContext& context, const Frame& input, std::vector<sql::ExprPtr> items,
              std::optional<sql::GroupBy> groupBy = {});
-Frame relate(session::Context& context, const sql::Relation& relation,
+Frame relate(session::StatementContext& context, const sql::Relation& relation,
              const std::vector<const Frame*>& inputs);
-Frame where(session::Context& context, Frame input, const sql::Expr& condition);
+Frame where(session::StatementContext& context, Frame input, const sql::Expr& condition);
 // The visible columns under these names.
-Frame renamed(session::Context& context, const Frame& input, const std::vector<std::string>& names);
+Frame renamed(session::StatementContext& context, const Frame& input, const std::vector<std::string>& names);
 
 // The first rows, or all.
-std::vector<Value::Items> collect(session::Context& context, const Frame& frame,
+std::vector<Value::Items> collect(session::StatementContext& context, const Frame& frame,
                                   std::optional<int64_t> most = {});
 
 }  // namespace sandur::connect

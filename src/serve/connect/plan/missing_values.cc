@@ -34,7 +34,8 @@ sql::ExprPtr withoutNan(const dialect::ScopeColumn& column) {
 
 // A client sends fillna({name: value}), which casts the value, just as fillna(value, name), which passes over
 // a column of another type.
-void requireNoFill(session::Context& context, const sql::ExprPtr& value, const dialect::ScopeColumn& column) {
+void requireNoFill(session::StatementContext& context, const sql::ExprPtr& value,
+                   const dialect::ScopeColumn& column) {
   const bool isText = value->type.is(TypeKind::kString);
   const bool casts = !column.type.isNested() && (isText || !column.type.is(TypeKind::kDate)) &&
                      !column.type.is(TypeKind::kBinary);
@@ -44,7 +45,7 @@ void requireNoFill(session::Context& context, const sql::ExprPtr& value, const d
        sqlTypeName(column.type), column.name, sqlTypeName(value->type));
 }
 
-Frame withValues(session::Context& context, const Frame& input,
+Frame withValues(session::StatementContext& context, const Frame& input,
                  const std::map<dialect::ColumnId, sql::ExprPtr>& values) {
   std::vector<sql::ExprPtr> items;
   for (const auto& column : input.visible()) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "session/cache.h"
-#include "session/catalogs.h"
+#include "session/names/catalogs.h"
 
 namespace sandur::connect {
 namespace {
@@ -13,8 +13,8 @@ using Relation = proto::Relation;
 Frame planSource(const Planner& planner, const Relation& node) {
   bool refreshed = false;
   for (const std::string& path : node.read().data_source().paths()) {
-    const std::string location = planner.context.locate(path);
-    planner.context.cache().noteSource(location);
+    const std::string location = planner.context.session.locate(path);
+    planner.context.session.cache().noteSource(location);
     refreshed |= planner.state.cached.isRenewing(location);
   }
   if (!refreshed) return planRead(planner.context, planner.state.reads, node);
@@ -113,23 +113,23 @@ Frame Planner::plan(const Relation& relation) const {
 }
 
 session::View Planner::viewOf(std::string name, const Relation& relation) const {
-  const std::function<dialect::PlanPtr()> rows = [*this, kept = std::make_shared<const Relation>(relation)] {
-    return plan(*kept).rows();
-  };
-  return {.name = std::move(name), .rows = rows, .home = context.catalogs().current()};
+  const session::RowPlanner rows =
+      [&state = state, readsCached = readsCached, kept = std::make_shared<const Relation>(relation)](
+          session::StatementContext& user) { return Planner{user, state, readsCached}.plan(*kept).rows(); };
+  return {.name = std::move(name), .rows = rows, .home = context.session.catalogs().current()};
 }
 
 void PassingViews::add(session::View view) {
   const std::string key = toLower(view.name);
-  const auto old = context_.views.find(key);
-  hidden_.emplace(key, old == context_.views.end() ? std::nullopt : std::optional(old->second));
-  context_.views[key] = std::move(view);
+  const auto old = context_.session.views.find(key);
+  hidden_.emplace(key, old == context_.session.views.end() ? std::nullopt : std::optional(old->second));
+  context_.session.views[key] = std::move(view);
 }
 
 PassingViews::~PassingViews() {
   for (auto& [key, old] : hidden_) {
-    context_.views.erase(key);
-    if (old) context_.views.emplace(key, std::move(*old));
+    context_.session.views.erase(key);
+    if (old) context_.session.views.emplace(key, std::move(*old));
   }
 }
 

@@ -29,7 +29,7 @@ struct PlannerState {
 
 // Turns relations into frames, within the current statement of a session. Copies are cheap.
 struct Planner {
-  session::Context& context;
+  session::StatementContext& context;
   PlannerState& state;
   bool readsCached = true;
 
@@ -42,14 +42,14 @@ struct Planner {
 // Gives a session some views for the length of one statement.
 class PassingViews {
  public:
-  explicit PassingViews(session::Context& context) : context_(context) {}
+  explicit PassingViews(session::StatementContext& context) : context_(context) {}
   PassingViews(const PassingViews&) = delete;
   ~PassingViews();
 
   void add(session::View view);
 
  private:
-  session::Context& context_;
+  session::StatementContext& context_;
   std::map<std::string, std::optional<session::View>> hidden_;
 };
 
@@ -61,7 +61,7 @@ Frame planStep(const Planner& planner, const proto::Range& range);
 Frame planStep(const Planner& planner, const proto::SQL& sql);
 Frame planStep(const Planner& planner, const proto::WithRelations& with);
 // The literals of a statement's parameters go into `named` and `positional`.
-void bindParameters(session::Context& context, const proto::SQL& sql,
+void bindParameters(session::StatementContext& context, const proto::SQL& sql,
                     std::map<std::string, dialect::ExprPtr>& named,
                     std::vector<dialect::ExprPtr>& positional);
 void addReferences(const Planner& planner, const proto::WithRelations& with, PassingViews& views);

@@ -12,7 +12,7 @@
 namespace sandur::connect {
 namespace {
 
-Frame readTable(session::Context& context, sql::Name name, const Properties& options) {
+Frame readTable(session::StatementContext& context, sql::Name name, const Properties& options) {
   sql::TableRef ref{.name = std::move(name)};
   for (const auto& [key, value] : options) {
     if (key == "mergeschema" && equalsIgnoreCase(value, "false")) continue;
@@ -64,7 +64,7 @@ void forgetOldReads(FileReads& known) {
 
 }  // namespace
 
-Frame planRead(session::Context& context, FileReads& known, const proto::Relation& relation) {
+Frame planRead(session::StatementContext& context, FileReads& known, const proto::Relation& relation) {
   const proto::Read& read = relation.read();
   if (read.is_streaming()) fail(ErrorCode::kUnsupported, "Structured streaming is not supported");
   if (read.has_named_table()) {
@@ -72,7 +72,7 @@ Frame planRead(session::Context& context, FileReads& known, const proto::Relatio
                      optionsOf(read.named_table().options()));
   }
   const proto::Read::DataSource& source = read.data_source();
-  const std::string usual = propertyOr(context.settings, "spark.sql.sources.default", "parquet");
+  const std::string usual = propertyOr(context.session.settings, "spark.sql.sources.default", "parquet");
   session::FileRequest request{toLower(source.format().empty() ? usual : source.format()),
                                {source.paths().begin(), source.paths().end()},
                                optionsOf(source.options()),
@@ -84,18 +84,19 @@ Frame planRead(session::Context& context, FileReads& known, const proto::Relatio
     if (paths.size() != 1 || schema)
       fail(ErrorCode::kInvalidArgument, "{} takes one table's name or path, and no schema", format);
     const bool named = format == "iceberg" && paths[0].find('/') == std::string::npos;
-    return readTable(context, named ? sql::parseName(paths[0]) : sql::Name{format, context.locate(paths[0])},
+    return readTable(context,
+                     named ? sql::parseName(paths[0]) : sql::Name{format, context.session.locate(paths[0])},
                      options);
   }
   if (format != "parquet" && format != "csv" && format != "json")
     fail(ErrorCode::kUnsupported, "The format {} is not supported", format);
   if (paths.empty()) fail(ErrorCode::kInvalidArgument, "Reading {} needs a path", format);
-  for (std::string& path : paths) path = context.locate(path);
+  for (std::string& path : paths) path = context.session.locate(path);
   if (!relation.common().has_plan_id())
-    return frameOf(session::scanFiles(session::openFiles(context, request).relation));
+    return frameOf(session::scanFiles(session::openFiles(context.session, request).relation));
   const std::pair key(relation.common().plan_id(), hashOf(request, source.schema()));
-  if (!known.contains(key) || context.cache().isRefreshing()) {
-    auto [files, count] = session::openFiles(context, request);
+  if (!known.contains(key) || context.session.cache().isRefreshing()) {
+    auto [files, count] = session::openFiles(context.session, request);
     known[key] = {std::move(files), count, std::chrono::steady_clock::now()};
     forgetOldReads(known);
   }

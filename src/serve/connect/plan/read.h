@@ -20,6 +20,6 @@ struct FileRead {
 using FileReads = std::map<std::pair<int64_t, size_t>, FileRead>;
 
 // spark.read and spark.table. `relation` is a Read.
-Frame planRead(session::Context& context, FileReads& known, const proto::Relation& relation);
+Frame planRead(session::StatementContext& context, FileReads& known, const proto::Relation& relation);
 
 }  // namespace sandur::connect

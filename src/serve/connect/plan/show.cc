@@ -3,7 +3,7 @@
 #include "dialect/functions/types.h"
 #include "dialect/functions/values/value_format.h"
 #include "serve/connect/plan/planner.h"
-#include "session/session_settings.h"
+#include "session/settings/session_settings.h"
 
 #include <unicode/unistr.h>
 
@@ -56,7 +56,7 @@ Grid gridOf(const Planner& planner, const auto& show) {
   const Frame input = planner.plan(show.input());
   const Columns columns = input.visible();
   const int64_t most = std::max(show.num_rows(), 0);
-  const dialect::TimeZone zone(session::timeZoneOf(planner.context.settings));
+  const dialect::TimeZone zone(session::timeZoneOf(planner.context.session.settings));
   Grid grid{.rows = {{}}};
   for (const auto& column : columns) grid.rows[0].push_back(cellOf(column.name, 0));
   for (const Value::Items& row : collect(planner.context, input, most + 1)) {

@@ -9,7 +9,7 @@
 namespace sandur::connect {
 namespace {
 
-Frame localFrame(session::Context& context, const std::vector<std::string_view>& data,
+Frame localFrame(session::StatementContext& context, const std::vector<std::string_view>& data,
                  std::optional<std::string_view> schemaText) {
   if (!schemaText) return frameOf(dialect::scan(readIpc(context, data)));
   Type schema = parseSchema(*schemaText);
@@ -71,7 +71,7 @@ Frame planStep(const Planner& planner, const proto::Range& range) {
   return relate(planner.context, {.node = sql::TableFunction{call}}, {});
 }
 
-void bindParameters(session::Context& context, const proto::SQL& sql,
+void bindParameters(session::StatementContext& context, const proto::SQL& sql,
                     std::map<std::string, dialect::ExprPtr>& named,
                     std::vector<dialect::ExprPtr>& positional) {
   const Translator translator(context, nullptr);
@@ -84,7 +84,7 @@ void bindParameters(session::Context& context, const proto::SQL& sql,
 }
 
 Frame planStep(const Planner& planner, const proto::SQL& sql) {
-  const sql::Statement statement = sql::parseStatement(sql.query(), planner.context.settings);
+  const sql::Statement statement = sql::parseStatement(sql.query(), planner.context.session.settings);
   const auto* query = std::get_if<sql::QueryPtr>(&statement.node);
   if (query == nullptr)
     fail(ErrorCode::kUnsupported, "Only a query can be a part of a DataFrame; run other SQL as a command");

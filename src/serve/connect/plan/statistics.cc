@@ -26,7 +26,7 @@ sql::ExprPtr statisticOf(const std::string& name, const dialect::ScopeColumn& co
   return sql::makeCall("percentile_approx", {number, doubleLiteral(*percent / 100)});
 }
 
-Frame summarize(session::Context& context, const Frame& input, Columns columns,
+Frame summarize(session::StatementContext& context, const Frame& input, Columns columns,
                 const std::vector<std::string>& statistics) {
   const Type text = Type::of(TypeKind::kString);
   std::erase_if(columns, [](const auto& column) {

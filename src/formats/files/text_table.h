@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "formats/files/folder_columns.h"
+#include "formats/files/text_records.h"
+#include "table/file_settings.h"
+#include "table/piece_source.h"
+
+namespace sandur::files {
+
+// Adds the rows of a record, with the columns that it was made for.
+using RecordDecoder = std::function<void(std::string_view record, RowBuffer& rows)>;
+
+// CSV or JSON files, and how their records become rows. The functions are called on any thread.
+struct TextTable {
+  std::string name;
+  std::vector<ListedFile> files;
+  TextEncoding encoding;
+  FileSettings settings;
+  std::function<RecordCutter(size_t file)> cutter;
+
+  std::vector<Field> columns;
+  std::vector<Constants> constants;  // for each file
+  // For columns that are no constants in the file.
+  std::function<RecordDecoder(size_t file, const std::vector<size_t>& columns)> decoder;
+};
+
+// As reader.next(), but a damaged file's error says why `settings` do not pass over it.
+std::shared_ptr<const TextPiece> nextPiece(RecordReader& reader, const FileSettings& settings);
+
+// Reads the files each time that it is scanned, and holds little of them at once.
+PieceSource piecesOf(std::shared_ptr<storage::ObjectStore> store, TextTable table);
+
+// Takes the records of one piece, and then null.
+using RecordVisitor = std::function<void(const std::string_view* record)>;
+// The file, and the piece's number in it.
+using PiecePlace = std::pair<size_t, size_t>;
+
+// Reads all records now, several pieces at once. It needs no columns and no decoder.
+void visitRecords(const Services& services, const TextTable& table,
+                  const std::function<RecordVisitor(PiecePlace)>& visitorOf);
+
+}  // namespace sandur::files

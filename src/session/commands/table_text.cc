@@ -1,0 +1,94 @@
+#include "session/commands/table_text.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "engine/catalog/relations.h"
+#include "sql/ast.h"
+#include "table/definition.h"
+
+namespace sandur::session {
+namespace {
+
+using TransformKind = Transform::Kind;
+
+std::string commentClause(const Field& field) {
+  return field.doc.empty() ? "" : " COMMENT " + quotedText(field.doc);
+}
+
+std::string typeDeclaration(const Type& type) {
+  if (!type.isNested()) return toUpper(sqlTypeName(engine::asSparkShows(type)));
+  std::vector<std::string> parts;
+  for (const Field& field : type.fields) {
+    const std::string inner = typeDeclaration(field.type);
+    parts.push_back(type.is(TypeKind::kStruct)
+                        ? sql::quoteIdentifier(field.name) + ": " + inner + commentClause(field)
+                        : inner);
+  }
+  const char* name = type.is(TypeKind::kStruct) ? "STRUCT" : type.is(TypeKind::kList) ? "ARRAY" : "MAP";
+  return fmt::format("{}<{}>", name, join(parts, ", "));
+}
+
+std::string quotedColumn(const Schema& schema, int fieldId) {
+  sql::Name name;
+  for (const Field* field : schema.pathTo(fieldId)) name.push_back(field->name);
+  return sql::formatName(name);
+}
+
+// Spark spells a table's one bucket field in Hive's way.
+std::string partitionClauses(const Table& table) {
+  const std::vector<PartitionTerm> fields = shownPartitioning(table);
+  const auto isBucket = [](const PartitionTerm& field) { return field.transform.is(TransformKind::kBucket); };
+  std::vector<std::string> parts;
+  std::string clustering;
+  for (const PartitionTerm& field : fields) {
+    if (isBucket(field) && std::ranges::count_if(fields, isBucket) == 1) {
+      clustering = fmt::format("CLUSTERED BY ({})\nINTO {} BUCKETS\n",
+                               quotedColumn(table.schema(), field.sourceId), field.transform.parameter);
+    } else {
+      parts.push_back(partitionText(table.schema(), field));
+    }
+  }
+  return (parts.empty() ? "" : fmt::format("PARTITIONED BY ({})\n", join(parts, ", "))) + clustering;
+}
+
+}  // namespace
+
+std::string quotedText(std::string_view text) {
+  std::string quoted = "'";
+  for (const char c : text) {
+    if (c == '\'' || c == '\\') quoted += '\\';
+    quoted += c;
+  }
+  return quoted + "'";
+}
+
+std::vector<PartitionTerm> shownPartitioning(const Table& table) {
+  std::vector<PartitionTerm> fields = table.partitioning();
+  std::erase_if(fields, [](const auto& field) { return field.transform.is(TransformKind::kVoid); });
+  return fields;
+}
+
+std::string partitionText(const Schema& schema, const PartitionTerm& field) {
+  return transformText(field.transform, quotedColumn(schema, field.sourceId));
+}
+
+std::string createTableText(const Table& table) {
+  std::vector<std::string> columns;
+  for (const Field& field : table.schema().fields) {
+    columns.push_back(fmt::format("{} {}{}{}", sql::quoteIdentifier(field.name), typeDeclaration(field.type),
+                                  field.required ? " NOT NULL" : "", commentClause(field)));
+  }
+  std::vector<std::string> properties;
+  const TableDetails details = table.details();
+  for (const auto& [key, value] : details.portable)
+    properties.push_back(quotedText(key) + " = " + quotedText(value));
+  const std::string comment = propertyOr(table.properties(), "comment", "");
+  return fmt::format("CREATE TABLE {} (\n  {})\nUSING {}\n{}{}LOCATION {}\nTBLPROPERTIES (\n  {})\n",
+                     table.name(), join(columns, ",\n  "), table.format(), partitionClauses(table),
+                     comment.empty() ? "" : "COMMENT " + quotedText(comment) + "\n",
+                     quotedText(details.location), join(properties, ",\n  "));
+}
+
+}  // namespace sandur::session

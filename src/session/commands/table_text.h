@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "table/table.h"
+
+// A table's definition, spelled as Spark shows it.
+namespace sandur::session {
+
+// As a string literal of SQL.
+std::string quotedText(std::string_view text);
+
+// The terms that are not void.
+std::vector<PartitionTerm> shownPartitioning(const Table& table);
+// "days(ts)", "bucket(4, id)".
+std::string partitionText(const Schema& schema, const PartitionTerm& term);
+
+std::string createTableText(const Table& table);
+
+}  // namespace sandur::session

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "session/statement_context.h"
+#include "table/write.h"
+
+namespace sandur::session {
+
+struct WrittenRows {
+  int64_t rows = 0;
+  int64_t files = 0;
+};
+
+// Writes rows as new data files by the write's layout, and gives it those. `rows` has a column for each
+// field, which is converted and checked as INSERT does. With `rowLineage` they end in _row_id and
+// _last_updated_sequence_number, which are stored. No file is left after a failure.
+WrittenRows writeRows(StatementContext& context, Write& write, dialect::PlanPtr rows,
+                      bool rowLineage = false);
+
+// The live rows of some files of `read`, as writeRows takes them with the read's row lineage.
+dialect::PlanPtr rowsToRewrite(const TableRead& read, std::vector<ScanFile> files);
+
+}  // namespace sandur::session

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "session/statement_context.h"
+#include "table/definition.h"
+
+namespace sandur::session {
+
+// Rows on their way into a table, in one commit. INSERT, CREATE TABLE AS, a DataFrame's writer and `sandur
+// import` all come to this. It holds every choice, so running it asks the session's settings for none.
+struct WriteCommand {
+  enum class Mode : uint8_t {
+    kAppend,
+    kOverwrite,            // all rows, or those of the partition that `partition` gives values for
+    kOverwritePartitions,  // those that it has rows for
+    kReplaceWhere,         // the rows that meet `condition`
+  };
+  // How the rows' columns find the table's, and the fields of structs each other.
+  enum class Matching : uint8_t { kByPosition, kByName };
+  enum class Evolution : uint8_t { kNone, kAddColumns, kAddAndWidenColumns };
+
+  sql::Name table;  // it may end in branch_NAME
+  dialect::PlanPtr rows;
+
+  // If set, the rows and `definition`, which has no columns, define the table. The rest is then unused.
+  std::optional<sql::CreateTable::Mode> creation;
+  TableDefinition definition;
+
+  Mode mode = Mode::kAppend;
+  Matching matching = Matching::kByPosition;
+  std::vector<std::string> columns;  // if given, the names of the rows' columns; then it matches by name
+  std::vector<sql::PartitionValue> partition;
+  sql::ExprPtr condition;
+  Evolution evolution = Evolution::kNone;
+};
+
+// Returns the number of rows that it added. Throws kAnalysis for columns that
+// do not fit, kBadValue for a value, and what Catalog::stageCreate and Write::commit do.
+int64_t run(StatementContext& context, const WriteCommand& command);
+
+// The session's choices, for whoever builds a command.
+bool overwritesDynamically(const Properties& settings);
+bool mergesSchemaInInsert(const Properties& settings);
+
+// The table's columns that rows fill by position: all but those that `partition` gives a value for.
+std::vector<Field> positionalColumns(const Schema& schema, const std::vector<sql::PartitionValue>& partition);
+// Throws kAnalysis.
+const Field& namedColumn(const Schema& schema, const std::string& name);
+
+}  // namespace sandur::session

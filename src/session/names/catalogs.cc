@@ -1,0 +1,209 @@
+#include "session/names/catalogs.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/did_you_mean.h"
+#include "base/error.h"
+#include "base/letter_case.h"
+#include "shortcut/tables_folder.h"
+#include "storage/location.h"
+
+namespace sandur::session {
+namespace {
+
+constexpr std::string_view kSessionCatalog = "spark_catalog";
+constexpr std::string_view kCatalogPrefix = "spark.sql.catalog.";
+
+std::string catalogKey(std::string_view catalogName, std::string_view option) {
+  return fmt::format("{}{}.{}", kCatalogPrefix, catalogName, option);
+}
+
+}  // namespace
+
+sql::Name NamespaceName::parts() const {
+  sql::Name parts = {catalogName};
+  parts.insert(parts.end(), space.begin(), space.end());
+  return parts;
+}
+
+std::string NamespaceName::suggestion() const {
+  if (space.empty()) return "";
+  const NamespaceName parent{catalogName, catalog, {space.begin(), space.end() - 1}};
+  if (!catalog->namespaceExists(parent.space)) return parent.suggestion();
+  std::vector<std::string> known;
+  for (const Namespace& sibling : catalog->listNamespaces(parent.space)) known.push_back(sibling.back());
+  return didYouMean(space.back(), known);
+}
+
+std::string TableName::suggestion() const {
+  try {
+    if (!catalog->namespaceExists(id.space))
+      return NamespaceName{catalogName, catalog, id.space}.suggestion();
+    std::vector<std::string> known;
+    for (const TableIdentifier& table : catalog->listTables(id.space)) known.push_back(table.name);
+    return didYouMean(id.name, known);
+  } catch (const Error&) {
+    return "";  // a user who may not list must still hear that the table is missing
+  }
+}
+
+sql::Name TableName::parts() const {
+  sql::Name parts = NamespaceName{catalogName, catalog, id.space}.parts();
+  parts.push_back(id.name);
+  return parts;
+}
+
+std::string TableName::toString() const { return sql::formatName(parts()); }
+
+TablePtr TableName::load() const {
+  TablePtr table = find();
+  if (!table)
+    fail(ErrorCode::kNotFound, "Table {} not found{}. SHOW TABLES lists those that exist", toString(),
+         suggestion());
+  return table;
+}
+
+Catalogs::Catalogs(std::string root, const std::shared_ptr<const TableServices>& services,
+                   std::function<shortcut::Shortcuts()> shortcuts)
+    : root_(std::move(root)), settings_(services->settings), folders_(services, std::move(shortcuts)) {
+  std::set<std::string> own = {storage::child(root_, catalogs::kDefaultWarehouse)};
+  for (const auto& [catalogName, warehouse] : warehouses()) {
+    if (storage::isWithin(root_, warehouse) && warehouse != root_) own.insert(warehouse);
+  }
+  name_ =
+      std::make_shared<catalogs::LakehouseName>(services->store, root_, std::vector(own.begin(), own.end()));
+}
+
+std::vector<std::string> Catalogs::names() const {
+  std::set<std::string> names = {std::string(kSessionCatalog)};
+  for (const auto& [key, value] : settings_) {
+    if (key.starts_with(kCatalogPrefix)) names.insert(split(key.substr(kCatalogPrefix.size()), '.').front());
+  }
+  return {names.begin(), names.end()};
+}
+
+bool Catalogs::isCatalog(const std::string& name) const {
+  return equalsIgnoreCase(name, kSessionCatalog) || std::ranges::count(names(), name) > 0;
+}
+
+catalogs::CatalogHome Catalogs::homeOf(const std::string& catalogName) const {
+  const std::string setting = propertyOr(settings_, catalogKey(catalogName, "default-namespace"),
+                                         propertyOr(settings_, "spark.sandur.defaultNamespace", ""));
+  return {.root = root_, .name = name_, .chosenDefault = setting.empty() ? Namespace{} : split(setting, '.')};
+}
+
+Properties Catalogs::warehouses() const {
+  Properties found;
+  for (const std::string& catalogName : names()) {
+    try {
+      found.emplace(catalogName, warehouseOf(catalogName));
+    } catch (const Error&) {
+      continue;  // it is refused when a name leads to it
+    }
+  }
+  return found;
+}
+
+Namespace Catalogs::defaultNamespace(const std::string& catalogName) const {
+  return homeOf(catalogName).defaultNamespace();
+}
+
+bool Catalogs::exists(const NamespaceName& name) const {
+  return foldCase(join(name.space, "/")) == foldCase(join(defaultNamespace(name.catalogName), "/")) ||
+         name.catalog->namespaceExists(name.space);
+}
+
+std::string Catalogs::schemaOf(const std::string& catalogName, const Namespace& space) const {
+  return homeOf(catalogName).schemaOf(space);
+}
+
+std::string Catalogs::schemaOfTableAt(const std::string& folder) const {
+  const std::string parent = storage::parentOf(folder);
+  // Several catalogs may share a warehouse, and differ in their default namespaces.
+  std::optional<std::string> schema;
+  for (const auto& [catalogName, warehouse] : warehouses()) {
+    if (parent == warehouse || !storage::isWithin(warehouse, parent) || schema == shortcut::kDefaultSchema)
+      continue;
+    schema = schemaOf(catalogName, split(parent.substr(storage::child(warehouse, "x").size() - 1), '/'));
+  }
+  return schema.value_or(std::string(shortcut::kDefaultSchema));
+}
+
+sql::Name Catalogs::current() const {
+  if (!current_.empty()) return current_;
+  const std::string catalogName = propertyOr(settings_, "spark.sql.defaultCatalog", kSessionCatalog);
+  return NamespaceName{catalogName, nullptr, defaultNamespace(catalogName)}.parts();
+}
+
+void Catalogs::use(const NamespaceName& name) {
+  if (!exists(name)) {
+    fail(ErrorCode::kNotFound, "Namespace {} not found{}. Make it with CREATE NAMESPACE", name.toString(),
+         name.suggestion());
+  }
+  // dbo and LAKEHOUSE.SCHEMA are only other names, unless some engine has made a folder of them.
+  NamespaceName meant = name;
+  if (!folders_.hasFolder(warehouseOf(name.catalogName), name.space)) {
+    const Namespace usual = defaultNamespace(name.catalogName);
+    const bool isDefault = schemaOf(name.catalogName, name.space) == shortcut::kDefaultSchema ||
+                           equalsIgnoreCase(name.space.back(), shortcut::kDefaultSchema);
+    meant.space = isDefault ? usual : Namespace{name.space.back()};
+  }
+  current_ = meant.parts();
+}
+
+std::string Catalogs::warehouseOf(const std::string& catalogName) const {
+  if (!isCatalog(catalogName)) {
+    fail(ErrorCode::kNotFound, "Catalog {} not found. Define it with {}=hadoop and {}", catalogName,
+         catalogKey(catalogName, "type"), catalogKey(catalogName, "warehouse"));
+  }
+  const auto option = [&](std::string_view name, std::string_view fallback) {
+    return propertyOr(settings_, catalogKey(catalogName, name), fallback);
+  };
+  const std::string plugin = propertyOr(settings_, std::string(kCatalogPrefix) + catalogName, "");
+  const bool isIceberg = plugin.empty() || plugin.starts_with("org.apache.iceberg.spark.");
+  const bool isSession = catalogName == kSessionCatalog;
+  const std::string type = option("catalog-impl", option("type", isIceberg || isSession ? "hadoop" : plugin));
+  if (!equalsIgnoreCase(type, "hadoop") && type != "org.apache.iceberg.hadoop.HadoopCatalog") {
+    fail(ErrorCode::kUnsupported,
+         "Catalog {} is of type '{}', which is not supported. Use type hadoop, or read its tables by path: "
+         "iceberg.`folder`",
+         catalogName, type);
+  }
+  const std::string warehouse = option("warehouse", isSession ? catalogs::kDefaultWarehouse : "");
+  if (warehouse.empty()) {
+    fail(ErrorCode::kInvalidArgument, "Catalog {} has no warehouse. Set {}", catalogName,
+         catalogKey(catalogName, "warehouse"));
+  }
+  return storage::resolve(root_, warehouse);
+}
+
+NamespaceName Catalogs::rootOf(const std::string& catalogName) {
+  std::string name =
+      equalsIgnoreCase(catalogName, kSessionCatalog) ? std::string(kSessionCatalog) : catalogName;
+  const std::string warehouse = warehouseOf(name);
+  catalogs::CatalogHome home = homeOf(name);
+  home.warehouse = warehouse;
+  return {name, folders_.open(name, std::move(home)), {}};
+}
+
+NamespaceName Catalogs::resolveNamespace(const sql::Name& name) {
+  const sql::Name parts = name.empty() ? current() : name;
+  const bool qualified = name.empty() || isCatalog(parts.front());
+  NamespaceName resolved = rootOf(qualified ? parts.front() : current().front());
+  resolved.space.assign(parts.begin() + (qualified ? 1 : 0), parts.end());
+  return resolved;
+}
+
+TableName Catalogs::resolveTable(const sql::Name& name, const sql::Name& home) {
+  if (name.empty()) fail(ErrorCode::kInvalidArgument, "A table's name cannot be empty");
+  sql::Name parts = home.empty() ? current() : home;
+  if (name.size() > 1) parts.resize(isCatalog(name.front()) ? 0 : 1);
+  parts.insert(parts.end(), name.begin(), name.end());
+  NamespaceName root = rootOf(parts.front());
+  return {std::move(root.catalogName),
+          std::move(root.catalog),
+          {{parts.begin() + 1, parts.end() - 1}, parts.back()}};
+}
+
+}  // namespace sandur::session

@@ -1,0 +1,68 @@
+#include "session/names/table_reading.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "dialect/functions/char_padding.h"
+#include "session/settings/file_settings.h"
+#include "table/value_text.h"
+
+namespace sandur::session {
+namespace {
+
+std::optional<std::string> afterPrefix(const std::string& text, std::string_view prefix) {
+  return text.starts_with(prefix) ? std::optional(text.substr(prefix.size())) : std::nullopt;
+}
+
+Version versionOfSelector(const std::string& selector) {
+  if (auto name = afterPrefix(selector, "branch_")) return {.ref = std::move(name)};
+  if (auto name = afterPrefix(selector, "tag_")) return {.ref = std::move(name)};
+  if (const auto id = afterPrefix(selector, "snapshot_id_")) return {.id = parseNumber<int64_t>(*id)};
+  if (const auto millis = afterPrefix(selector, "at_timestamp_"))
+    return {.millis = parseNumber<int64_t>(*millis)};
+  return {};
+}
+
+}  // namespace
+
+bool isTableSelector(const SessionState& session, const std::string& part) {
+  return !versionOfSelector(part).isCurrent() ||
+         std::ranges::any_of(session.formats(),
+                             [&](const auto& format) { return format->isMetadataTable(part); });
+}
+
+std::optional<std::string> branchOfSelector(const std::string& selector) {
+  return selector == "branch_" ? std::nullopt : afterPrefix(selector, "branch_");
+}
+
+Version versionOf(const dialect::TableRequest& request) {
+  if (request.timestampMicros) return {.millis = floorDiv(*request.timestampMicros, 1000)};
+  if (!request.version) return {};
+  const auto* text = std::get_if<std::string>(&request.version->data);
+  if (const auto id = text == nullptr ? request.version->asInt() : parseNumber<int64_t>(*text))
+    return {.id = id};
+  return {.ref = *text};
+}
+
+dialect::PlanPtr planOf(SessionState& session, const TableRead& read) {
+  const auto scan =
+      read.followsFileSettings ? withFileSettings(session, read.scan, fileSettingsOf(session)) : read.scan;
+  const dialect::PlanPtr rows = dialect::scan(engine::tableRelation(scan, read.rowLineage));
+  return read.charLengths.empty() ? rows : dialect::withCharColumns(rows, read.charLengths);
+}
+
+dialect::PlanPtr readTable(SessionState& session, const Table& table, const std::string& selector,
+                           ReadOptions options) {
+  if (Version selected = versionOfSelector(selector); !selected.isCurrent()) {
+    if (!options.version.isCurrent())
+      fail(ErrorCode::kAnalysis, "{}.{} names a version already, so it takes no AS OF", table.name(),
+           selector);
+    options.version = std::move(selected);
+  } else if (!selector.empty()) {
+    const RowSource rows = table.readMetadata(selector, options.version, std::nullopt);
+    return dialect::scan(session.engine.importRows(rows.columns, rows.produce));
+  }
+  return planOf(session, table.read(options));
+}
+
+}  // namespace sandur::session

@@ -1,0 +1,126 @@
+#include "session/session_state.h"
+
+#include <filesystem>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "dialect/functions/casts.h"
+#include "session/cache.h"
+#include "session/names/catalogs.h"
+#include "session/settings/session_settings.h"
+#include "session/settings/setting_registry.h"
+#include "session/wiring.h"
+#include "shortcut/shortcuts.h"
+#include "storage/confined_store.h"
+#include "storage/location.h"
+
+namespace sandur::session {
+namespace {
+
+std::string absoluteRoot(const std::string& lakehouse) {
+  if (storage::isAbsolute(lakehouse)) return storage::normalize(lakehouse);
+  std::error_code error;
+  const std::string here = std::filesystem::current_path(error);
+  if (error) fail(ErrorCode::kIo, "cannot find the current folder: {}", error.message());
+  return storage::resolve(here, lakehouse);
+}
+
+// A lakehouse that is reached through a link is still the one whose place its tables record.
+std::string realRoot(const std::string& lakehouse) {
+  std::string root = absoluteRoot(lakehouse);
+  if (!storage::isLocal(root)) return root;
+  std::error_code error;
+  const std::string real = std::filesystem::weakly_canonical(root, error);
+  return error ? root : storage::normalize(real);
+}
+
+std::shared_ptr<storage::ObjectStore> openStoreFor(const std::string& root, const SessionOptions& options) {
+  auto store = storage::openStore(options.settings, options.lakehouse);
+  if (!options.allowedLocations) return store;
+  std::vector<std::string> folders{root};
+  for (const std::string& location : *options.allowedLocations) folders.push_back(absoluteRoot(location));
+  for (const auto& [key, value] : options.settings) {
+    if (key.starts_with("spark.sql.catalog.") && key.ends_with(".warehouse"))
+      folders.push_back(storage::resolve(root, value));
+  }
+  std::vector<std::string> barred;
+  for (const std::string& file : options.barredFiles) barred.push_back(absoluteRoot(file));
+  return storage::confine(std::move(store), folders, barred);
+}
+
+std::shared_ptr<const TableServices> tableServicesOf(SessionState& session) {
+  const auto localToInstant = [&session](int64_t wallClock) {
+    const auto local = dialect::literal(Value::ofInt(wallClock), Type::of(TypeKind::kTimestampNtz));
+    return session.engine
+        .evaluate(dialect::castTo(session.functions(), local, Type::of(TypeKind::kTimestampTz)))
+        .asInt();
+  };
+  return std::make_shared<TableServices>(
+      TableServices{.store = session.store,
+                    .parquet = session.engine.parquet(),
+                    .settings = session.settings,
+                    .notice = [&session](std::string_view message) { session.notice(message); },
+                    .checkInterrupt = [&session] { session.engine.checkInterrupt(); },
+                    .localToInstant = localToInstant,
+                    .committed =
+                        [&session](const Table& table) {
+                          session.cache().refresh(table.folder());
+                          session.shortcuts().follow(table);
+                        }});
+}
+
+}  // namespace
+
+SessionState::SessionState(SessionOptions options)
+    : root(realRoot(options.lakehouse)),
+      served(options.allowedLocations.has_value()),
+      initialSettings(options.settings),
+      settings(startingSettings(*this)),
+      store(openStoreFor(root, options)),
+      engine(store, engineOptionsOf(settings)),
+      onNotice_(std::move(options.onNotice)),
+      tableServices_(tableServicesOf(*this)),
+      formats_(makeFormats(*this)),
+      catalogs_(std::make_unique<Catalogs>(root, tableServices_, [this] { return shortcuts(); })),
+      cache_(std::make_unique<Cache>(*this)) {
+  for (const auto& [key, value] : initialSettings) admitSetting(*this, key, value);
+}
+
+SessionState::~SessionState() = default;
+
+std::string SessionState::locate(std::string_view path) const { return storage::resolve(root, path); }
+
+void SessionState::notice(std::string_view message) const {
+  if (onNotice_) onNotice_(message);
+}
+
+dialect::FunctionContext SessionState::functions() {
+  const sql::Name current = catalogs_->current();
+  return {.timeZone = timeZoneOf(settings),
+          .startMicros = nowMillis() * 1000,
+          .currentCatalog = current.front(),
+          .currentNamespace = sql::formatName({current.begin() + 1, current.end()}),
+          .timeParserPolicy = choiceOf(settings, "spark.sql.legacy.timeParserPolicy"),
+          .storeAssignmentPolicy = choiceOf(settings, "spark.sql.storeAssignmentPolicy"),
+          .lastKeyWins = choiceOf(settings, "spark.sql.mapKeyDedupPolicy") == "last_win",
+          .hashesMaps = booleanProperty(settings, "spark.sql.legacy.allowHashOnMapType", false),
+          .evaluate = [this](const dialect::ExprPtr& expr) { return engine.evaluate(expr); }};
+}
+
+shortcut::Shortcuts SessionState::shortcuts() {
+  return {{.store = store,
+           .parquet = engine.parquet(),
+           .notice = tableServices_->notice,
+           .checkInterrupt = tableServices_->checkInterrupt,
+           .progress = [this](double share) { stepsDone = share; }},
+          {store, root, [this](const std::string& folder) { return catalogs_->schemaOfTableAt(folder); }}};
+}
+
+const TableFormat* SessionState::findFormat(std::string_view name) const {
+  for (const auto& format : formats_) {
+    if (equalsIgnoreCase(format->name(), name)) return format.get();
+  }
+  return nullptr;
+}
+
+}  // namespace sandur::session

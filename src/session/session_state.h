@@ -1,0 +1,83 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dialect/functions/context.h"
+#include "engine/engine.h"
+#include "sandur/session.h"
+#include "session/view.h"
+#include "table/format.h"
+
+namespace sandur::shortcut {
+struct Shortcuts;
+}
+
+// This folder runs statements. A SessionState lasts for the session, and a StatementContext for one
+// statement, which execute.cc leads to its code:
+//
+//   names/     what a name stands for: catalogs, views, paths and versions
+//   commands/  DDL, SHOW, DESCRIBE, CALL, import, and the commands of shortcuts
+//   dml/       WriteCommand for new rows, and RowChange for DELETE, UPDATE and MERGE
+//   upkeep/    compaction, expiry, orphan files, RESTORE
+//   settings/  every setting, and SET
+//   files/     plain files, read with the session's settings
+//   access/    who may use a server
+//
+// All of it is written against the interfaces of table/table.h. Only wiring.cc knows the formats.
+namespace sandur::session {
+
+class Cache;
+class Catalogs;
+
+// What the statements of one session share.
+class SessionState {
+ public:
+  explicit SessionState(SessionOptions options);
+  SessionState(const SessionState&) = delete;
+  ~SessionState();
+
+  const std::string root;  // the lakehouse, absolute and in normal form
+  const bool served;       // for a client, who is not the one that gave `initialSettings`
+  const Properties initialSettings;
+  Properties settings;  // as SET has changed them; if `served`, without the secrets of `initialSettings`
+  const std::shared_ptr<storage::ObjectStore> store;
+  engine::Engine engine;
+  Views views;
+  // The share that is done of a job of many steps, such as a sync. Negative outside one.
+  std::atomic<double> stepsDone = -1;
+
+  Cache& cache() { return *cache_; }
+  Catalogs& catalogs() { return *catalogs_; }
+  shortcut::Shortcuts shortcuts();
+  const std::shared_ptr<const TableServices>& tableServices() const { return tableServices_; }
+  const std::vector<std::unique_ptr<TableFormat>>& formats() const { return formats_; }
+  // In any letter case. Null when there is none.
+  const TableFormat* findFormat(std::string_view name) const;
+
+  // A path as the user typed it, made absolute: a relative one starts at the lakehouse.
+  std::string locate(std::string_view path) const;
+  void notice(std::string_view message) const;
+  // What functions go by, as the settings are now. In a statement, use StatementContext::analysis.
+  dialect::FunctionContext functions();
+
+ private:
+  std::function<void(std::string_view)> onNotice_;
+  std::shared_ptr<const TableServices> tableServices_;
+  std::vector<std::unique_ptr<TableFormat>> formats_;
+  std::unique_ptr<Catalogs> catalogs_;
+  std::unique_ptr<Cache> cache_;
+};
+
+// The rows of a statement that has just run in the session.
+Result resultOf(std::shared_ptr<Session::State> session, dialect::PlanPtr plan);
+
+}  // namespace sandur::session
+
+struct sandur::Session::State : session::SessionState, std::enable_shared_from_this<State> {
+  using SessionState::SessionState;
+};

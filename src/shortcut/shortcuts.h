@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "shortcut/directory.h"
+#include "table/table.h"
+
+namespace sandur::shortcut {
+
+// What statements need of the shortcuts of one lakehouse. Make one for each use.
+struct Shortcuts {
+  Services services;
+  Directory directory;
+
+  // Brings the table's shortcuts up to date, after a commit. A failure becomes a notice, and the shortcut's
+  // last error.
+  void follow(const Table& table) const noexcept;
+
+  // For upkeep, before it expires versions or deletes files. Catches the table's shortcuts up, and returns
+  // the locations, in normal form, of its files that are needed by one that could not follow.
+  std::set<std::string> catchUp(const Table& table) const;
+  // For upkeep, after it expired versions: removes the copies and vectors that only those needed.
+  void removeExpiredFiles(const Table& table) const;
+
+  // For DROP TABLE, before it takes the folder away: drops the shortcuts to the table in it, and returns
+  // their names. One that is in place is left to go with the folder. `uuid` is empty for a damaged table.
+  std::vector<std::string> dropAllTo(const std::string& tableFolder, const std::string& uuid) const;
+
+  // A delta::ReadHook: see reading.h. Nothing if the table in this folder is no shortcut.
+  std::optional<delta::Snapshot> snapshotToRead(const std::string& folder, std::optional<int64_t> version,
+                                                ReadOptions::OnLag onLag) const;
+  // The notices and the error that reading its latest version would give, if it is a shortcut.
+  void check(const std::string& folder) const {
+    snapshotToRead(folder, std::nullopt, ReadOptions::OnLag::kNotice);
+  }
+};
+
+}  // namespace sandur::shortcut
