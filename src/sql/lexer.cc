@@ -82,7 +82,7 @@ void Lexer::skipSpace() {
       continue;
     }
     if (rest_.starts_with("--")) {
-      // As in Spark, a backslash at the end of the line continues the comment.
+      // In SIMPLE_COMMENT, a backslash at the end of the line continues the comment.
       while (length < rest_.size() && rest_[length] != '\n' && rest_[length] != '\r') {
         length += rest_[length] == '\\' && peek(length + 1) == '\n' ? 2 : 1;
       }
@@ -125,7 +125,7 @@ size_t Lexer::quotedLength(size_t start, bool escapes) {
   failAt(ErrorCode::kSyntax, position_, fmt::format("Syntax error: this {} is never closed", quote));
 }
 
-// Zero where the digits begin an identifier, as in 1st or t.2nd.
+// Zero where the digits begin an identifier, as in 1st or t.2nd: the rule of Spark's isValidDecimal().
 size_t Lexer::numberLength() const {
   if (!isAsciiDigit(peek(peek(0) == '.' ? 1 : 0))) return 0;
   size_t length = 0;

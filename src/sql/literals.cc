@@ -19,7 +19,8 @@ std::optional<char32_t> escapedCode(std::string_view text, size_t count, int bas
   return code;
 }
 
-// Appends what the text after a backslash stands for, and returns how much of it was used.
+// Appends what the text after a backslash stands for, and returns how much of it was used. The escapes
+// are those of Spark's unescapeSQLString.
 size_t appendEscape(std::string& out, std::string_view text) {
   const char first = text[0];
   if (first == 'u' || first == 'U') {

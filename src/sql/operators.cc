@@ -15,6 +15,7 @@ struct BinaryOperator {
   bool negated = false;
 };
 
+// In the order of the alternatives of Spark's rule valueExpression.
 constexpr int kUnaryPrecedence = 7;
 constexpr std::array<BinaryOperator, 21> kBinaryOperators = {{
     {"*", "*", 6},   {"/", "/", 6},       {"%", "%", 6},        {"DIV", "div", 6},    {"+", "+", 5},

@@ -28,7 +28,8 @@ auto parseFragment(std::string_view text, Read read) {
   return readAll(soleStatement(Lexer(text)), read);
 }
 
-// An unknown variable stays as it is: in a comment it does no harm, and elsewhere the grammar refuses it.
+// The prefixes are those of Spark's VariableSubstitution. An unknown variable stays as it is: in a comment it
+// does no harm, and elsewhere the grammar refuses it.
 std::string substituteVariables(std::string_view text, const Properties& settings) {
   std::string out;
   for (size_t open = text.find("${"); open != std::string_view::npos; open = text.find("${")) {

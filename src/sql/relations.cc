@@ -120,7 +120,7 @@ RelationPtr readUnpivot(Cursor& in, const RelationPtr& input) {
 
 bool atUnpivot(const Cursor& in) { return in.atAny({"UNPIVOT (", "UNPIVOT INCLUDE", "UNPIVOT EXCLUDE"}); }
 
-// The words that Spark never takes for a table's alias.
+// The words that Spark never takes for a table's alias: the join words of its rule strictNonReserved.
 bool atJoinWord(const Cursor& in) {
   return in.atAny(
       {"JOIN", "ON", "USING", "INNER", "CROSS", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI", "NATURAL"});
@@ -219,7 +219,7 @@ RelationPtr readLateralViews(Cursor& in, RelationPtr input, Cursor::Level& level
   return input;
 }
 
-// As in Spark, a comma binds as tightly as JOIN.
+// As in Spark (AstBuilder.visitFromClause), a comma binds as tightly as JOIN.
 RelationPtr readFrom(Cursor& in) {
   Cursor::Level level(in);
   in.accept("LATERAL");

@@ -1,7 +1,6 @@
 #include "storage/location.h"
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 #include <vector>
 
@@ -14,11 +13,12 @@ namespace {
 
 constexpr std::string_view kOneLakeHost = "onelake.dfs.fabric.microsoft.com";
 
-// The length of "scheme" in "scheme:/...", or zero.
+// The length of "scheme" in "scheme:/...", or zero. Its characters are those of RFC 3986, 3.1.
 size_t schemeLength(std::string_view location) {
-  if (location.empty() || std::isalpha(static_cast<unsigned char>(location[0])) == 0) return 0;
-  const auto end = std::ranges::find_if_not(
-      location, [](unsigned char c) { return std::isalnum(c) != 0 || c == '+' || c == '-' || c == '.'; });
+  if (location.empty() || !isAsciiLetter(location[0])) return 0;
+  const auto end = std::ranges::find_if_not(location, [](char c) {
+    return isAsciiLetter(c) || isAsciiDigit(c) || c == '+' || c == '-' || c == '.';
+  });
   const size_t length = end - location.begin();
   return location.substr(length).starts_with(":/") ? length : 0;
 }
@@ -187,8 +187,8 @@ void requireRecordable(std::string_view location) {
   const std::string normal = normalize(location);
   const size_t start = normal.find("://") + 3;
   const std::string workspace = normal.substr(start, normal.rfind('@', rootLength(normal)) - start);
-  const auto isPlain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
+  const auto isPlain = [](char c) {
+    return isAsciiLetter(c) || isAsciiDigit(c) || c == '-' || c == '_' || c == '.';
   };
   if (std::ranges::all_of(workspace, isPlain)) return;
   fail(ErrorCode::kInvalidArgument,

@@ -135,6 +135,7 @@ class AzureBucket final : public Bucket {
   Upload beginUpload(const std::string& key) override { return {key, randomUuid()}; }
 
   std::string putPart(const Upload& upload, int number, std::string_view bytes) override {
+    // Put Block takes ids in base64, and those of one blob must be of one length.
     const std::string name = fmt::format("{}{:06}", upload.id, number);
     std::string block = Azure::Core::Convert::Base64Encode({name.begin(), name.end()});
     auto body = azureBody(bytes);

@@ -11,7 +11,7 @@
 namespace sandur::storage {
 namespace {
 
-// Retry-After holds seconds, or a time such as "Mon, 01 Jan 2024 00:00:00 GMT".
+// Retry-After holds seconds, or a time such as "Mon, 01 Jan 2024 00:00:00 GMT" (RFC 9110, 10.2.3).
 std::chrono::milliseconds waitAskedBy(std::string_view header) {
   if (const auto seconds = parseNumber<uint32_t>(trim(header))) return std::chrono::seconds(*seconds);
   std::tm time{};
@@ -26,6 +26,7 @@ std::chrono::milliseconds waitAskedBy(std::string_view header) {
 RequestFailure::RequestFailure(int status, std::string code, bool expired, std::string_view retryAfterHeader)
     : status(status), code(std::move(code)), expired(expired), retryAfter(waitAskedBy(retryAfterHeader)) {}
 
+// S3's guide to conditional writes asks for a retry after 409 ConditionalRequestConflict.
 bool RequestFailure::isTransient() const {
   return status == kNoAnswer || status == 408 || status == 429 || (status >= 500 && status != 501) ||
          code == "RequestTimeout" || code == "ConditionalRequestConflict";

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cstdlib>
 
 #include "base/error.h"
@@ -57,8 +56,8 @@ std::string certificateFile(const Setting& named) {
 }
 
 bool isHostName(std::string_view name) {
-  return !name.empty() && std::ranges::all_of(name, [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '-' || c == '.' || c == '_';
+  return !name.empty() && std::ranges::all_of(name, [](char c) {
+    return isAsciiLetter(c) || isAsciiDigit(c) || c == '-' || c == '.' || c == '_';
   });
 }
 
