@@ -101,3 +101,6 @@ SELECT *, window(t, '1 hour 30 minutes') AS w FROM VALUES (TIMESTAMP_NTZ '1969-1
 SELECT window(t, '1 week').start AS s, window(t, '1 week').end FROM VALUES ('2024-05-05 10:00:00') v(t)
 SELECT window(t, '1.5 seconds') AS s FROM VALUES ('2024-05-05 10:00:01') v(t)
 SELECT 1 AS one, dept, count(1), round(sum(pay), 2) FROM emp GROUP BY ROLLUP(dept, one)
+-- The operations that a function is composed of are no expressions of the query, so a key does not stand for one.
+SELECT id, pmod(id, 3L), abs(id) FROM range(-4, 2) GROUP BY ROLLUP(id, id % 3L, id < 0L)
+SELECT a, size(a), aggregate(a, 0, (x, y) -> x + y) FROM VALUES (array(1, 2)), (NULL) AS t(a) GROUP BY ROLLUP(a, array_size(a), a IS NOT NULL)

@@ -42,3 +42,7 @@ SELECT count(DISTINCT r) FROM (SELECT rand() AS r FROM range(5)) CROSS JOIN rang
 SELECT count(DISTINCT r) FROM (SELECT rand() AS r, explode(array(1, 2, 3)) FROM range(5))
 SELECT count(*) FROM (SELECT * FROM emp ORDER BY rand() LIMIT 3)
 SELECT count(DISTINCT v) FROM (SELECT monotonically_increasing_id() AS v FROM emp)
+-- A composed function computes a random operand once, however often it reads it.
+SELECT count(*) FROM range(2000) WHERE abs(int(rand() * 200) - 100) < 0 OR pmod(int(rand() * 200) - 100, 7) NOT BETWEEN 0 AND 6
+-- Calls of one kernel that differ only in their types stay apart, also in a plan that is copied.
+WITH t AS (SELECT try_cast(s AS tinyint) AS a, try_cast(s AS int) AS b, upper(s) AS c FROM VALUES ('7'), ('300'), ('x') AS v(s)) SELECT * FROM t WHERE a IS NULL UNION ALL SELECT * FROM t WHERE b > 0 LIMIT 10
