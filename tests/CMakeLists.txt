@@ -1,10 +1,10 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
-file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cc)
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cc)
 add_executable(sandur_unit_tests ${unit_sources})
-target_include_directories(sandur_unit_tests PRIVATE unit)
-target_link_libraries(sandur_unit_tests PRIVATE sandur_shortcut sandur_folder sandur_sql GTest::gmock_main rapidcheck
+target_include_directories(sandur_unit_tests PRIVATE .)
+target_link_libraries(sandur_unit_tests PRIVATE sandur_session GTest::gmock_main rapidcheck
                                                 zstd::libzstd_shared Snappy::snappy)
 sandur_compile_together(sandur_unit_tests ${unit_sources})
 set_target_properties(sandur_unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

@@ -198,8 +198,6 @@ void requireRecordable(std::string_view location) {
        workspace, kOneLakeHost);
 }
 
-std::string decodeUrlPath(std::string_view path) { return percentDecode(path); }
-
 std::string child(std::string_view folder, std::string_view name) {
   std::string location;
   location.reserve(folder.size() + 1 + name.size());

@@ -35,9 +35,6 @@ std::string recordedForm(std::string_view location);
 // takes no space or the like in the name of a workspace.
 void requireRecordable(std::string_view location);
 
-// Turns each %XX into its byte, and leaves any other percent sign.
-std::string decodeUrlPath(std::string_view path);
-
 // These keep the spelling that they are given. The parent of a root is that root.
 std::string child(std::string_view folder, std::string_view name);
 std::string parentOf(std::string_view location);

@@ -53,7 +53,7 @@ def seeds(lake: Path, statements: list[str]) -> Iterator[tuple[str, bytes]]:
             yield "delta_log", commits[0] + commit
     for statement in statements:
         yield "sql", statement.encode()
-    for source in [*TESTS.rglob("test_*.py"), *TESTS.glob("unit/sql/*.cc")]:
+    for source in [*TESTS.rglob("test_*.py"), *TESTS.glob("sql/*.cc")]:
         for quoted in re.findall(
             rb'"((?:SELECT|WITH|CREATE|ALTER|INSERT|MERGE|SHOW|CALL) [^"\n]+)"', source.read_bytes()
         ):

@@ -24,6 +24,6 @@ add_custom_target(sandur_protocol_sources DEPENDS ${protocol_sources})
 add_library(sandur_protocol STATIC ${protocol_sources} "${generated}/status.pb.cc")
 target_include_directories(sandur_protocol SYSTEM PUBLIC "${generated}")
 target_link_libraries(sandur_protocol PUBLIC protobuf::libprotobuf)
-# Abseil's classes have another layout without NDEBUG. Plans are small, so this code needs no optimizing.
-target_compile_definitions(sandur_protocol PUBLIC NDEBUG)
+# Abseil's classes have another layout without NDEBUG, or under a sanitizer. Plans are small, so this code needs no optimizing.
+target_compile_definitions(sandur_protocol PUBLIC NDEBUG NDEBUG_SANITIZER)
 target_compile_options(sandur_protocol PRIVATE -O0 -w)

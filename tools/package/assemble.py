@@ -33,7 +33,7 @@ def stage(root: Path) -> None:
     subprocess.run(["strip", "--strip-unneeded", *files], check=True)
     for file in files:
         relocate.search_only(file, libraries)
-        relocate.forget_prefix(file, CHECKOUT / ".deps/env")
+        relocate.forget_prefix(file, (CHECKOUT / ".deps/env").resolve())
     relocate.use_system_terminals(libraries / "libtinfo.so.6")
 
 

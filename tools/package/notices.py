@@ -57,7 +57,7 @@ def _from_conda(prefix: Path, libraries: Iterable[str], folder: Path) -> list[tu
         path = Path(packages[name]["extracted_package_dir"], "info")
         if not path.is_dir():
             raise SystemExit(
-                f"conda's cache no longer has {name}'s licence. Delete .deps/env.done, and retry"
+                f"conda's cache no longer has {name}'s licence. Delete {prefix.resolve()}, and retry"
             )
         return path
 

@@ -58,7 +58,7 @@ FileTotals totalsOf(const std::vector<DataFile>& files) {
 
 class IcebergUpkeep final : public Upkeep {
  public:
-  explicit IcebergUpkeep(OpenTable table) : table_(std::move(table)) {}
+  explicit IcebergUpkeep(OpenTable table) : table_(std::move(table)) { table_.requireCatalog(); }
 
   Restoration restore(const Version& version, const std::string& branch) override {
     if (const std::string meant = branchToWrite(table_, branch); meant != kMainBranch) {

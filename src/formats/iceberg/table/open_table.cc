@@ -8,11 +8,14 @@
 
 namespace sandur::iceberg {
 
+void OpenTable::requireCatalog() const {
+  if (catalog) return;
+  fail(ErrorCode::kUnsupported, "{} can only be read; write to an Iceberg table by its name in a catalog",
+       shownName);
+}
+
 OpenTable OpenTable::writable() const {
-  if (!catalog) {
-    fail(ErrorCode::kUnsupported, "{} can only be read; write to an Iceberg table by its name in a catalog",
-         shownName);
-  }
+  requireCatalog();
   OpenTable result{*this,
                    relocate(*catalog, id, state, std::bind_front(copyPositionDeletes, services->parquet))};
   const TableMetadata& before = metadata();

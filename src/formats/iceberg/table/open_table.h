@@ -13,6 +13,8 @@ struct OpenTable : CatalogEntry {
   Table state;
 
   const TableMetadata& metadata() const { return *state.metadata; }
+  // Throws kUnsupported for a table that was opened by its path.
+  void requireCatalog() const;
   // See sandur::Table::prepareWrite.
   OpenTable writable() const;
   // Starts from writable().

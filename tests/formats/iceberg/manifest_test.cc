@@ -4,7 +4,6 @@
 #include <set>
 
 #include "base/ids.h"
-#include "failures.h"
 #include "formats/iceberg/avro/container.h"
 #include "formats/iceberg/manifest/avro_schemas.h"
 #include "formats/iceberg/manifest/manifest_reader.h"
@@ -13,6 +12,7 @@
 #include "formats/iceberg/scan/deletion_vector.h"
 #include "formats/iceberg/scan/file_filter.h"
 #include "storage/location.h"
+#include "support/failures.h"
 
 namespace sandur::iceberg {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <limits>
 
-#include "failures.h"
+#include "support/failures.h"
 
 namespace sandur::avro {
 namespace {

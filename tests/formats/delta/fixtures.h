@@ -9,10 +9,10 @@
 
 #include "base/error.h"
 #include "base/ids.h"
-#include "failures.h"
 #include "formats/delta/log.h"
 #include "json_records.h"
 #include "storage/location.h"
+#include "support/failures.h"
 
 namespace sandur::delta {
 

@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
-#include "failures.h"
 #include "formats/iceberg/avro/codec.h"
 #include "formats/iceberg/model/metadata_json.h"
 #include "formats/iceberg/model/single_value.h"
 #include "formats/iceberg/model/table.h"
+#include "support/failures.h"
 
 namespace sandur::iceberg {
 namespace {

@@ -1,5 +1,5 @@
 #include "formats/iceberg/commit/refs.h"
-#include "iceberg/commit_fixture.h"
+#include "formats/iceberg/commit_fixture.h"
 
 namespace sandur::iceberg {
 namespace {
