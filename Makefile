@@ -19,31 +19,29 @@ CPP_FILES = $(shell find include src tests -name '*.cc' -o -name '*.h')
 PYTEST = pytest --numprocesses=$(JOBS) --maxprocesses=4 --dist=loadfile
 BUILD_DEPS = .deps/env .deps/sources .deps/web
 TEST_DEPS = .deps/dev .deps/jars .deps/node .deps/powerbi browser
+# $(call build,PRESET,TARGET). Two makes may run at once, but not two ninjas in one folder.
+build = flock .deps/$(1).lock sh -ec 'cmake --preset $(1) --log-level=WARNING; cmake --build --preset $(1) --target $(2)'
 
 .PHONY: all demo package wheel package-check debug test test-sanitized test-all browser bench fuzz lint format clean
 .PHONY: $(BUILD_DEPS) $(TEST_DEPS) .deps/bench .deps/python3.11
 .NOTPARALLEL:
 
 all: $(BUILD_DEPS)
-	cmake --preset release --log-level=WARNING
-	cmake --build --preset release
+	$(call build,release,all)
 
 demo: $(BUILD_DEPS)
-	cmake --preset release --log-level=WARNING
-	cmake --build --preset release --target sandur
+	$(call build,release,sandur)
 	examples/demo.sh build/bin/sandur .deps/nycflights13 build/demo
 
 package wheel: $(BUILD_DEPS) .deps/python3.11
-	cmake --preset release --log-level=WARNING
-	cmake --build --preset release --target packaged
+	$(call build,release,packaged)
 	python tools/package/assemble.py wheel $(if $(filter package,$@),tarball)
 
 package-check: package .deps/dev
 	pytest tests/packages/check.py $(PYTEST_FLAGS)
 
 debug: $(BUILD_DEPS) .deps/dev
-	cmake --preset debug --log-level=WARNING
-	cmake --build --preset debug
+	$(call build,debug,all)
 
 # The unit tests, a share of the others and the fuzzers run under ASan and UBSan.
 test: all debug $(TEST_DEPS)

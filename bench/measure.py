@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Self
 
-from . import ROOT, SANDUR
+from . import BUILD, ROOT, SANDUR
 
 
 @dataclass
@@ -40,7 +40,7 @@ def process(
         with subprocess.Popen(
             list(map(str, [*launcher, *command])),
             cwd=cwd,
-            env={**os.environ, "PYTHONPATH": str(ROOT / "build/python"), **(env or {})},
+            env={**os.environ, "PYTHONPATH": str(BUILD / "python"), **(env or {})},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -24,7 +24,8 @@ namespace {
 constexpr int kFailed = 1;
 constexpr int kWrongCall = 2;
 
-// Every command's flags. CLI11 compiles slowly, so no other file includes it.
+// This folder is the command line. Each NAME_command.cc runs one command on a Session, and output.h prints
+// its rows. This file has every command's flags: CLI11 compiles slowly, so no other file includes it.
 class CommandLine {
  public:
   CommandLine() {

@@ -9,8 +9,11 @@
 #include "sql/ast.h"
 #include "table/type.h"
 
-// A model that was checked against its tables: every name in it exists, and is spelled as where it is
-// declared. docs/models.md describes the file.
+// This folder gives tables their meaning for reports. load.h reads a model file, init/ drafts one from the
+// tables, and query.h answers a question of a model by the SQL trees of translate.h.
+//
+// Below is a model that was checked against its tables: every name in it exists, and is spelled as where it
+// is declared. docs/models.md describes the file.
 namespace sandur::semantic {
 
 inline constexpr int kFormatVersion = 1;

@@ -12,7 +12,7 @@
 // src/storage is the one seam for all I/O, DuckDB's included. Start with ObjectStore here, and location.h for
 // how objects are named. openStore() routes each call to local/, or to remote/, which builds folders, retries
 // and conditional puts on the single requests of a Bucket (S3, Azure, OneLake). confined_store.h limits where
-// a server's clients reach. tests/unit/storage/contract_test.cc holds every store to the contracts below.
+// a server's clients reach. tests/storage/contract_test.cc holds every store to the contracts below.
 namespace sandur::storage {
 
 struct ObjectInfo {

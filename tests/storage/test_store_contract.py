@@ -1,4 +1,4 @@
-"""Runs the one contract suite, tests/unit/storage/contract_test.cc, on every store."""
+"""Runs the one contract suite, tests/storage/contract_test.cc, on every store."""
 
 import subprocess
 

@@ -6,6 +6,9 @@
 #include "semantic/query.h"
 #include "semantic/steps.h"
 
+// This folder shows a model to people. html/ is the report page, whose front end is in web/: Report answers
+// its calls (protocol.h), through server.h or ahead of time for one file. pbip/project.h exports the same
+// model as a Power BI project.
 namespace sandur::report {
 
 // A model's report, as a web page. Calls may come from any thread, and take turns.
