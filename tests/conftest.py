@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -9,10 +10,13 @@ import pytest
 pytest.register_assert_rewrite("judges", "support")
 
 from judges import Spark  # noqa: E402
+from judges.recorded import RecordedSpark  # noqa: E402
 from judges.spark import private_server  # noqa: E402
 from judges.twins import twins  # noqa: E402, F401
 from support import ROOT, Lake  # noqa: E402
 from support.needs import require  # noqa: E402
+
+pytest_plugins = ["support.sanitizers"]
 
 # No SDK in any test may find the machine's own credentials, or ask a metadata service for them.
 for name in [name for name in os.environ if name.startswith(("AWS_", "AZURE_"))]:
@@ -27,16 +31,55 @@ os.environ.update(
 # A shell makes its background jobs ignore Ctrl-C, and the tests that send one would then never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# With this set, each client would compile PySpark 4 again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+# The files that take longest start first, so that the workers end together.
+LONGEST = """
+    scale_out queries faults expressions schema_merge function_examples dataframes connect_server store_contract
+    shortcut_versions object_stores delta_reading read_files repeatable_frames report_page rest_kit row_changes
+    shortcut_columns random_statements
+"""
+
 
 def pytest_addoption(parser):
+    parser.addoption(
+        "--long", action="store_true", help="run the long forms, and renew Spark's recorded answers"
+    )
     parser.addoption("--seeds", default="0:2", metavar="FIRST:END", help="the seeds of the random tests")
-    parser.addoption("--steps", type=int, default=10, help="the statements in each random test")
+    parser.addoption("--steps", type=int, help="the statements in each random test")
+
+
+def pytest_configure(config):
+    if config.getoption("numprocesses", None) and "SANDUR_TEST_SPARK" not in os.environ:
+        # The workers share one JVM: a second would load and compile all the same classes again.
+        stack = ExitStack()
+        config.add_cleanup(stack.close)
+        os.environ["SANDUR_TEST_SPARK"] = str(stack.enter_context(private_server()))
+
+
+def pytest_collection_modifyitems(config, items):
+    if hasattr(config, "workerinput"):
+        places = {f"test_{name}": place for place, name in enumerate(LONGEST.split())}
+        items.sort(key=lambda item: places.get(item.path.stem, len(places)))
 
 
 def pytest_generate_tests(metafunc):
     if "random_seed" in metafunc.fixturenames:
         first, end = metafunc.config.getoption("seeds").split(":")
         metafunc.parametrize("random_seed", range(int(first), int(end)))
+
+
+@pytest.fixture(scope="session")
+def long(pytestconfig):
+    """Whether a test takes its long form. The short one makes the same checks, on fewer or smaller cases."""
+    return pytestconfig.getoption("long")
+
+
+@pytest.fixture(scope="session")
+def steps(pytestconfig, long):
+    """The number of statements in a random test."""
+    return pytestconfig.getoption("steps") or (10 if long else 5)
 
 
 @pytest.fixture
@@ -66,11 +109,11 @@ def corpus(shared):
 
 
 @pytest.fixture(scope="session")
-def spark_socket(tmp_path_factory):
+def spark_socket():
     if warm := os.environ.get("SANDUR_TEST_SPARK"):
         yield Path(warm)
     else:
-        with private_server(tmp_path_factory.mktemp("spark") / "spark.log") as socket:
+        with private_server() as socket:
             yield socket
 
 
@@ -85,4 +128,18 @@ def spark(spark_socket, lake):
 def module_spark(spark_socket, module_lake):
     """The same for `module_lake`."""
     with Spark(spark_socket, module_lake.path) as session:
+        yield session
+
+
+@pytest.fixture
+def recorded_spark(spark_socket, tmp_path_factory, long):
+    """A session that shares no files with the test, and so can give the answers of an earlier run."""
+    with RecordedSpark(spark_socket, tmp_path_factory.mktemp("recorded"), renew=long) as session:
+        yield session
+
+
+@pytest.fixture(scope="module")
+def module_recorded_spark(spark_socket, tmp_path_factory, long):
+    """The same for the tests of one file."""
+    with RecordedSpark(spark_socket, tmp_path_factory.mktemp("recorded"), renew=long) as session:
         yield session

@@ -16,6 +16,8 @@ from support.relay import refusal
 from support.stores import CLOUDS, STORES, StoredLake
 
 WORKERS = 2
+# Without --long, this is the distance between the faults that are tried, apart from those at a commit.
+STRIDE = 13
 OLD = [(1, 0), (2, 0), (3, 0)]
 SETUP = [
     "CREATE TABLE t (id int, n int) USING iceberg",
@@ -98,22 +100,26 @@ def check_faults(store, operation, folder, faults):
     return runs
 
 
-def calls_of(store, operation, folder):
+def sound_run(store, operation, folder):
     (run,) = check_faults(store, operation, folder / "sound", [(-1, "none")])
     assert run.status == 0, run.stderr
-    assert any(run.writes)
-    return run.writes
+    assert any(run.commits)
+    return run
 
 
 @pytest.mark.parametrize("operation", ["insert", "merge", "compaction", "sync"])
 @pytest.mark.parametrize("store", STORES)
-def test_a_fault_at_every_call(store, operation, tmp_path):
+def test_a_fault_at_every_call(store, operation, tmp_path, long):
+    sound = sound_run(store, operation, tmp_path)
     # A call that changes nothing is the same whether it fails before or after.
     faults = [
         (call, kind)
-        for call, writes in enumerate(calls_of(store, operation, tmp_path))
+        for call, writes in enumerate(sound.writes)
         for kind in (("before", "after", "lost") if writes else ("before",))
     ]
+    if not long:
+        sample = [*faults[random.Random(store + operation).randrange(STRIDE) :: STRIDE], faults[-1]]
+        faults = [fault for fault in faults if sound.commits[fault[0]] or fault in sample]
     with ThreadPoolExecutor(WORKERS) as pool:
         shares = pool.map(
             lambda n: check_faults(store, operation, tmp_path / str(n), faults[n::WORKERS]), range(WORKERS)
@@ -122,14 +128,15 @@ def test_a_fault_at_every_call(store, operation, tmp_path):
 
 
 def test_an_import_that_has_committed_is_not_reported_as_failed(tmp_path):
-    last = len(calls_of("local", "import", tmp_path)) - 1
+    last = len(sound_run("local", "import", tmp_path).writes) - 1
     (run,) = check_faults("local", "import", tmp_path, [(last, "before")])
     assert run.status == 0
     assert "Imported the files" in run.stderr
 
 
-def test_a_full_disk_is_a_clear_error(tmp_path):
-    calls = [call for call, writes in enumerate(calls_of("local", "insert", tmp_path)) if writes]
+def test_a_full_disk_is_a_clear_error(tmp_path, long):
+    calls = [call for call, writes in enumerate(sound_run("local", "insert", tmp_path).writes) if writes]
+    calls = calls if long else calls[::4]
     runs = check_faults("local", "insert", tmp_path, [(call, "full") for call in calls])
     assert {run.status for run in runs} == {0, 1}
     assert all("the disk is full" in run.stderr for run in runs if run.status == 1)
@@ -177,7 +184,8 @@ def steps_from(rows, numbers):
 
 
 @pytest.mark.parametrize(("store", "kills"), [("local", 40), ("azure", 30), ("s3", 30)])
-def test_kill_9_at_random_moments(store, kills, tmp_path):
+def test_kill_9_at_random_moments(store, kills, tmp_path, long):
+    kills = kills if long else kills // 5
     lake = prepare(store, "insert", tmp_path)
     chance, numbers, rows = random.Random(store), count(100), OLD
     while kills:

@@ -20,29 +20,32 @@ def at_once(work, count):
 
 
 @pytest.mark.parametrize("store", STORES)
-def test_racing_inserts_all_land_once_on_both_sides(store, tmp_path):
+def test_racing_inserts_all_land_once_on_both_sides(store, tmp_path, long):
+    each = 25 if long else 5
+    total = WRITERS * each
     lake = StoredLake(store, tmp_path)
     lake.sql("CREATE TABLE t (id int) USING iceberg", "CALL system.create_shortcut('t')")
     at_once(
-        lambda writer: lake.sql(*(f"INSERT INTO t VALUES ({writer * 25 + n})" for n in range(25))), WRITERS
+        lambda writer: lake.sql(*(f"INSERT INTO t VALUES ({writer * each + n})" for n in range(each))),
+        WRITERS,
     )
 
     table, shortcut, files = lake.queries(
         ["SELECT * FROM t", "SELECT * FROM delta.t", "SELECT file_path FROM t.files"]
     )
-    assert sorted(table) == sorted(shortcut) == [(n,) for n in range(200)]
+    assert sorted(table) == sorted(shortcut) == [(n,) for n in range(total)]
 
     commits = sorted(
         file for file in lake.fingerprint() if re.fullmatch(r"Tables/t/_delta_log/\d+\.json", file)
     )
-    assert commits == [f"Tables/t/_delta_log/{version:020}.json" for version in range(201)]
+    assert commits == [f"Tables/t/_delta_log/{version:020}.json" for version in range(total + 1)]
     added = []
     for commit in commits[1:]:
         actions = map(json.loads, lake.read(commit).splitlines())
         (path,) = [action["add"]["path"] for action in actions if "add" in action]
         added.append(PurePosixPath(path).name)
     assert sorted(added) == sorted(PurePosixPath(path).name for path in files.column(0))
-    assert lake.read("Files/iceberg/lake/t/metadata/version-hint.text") == b"201"
+    assert lake.read("Files/iceberg/lake/t/metadata/version-hint.text") == str(total + 1).encode()
     if store == "local":
         assert (
             sorted(pyiceberg_rows(lake.table_path("t")))

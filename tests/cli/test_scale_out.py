@@ -67,7 +67,8 @@ def lines(output):
     return re.sub(r'"snapshot_id":\d+(,"committed_at":"[^"]+")?', "", output).splitlines()
 
 
-def test_one_script_embedded_and_on_a_cluster(tmp_path):
+def test_one_script_embedded_and_on_a_cluster(tmp_path, long):
+    workers = 2 if long else 1
     embedded, clustered = sales(tmp_path / "embedded"), sales(tmp_path / "clustered")
     expected = embedded.run("sql", "--format=jsonl", stdin=SCRIPT).stdout
 
@@ -78,12 +79,12 @@ def test_one_script_embedded_and_on_a_cluster(tmp_path):
         "spark.sql.ansi.enabled": "true",  # which the embedded engine refuses
         "spark.eventLog.enabled": "true",
         "spark.eventLog.dir": str(events),
-        "spark.cores.max": "2",
+        "spark.cores.max": str(workers),
         "spark.scheduler.minRegisteredResourcesRatio": "1",
         "spark.scheduler.maxRegisteredResourcesWaitingTime": "300s",
     }
     failing = "  SELECT raise_error('out of ' || city) FROM daily; DROP TABLE daily"
-    with standalone(tmp_path / "cluster", workers=2) as master:
+    with standalone(tmp_path / "cluster", workers) as master:
         done = clustered.run(
             "sql", "--format=jsonl", f"--master={master}", stdin=SCRIPT + failing, conf=conf, status=1
         )
@@ -95,7 +96,7 @@ def test_one_script_embedded_and_on_a_cluster(tmp_path):
 
     # A worker has a folder for each of its executors.
     tasks = finished_tasks(events)
-    for worker in ("worker0", "worker1"):
+    for worker in (f"worker{number}" for number in range(workers)):
         assert sum(tasks[executor.name] for executor in (tmp_path / "cluster" / worker).glob("app-*/*")) > 0
 
     for table, shortcut, count in [

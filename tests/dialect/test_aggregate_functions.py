@@ -8,6 +8,8 @@ from judges.expressions import Domain, Judge
 from judges.samples import listed, texts, words
 from support.rows import Failure
 
+pytestmark = pytest.mark.sanitized
+
 DOMAINS = {
     "i": Domain("int", words("0 1 -1 2 3 5 8 100 -2147483648 2147483647")),
     "k": Domain("tinyint", words("0 1 2 3")),
@@ -87,9 +89,9 @@ FRAMES = [
 
 
 @pytest.fixture(scope="module")
-def check(module_lake, module_spark):
+def check(module_lake, module_recorded_spark):
     """Compares the types and values of calls. The first column of `shape` tells its rows apart."""
-    judge = Judge(module_lake, module_spark, DOMAINS)
+    judge = Judge(module_lake, module_recorded_spark, DOMAINS)
 
     def compare(shape, calls, rounded=False):
         inner = shape.format(", ".join(calls))
@@ -100,7 +102,7 @@ def check(module_lake, module_spark):
         assert not isinstance(ours, Failure), ours
         wrong = {
             calls[index // 2]: (mine, other)
-            for rows in zip(ours, module_spark.sql(query), strict=True)
+            for rows in zip(ours, module_recorded_spark.sql(query), strict=True)
             for index, (mine, other) in enumerate(zip(*rows, strict=True))
             if mine != other and not (rounded and index % 2 and is_close(mine, other))
         }

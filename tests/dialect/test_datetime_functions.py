@@ -5,6 +5,8 @@ import pytest
 from judges.expressions import Domain, Judge
 from judges.samples import assert_agree, listed, quoted, texts, words
 
+pytestmark = pytest.mark.sanitized
+
 DAYS = words("""
     1970-01-01 1969-12-31 2024-02-29 2023-02-28 2024-01-31 2024-03-31 2024-04-30 2021-01-03 2020-12-31
     2018-12-31 2024-03-10 2024-11-03 2018-11-04 1582-10-04 1582-10-10 1582-10-15 0001-01-01 1000-03-01
@@ -223,15 +225,15 @@ READINGS = {
 
 
 @pytest.fixture(scope="module")
-def judge(module_lake, module_spark):
-    return Judge(module_lake, module_spark, DOMAINS)
+def judge(module_lake, module_recorded_spark):
+    return Judge(module_lake, module_recorded_spark, DOMAINS)
 
 
 @pytest.fixture
-def zone(request, module_lake, module_spark):
+def zone(request, module_lake, module_recorded_spark):
     setting = {"spark.sql.session.timeZone": request.param}
     module_lake.conf.update(setting)
-    module_spark.configure(setting)
+    module_recorded_spark.configure(setting)
 
 
 @pytest.mark.parametrize(
@@ -283,13 +285,15 @@ def test_reading_by_pattern(judge, zone):
         ("INTERVAL 1 DAY / 0", "try_divide"),
     ],
 )
-def test_what_spark_refuses_is_an_error_that_names_the_cause(lake, spark, call, named):
-    spark.fails(f"SELECT {call}")
+def test_what_spark_refuses_is_an_error_that_names_the_cause(lake, recorded_spark, call, named):
+    recorded_spark.fails(f"SELECT {call}")
     assert named in lake.fails(f"SELECT {call}")
 
 
-def test_the_time_parser_policy(lake, spark):
+def test_the_time_parser_policy(lake, recorded_spark):
     query = "SELECT to_date('2024-1-5', 'yyyy-MM-dd')"
     policy = "SET spark.sql.legacy.timeParserPolicy="
-    assert lake.sql(policy + "CORRECTED", query) == spark.sql(policy + "CORRECTED", query) == [(None,)]
+    assert (
+        lake.sql(policy + "CORRECTED", query) == recorded_spark.sql(policy + "CORRECTED", query) == [(None,)]
+    )
     assert "LEGACY is not supported" in lake.fails(policy + "LEGACY", query)

@@ -5,6 +5,8 @@ import pytest
 from judges.expressions import Domain, Judge
 from judges.samples import assert_agree, listed, quoted, texts, words
 
+pytestmark = pytest.mark.sanitized
+
 DOMAINS = {
     "s": texts("", "a", "é", "abcd", "a b+c/d~*", "氷河😀", "x" * 57, "long " * 30, "%41", "Straße"),
     "e": texts(
@@ -122,8 +124,8 @@ FORMATS = {
 
 
 @pytest.fixture(scope="module")
-def judge(module_lake, module_spark):
-    return Judge(module_lake, module_spark, DOMAINS)
+def judge(module_lake, module_recorded_spark):
+    return Judge(module_lake, module_recorded_spark, DOMAINS)
 
 
 def agree_on_columns_and_constants(judge, calls):
@@ -210,6 +212,6 @@ def test_iceberg_transforms(judge):
         ("hash(map(1, 2))", "map"),
     ],
 )
-def test_what_spark_refuses_is_an_error_that_names_the_cause(lake, spark, call, named):
-    spark.fails(f"SELECT {call}")
+def test_what_spark_refuses_is_an_error_that_names_the_cause(lake, recorded_spark, call, named):
+    recorded_spark.fails(f"SELECT {call}")
     assert named in lake.fails(f"SELECT {call}")

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from judges import Spark
 from judges.expressions import Domain, Judge
-from support import Failure, Lake, assert_same_rows
+from support import Failure, assert_same_rows
+
+pytestmark = pytest.mark.sanitized
 
 FOLDER = Path(__file__).parent / "expressions"
 
@@ -36,8 +37,8 @@ FILES = ["arithmetic", "logic", "casts", "strings", "collections"]
 
 
 @pytest.fixture(scope="module")
-def judge(module_lake, module_spark):
-    return Judge(module_lake, module_spark, DOMAINS)
+def judge(module_lake, module_recorded_spark):
+    return Judge(module_lake, module_recorded_spark, DOMAINS)
 
 
 def assert_agree(judge, expressions):
@@ -78,33 +79,33 @@ def test_coercion_of_every_two_types(judge, form):
     assert_agree(judge, judge.accepted([form.format(a, f"{b}2") for a, b in pairs]))
 
 
-def test_conditions_choose_the_same_rows(judge, module_spark):
+def test_conditions_choose_the_same_rows(judge, module_recorded_spark):
     """A comparison with a constant reaches the scan, where it takes another path."""
     conditions = [text for line in lines("logic.sql")[2:7] for text in line.split(" ; ")]
     queries = [f"SELECT id FROM awkward_view WHERE {condition}" for condition in conditions]
-    (expected,) = module_spark.queries([f"SELECT id, {', '.join(conditions)} FROM awkward_view"])
+    (expected,) = module_recorded_spark.queries([f"SELECT id, {', '.join(conditions)} FROM awkward_view"])
     for index, (query, ours) in enumerate(zip(queries, judge.ours(queries), strict=True), 1):
         assert not isinstance(ours, Failure), query
         assert sorted(ours.column()) == sorted(row[0] for row in expected if row[index]), query
 
 
-def test_casts_follow_the_sessions_zone(tmp_path, spark_socket):
-    lake = Lake(tmp_path / "lake")
-    with Spark(spark_socket, lake.path) as spark:
-        judge = Judge(lake, spark, {name: DOMAINS[name] for name in ("day", "dt", "ts", "ntz")})
-        casts = [
-            f"CAST({a} AS {DOMAINS[b].type})" for a in ("day", "dt", "ts", "ntz") for b in ("dt", "ts", "ntz")
-        ]
-        for zone in ("America/New_York", "+05:30"):
-            lake.conf["spark.sql.session.timeZone"] = zone
-            spark.configure(lake.conf)
-            assert_agree(judge, [*casts, "dt < ts", "ntz = ts", "dt = TIMESTAMP '2024-02-29'", "bigint(ts)"])
+def test_casts_follow_the_sessions_zone(lake, recorded_spark):
+    judge = Judge(lake, recorded_spark, {name: DOMAINS[name] for name in ("day", "dt", "ts", "ntz")})
+    casts = [
+        f"CAST({a} AS {DOMAINS[b].type})" for a in ("day", "dt", "ts", "ntz") for b in ("dt", "ts", "ntz")
+    ]
+    for zone in ("America/New_York", "+05:30"):
+        lake.conf["spark.sql.session.timeZone"] = zone
+        recorded_spark.configure(lake.conf)
+        assert_agree(judge, [*casts, "dt < ts", "ntz = ts", "dt = TIMESTAMP '2024-02-29'", "bigint(ts)"])
 
 
-def test_what_spark_refuses_is_refused_with_the_reason(judge, module_spark):
+def test_what_spark_refuses_is_refused_with_the_reason(judge, module_recorded_spark):
     expressions, reasons = zip(*(line.split(" -- ") for line in lines("refused.sql")), strict=True)
     queries = [f"SELECT {expression} FROM awkward_view" for expression in expressions]
-    outcomes = zip(expressions, reasons, judge.ours(queries), module_spark.attempt(queries), strict=True)
+    outcomes = zip(
+        expressions, reasons, judge.ours(queries), module_recorded_spark.attempt(queries), strict=True
+    )
     wrong = [
         f"{expression}\nSandur: {str(ours)[:300]}\nSpark:  {str(theirs)[:300]}"
         for expression, reason, ours, theirs in outcomes
@@ -132,14 +133,14 @@ def test_what_cannot_be_exact_is_refused_by_name(judge):
         assert reason in outcome.message
 
 
-def test_json_lines_spell_every_type(judge, module_spark):
+def test_json_lines_spell_every_type(judge, module_recorded_spark):
     # PySpark cannot collect intervals. Java spells some doubles, such as 2e23, with more digits than Python.
     columns = ", ".join(name for name in DOMAINS if name not in ("ym", "ds", "d"))
     query = f"SELECT if(d IN (2e23, 4.9e-324), NULL, d), {columns} FROM awkward_view"
-    assert_same_rows(judge.ours([query])[0], module_spark.sql(query))
+    assert_same_rows(judge.ours([query])[0], module_recorded_spark.sql(query))
 
 
-def test_many_rows(judge, module_spark):
+def test_many_rows(judge, module_recorded_spark):
     """Several vectors of rows, after a join and a filter, with doubles of many sizes."""
     reals = ["exp", "expm1", "ln", "log1p", "log10", "cbrt", "asin", "acos", "atan", "sinh", "cosh", "tanh"]
     expressions = [
@@ -167,7 +168,7 @@ def test_many_rows(judge, module_spark):
     )
     sums = ", ".join(f"sum(crc32(string({expression})))" for expression in expressions)
     query = f"SELECT {sums} FROM ({rows}) WHERE (id + k) % 7 > 0"
-    ((ours,),), (theirs,) = judge.ours([query]), module_spark.sql(query)
+    ((ours,),), (theirs,) = judge.ours([query]), module_recorded_spark.sql(query)
     assert dict(zip(expressions, ours, strict=True)) == dict(zip(expressions, theirs, strict=True))
 
 

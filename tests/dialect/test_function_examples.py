@@ -7,10 +7,16 @@ To run some functions only, and see what is refused:
 
 import os
 import re
+from pathlib import Path
+
+import pytest
 
 from support import Failure, same_rows
+from support.known import assert_only_known_failures
 
-LEAST_SUPPORTED = 280
+pytestmark = pytest.mark.sanitized
+
+UNSUPPORTED = Path(__file__).with_name("unsupported_functions.txt")
 
 # Two runs of Spark itself differ on these, so only the types and the number of rows are compared.
 VARYING = re.compile(
@@ -64,11 +70,13 @@ def agrees(query, ours, types, answer):
     return same_rows(ours, expected)
 
 
-def test_no_example_gives_another_answer(lake, spark):
+def test_no_example_gives_another_answer(lake, recorded_spark):
     wanted = os.environ.get("SANDUR_FUNCTIONS", "").split()
-    examples = {name: example_queries(text) for name, text in spark.python(FETCH, wanted=wanted).items()}
+    examples = {
+        name: example_queries(text) for name, text in recorded_spark.python(FETCH, wanted=wanted).items()
+    }
     queries = list(dict.fromkeys(query for listed in examples.values() for query in listed))
-    theirs = spark.python(ANSWER, queries=queries)
+    theirs = recorded_spark.python(ANSWER, queries=queries)
     texts = [theirs[query][0] if theirs[query] else query for query in queries]
     ours = dict(zip(queries, lake.attempt(texts), strict=True))
     answered = [query for query in queries if not isinstance(ours[query], Failure)]
@@ -97,4 +105,9 @@ def test_no_example_gives_another_answer(lake, spark):
         f"{query}\nSandur: {ours[query]} {types.get(query, '')}\nSpark:  {theirs[query]}"
         for query in sorted(wrong)
     )
-    assert wanted or supported >= LEAST_SUPPORTED
+    if not wanted:
+        assert supported
+        reasons = {
+            name: ours[query].message for name in examples for query in examples[name] if query in refused
+        }
+        assert_only_known_failures(reasons, UNSUPPORTED)

@@ -8,6 +8,8 @@ from judges.expressions import Domain, Judge
 from judges.samples import assert_agree, listed, quoted, texts, words
 from support import assert_same_rows
 
+pytestmark = pytest.mark.sanitized
+
 DOCUMENTS = [
     '{"a":1,"b":"x","c":{"a":2,"b":[1,2]},"d":[{"a":1},{"a":null},{"b":"y"}]}',
     '{ "b" : "é\\u00e9\\n\\"\\/😀\\ud83d\\ude00", "c":{"b":"😀\\u0001"}, "d":["😀",["😀"]] }',
@@ -105,11 +107,11 @@ OPTIONS = words("""
 
 
 @pytest.fixture(scope="module")
-def judge(module_lake, module_spark):
+def judge(module_lake, module_recorded_spark):
     zone = {"spark.sql.session.timeZone": "America/Los_Angeles"}
     module_lake.conf.update(zone)
-    module_spark.configure(zone)
-    return Judge(module_lake, module_spark, DOMAINS)
+    module_recorded_spark.configure(zone)
+    return Judge(module_lake, module_recorded_spark, DOMAINS)
 
 
 def test_paths(judge):
@@ -117,9 +119,9 @@ def test_paths(judge):
     assert_agree(judge, [*calls, "get_json_object(j, p)", "json_array_length(j)", "json_object_keys(j)"])
 
 
-def test_json_tuple(judge, module_spark):
+def test_json_tuple(judge, module_recorded_spark):
     query = "SELECT id, json_tuple(j, 'a', 'c', string(NULL), 'b', 'a', s) FROM awkward_view"
-    assert_same_rows(judge.ours([query])[0], module_spark.sql(query))
+    assert_same_rows(judge.ours([query])[0], module_recorded_spark.sql(query))
 
 
 def test_from_json(judge):

@@ -27,11 +27,13 @@ def examples(page, language):
         ("docs/shortcuts.md", "SELECT count(*) FROM delta.glaciers VERSION AS OF 0", [(2,)]),
     ],
 )
+@pytest.mark.sanitized
 def test_the_sql_examples_run(lake, page, query, rows):
     lake.run("sql", stdin=examples(page, "sql"))
     assert lake.sql(query) == rows
 
 
+@pytest.mark.sanitized
 def test_the_readme_leads_to_a_report(lake):
     lake.run("sql", stdin=examples("README.md", "sql"))
     text = (ROOT / "README.md").read_text(encoding="utf-8")

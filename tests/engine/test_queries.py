@@ -11,6 +11,8 @@ import pytest
 
 from support import Failure, same_rows
 
+pytestmark = pytest.mark.sanitized
+
 FOLDER = Path(__file__).parent / "queries"
 
 
@@ -23,11 +25,11 @@ TOPICS = sorted({path.stem for path in FOLDER.glob("*.sql")} - {"setup", "refuse
 
 
 @pytest.fixture(scope="module")
-def judge(module_lake, module_spark):
+def judge(module_lake, module_recorded_spark):
     views = statements("setup")
     module_lake.queries([view.replace("TEMP VIEW", "TABLE", 1) for view in views])
-    module_spark.queries(views)
-    return module_spark
+    module_recorded_spark.queries(views)
+    return module_recorded_spark
 
 
 @pytest.fixture(scope="module")

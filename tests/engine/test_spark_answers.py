@@ -2,7 +2,11 @@
 
 import json
 
+import pytest
+
 from support import Failure
+
+pytestmark = pytest.mark.sanitized
 
 
 def test_every_query_gives_sparks_answer(lake, shared):

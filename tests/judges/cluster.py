@@ -15,14 +15,16 @@ from pathlib import Path
 from support.connect import PACKAGE
 from support.lake import BINARY, ROOT
 
+from .spark import QUICK_JVM, SMALL_DATA
+
 _SPARK_HOME = Path(str(distribution("pyspark").locate_file("pyspark")))
-_QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 _START_SECONDS = 300
 
 ENVIRONMENT = {
     "JAVA_HOME": str(ROOT / ".deps/env/lib/jvm"),
     "PYSPARK_PYTHON": sys.executable,
     "SPARK_LOCAL_IP": "127.0.0.1",
+    "SPARK_LAUNCHER_OPTS": QUICK_JVM,
     "LC_ALL": "C.UTF-8",
     # In its usual place, the program must find the package by itself.
     **({} if BINARY.parents[1] / "python" == PACKAGE else {"PYTHONPATH": str(PACKAGE)}),
@@ -36,8 +38,9 @@ DRIVER = {
     # Only keys that a test gives, never the machine's own.
     "spark.hadoop.fs.s3a.aws.credentials.provider": "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
     # The rest suits small queries.
-    "spark.driver.extraJavaOptions": _QUICK_JVM,
-    "spark.executor.extraJavaOptions": _QUICK_JVM,
+    "spark.driver.extraJavaOptions": QUICK_JVM,
+    "spark.executor.extraJavaOptions": QUICK_JVM,
+    **SMALL_DATA,
     "spark.sql.shuffle.partitions": "2",
     "spark.sql.codegen.wholeStage": "false",
     "spark.databricks.delta.snapshotPartitions": "1",
@@ -49,7 +52,7 @@ def standalone(folder: Path, workers: int) -> Iterator[str]:
     """Gives the master's URL. Each worker has one core. The daemons' pages cannot be turned off."""
     folder.mkdir()
     environment = {**os.environ, **ENVIRONMENT, "SPARK_HOME": str(_SPARK_HOME)}
-    environment.update(SPARK_DAEMON_JAVA_OPTS=_QUICK_JVM, SPARK_SCALA_VERSION="2.12")
+    environment.update(SPARK_DAEMON_JAVA_OPTS=QUICK_JVM, SPARK_SCALA_VERSION="2.12")
     with ExitStack() as daemons:
 
         def start(name: str, main: str, *arguments: str) -> Path:

@@ -3,6 +3,7 @@
 import contextlib
 import datetime
 import io
+import tempfile
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,19 @@ from pyspark.sql import Row, SparkSession, Window, functions, types
 from support.lake import ROOT
 
 PEOPLE = "id int, name string, dept string, pay double, born date, tags array<string>, home struct<city: string, zip: int>"
+
+FILES = {
+    "cells.csv": """code,n,x,day,at,ok,big,text
+007,1,1.5,2024-02-29,2024-02-29 10:00:00,true,3000000000,"a,b"
+12,x,2,2024-03-01,2024-03-01,FALSE,1,
+""",
+    "rows.json": '{"b": "x", "a": 1, "s": {"z": [1.5], "y": true}}\n{"a": 2, "day": "2024-01-01"}\n',
+    **{
+        f"{kind}/{part}/rows.{kind}": text
+        for kind, text in (("csv", "a\n1\n"), ("json", '{"a": 1}\n'))
+        for part in ("year=2023/open=true", "year=2024/open=false")
+    },
+}
 
 
 def programs() -> list[str]:
@@ -52,7 +66,14 @@ def _outcome(program: str, names: dict[str, Any]) -> Any:
         return {"raised": type(error).__name__, "message": str(error)[:300]}
 
 
-def outcomes(spark: SparkSession, files: Path) -> list[Any]:
-    """For each program its columns and rows, or its value and output, or its exception."""
-    names = _names(spark, files)
-    return [_outcome(program, names) for program in programs()]
+def outcomes(spark: SparkSession, programs: list[str], parent: str | None = None) -> list[Any]:
+    """For each program its columns and rows, or its value and output, or its exception.
+
+    The files that they read are made in a new folder of `parent`.
+    """
+    with tempfile.TemporaryDirectory(dir=parent) as files:
+        for name, text in FILES.items():
+            Path(files, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(files, name).write_text(text)
+        names = _names(spark, Path(files))
+        return [_outcome(program, names) for program in programs]

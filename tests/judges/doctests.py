@@ -1,6 +1,6 @@
 """Runs PySpark's own doctests against a Spark Connect server: python -m judges.doctests URL [MODULE...]
 
-Prints one JSON line for each module, with its counts and the examples that gave another value.
+Prints one JSON line for each module, with its counts and the examples that did not pass.
 """
 
 import doctest
@@ -30,27 +30,28 @@ def in_any_order(text: str) -> list[str]:
 
 
 class Tally(doctest.DocTestRunner):
-    """Once an example has been refused, the rest of its docstring may fail for lack of what it made."""
+    """Names a failure as in "functions.sum 2: refused": the docstring, the example's number, and the kind.
+
+    An example that differs only as in_any_order allows counts as passed, since Spark promises no more.
+    Once an example has been refused, the rest of its docstring may fail for lack of what it made.
+    """
 
     def __init__(self) -> None:
         super().__init__(optionflags=FLAGS)
         self.passed = 0
-        self.reordered: list[str] = []
-        self.refused: list[str] = []
-        self.wrong: list[str] = []
+        self.failed: dict[str, str] = {}
         self._broken: set[str] = set()
 
     def report_success(self, out: Out, test: doctest.DocTest, example: doctest.Example, got: str) -> None:
         self.passed += 1
 
     def report_failure(self, out: Out, test: doctest.DocTest, example: doctest.Example, got: str) -> None:
-        name = test.name.rpartition(".")[2]
         if in_any_order(got) == in_any_order(example.want) and not re.search(r"sort|orderBy", example.source):
-            self.reordered.append(name)
+            self.passed += 1
         elif example.exc_msg and got.startswith("Traceback") and "not supported" in got:
-            self.refused.append(f"{name}: {got.splitlines()[-1]}")
+            self._note(test, example, "refused", got.splitlines()[-1])
         else:
-            self.wrong.append(f"{name}: {example.source}expected\n{example.want}got\n{got[-1500:]}")
+            self._note(test, example, "differs", f"expected\n{example.want}got\n{got[-1500:]}")
 
     def report_unexpected_exception(
         self,
@@ -59,12 +60,17 @@ class Tally(doctest.DocTestRunner):
         example: doctest.Example,
         exc_info: tuple[type[BaseException], BaseException, TracebackType],
     ) -> None:
-        message = f"{test.name.rpartition('.')[2]}: {exc_info[0].__name__}: {exc_info[1]}"[:300]
+        message = f"{exc_info[0].__name__}: {exc_info[1]}"[:300]
         if test.name in self._broken or re.search("not supported|not implemented", message, re.IGNORECASE):
             self._broken.add(test.name)
-            self.refused.append(message)
+            self._note(test, example, "refused", message)
         else:
-            self.wrong.append(message)
+            self._note(test, example, "raises", message)
+
+    def _note(self, test: doctest.DocTest, example: doctest.Example, kind: str, detail: str) -> None:
+        number = next(number for number, each in enumerate(test.examples, 1) if each is example)
+        name = test.name.removeprefix("pyspark.sql.connect.")
+        self.failed[f"{name} {number}: {kind}"] = example.source + detail
 
 
 def run(spark: SparkSession, name: str) -> dict[str, Any]:
@@ -73,13 +79,7 @@ def run(spark: SparkSession, name: str) -> dict[str, Any]:
     tally = Tally()
     for test in doctest.DocTestFinder().find(module, globs=names):
         tally.run(test, out=lambda _: None)
-    outcome = {
-        "passed": tally.passed,
-        "reordered": tally.reordered,
-        "refused": tally.refused,
-        "wrong": tally.wrong,
-    }
-    return {"module": name, "examples": tally.tries, **outcome}
+    return {"module": name, "examples": tally.tries, "passed": tally.passed, "failures": tally.failed}
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from itertools import batched
 from support.lake import Lake
 from support.rows import Failure, Rows
 
-from .spark import Spark
+from .recorded import RecordedSpark
 
 ROWS = 160
 _BATCH = 40
@@ -52,9 +52,9 @@ class _Answer:
 
 
 class Judge:
-    """Has Spark write the table into `lake`."""
+    """Has Spark write the table, and gives `lake` a copy."""
 
-    def __init__(self, lake: Lake, spark: Spark, domains: Mapping[str, Domain]):
+    def __init__(self, lake: Lake, spark: RecordedSpark, domains: Mapping[str, Domain]):
         self._lake, self._spark = lake, spark
         self._cells: dict[str, list[str]] = {}
         arrays, stored, shown = [], [], []
@@ -76,6 +76,7 @@ class Judge:
             f"CREATE TABLE awkward USING iceberg AS SELECT id, {', '.join(stored)} FROM ({source})",
             self._view,
         )
+        spark.copy_tables(lake.path)
 
     def ours(self, queries: Sequence[str]) -> list[Rows | Failure]:
         return self._lake.attempt(queries, [self._view])

@@ -1,6 +1,7 @@
 """Reads of plain files that run in any SparkSession, and generators of such reads."""
 
 import json
+import tempfile
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -51,6 +52,12 @@ def outcomes(spark: Any, reads: list[dict[str, Any]]) -> list[Any]:
         except Exception as error:
             found.append(str(error)[:600])
     return found
+
+
+def outcomes_of_own_files(spark: Any, reads: list[tuple[Any, ...]]) -> list[Any]:
+    """The same for the fields of each Read, whose files it writes by itself."""
+    with tempfile.TemporaryDirectory() as folder:
+        return outcomes(spark, [Read(*read).save(Path(folder, str(n))) for n, read in enumerate(reads)])
 
 
 CELLS = {

@@ -16,7 +16,22 @@ from support.rows import Failure, Rows
 
 CATALOG = "hadoop_catalog"
 
+# Most of the time of a JVM here goes to loading classes. Hadoop also starts chmod for each file that it writes.
+QUICK_JVM = (
+    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MetaspaceSize=400m -XX:+UnlockDiagnosticVMOptions "
+    "-XX:-BytecodeVerificationRemote -Djdk.lang.Process.launchMechanism=VFORK"
+)
+SMALL_DATA = {
+    "spark.broadcast.blockSize": "64k",
+    "spark.broadcast.compress": "false",
+    "spark.buffer.pageSize": "1m",
+    "spark.shuffle.compress": "false",
+}
+
 _BY_PATH = re.compile(r"(?<![\w.`])(delta|parquet|csv|json)\.`([^`]+)`", re.IGNORECASE)
+
+
+Request = tuple[Any, ...]  # the name of a method of spark_server.Session, and its arguments
 
 
 class SparkError(Exception):
@@ -100,17 +115,20 @@ class Spark:
 
     def _request(self, *request: object) -> Any:
         __tracebackhide__ = True
-        self._connection.send(request)
-        reply = self._connection.recv()
+        reply = self._exchange(request)
         if isinstance(reply, Failure):
             raise SparkError(reply.message)
         return reply
 
+    def _exchange(self, request: Request) -> Any:
+        self._connection.send(request)
+        return self._connection.recv()
+
 
 @contextmanager
-def private_server(log: Path) -> Iterator[Path]:
-    """Starts a Spark that ends with this block or this process, and gives its socket."""
-    with tempfile.TemporaryDirectory() as folder, log.open("w") as errors:
+def private_server() -> Iterator[Path]:
+    """Gives the socket of a Spark that ends with this block or this process."""
+    with tempfile.TemporaryDirectory() as folder, (log := Path(folder, "log")).open("w") as errors:
         socket = Path(folder) / "spark.sock"
         with subprocess.Popen(
             [sys.executable, "-m", "judges.spark_server", socket, "--until-end-of-input"],

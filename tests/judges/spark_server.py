@@ -1,6 +1,7 @@
 """One local Spark with Iceberg and Delta, which gives each connection to a Unix socket its own session.
 
-The tests start one by themselves. To keep a warm one between runs:
+The JVM starts with the first connection. The tests start one server for all their workers.
+To keep a warm one between runs:
 
     (cd tests && ../.deps/env/bin/python -m judges.spark_server /tmp/spark.sock) &
     SANDUR_TEST_SPARK=/tmp/spark.sock .deps/env/bin/pytest
@@ -8,12 +9,14 @@ The tests start one by themselves. To keep a warm one between runs:
 
 import argparse
 import os
+import re
 import signal
 import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC
 from multiprocessing.connection import Connection, Listener
 from pathlib import Path
@@ -24,8 +27,11 @@ from pyspark.sql import DataFrame, SparkSession, types
 from support.lake import ROOT
 from support.rows import Failure, Rows, plain, plain_map, plain_struct, shortest_float32
 
+from .recorded import judge_digest
+from .spark import QUICK_JVM, SMALL_DATA
+
 SETTINGS = {
-    "spark.master": "local[2]",
+    "spark.master": "local[4]",
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.memory": "4g",
@@ -37,8 +43,10 @@ SETTINGS = {
     # Only keys that a test gives, never the machine's own.
     "spark.hadoop.fs.s3a.aws.credentials.provider": "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
     # The rest suits many small queries: compiling costs more than it saves, and so do tasks.
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m "
-    "-XX:+UseSerialGC -Xms1g",
+    "spark.driver.extraJavaOptions": f"{QUICK_JVM} -XX:ReservedCodeCacheSize=512m -Xms2g -Xmn1g "
+    "-XX:+UseTransparentHugePages -XX:+ExitOnOutOfMemoryError",
+    **SMALL_DATA,
+    "spark.sql.maxPlanStringLength": "0",
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
     "spark.ui.retainedJobs": "10",
@@ -48,6 +56,7 @@ SETTINGS = {
     "spark.default.parallelism": "1",
     "spark.sql.shuffle.partitions": "1",
     "spark.sql.adaptive.enabled": "false",
+    # Expressions stay compiled: Spark's interpreter gives other values, as for levenshtein(a, b, NULL).
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.codegen.cache.maxEntries": "2000",
     "spark.databricks.delta.snapshotPartitions": "1",
@@ -93,8 +102,11 @@ class Session:
         self._jvm = cast(Any, root._jvm)
         # Iceberg and Delta look for the session of the calling thread.
         self._jvm.org.apache.spark.sql.SparkSession.setActiveSession(self._spark._jsparkSession)
-        # All sessions share one cache, and while it holds anything Spark fails on SHOW CURRENT NAMESPACE.
-        self._spark.catalog.clearCache()
+
+    def identify(self) -> str:
+        """The judge's digest as it was when this server started. Fails if the JVM has died."""
+        self._jvm.System.nanoTime()
+        return judge_digest()
 
     def attempt(self, statements: list[str]) -> list[Rows | Failure]:
         return [self._outcome(statement) for statement in statements]
@@ -125,13 +137,49 @@ class Session:
             return Failure(describe(error))
 
 
-def serve(root: SparkSession, connection: "Connection[Any, Any]") -> None:
+class Turns:
+    """Requests run side by side, but one that caches runs alone, and its cache is cleared after it.
+
+    All sessions share one cache, and while it holds anything Spark fails on SHOW CURRENT NAMESPACE.
+    """
+
+    _CACHING = re.compile(r"\.(cache|cacheTable|persist)\(|CACHE (LAZY )?TABLE", re.IGNORECASE)
+
+    def __init__(self, root: SparkSession):
+        self._root = root
+        self._gate = threading.Condition()
+        self._running = 0
+
+    @contextmanager
+    def take(self, request: object) -> Iterator[None]:
+        if self._CACHING.search(repr(request)):
+            with self._gate:
+                self._gate.wait_for(lambda: self._running == 0)
+                try:
+                    yield
+                finally:
+                    self._root.catalog.clearCache()
+        else:
+            self._count(+1)
+            try:
+                yield
+            finally:
+                self._count(-1)
+
+    def _count(self, change: int) -> None:
+        with self._gate:
+            self._running += change
+            self._gate.notify_all()
+
+
+def serve(root: SparkSession, turns: Turns, connection: "Connection[Any, Any]") -> None:
     with connection, suppress(EOFError, ConnectionError):
         session = Session(root)
         while True:
             method, *arguments = connection.recv()
             try:
-                connection.send(getattr(session, method)(*arguments))
+                with turns.take(arguments):
+                    connection.send(getattr(session, method)(*arguments))
             except Exception as error:
                 connection.send(Failure(describe(error)))
 
@@ -152,30 +200,34 @@ def start_spark(scratch: str) -> SparkSession:
     return spark
 
 
+def stop_at_end_of_input() -> None:
+    while os.read(0, 1):
+        pass
+    signal.pthread_kill(cast(int, threading.main_thread().ident), signal.SIGTERM)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Serves real Spark to the tests.")
     parser.add_argument("socket", type=lambda text: Path(text).absolute())
     parser.add_argument("--until-end-of-input", action="store_true", help="stop when standard input closes")
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    judge_digest()
     os.umask(0o077)  # whoever can connect can run code
 
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
-        start_spark(scratch) as spark,
         Listener(str(options.socket), family="AF_UNIX", backlog=64) as listener,
     ):
-
-        def accept() -> None:
-            while True:
-                threading.Thread(target=serve, args=(spark, listener.accept()), daemon=True).start()
-
-        threading.Thread(target=accept, daemon=True).start()
-        print(f"Spark {spark.version} is at {options.socket}", flush=True)
+        print(f"Spark is at {options.socket}", flush=True)
         if options.until_end_of_input:
-            sys.stdin.read()
-        else:
-            signal.pause()
+            threading.Thread(target=stop_at_end_of_input, daemon=True).start()
+        connection = listener.accept()
+        with start_spark(scratch) as spark:
+            turns = Turns(spark)
+            while True:
+                threading.Thread(target=serve, args=(spark, turns, connection), daemon=True).start()
+                connection = listener.accept()
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from support.workload import Workload
 FIRST_SEED = 1_000_000
 
 
-def test_the_engines_agree_after_every_statement(lake, spark, random_seed, pytestconfig):
+def test_the_engines_agree_after_every_statement(lake, spark, random_seed, steps):
     workload = Workload(FIRST_SEED + random_seed)
     snapshots = {"theirs": [], "ours": [], "turns": []}
 
@@ -23,7 +23,7 @@ def test_the_engines_agree_after_every_statement(lake, spark, random_seed, pytes
 
     run(workload.create())
     lake.sql("CALL system.create_shortcut('lake.ours')", "CALL system.create_shortcut('lake.turns')")
-    for step in workload.steps(pytestconfig.getoption("steps")):
+    for step in workload.steps(steps):
         if run(step) is spark:
             lake.run("shortcut", "sync", "turns")
         truth = Truth(spark, "theirs", workload)

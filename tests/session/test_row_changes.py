@@ -80,6 +80,7 @@ def test_awkward_merges_after_the_table_has_evolved(lake, spark):
 
 
 @pytest.mark.parametrize("mode", MODES)
+@pytest.mark.sanitized
 def test_random_conditions_and_values_are_drawn_once(lake, mode):
     create_table, _ = create("t", mode, "bucket(4, part)")
     lake.sql(
@@ -98,6 +99,7 @@ def test_random_conditions_and_values_are_drawn_once(lake, mode):
     assert (counts, misplaced) == ([(5000, 5000, 0, 0, 2)], [])
 
 
+@pytest.mark.sanitized
 def test_a_delete_of_whole_files_knows_nan_and_both_zeros(lake):
     values = ["double('NaN')", "1", "-0.0D", "NULL", "7"]
     lake.sql(
@@ -166,6 +168,7 @@ def test_create_or_replace_keeps_the_history(lake, spark):
 @pytest.mark.parametrize(
     "condition", ["part = 'a'", "part IN ('a', 'c')", "part IS NULL", "id >= 6 AND id < 9 AND part > 'b'"]
 )
+@pytest.mark.sanitized
 def test_a_delete_of_whole_files_opens_none(lake, condition):
     lake.sql(*create("t", "positions"))
     staying = lake.sql(f"SELECT * FROM t WHERE NOT coalesce({condition}, false)")
@@ -238,6 +241,7 @@ def test_a_large_merge_changes_each_row_once(lake):
         ("MERGE INTO t USING range(3) r ON t.id = r.id WHEN NOT MATCHED THEN INSERT *", "part"),
     ],
 )
+@pytest.mark.sanitized
 def test_a_failed_change_leaves_no_trace(lake, statement, cause):
     lake.sql(*create("t", "positions"), "CALL system.create_shortcut('t')")
     before = lake.fingerprint()

@@ -7,6 +7,7 @@ from support import assert_same_rows
 from support.connect import run_client, serve
 
 AUTO_MERGE = "spark.databricks.delta.schema.autoMerge.enabled"
+WAREHOUSE = "spark.conf.get('spark.sql.catalog.hadoop_catalog.warehouse')"
 TARGET = (
     "SELECT id, 'old' AS kept, named_struct('a', id, 'own', 'o') AS s, array(named_struct('x', id)) AS xs, "
     "map('k', named_struct('v', id)) AS m FROM VALUES (1), (2) AS v(id)"
@@ -33,11 +34,12 @@ MERGES = [
 ]
 
 
-def test_merge_evolves_the_schema_as_delta_does(lake, spark):
-    spark.configure({AUTO_MERGE: "true"})
+def test_merge_evolves_the_schema_as_delta_does(lake, spark, recorded_spark):
+    recorded_spark.configure({AUTO_MERGE: "true"})
     for n, (clauses, calls) in enumerate(MERGES):
-        expected = spark.python(
+        expected = recorded_spark.python(
             f"""
+            path = {WAREHOUSE} + "/delta{n}"
             spark.sql(target).write.format("delta").save(path)
             table = getattr(jvm.io.delta.tables.DeltaTable.forPath(spark._jsparkSession, path), "as")("t")
             table.merge(spark.sql(source).alias("src")._jdf, "t.id = src.id"){calls}.execute()
@@ -45,7 +47,6 @@ def test_merge_evolves_the_schema_as_delta_does(lake, spark):
             """,
             target=TARGET,
             source=SOURCE,
-            path=str(lake.path / f"Files/delta{n}"),
         )
         mode = ["copy-on-write", "merge-on-read"][n % 2]
         words, conf = ("WITH SCHEMA EVOLUTION", {}) if n == 2 else ("", {AUTO_MERGE: "true"})
@@ -128,15 +129,16 @@ WRITES = """
 """
 
 
-def test_dataframe_writes_keep_partitions_and_add_columns_as_on_delta(lake, spark):
-    database = f"judge_{abs(hash(lake.path))}"
-    spark.sql(f"CREATE DATABASE spark_catalog.{database} LOCATION '{lake.path}/Files/delta'")
-    spark.configure({"spark.sql.defaultCatalog": "spark_catalog"})
+def test_dataframe_writes_keep_partitions_and_add_columns_as_on_delta(lake, recorded_spark):
+    recorded_spark.configure({"spark.sql.defaultCatalog": "spark_catalog"})
     on_delta = f"""
-    FORMAT, PREFIX = "delta", "{database}.t"
-    def place(name): return "{lake.path}/Files/delta/" + name.split(".")[1]
+    folder = {WAREHOUSE}
+    database = f"judge_{{abs(hash(folder))}}"  # all sessions share this catalog
+    spark.sql(f"CREATE DATABASE {{database}} LOCATION '{{folder}}'")
+    FORMAT, PREFIX = "delta", database + ".t"
+    def place(name): return folder + "/" + name.split(".")[1]
     """
-    expected = json.loads(spark.python(on_delta + WRITES))
+    expected = json.loads(recorded_spark.python(on_delta + WRITES))
     here = """
     FORMAT, PREFIX = "iceberg", "t"
     def place(name): return name

@@ -21,7 +21,7 @@ OPTIONS = [
 ]
 
 
-def test_every_version_holds_sparks_rows(lake, spark, random_seed, pytestconfig):
+def test_every_version_holds_sparks_rows(lake, spark, random_seed, steps):
     workload = Workload(random_seed)
     options = OPTIONS[random_seed % len(OPTIONS)]
     shortcut = lake.table_path("t") if "--layout=in-place" in options else lake.shortcut_path("t")
@@ -53,7 +53,7 @@ def test_every_version_holds_sparks_rows(lake, spark, random_seed, pytestconfig)
             truth.check_delta_kernel(shortcut, version)
 
     run(workload.create())
-    for step in workload.steps(pytestconfig.getoption("steps")):
+    for step in workload.steps(steps):
         run(step)
         truths.append(Truth(spark, "t", workload))
         truths[-1].check_sandur(lake, ["t"])

@@ -231,7 +231,8 @@ def test_a_session_sees_what_others_commit_and_recreate(store, tmp_path):
     assert answers[::2] == [[(1,)], [(20,)], [(320,)]]
 
 
-def test_an_insert_needs_no_more_requests_after_500_commits(tmp_path):
+def test_an_insert_needs_no_more_requests_after_many_commits(tmp_path, long):
+    commits = 500 if long else 110  # past the 100 metadata files that a table keeps
     lake = StoredLake("s3", tmp_path)
 
     def requests_of_an_insert():
@@ -247,8 +248,8 @@ def test_an_insert_needs_no_more_requests_after_500_commits(tmp_path):
     insert = "INSERT INTO t VALUES (1)"
     lake.sql("CREATE TABLE t (id int) USING iceberg", "CALL system.create_shortcut('t')", *[insert] * 5)
     early = requests_of_an_insert()
-    lake.sql(*[insert] * 492)
+    lake.sql(*[insert] * (commits - 8))
     late = requests_of_an_insert()
-    print(f"requests: {early} after 5 commits, {late} after 500")
+    print(f"requests: {early} after 5 commits, {late} after {commits}")
     assert late <= early + 1  # which deletes the oldest metadata file
-    assert lake.sql("SELECT count(*) FROM delta.t") == [(503,)]
+    assert lake.sql("SELECT count(*) FROM delta.t") == [(commits + 3,)]

@@ -20,6 +20,7 @@ class FaultyRun:
     status: int
     stderr: str
     writes: list[bool]  # for each call that was made, whether it changes anything
+    commits: list[bool]  # and whether it publishes a version, of a table or of a shortcut
 
 
 def run_with_fault(lake: StoredLake, arguments: list[str], call: int = -1, kind: str = "none") -> FaultyRun:
@@ -41,7 +42,9 @@ def run_with_fault(lake: StoredLake, arguments: list[str], call: int = -1, kind:
             DISK_FAULT_CALL=str(call),
             DISK_FAULT_KIND=kind,
         )
-        writes = [name not in _DISK_READS for name in log.read_text().split()]
+        names = log.read_text().split()
+        writes = [name not in _DISK_READS for name in names]
+        commits = [name == "link" for name in names]
     else:
 
         def behaviour(request: Request, forward: Forward) -> Response | None:
@@ -53,9 +56,10 @@ def run_with_fault(lake: StoredLake, arguments: list[str], call: int = -1, kind:
             relay.behaviour = behaviour
             done = _run(lake, arguments)
         writes = [request.writes for request in relay.requests]
+        commits = [request.method == "PUT" and request.path.endswith(".json") for request in relay.requests]
     killed = lake.store == "local" and kind == "lost" and done.returncode == -signal.SIGKILL
     assert done.returncode in (0, 1) or killed, f"exit status {done.returncode}\n{done.stderr}"
-    return FaultyRun(done.returncode, done.stderr, writes)
+    return FaultyRun(done.returncode, done.stderr, writes, commits)
 
 
 def _run(lake: StoredLake, arguments: list[str], **variables: str) -> subprocess.CompletedProcess[str]:

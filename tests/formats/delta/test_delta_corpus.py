@@ -1,9 +1,12 @@
 """Delta tables that other engines wrote give the answers recorded for them."""
 
+import pytest
+
 from support import fingerprint
 from support.corpus import tables_of, wrong_answers
 
 
+@pytest.mark.sanitized
 def test_every_check_passes_and_reading_writes_nothing(corpus, lake):
     tables = tables_of(corpus, "delta")
     before = fingerprint(corpus / "delta")

@@ -44,9 +44,9 @@ def cuts_that_go_unnoticed(lake, table):
     return unnoticed
 
 
-def test_sparks_commits(lake, spark):
+def test_sparks_commits(lake, recorded_spark):
     table = "delta.`Tables/t`"
-    spark.sql(
+    recorded_spark.sql(
         f"CREATE TABLE {table} USING delta AS SELECT id, id % 2 AS n FROM range(0, 10, 1, 2)",
         f"INSERT INTO {table} SELECT id, 1 FROM range(10) WHERE id < rand() - 1",
         f"INSERT INTO {table} SELECT id, 1 FROM range(10, 30, 1, 3) WHERE id > 16",
@@ -57,6 +57,7 @@ def test_sparks_commits(lake, spark):
         f"OPTIMIZE {table}",
         f"ALTER TABLE {table} ADD COLUMN note string",
     )
+    recorded_spark.copy_tables(lake.path)
     assert cuts_that_go_unnoticed(lake, lake.shortcut_path("t")) == []
 
 

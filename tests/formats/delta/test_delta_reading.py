@@ -28,9 +28,10 @@ def append_versions(lake, count):
 
 
 @pytest.mark.parametrize(("mapping", "checkpoints"), [("name", "classic"), ("id", "v2")])
-def test_vectors_column_mapping_and_checkpoints_from_spark(lake, spark, mapping, checkpoints):
+@pytest.mark.sanitized
+def test_vectors_column_mapping_and_checkpoints_from_spark(lake, recorded_spark, mapping, checkpoints):
     t = "delta.`Tables/t`"
-    spark.sql(
+    recorded_spark.sql(
         f"""CREATE TABLE {t} USING delta PARTITIONED BY (`p q`) TBLPROPERTIES (
               'delta.columnMapping.mode' = '{mapping}', 'delta.checkpointPolicy' = '{checkpoints}',
               'delta.enableDeletionVectors' = 'true', 'delta.checkpointInterval' = '3',
@@ -44,10 +45,11 @@ def test_vectors_column_mapping_and_checkpoints_from_spark(lake, spark, mapping,
         f"INSERT INTO {t} SELECT -id, `p q`, s, m, 'new' FROM {t} WHERE id % 1000 = 1",
         f"DELETE FROM {t} WHERE id % 11 = 0",
     )
+    recorded_spark.copy_tables(lake.path)
     assert list(lake.shortcut_path("t").rglob("deletion_vector_*.bin"))
     assert_agree(
         lake,
-        spark,
+        recorded_spark,
         [
             f"SELECT * FROM {t}",
             f"SELECT count(*) FROM {t}",
@@ -133,6 +135,7 @@ def test_a_skipped_file_is_not_opened_and_a_missing_one_is_named(lake):
     assert os.path.basename(first) in lake.fails("SELECT id FROM delta.t")
 
 
+@pytest.mark.sanitized
 def test_every_version_that_deltalake_wrote(lake):
     table = lake.shortcut_path("t")
     rows = pa.table({"id": [1, 2, 3], "p": ["a=b", "100%", None]})

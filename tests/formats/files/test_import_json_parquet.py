@@ -35,6 +35,7 @@ LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECO
     ],
     ids=["lines", "Windows", "PowerShell", "trailing commas"],
 )
+@pytest.mark.sanitized
 def test_json(lake, content):
     rows = imported(lake, content, name="in.json").dicts()
     assert [{k: v for k, v in row.items() if v is not None} for row in rows] == [
@@ -79,6 +80,7 @@ def test_json_numbers_keep_their_digits(lake):
     ]
 
 
+@pytest.mark.sanitized
 def test_nested_json_fields_are_merged_across_folders(lake):
     save(lake, "in/day=1/a.json", '{"s": {"x": 1}}')
     save(lake, "in/day=2/a.json", '{"s": {"y": "b", "x": 0.5}}')
@@ -94,6 +96,7 @@ def test_json_numbers_among_strings(lake):
     ]
 
 
+@pytest.mark.sanitized
 def test_parquet_files_are_matched_by_name(lake):
     (lake.path / "in").mkdir()
     pq.write_table(pa.table({"id": [1], "tags": [["x"]]}), lake.path / "in/a.parquet")

@@ -48,7 +48,7 @@ AS_SPARK = {
     "no quotes": csv('"a,b"\n', quote=""),
     "a header alone": csv("a,b\n", header=True, inferSchema=True),
     "an empty file": csv(""),
-    "gzip": Read("csv", {"a.csv.gz": gzip.compress(b"1,2\n"), "b.csv": ""}, {}),
+    "gzip": Read("csv", {"a.csv.gz": gzip.compress(b"1,2\n", mtime=0), "b.csv": ""}, {}),
     "a schema over other headers": Read("csv", {"1": "a\n1\n", "2": "b\n2\n"}, {"header": True}, "n int"),
     "a long nested number": json_file('{"o":{"id":123456789012345678901234567}}'),
     "nested fields that differ": Read(
@@ -122,20 +122,20 @@ def server(module_lake):
 
 
 @pytest.fixture(scope="module")
-def read(module_lake, module_spark, server):
+def read(module_lake, module_recorded_spark, server):
     """The outcomes of some reads in Sandur, and of some in Spark."""
     folders = (module_lake.path / f"Files/{number}" for number in range(10**6))
 
     def both(ours, theirs=None):
-        ours = [one.save(next(folders)) for one in ours]
-        theirs = ours if theirs is None else [one.save(next(folders)) for one in theirs]
-        path = save(module_lake, "reads.json", json.dumps(ours))
+        ours = list(ours)
+        theirs = list(map(tuple, ours if theirs is None else theirs))
+        path = save(module_lake, "reads.json", json.dumps([one.save(next(folders)) for one in ours]))
         code = f"""
             import json, judges.file_reads as f
             print(json.dumps(f.outcomes(spark, json.load(open({str(path)!r})))))
         """
-        in_spark = "from judges.file_reads import outcomes; result = outcomes(spark, reads)"
-        return json.loads(run_client(code, server.url)), module_spark.python(in_spark, reads=theirs)
+        in_spark = "import judges.file_reads as f; result = f.outcomes_of_own_files(spark, reads)"
+        return json.loads(run_client(code, server.url)), module_recorded_spark.python(in_spark, reads=theirs)
 
     return both
 
@@ -145,11 +145,13 @@ def assert_none(differences):
     assert not differences, "\n".join(f"{case}\n  Sandur: {a}\n  Spark:  {b}" for case, a, b in differences)
 
 
+@pytest.mark.sanitized
 def test_files_are_read_as_spark_reads_them(read):
     outcomes = zip(AS_SPARK, *read(AS_SPARK.values()), strict=True)
     assert_none([(case, a, b) for case, a, b in outcomes if a != b or isinstance(a, str)])
 
 
+@pytest.mark.sanitized
 def test_what_spark_refuses_is_refused_in_its_terms(read):
     outcomes = zip(REFUSED.items(), *read(one for one, _ in REFUSED.values()), strict=True)
     assert_none(
@@ -157,6 +159,7 @@ def test_what_spark_refuses_is_refused_in_its_terms(read):
     )
 
 
+@pytest.mark.sanitized
 def test_what_spark_mangles_is_read_rightly_or_refused(read):
     cases = MANGLED_BY_SPARK.values()
     ours, theirs = read([one for one, _ in cases], [right for _, right in cases if isinstance(right, Read)])
@@ -260,6 +263,7 @@ def test_sql_reads_files_as_spark_does(lake, spark):
     assert lake.sql("SELECT * FROM csv.`in/d`") == [(1,)]
 
 
+@pytest.mark.sanitized
 def test_a_view_infers_types_as_an_import_does(lake):
     save(lake, "in.csv", "zip;price;sold\n01234;1.234,50;31.01.2024\n")
     view = "CREATE TEMP VIEW v USING csv OPTIONS (path 'in.csv', header true, inferSchema true, sep ';'{})"
@@ -283,6 +287,7 @@ def test_large_files_keep_their_order_and_their_records_across_pieces(lake):
         assert lake.sql(view, "SELECT int(_c0), _c1 FROM v") == [tuple(row.values()) for row in records]
 
 
+@pytest.mark.sanitized
 def test_a_filter_on_a_folder_opens_no_other(lake):
     save(lake, "in/day=1/a.csv", "1\n")
     save(lake, "in/day=2/a.csv", b"\xff\n")

@@ -100,6 +100,7 @@ def test_upkeep_catches_a_shortcut_up_and_clears_its_expired_files(lake, spark):
         assert deltalake_query(lake.shortcut_path(name)) == [(4,)]
 
 
+@pytest.mark.sanitized
 def test_upkeep_spares_what_a_shortcut_that_stays_behind_needs(lake):
     lake.sql("CREATE TABLE t USING iceberg AS SELECT 1 AS id")
     lake.run("shortcut", "create", version_files(lake.table_path("t"))[0], "--name", "pinned")
@@ -202,6 +203,7 @@ def test_upkeep_deletes_nothing_unless_it_knows_all_that_is_needed(lake, damage)
         "CALL system.rewrite_data_files('t', options => map('rewrite-all', 'true'))",
     ],
 )
+@pytest.mark.sanitized
 def test_upkeep_deletes_no_file_that_was_added_where_it_lay(lake, tmp_path, change):
     lake.sql(
         f"CREATE TABLE t (id bigint) USING iceberg TBLPROPERTIES ('write.data.path' = '{lake.path}/Files/mixed')",

@@ -6,6 +6,7 @@ from support import Failure, fingerprint
 from support.corpus import tables_of, wrong_answers
 
 
+@pytest.mark.sanitized
 def test_every_check_passes_and_reading_writes_nothing(corpus, lake):
     tables = tables_of(corpus, "iceberg")
     before = fingerprint(corpus / "iceberg")

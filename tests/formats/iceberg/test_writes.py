@@ -24,7 +24,8 @@ def test_interleaved_rows_give_one_file_for_each_of_365_partitions(lake):
     assert {pq.read_metadata(file).num_rows for file in files} == {1000}
 
 
-def test_input_larger_than_memory_spills(lake, tmp_path):
+def test_input_larger_than_memory_spills(lake, tmp_path, long):
+    size = 2_500_000 if long else 1_400_000  # 550 or 300 MB
     spill = tmp_path / "spill"
     spill.mkdir()
     conf = {
@@ -34,11 +35,11 @@ def test_input_larger_than_memory_spills(lake, tmp_path):
     }
     lake.sql(
         "CREATE TABLE t (id bigint, part int, text string) USING iceberg PARTITIONED BY (part)",
-        "INSERT INTO t SELECT id, id % 20, concat(repeat('x', 200), id) FROM range(2500000)",  # 550 MB
+        f"INSERT INTO t SELECT id, id % 20, concat(repeat('x', 200), id) FROM range({size})",
         conf=conf,
     )
     assert len(data_files(lake)) == 20
-    assert lake.sql("SELECT count(*), sum(id), max(length(text)) FROM t") == [(2500000, 3124998750000, 207)]
+    assert lake.sql("SELECT count(*), sum(id), max(length(text)) FROM t") == [(size, sum(range(size)), 207)]
     assert not list(spill.iterdir())
 
 
@@ -138,6 +139,7 @@ def test_both_zeros_survive_among_many_equal_values(lake):
     assert_same_rows(rows, [("0.0", "[{0.0}]", 250001), ("-0.0", "[{-0.0}]", 49999)])
 
 
+@pytest.mark.sanitized
 def test_a_sort_order_sorts_the_files(lake):
     lake.sql(
         "CREATE TABLE t (id bigint, k int) USING iceberg",
@@ -281,6 +283,7 @@ def test_a_sum_is_stored_as_a_whole_number(lake):
         ("VALUES (1, 1)", "3 columns"),
     ],
 )
+@pytest.mark.sanitized
 def test_a_failed_insert_leaves_no_trace(lake, rows, cause):
     lake.sql(
         "CREATE TABLE t (id bigint NOT NULL, small int, s struct<x: int NOT NULL>) USING iceberg "

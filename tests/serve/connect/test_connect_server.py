@@ -30,6 +30,7 @@ def stub_of(server):
     )
 
 
+@pytest.mark.sanitized
 def test_a_retried_request_never_writes_twice(lake):
     lake.sql("CREATE TABLE t (a int) USING iceberg")
     request = sql_request("INSERT INTO t VALUES (1)", "one")
@@ -157,6 +158,7 @@ def test_an_interrupt_just_before_the_engine_starts_is_not_lost(lake):
                 list(responses)
 
 
+@pytest.mark.sanitized
 def test_clients_keep_their_views_and_settings_apart_and_learn_what_is_not_supported(lake):
     with serve(lake, "--conf=spark.hadoop.fs.s3a.secret.key=hunter2") as server:
         run_client(

@@ -22,6 +22,7 @@ def run(request, lake):
         yield lambda code: run_client(HELPERS + code, server.url, request.param)
 
 
+@pytest.mark.sanitized
 def test_the_writers(lake, run):
     run("""
         def writer(*rows): return frame(*rows).write.format("iceberg")
@@ -54,6 +55,7 @@ def test_the_writers(lake, run):
     assert (str(table.spec().fields[0].transform), table.properties["team"]) == ("bucket[4]", "ice")
 
 
+@pytest.mark.sanitized
 def test_the_readers_and_the_catalog(lake, run):
     lake.sql(
         "CREATE TABLE t (id int NOT NULL COMMENT 'key', part string) USING iceberg PARTITIONED BY (part)",

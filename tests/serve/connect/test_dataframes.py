@@ -3,42 +3,30 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from judges.dataframes import programs
+from support import ROOT
 from support.connect import CLIENTS, client_environment, run_client, serve
-
-CSV = """code,n,x,day,at,ok,big,text
-007,1,1.5,2024-02-29,2024-02-29 10:00:00,true,3000000000,"a,b"
-12,x,2,2024-03-01,2024-03-01,FALSE,1,
-"""
-JSON = '{"b": "x", "a": 1, "s": {"z": [1.5], "y": true}}\n{"a": 2, "day": "2024-01-01"}\n'
+from support.known import assert_only_known_failures
 
 
 @pytest.fixture(scope="module")
-def files(module_lake):
-    folder = module_lake.path / "Files"
-    folder.mkdir(exist_ok=True)
-    (folder / "cells.csv").write_text(CSV)
-    (folder / "rows.json").write_text(JSON)
-    for kind, text in (("csv", "a\n1\n"), ("json", '{"a": 1}\n')):
-        for part in ("year=2023/open=true", "year=2024/open=false"):
-            (folder / kind / part).mkdir(parents=True)
-            (folder / kind / part / f"rows.{kind}").write_text(text)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def sparks_outcomes(module_spark, files):
-    code = "from judges.dataframes import outcomes; result = outcomes(spark, files)"
-    return module_spark.python(code, files=files)
+def sparks_outcomes(module_recorded_spark):
+    code = "from judges.dataframes import outcomes; result = outcomes(spark, programs)"
+    return module_recorded_spark.python(code, programs=programs())
 
 
 @pytest.mark.parametrize("client", CLIENTS)
-def test_programs_give_what_they_give_on_spark(module_lake, files, sparks_outcomes, client):
-    code = f"import json, judges.dataframes as d; print(json.dumps(d.outcomes(spark, {str(files)!r})))"
-    with serve(module_lake) as server:
+@pytest.mark.sanitized
+def test_programs_give_what_they_give_on_spark(lake, sparks_outcomes, client):
+    code = f"""
+        import json, judges.dataframes as d
+        print(json.dumps(d.outcomes(spark, d.programs(), {str(lake.path)!r})))
+    """
+    with serve(lake) as server:
         outcomes = json.loads(run_client(code, server.url, client))
 
     def comparable(outcome):
@@ -62,24 +50,13 @@ def test_pysparks_doctests_pass_or_are_refused(lake):
         output = subprocess.check_output(
             command, text=True, env={**client_environment(), "TMPDIR": str(lake.path)}
         )
-    modules = {tally["module"]: tally for tally in map(json.loads, output.splitlines())}
-    for name, tally in modules.items():
-        print(
-            f"{name}: {tally['passed']} of {tally['examples']}, and {len(tally['reordered'])} but for order or last digits"
-        )
-    # These print a query plan, partition numbers, or which parts of a nested value can be NULL.
-    apart = (
-        "explain:",
-        "hint:",
-        "monotonically_increasing_id:",
-        "approx_percentile: df.select",
-        "percentile_approx: df.select",
-        "arrays_zip: df.printSchema",
-        "map_entries: df.printSchema",
+    modules = [json.loads(line) for line in output.splitlines()]
+    failures = {name: detail for module in modules for name, detail in module["failures"].items()}
+    assert_only_known_failures(failures, Path(__file__).with_name("failing_doctests.txt"))
+
+    counts = {f"`{module['module']}`": (module["passed"], module["examples"]) for module in modules}
+    counts["All"] = tuple(map(sum, zip(*counts.values(), strict=True)))
+    table = "".join(
+        f"| {name} | {some:,} | {of:,} | {some / of:.0%} |\n" for name, (some, of) in counts.items()
     )
-    wrong = [
-        example for tally in modules.values() for example in tally["wrong"] if not example.startswith(apart)
-    ]
-    assert not wrong, "\n".join(wrong)
-    assert modules["column"]["passed"] >= 0.9 * modules["column"]["examples"]
-    assert sum(t["passed"] for t in modules.values()) >= 0.65 * sum(t["examples"] for t in modules.values())
+    assert table in (ROOT / "docs/notebooks.md").read_text(encoding="utf-8"), f"The docs should say:\n{table}"

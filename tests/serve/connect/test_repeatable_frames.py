@@ -9,8 +9,9 @@ from support.connect import CLIENTS, run_client, serve
 
 
 @pytest.mark.parametrize("client", CLIENTS)
-def test_random_values_stay_with_their_rows(lake, client):
-    lake.sql("CREATE TABLE t USING iceberg PARTITIONED BY (k) AS SELECT id, id % 7 AS k FROM range(300000)")
+def test_random_values_stay_with_their_rows(lake, client, long):
+    size = 300_000 if long else 70_000
+    lake.sql(f"CREATE TABLE t USING iceberg PARTITIONED BY (k) AS SELECT id, id % 7 AS k FROM range({size})")
     with serve(lake, "--conf=spark.sandur.threads=4") as server:
         run_client(
             """
@@ -41,11 +42,12 @@ def test_random_values_stay_with_their_rows(lake, client):
 
             # Threads decide the order in which these give their rows.
             t = spark.table("t")
+            size = t.count()
             for source in (t, t.groupBy("id").count(), t.join(t.select("id"), "id").dropDuplicates(["id"]), t.orderBy("k")):
-                check(source.withColumn("r", F.expr("uuid()")), 300000)
+                check(source.withColumn("r", F.expr("uuid()")), size)
             for some in (t.distinct().limit(10), t.groupBy("id").count().limit(10)):
                 check(some.withColumn("r", F.rand()).join(some.select("id"), "id"), 10)
-            check(t.groupBy("id").count().withColumn("r", F.monotonically_increasing_id()), 300000)
+            check(t.groupBy("id").count().withColumn("r", F.monotonically_increasing_id()), size)
 
             rows = few.orderBy(F.desc("id")).select("id", F.rand(), F.rand(), F.transform(wide, lambda _: F.randn())).collect()
             assert [row.id for row in rows] == list(range(999, -1, -1))

@@ -1,7 +1,10 @@
 """Iceberg's own REST compatibility kit."""
 
+from pathlib import Path
+
 from judges.rest import run_compatibility_kit
 from support.connect import serve
+from support.known import assert_only_known_failures
 
 # The refusals that docs/rest-catalog.md gives reasons for. A test of the kit may fail only on one of these.
 REFUSALS = {
@@ -24,4 +27,6 @@ def test_the_kit_fails_only_on_documented_refusals(lake, spark, tmp_path):
         if failure and not any(refusal in failure for refusal in REFUSALS.values())
     }
     assert unexplained == {}
-    assert sum(failure is None for failure in failures.values()) >= 65
+    failed = {test: failure.partition("\n")[0] for test, failure in failures.items() if failure}
+    assert_only_known_failures(failed, Path(__file__).with_name("failing_kit_tests.txt"))
+    assert (len(failures), len(failures) - len(failed)) == (96, 65)  # as docs/rest-catalog.md says
