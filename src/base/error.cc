@@ -9,7 +9,7 @@ struct ClassFacts {
   ErrorCode code = ErrorCode::kInternal;
 };
 
-// The names and states are those of Spark 3.5's error-classes.json.
+// The names and states are those of Spark 3.5's error-classes.json, which lacks only SESSION_CLOSED.
 ClassFacts factsOf(ErrorClass errorClass) {
   using enum ErrorClass;
   switch (errorClass) {

@@ -28,7 +28,7 @@ struct Shortcuts;
 //   files/     plain files, read with the session's settings
 //   access/    who may use a server
 //
-// All of it is written against the interfaces of table/table.h. Only wiring.cc knows the formats.
+// All of it is written against the interfaces of table/table.h. Only wiring.cc sees the formats' code.
 namespace sandur::session {
 
 class Cache;

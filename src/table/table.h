@@ -36,7 +36,8 @@ struct Version {
 };
 
 struct ReadOptions {
-  // What to do when the table is a shortcut whose current state is behind its source's.
+  // What to do when the table is a shortcut whose current state is behind its source's. It counts only for
+  // the read that loads that state, so read before you ask for the schema.
   enum class OnLag : uint8_t { kNotice, kIgnore, kCatchUp };
 
   Version version;

@@ -26,7 +26,8 @@ enum class WriteKind : uint8_t {
 
 struct WriteOptions {
   WriteKind kind = WriteKind::kInsert;
-  std::string branch;  // empty for the main one, unless the session stages its writes
+  // Empty for the main one, unless the session stages its writes. kDefine and kCompact take no other.
+  std::string branch;
   // Of a compaction: the order in place of the table's, and the `options` of rewrite_data_files.
   std::optional<std::vector<SortColumn>> order;
   Properties compaction;

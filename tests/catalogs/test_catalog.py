@@ -157,6 +157,14 @@ def test_replacing_a_table_keeps_its_history(twins, version):
     twins.check(insert="('c', 3, 4, NULL)")
 
 
+def test_using_parquet_wins_over_the_catalogs_default_format(lake):
+    *_, shown = lake.queries(
+        ["CREATE TABLE t (id int) USING parquet", "SHOW TBLPROPERTIES t ('write.format.default')"],
+        conf={"spark.sql.catalog.spark_catalog.table-default.write.format.default": "orc"},
+    )
+    assert shown == [("write.format.default", "parquet")]
+
+
 def test_several_catalogs_with_sparks_properties(lake, tmp_path):
     conf = {
         "spark.sql.catalog.prod": "org.apache.iceberg.spark.SparkCatalog",

@@ -177,3 +177,16 @@ def test_a_null_variant_is_null(lake, corpus):
     assert lake.sql(f"SELECT v IS NULL, string(v) IS NULL FROM iceberg.`{table}` WHERE id = 0") == [
         (True, True)
     ]
+
+
+def test_nested_intervals_are_compared_in_their_wider_units(lake):
+    day, hours = "array(INTERVAL 1 DAY)", "array(INTERVAL 25 HOURS)"
+    assert lake.sql(
+        f"SELECT {day} = {hours} AS a, {day} < {hours} AS b, {day} IN ({hours}) AS c, "
+        f"{day} = array(INTERVAL 24 HOURS) AS d, struct(INTERVAL 1 YEAR) IN (struct(INTERVAL 13 MONTHS)) AS e"
+    ) == [(False, True, False, True, False)]
+
+
+def test_aggregate_refuses_to_cut_an_interval_to_the_units_of_its_start(lake):
+    query = "SELECT aggregate(array(INTERVAL 2 HOURS), INTERVAL 0 DAY, (total, x) -> total + x)"
+    assert "the lambda gives interval day to hour" in lake.fails(query)

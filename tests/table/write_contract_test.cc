@@ -141,6 +141,8 @@ TEST_P(WriteContract, AChangeThatFilesContradictIsRefused) {
   const AlterColumn narrower{{"id"}, Type::of(TypeKind::kInt)};
   EXPECT_TRUE(failsWith(ErrorCode::kAnalysis, "id", [&] { begin(WriteKind::kDefine)->alter({narrower}); }));
   EXPECT_TRUE(failsWith(ErrorCode::kNotFound, "none", [&] { table.load()->begin({.branch = "none"}); }));
+  EXPECT_TRUE(failsWith(ErrorCode::kUnsupported, "none",
+                        [&] { table.load()->begin({.kind = WriteKind::kCompact, .branch = "none"}); }));
 }
 
 TEST_P(WriteContract, UpkeepRestoresAndExpiresButDeletesNoFile) {

@@ -10,6 +10,17 @@
 namespace sandur::catalogs {
 namespace {
 
+// Spark's catalog options give new tables their defaults, and can overrule the statement.
+void applyCatalogProperties(Properties& properties, const Properties& settings,
+                            const std::string& catalogName) {
+  const std::string defaults = fmt::format("spark.sql.catalog.{}.table-default.", catalogName);
+  const std::string overrides = fmt::format("spark.sql.catalog.{}.table-override.", catalogName);
+  for (const auto& [key, value] : settings) {
+    if (key.starts_with(defaults)) properties.emplace(key.substr(defaults.size()), value);
+    if (key.starts_with(overrides)) properties[key.substr(overrides.size())] = value;
+  }
+}
+
 class FolderCatalog final : public Catalog {
  public:
   FolderCatalog(std::string name, std::string warehouse, std::shared_ptr<iceberg::Catalog> inner,
@@ -55,6 +66,7 @@ class FolderCatalog final : public Catalog {
            "Delta",
            definition.provider);
     }
+    applyCatalogProperties(meant.properties, services_->settings, name_);
     std::unique_ptr<Write> write = iceberg::stageCreate(entryOf(id), std::move(meant), mode, kind);
     if (const TablePtr table = write->table();
         definition.location && definition.location != table->folder()) {

@@ -166,6 +166,7 @@ bool sameLayout(const Type& a, const Type& b) {
     return type.is(TypeKind::kFixed) ? TypeKind::kBinary : type.kind;
   };
   return kindOf(a) == kindOf(b) && a.precision == b.precision && a.scale == b.scale &&
+         a.startUnit == b.startUnit && a.endUnit == b.endUnit &&
          std::ranges::equal(a.fields, b.fields, sameLayout, &Field::type, &Field::type);
 }
 

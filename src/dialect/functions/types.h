@@ -46,7 +46,7 @@ std::optional<Type> tightestType(const Type& a, const Type& b);
 enum class CastRule { kCast, kTryCast, kAssignment };
 bool canCast(const Type& from, const Type& to, CastRule rule);
 
-// Whether the values of both are held alike: names, lengths and the units of intervals may differ.
+// Whether a cast between the two changes no value: only names and lengths may differ.
 bool sameLayout(const Type& a, const Type& b);
 
 }  // namespace sandur::dialect

@@ -5,20 +5,6 @@
 #include "table/catalog.h"
 
 namespace sandur::session {
-namespace {
-
-// Spark's catalog options give new tables their defaults, and can overrule the statement.
-void applyCatalogProperties(Properties& properties, const Properties& settings,
-                            const std::string& catalogName) {
-  const std::string defaults = fmt::format("spark.sql.catalog.{}.table-default.", catalogName);
-  const std::string overrides = fmt::format("spark.sql.catalog.{}.table-override.", catalogName);
-  for (const auto& [key, value] : settings) {
-    if (key.starts_with(defaults)) properties.emplace(key.substr(defaults.size()), value);
-    if (key.starts_with(overrides)) properties[key.substr(overrides.size())] = value;
-  }
-}
-
-}  // namespace
 
 Rows run(StatementContext& context, const sql::CreateNamespace& statement) {
   const NamespaceName name = context.session.catalogs().resolveNamespace(statement.name);
@@ -61,8 +47,6 @@ std::unique_ptr<Write> beginCreate(SessionState& session, const sql::Name& table
   using Mode = sql::CreateTable::Mode;
   const TableName name = session.catalogs().resolveTable(table);
   if (mode == Mode::kIfNotExists && name.exists()) return nullptr;
-  if (mode == Mode::kReplace) name.load();  // for its suggestion of a name
-  applyCatalogProperties(definition.properties, session.settings, name.catalogName);
   if (definition.location) definition.location = session.locate(*definition.location);
   try {
     return name.catalog->stageCreate(name.id, definition,
@@ -71,6 +55,7 @@ std::unique_ptr<Write> beginCreate(SessionState& session, const sql::Name& table
                                                                       : CreateMode::kCreate,
                                      kind);
   } catch (const Error& error) {
+    if (mode == Mode::kReplace && error.code() == ErrorCode::kNotFound) name.load();  // it suggests a name
     if (mode != Mode::kIfNotExists || error.code() != ErrorCode::kAlreadyExists) throw;
     return nullptr;
   }

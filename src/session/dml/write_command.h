@@ -11,7 +11,7 @@
 namespace sandur::session {
 
 // Rows on their way into a table, in one commit. INSERT, CREATE TABLE AS, a DataFrame's writer and `sandur
-// import` all come to this. It holds every choice, so running it asks the session's settings for none.
+// import` all come to this. It holds the mode and the evolution, so no caller changes a setting to pass them.
 struct WriteCommand {
   enum class Mode : uint8_t {
     kAppend,

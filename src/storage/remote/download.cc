@@ -27,7 +27,7 @@ BlobRange fetchStart(Client& client, const std::string& key, int64_t size) {
       start = bucket.fetch(key, 0, size, "");
     } catch (const RequestFailure& failure) {
       if (failure.status != 416) throw;
-      start = {bucket.head(key), ""};  // an empty object has no range (RFC 9110, 14.1.1)
+      start = {bucket.head(key), ""};  // an empty object has no range (RFC 9110, 14.1.2)
     }
     checkReceived(start, 0, size);
   });

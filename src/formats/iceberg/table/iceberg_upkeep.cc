@@ -64,8 +64,7 @@ class IcebergUpkeep final : public Upkeep {
     if (const std::string meant = branchToWrite(table_, branch); meant != kMainBranch) {
       fail(ErrorCode::kUnsupported,
            "RESTORE of the branch {} is not supported, since all branches share one schema. Use ALTER TABLE "
-           "... "
-           "REPLACE BRANCH",
+           "... REPLACE BRANCH",
            meant);
     }
     const Snapshot* chosen = chooseSnapshot(table_, version);

@@ -207,6 +207,8 @@ Transaction beginDefining(const CatalogEntry& entry, TableDefinition definition,
 
 std::unique_ptr<Write> beginWrite(const OpenTable& table, const WriteOptions& options) {
   const bool changesRows = options.kind != WriteKind::kDefine && options.kind != WriteKind::kCompact;
+  if (!changesRows && !options.branch.empty() && options.branch != kMainBranch)
+    fail(ErrorCode::kUnsupported, "Only rows can be changed on the branch {}", options.branch);
   std::string branch = changesRows ? branchToWrite(table, options.branch) : std::string(kMainBranch);
   return std::make_unique<IcebergWrite>(table, table.beginTransaction(), options, std::move(branch));
 }
