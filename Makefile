@@ -41,7 +41,7 @@ package-check: package .deps/dev
 	pytest tests/packages/check.py $(PYTEST_FLAGS)
 
 debug: $(BUILD_DEPS) .deps/dev
-	$(call build,debug,all)
+	$(call build,debug,instrumented)
 
 # The unit tests, a share of the others and the fuzzers run under ASan and UBSan.
 test: all debug $(TEST_DEPS)

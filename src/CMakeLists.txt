@@ -35,7 +35,7 @@ add_custom_command(
   DEPENDS ${page_sources} ../web/package.json ../tools/bundle_page.py)
 target_sources(sandur_report PRIVATE page_template.cc)
 
-include(../tools/cmake/connect_protocol.cmake)
+add_subdirectory(serve/connect/protocol)
 sandur_layer(serve/connect USES base storage table sql dialect engine session
              PRIVATE sandur_protocol gRPC::grpc++ Arrow::arrow_shared ICU::uc)
 target_compile_options(sandur_connect PRIVATE -Wno-deprecated-declarations) # what PySpark 3.5 sends

@@ -15,3 +15,7 @@ target_link_libraries(sandur_disk_faults PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(sandur_disk_faults PRIVATE -fno-sanitize=all)
 target_link_options(sandur_disk_faults PRIVATE -fno-sanitize=all)
 set_target_properties(sandur_disk_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+# What `make debug` builds. Python itself is not instrumented, so its module is left out.
+add_custom_target(instrumented)
+add_dependencies(instrumented sandur sandur-server sandur_unit_tests sandur_disk_faults)

@@ -29,6 +29,7 @@ DUCKDB_TEXT = re.compile(
 )
 
 PRIVATE_BLOCK = re.compile(r"^namespace \{\n(.*?)^\}  // namespace$", re.MULTILINE | re.DOTALL)
+ALIAS = re.compile(r"^using (\w+) = ([^;]+);", re.MULTILINE)
 DECLARED = re.compile(
     r"^(?:(?:class|struct|enum class|enum) (\w+)\b(?!::)"
     r"|(?!//|template|static_assert|using|namespace|#)[A-Za-z\[][^(={;\n]*?[ &*>](\w+)(?:\(| =|\{|;|\[))",
@@ -88,13 +89,17 @@ def faults(source: Path) -> Iterator[str]:
         for used in set(uses) - set(list(layers)[:position]):
             yield f"CMakeLists.txt: {layer} uses {used}, which is not below it"
     owners = defaultdict(list)
+    meanings: dict[tuple[str | None, str], str] = {}
     for file in sorted([*source.rglob("*.cc"), *source.rglob("*.h")]):
         path, text = file.relative_to(source).as_posix(), file.read_text(encoding="utf-8")
         for fault in (*faults_of_includes(path, text, layers), *faults_of_names(path, text)):
             yield f"{path}: {fault}"
         for name in private_names(text):
-            owners[file.parent, name].append(path)
-    # A folder's files are compiled together, where one could take another's function for an overload.
+            owners[layer_of(path, layers), name].append(path)
+        for name, meaning in ALIAS.findall(text) if file.suffix == ".cc" else []:
+            if meanings.setdefault((layer_of(path, layers), name), meaning) != meaning:
+                yield f"{path}: another file of its layer has another alias {name}"
+    # A layer's files are compiled together, where one could take another's function for an overload.
     for (_, name), paths in owners.items():
         if len(paths) > 1:
             yield f"{' and '.join(paths)}: both have the private name {name}"

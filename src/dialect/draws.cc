@@ -11,7 +11,7 @@
 namespace sandur::dialect {
 namespace {
 
-using Kind = Plan::Kind;
+using PlanKind = Plan::Kind;
 
 Type bigint() { return Type::of(TypeKind::kLong); }
 
@@ -49,18 +49,19 @@ std::vector<SortKey> keysOf(std::vector<Column> columns) {
 }
 
 bool isSorted(const Plan& plan) {
-  const bool passesOn = plan.kind == Kind::kProject || plan.kind == Kind::kFilter ||
-                        plan.kind == Kind::kLimit || plan.kind == Kind::kWith;
-  return plan.kind == Kind::kSort || (passesOn && isSorted(*plan.inputs.back()));
+  const bool passesOn = plan.kind == PlanKind::kProject || plan.kind == PlanKind::kFilter ||
+                        plan.kind == PlanKind::kLimit || plan.kind == PlanKind::kWith;
+  return plan.kind == PlanKind::kSort || (passesOn && isSorted(*plan.inputs.back()));
 }
 
 // The same rows in an order that is the same in every run, which keeps any order that they were given. Null
 // where threads decide the order, as after a join.
 PlanPtr inSteadyOrder(const PlanPtr& plan) {
-  if (plan->kind == Kind::kScan || plan->kind == Kind::kValues || plan->kind == Kind::kRange) return plan;
+  if (plan->kind == PlanKind::kScan || plan->kind == PlanKind::kValues || plan->kind == PlanKind::kRange)
+    return plan;
   Plan step = *plan;
   switch (step.kind) {
-    case Kind::kSort: {
+    case PlanKind::kSort: {
       // A sort by a row's number is only as steady as the rows that were numbered.
       const auto first = std::ranges::find(step.output, step.order[0].expr->column, &Column::id);
       if (first != step.output.end() && first->hidden && first->name.empty()) break;
@@ -69,7 +70,7 @@ PlanPtr inSteadyOrder(const PlanPtr& plan) {
       std::ranges::move(keysOf(std::move(ties)), std::back_inserter(step.order));
       return std::make_shared<const Plan>(std::move(step));
     }
-    case Kind::kWindow:
+    case PlanKind::kWindow:
       if (std::ranges::any_of(step.calls, [](const Call& call) {
             return !call.window->partition.empty() || !call.window->order.empty() ||
                    !(call.expr->is(Op::kRowNumber) || call.expr->is(Op::kRowPosition));
@@ -77,17 +78,17 @@ PlanPtr inSteadyOrder(const PlanPtr& plan) {
         return nullptr;
       }
       break;
-    case Kind::kProject:
-    case Kind::kFilter:
-    case Kind::kUnnest: {
+    case PlanKind::kProject:
+    case PlanKind::kFilter:
+    case PlanKind::kUnnest: {
       // A subquery is a join.
       const bool joins =
           std::ranges::any_of(step.exprs, hasSubquery) || (step.condition && hasSubquery(step.condition));
       if (joins && !isSorted(step)) return nullptr;
       break;
     }
-    case Kind::kLimit:
-    case Kind::kWith: break;
+    case PlanKind::kLimit:
+    case PlanKind::kWith: break;
     default: return nullptr;
   }
   step.inputs.back() = inSteadyOrder(step.inputs.back());
@@ -97,7 +98,7 @@ PlanPtr inSteadyOrder(const PlanPtr& plan) {
 // The columns of its input that the step passes on or computes from. Rows that agree in them may swap draws.
 std::vector<Column> columnsThatMatter(const Plan& step) {
   std::vector<Column> columns = step.inputs[0]->output;
-  if (step.kind != Kind::kProject) return columns;
+  if (step.kind != PlanKind::kProject) return columns;
   std::set<ColumnId> read;
   for (const ExprPtr& expr : step.exprs) read.merge(freeColumns(expr));
   std::erase_if(columns, [&](const Column& column) { return !read.contains(column.id); });
@@ -198,19 +199,20 @@ PlanPtr inputToNumber(const Plan& step) {
 
 PlanPtr inputToLimit(const PlanPtr& input) {
   const Plan* source = input.get();
-  while (source->kind == Kind::kProject || source->kind == Kind::kFilter) source = source->inputs[0].get();
+  while (source->kind == PlanKind::kProject || source->kind == PlanKind::kFilter)
+    source = source->inputs[0].get();
   const bool grouped =
-      source->kind == Kind::kDistinct || (source->kind == Kind::kAggregate && !source->keys.empty());
+      source->kind == PlanKind::kDistinct || (source->kind == PlanKind::kAggregate && !source->keys.empty());
   return grouped ? sort(input, keysOf(input->output)) : input;
 }
 
 PlanPtr withNumberedDraws(const Plan& step) {
   Plan result = step;
   if (!hasSeededDraws(result)) return nullptr;
-  if (step.kind == Kind::kJoin)
+  if (step.kind == PlanKind::kJoin)
     fail(ErrorCode::kAnalysis, "A join's condition cannot hold a random value. Compute that in a subquery");
   Place place{.outer = hashOfOuterColumns(step)};
-  if (step.kind == Kind::kValues) {
+  if (step.kind == PlanKind::kValues) {
     for (size_t i = 0; i < result.rows.size(); ++i) {
       place.row = operation(Op::kIdentity, {literal(valueOf(i + 1), bigint())}, bigint());
       for (ExprPtr& cell : result.rows[i]) cell = drawAt(cell, place);

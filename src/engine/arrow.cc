@@ -15,7 +15,7 @@ namespace {
 
 // Visits a struct's fields, a list's element, or a map's key and value.
 template <typename Node, typename Shape, typename Visit>
-void forEachChild(Node& node, Shape& type, const Visit& visit) {
+void forEachArrowChild(Node& node, Shape& type, const Visit& visit) {
   Node& parent = type.is(TypeKind::kMap) ? *node.children[0] : node;
   for (size_t i = 0; i < type.fields.size(); ++i) visit(*parent.children[i], type.fields[i].type);
 }
@@ -28,13 +28,13 @@ void restateSchema(ArrowSchema& schema, const Type& type) {
     case TypeKind::kDayTimeInterval: schema.format = "tDu"; break;
     case TypeKind::kTimestampTz: schema.format = "tsu:UTC"; break;
     case TypeKind::kTimestampTzNs: schema.format = "tsn:UTC"; break;
-    default: forEachChild(schema, type, restateSchema);
+    default: forEachArrowChild(schema, type, restateSchema);
   }
 }
 
 void restateArray(ArrowArray& array, const Type& type) {
   if (type.is(TypeKind::kNull)) array.n_buffers = 0;
-  forEachChild(array, type, restateArray);
+  forEachArrowChild(array, type, restateArray);
 }
 
 // Keeps alive what its query reads.
@@ -93,7 +93,7 @@ void readSchema(ArrowArrayStream* owner, ArrowSchema& schema) {
 
 void restateNulls(const ArrowSchema& schema, Type& type) {
   if (schema.format == std::string_view("n")) type = Type::of(TypeKind::kNull);
-  if (schema.dictionary == nullptr) forEachChild(schema, type, restateNulls);
+  if (schema.dictionary == nullptr) forEachArrowChild(schema, type, restateNulls);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace sandur::shortcut {
 namespace {
 
 constexpr size_t kMaxNameBytes = 200;
-constexpr size_t kRequestsInFlight = 8;
+constexpr size_t kListingsInFlight = 8;
 
 bool isFolderName(std::string_view name) {
   const auto isForbidden = [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; };
@@ -110,7 +110,7 @@ Folders TablesFolder::scan(const Test& test) const {
       if (passes) found.emplace(place.name(), folder);
       for (std::string& name : names) below.push_back({place.table, std::move(name)});
     };
-    parallelFor(places.size(), look, storage::isLocal(folder_) ? 1 : kRequestsInFlight);
+    parallelFor(places.size(), look, storage::isLocal(folder_) ? 1 : kListingsInFlight);
     places = std::move(below);
   }
   return found;

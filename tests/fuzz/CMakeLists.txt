@@ -11,6 +11,7 @@ function(sandur_fuzzer name layer)
   target_compile_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
   target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
   set_target_properties(${name}_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  add_dependencies(instrumented ${name}_fuzzer)
 endfunction()
 
 sandur_fuzzer(manifest iceberg)

@@ -24,27 +24,12 @@ function(sandur_layer folder)
   sandur_compile_together(sandur_${name} ${sources})
 endfunction()
 
-# Compiles the files of each folder in units of at most 14, which then parse their headers and instantiate their
-# templates once. Precompiled headers save half as much, and tie what ccache holds to one checkout.
+# Compiles the files in even units of at most 28, which then parse their headers and instantiate their templates
+# once. Precompiled headers save less, and tie what ccache holds to one checkout.
 # The files of a unit see each other's private names, so tools/check_layers.py holds those apart.
 function(sandur_compile_together target)
-  foreach(file ${ARGN})
-    cmake_path(GET file PARENT_PATH folder)
-    cmake_path(RELATIVE_PATH folder)
-    string(MAKE_C_IDENTIFIER "${folder}" folder)
-    list(APPEND folders ${folder})
-    list(APPEND files_of_${folder} "${file}")
-  endforeach()
-  list(REMOVE_DUPLICATES folders)
-  foreach(folder ${folders})
-    list(LENGTH files_of_${folder} count)
-    math(EXPR units "(${count} + 13) / 14")
-    set(index 0)
-    foreach(file ${files_of_${folder}})
-      math(EXPR unit "${index} * ${units} / ${count}")
-      set_source_files_properties("${file}" PROPERTIES UNITY_GROUP ${folder}_${unit})
-      math(EXPR index "${index} + 1")
-    endforeach()
-  endforeach()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP UNITY_BUILD_RELOCATABLE ON)
+  list(LENGTH ARGN count)
+  math(EXPR units "(${count} + 27) / 28")
+  math(EXPR size "(${count} + ${units} - 1) / ${units}")
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${size} UNITY_BUILD_RELOCATABLE ON)
 endfunction()

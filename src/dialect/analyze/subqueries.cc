@@ -54,7 +54,7 @@ PlanPtr matchingRowsInParts(const PlanPtr& rows, const std::vector<ExprPtr>& val
       Plan{.kind = Plan::Kind::kWith, .output = matches->output, .inputs = {rows, matches}, .cte = id});
 }
 
-ExprPtr resolveIn(const sql::Expr& expr, PlanPtr plan, const Scope& scope, Polarity polarity) {
+ExprPtr resolveInSubquery(const sql::Expr& expr, PlanPtr plan, const Scope& scope, Polarity polarity) {
   std::vector<ExprPtr> values;
   std::vector<Type> types;
   for (const sql::ExprPtr& arg : expr.args) {
@@ -116,7 +116,8 @@ ExprPtr resolveSubquery(const sql::Expr& expr, const Scope& scope, Polarity pola
         ErrorCode::kAnalysis, expr.position,
         fmt::format("The subquery has {} columns, but {} can be used here", plan->output.size(), wanted));
   }
-  if (expr.kind == sql::Expr::Kind::kInSubquery) return resolveIn(expr, std::move(plan), scope, polarity);
+  if (expr.kind == sql::Expr::Kind::kInSubquery)
+    return resolveInSubquery(expr, std::move(plan), scope, polarity);
   if (isBareRandomValue(*plan)) return plan->exprs[0];
   return subqueryExpr(Expr::Kind::kScalarSubquery, std::move(plan));
 }

@@ -19,7 +19,7 @@ struct TimeWindow {
   int64_t start = 0;
 };
 
-ExprPtr bigint(int64_t value) { return literal(Value::ofInt(value), Type::of(TypeKind::kLong)); }
+ExprPtr longOf(int64_t value) { return literal(Value::ofInt(value), Type::of(TypeKind::kLong)); }
 
 void findCalls(const sql::ExprPtr& expr, std::vector<const sql::Expr*>& calls) {
   const std::string_view function =
@@ -80,7 +80,7 @@ Source applyTimeWindow(Source source, const TimeWindow& window) {
   // How far a window starts before the last one that holds the row.
   std::vector<std::vector<ExprPtr>> leads;
   for (int64_t i = 0; i <= (window.duration - 1) / window.slide; ++i)
-    leads.push_back({bigint(i * window.slide)});
+    leads.push_back({longOf(i * window.slide)});
   ExprPtr lead = leads[0][0];
   if (leads.size() > 1) {
     const PlanPtr rows = values({{.type = number}}, std::move(leads));
@@ -90,12 +90,12 @@ Source applyTimeWindow(Source source, const TimeWindow& window) {
   const ExprPtr time = operation(Op::kToEpochMicros, {window.time}, number);
   const ExprPtr start = compose({time, lead}, [&](Operands x) {
     const auto of = [&](Op op, const ExprPtr& a, const ExprPtr& b) { return operation(op, {a, b}, number); };
-    const ExprPtr slide = bigint(window.slide);
-    const ExprPtr rest = of(Op::kRemainder, of(Op::kSubtract, x[0], bigint(window.start)), slide);
+    const ExprPtr slide = longOf(window.slide);
+    const ExprPtr rest = of(Op::kRemainder, of(Op::kSubtract, x[0], longOf(window.start)), slide);
     const ExprPtr sinceLastStart = of(Op::kRemainder, of(Op::kAdd, rest, slide), slide);
     return of(Op::kSubtract, of(Op::kSubtract, x[0], sinceLastStart), x[1]);
   });
-  const ExprPtr end = operation(Op::kAdd, {start, bigint(window.duration)}, number);
+  const ExprPtr end = operation(Op::kAdd, {start, longOf(window.duration)}, number);
   source.plan = filter(source.plan, testOf(Op::kLess, {time, end}));
 
   const Type& type = window.time->type;

@@ -12,7 +12,7 @@ namespace {
 using duckdb::Expression;
 using duckdb::ExpressionClass;
 using duckdb::ExpressionType;
-using Op = Predicate::Op;
+using FilterOp = Predicate::Op;
 
 const duckdb::Value* constantIn(const Expression& expr) {
   if (expr.GetExpressionClass() != ExpressionClass::BOUND_CONSTANT) return nullptr;
@@ -52,7 +52,7 @@ class PredicateBuilder {
       default: break;
     }
     if (const Field* flag = fieldOf(expr); flag != nullptr && flag->type.is(TypeKind::kBoolean)) {
-      return {.op = Op::kIn, .fieldId = flag->id, .values = {Value::ofBool(true)}};
+      return {.op = FilterOp::kIn, .fieldId = flag->id, .values = {Value::ofBool(true)}};
     }
     return buildPrefix(expr);
   }
@@ -80,7 +80,7 @@ class PredicateBuilder {
     return field == nullptr || field->type.isNested() || field->type.is(TypeKind::kVariant) ? nullptr : field;
   }
 
-  Predicate withValues(Op op, const Expression& column,
+  Predicate withValues(FilterOp op, const Expression& column,
                        const std::vector<const Expression*>& operands) const {
     const Field* field = primitiveOf(column);
     if (field == nullptr) return {};
@@ -91,7 +91,7 @@ class PredicateBuilder {
       if (constant->type() == toDuckType(field->type)) {
         predicate.values.push_back(fromDuckValue(*constant, field->type));
       } else if (auto uuid = parseUuid(constant->ToString());
-                 uuid && op == Op::kIn && field->type.is(TypeKind::kUuid)) {
+                 uuid && op == FilterOp::kIn && field->type.is(TypeKind::kUuid)) {
         predicate.values.push_back(Value::ofString(std::move(*uuid)));
       } else {
         return {};
@@ -103,12 +103,13 @@ class PredicateBuilder {
   Predicate compare(ExpressionType type, const Expression& column, const Expression& operand) const {
     switch (type) {
       case ExpressionType::COMPARE_NOT_DISTINCT_FROM:
-      case ExpressionType::COMPARE_EQUAL: return withValues(Op::kIn, column, {&operand});
-      case ExpressionType::COMPARE_NOTEQUAL: return withValues(Op::kNotEq, column, {&operand});
-      case ExpressionType::COMPARE_LESSTHAN: return withValues(Op::kLt, column, {&operand});
-      case ExpressionType::COMPARE_LESSTHANOREQUALTO: return withValues(Op::kLtEq, column, {&operand});
-      case ExpressionType::COMPARE_GREATERTHAN: return withValues(Op::kGt, column, {&operand});
-      case ExpressionType::COMPARE_GREATERTHANOREQUALTO: return withValues(Op::kGtEq, column, {&operand});
+      case ExpressionType::COMPARE_EQUAL: return withValues(FilterOp::kIn, column, {&operand});
+      case ExpressionType::COMPARE_NOTEQUAL: return withValues(FilterOp::kNotEq, column, {&operand});
+      case ExpressionType::COMPARE_LESSTHAN: return withValues(FilterOp::kLt, column, {&operand});
+      case ExpressionType::COMPARE_LESSTHANOREQUALTO: return withValues(FilterOp::kLtEq, column, {&operand});
+      case ExpressionType::COMPARE_GREATERTHAN: return withValues(FilterOp::kGt, column, {&operand});
+      case ExpressionType::COMPARE_GREATERTHANOREQUALTO:
+        return withValues(FilterOp::kGtEq, column, {&operand});
       default: return {};
     }
   }
@@ -118,12 +119,12 @@ class PredicateBuilder {
     if (type == ExpressionType::COMPARE_IN) {
       std::vector<const Expression*> candidates;
       for (size_t i = 1; i < expr.children.size(); ++i) candidates.push_back(expr.children[i].get());
-      return withValues(Op::kIn, *expr.children[0], candidates);
+      return withValues(FilterOp::kIn, *expr.children[0], candidates);
     }
     if (type != ExpressionType::OPERATOR_IS_NULL && type != ExpressionType::OPERATOR_IS_NOT_NULL) return {};
     const Field* field = primitiveOf(*expr.children[0]);
     if (field == nullptr) return {};
-    return {.op = type == ExpressionType::OPERATOR_IS_NULL ? Op::kIsNull : Op::kNotNull,
+    return {.op = type == ExpressionType::OPERATOR_IS_NULL ? FilterOp::kIsNull : FilterOp::kNotNull,
             .fieldId = field->id};
   }
 
@@ -132,12 +133,12 @@ class PredicateBuilder {
     if (expr.GetExpressionClass() != ExpressionClass::BOUND_FUNCTION) return {};
     const auto& call = expr.Cast<duckdb::BoundFunctionExpression>();
     if (call.function.name != "prefix" && call.function.name != "starts_with") return {};
-    Predicate from = withValues(Op::kGtEq, *call.children[0], {call.children[1].get()});
-    if (from.op != Op::kGtEq) return {};
+    Predicate from = withValues(FilterOp::kGtEq, *call.children[0], {call.children[1].get()});
+    if (from.op != FilterOp::kGtEq) return {};
     std::string end = from.values.front().asString();
     if (end.empty() || static_cast<unsigned char>(end.back()) >= 0x7F) return from;
     ++end.back();
-    Predicate to{.op = Op::kLt, .fieldId = from.fieldId, .values = {Value::ofString(std::move(end))}};
+    Predicate to{.op = FilterOp::kLt, .fieldId = from.fieldId, .values = {Value::ofString(std::move(end))}};
     return Predicate::allOf({std::move(from), std::move(to)});
   }
 

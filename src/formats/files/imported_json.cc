@@ -16,7 +16,7 @@ namespace {
 
 using enum TypeKind;
 using dialect::JsonTokens;
-using Token = JsonTokens::Kind;
+using Token = dialect::JsonTokens::Kind;
 
 // Calls `read` at the start of each object of a record, which is one or an array of them.
 template <typename Read>

@@ -6,7 +6,7 @@
 namespace sandur::semantic {
 namespace {
 
-using Kind = Visual::Kind;
+using VisualKind = Visual::Kind;
 using Metrics = std::vector<const DraftMetric*>;
 
 constexpr int kPageWidth = 12;
@@ -57,29 +57,30 @@ class PageWriter {
     page_.title = labelOf(fact_);
     const DraftMetric* chief = metrics_[0];
     for (const DraftMetric* metric : metrics_)
-      add(Kind::kCard, kPageWidth / metrics_.size(), {metric}, nullptr);
+      add(VisualKind::kCard, kPageWidth / metrics_.size(), {metric}, nullptr);
 
     std::vector<Category> barred = categories_;
     const auto few = std::ranges::find_if(barred, [](const Category& c) { return c.values <= kPieSlices; });
-    if (period_) add(Kind::kLine, few == barred.end() ? kPageWidth : 8, {chief}, &*period_);
+    if (period_) add(VisualKind::kLine, few == barred.end() ? kPageWidth : 8, {chief}, &*period_);
     if (few != barred.end()) {
-      add(Kind::kPie, period_ ? 4 : 6, {chief}, &few->dimension);
+      add(VisualKind::kPie, period_ ? 4 : 6, {chief}, &few->dimension);
       barred.erase(few);
     }
     barred.resize(std::min<size_t>(barred.size(), 2));
     for (const Category& category : barred)
-      add(Kind::kBar, 6, {chief}, &category.dimension, category.values > kBars ? kBars : 0);
-    if (trend_ && !averages_.empty()) add(Kind::kLine, 6, averages_, &*trend_);
+      add(VisualKind::kBar, 6, {chief}, &category.dimension, category.values > kBars ? kBars : 0);
+    if (trend_ && !averages_.empty()) add(VisualKind::kLine, 6, averages_, &*trend_);
     const auto points = std::ranges::find_if(
         categories_, [](const Category& c) { return c.values > kPieSlices && c.values <= kFewValues; });
     if (points != categories_.end() && averages_.size() == 2) {
-      add(Kind::kScatter, 6, {averages_[0], averages_[1], chief}, &points->dimension);
+      add(VisualKind::kScatter, 6, {averages_[0], averages_[1], chief}, &points->dimension);
       page_.visuals.back().title = titleOf(averages_, points->dimension);
     }
     if (used_ % kPageWidth != 0) page_.visuals.back().width += kPageWidth - used_ % kPageWidth;
     if (!categories_.empty()) {
       const Category& first = barred.empty() ? categories_[0] : barred[0];
-      add(Kind::kTable, kPageWidth, metrics_, &first.dimension, first.values > kTableRows ? kTableRows : 0);
+      add(VisualKind::kTable, kPageWidth, metrics_, &first.dimension,
+          first.values > kTableRows ? kTableRows : 0);
     }
 
     for (const Category& category : categories_) {
@@ -160,7 +161,7 @@ class PageWriter {
            nameOf(by);
   }
 
-  void add(Kind kind, int width, const Metrics& metrics, const Dimension* by, int64_t top = 0) {
+  void add(VisualKind kind, int width, const Metrics& metrics, const Dimension* by, int64_t top = 0) {
     Visual& visual = page_.visuals.emplace_back(Visual{.kind = kind, .width = width});
     used_ += width;
     for (const DraftMetric* metric : metrics) visual.query.metrics.push_back(metric->name);

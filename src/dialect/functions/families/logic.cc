@@ -78,12 +78,12 @@ ExprPtr resolveComparison(FunctionCall& call) {
   return call.apply(op, call.result);
 }
 
-bool sameButForNames(const Type& a, const Type& b) { return a.isNested() && sameLayout(a, b); }
+bool isNestedAlike(const Type& a, const Type& b) { return a.isNested() && sameLayout(a, b); }
 
 ExprPtr resolveIn(FunctionCall& call) {
   std::vector<Type> types;
   for (size_t i = 0; i < call.size(); ++i) {
-    if (sameButForNames(call.type(0), call.type(i))) call.cast(i, call.type(0));
+    if (isNestedAlike(call.type(0), call.type(i))) call.cast(i, call.type(0));
     types.push_back(call.type(i));
   }
   const auto common = widerType(types);
@@ -192,7 +192,7 @@ Family logicFamily() { return kLogic; }
 
 void coerceForComparison(const FunctionContext& context, ExprPtr& left, ExprPtr& right) {
   const auto common =
-      sameButForNames(left->type, right->type) ? left->type : comparisonType(left->type, right->type);
+      isNestedAlike(left->type, right->type) ? left->type : comparisonType(left->type, right->type);
   if (!common)
     fail(ErrorCode::kAnalysis, "cannot compare {} with {}", sqlTypeName(left->type),
          sqlTypeName(right->type));

@@ -1,8 +1,5 @@
 # The target sandur_protocol: the messages of Spark Connect.
 
-find_package(Protobuf CONFIG REQUIRED)
-find_package(gRPC CONFIG REQUIRED)
-find_package(Arrow REQUIRED)
 find_path(PROTOBUF_IMPORTS google/protobuf/any.proto REQUIRED)
 
 # The protocol's code is generated from PySpark's own description of it.
@@ -18,12 +15,14 @@ add_custom_command(
   COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/tools/dump_protocol.py" "${generated}/connect.pb" ${modules}
   COMMAND protobuf::protoc "--descriptor_set_in=${generated}/connect.pb" "--cpp_out=${generated}"
           "-I${PROTOBUF_IMPORTS}" ${protos}
-  COMMAND protobuf::protoc "-I${CMAKE_CURRENT_SOURCE_DIR}/serve/connect" "--cpp_out=${generated}" status.proto
-  DEPENDS ${modules} serve/connect/status.proto)
+  COMMAND protobuf::protoc "-I${CMAKE_CURRENT_SOURCE_DIR}" "--cpp_out=${generated}" status.proto
+  DEPENDS ${modules} status.proto)
 add_custom_target(sandur_protocol_sources DEPENDS ${protocol_sources})
 add_library(sandur_protocol STATIC ${protocol_sources} "${generated}/status.pb.cc")
 target_include_directories(sandur_protocol SYSTEM PUBLIC "${generated}")
 target_link_libraries(sandur_protocol PUBLIC protobuf::libprotobuf)
-# Abseil's classes have another layout without NDEBUG, or under a sanitizer. Plans are small, so this code needs no optimizing.
+# Abseil's classes have another layout without NDEBUG, or under a sanitizer.
 target_compile_definitions(sandur_protocol PUBLIC NDEBUG NDEBUG_SANITIZER)
-target_compile_options(sandur_protocol PRIVATE -O0 -w)
+# Plans are small, so this code needs no optimizing. With the same flags in each build, ccache compiles it once.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+set(CMAKE_CXX_FLAGS_${type} -w)
