@@ -45,7 +45,7 @@ debug: $(BUILD_DEPS) .deps/dev
 
 # The unit tests, a share of the others and the fuzzers run under ASan and UBSan.
 test: all debug $(TEST_DEPS)
-	build/debug/bin/sandur_unit_tests --gtest_brief=1
+	RC_PARAMS=seed=1 build/debug/bin/sandur_unit_tests --gtest_brief=1
 	$(PYTEST) $(PYTEST_FLAGS)
 ifeq ($(PYTEST_FLAGS),)
 	$(MAKE) test-sanitized fuzz FUZZ_SECONDS=3

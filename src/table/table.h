@@ -107,11 +107,12 @@ class Table {
   virtual RowSource readMetadata(std::string_view name, const Version& version,
                                  std::optional<int64_t> limit) const = 0;
 
-  // The id of the version, or nothing if it is that of a table without any. Throws as read() does.
+  // The id of the version, or nothing if it is that of a table without any. Throws as read() does, but an id
+  // that is given may come back unchecked.
   virtual std::optional<int64_t> idOf(const Version& version) const = 0;
   // Text that is the same only for the same rows, also when the table is dropped and made again.
   virtual std::string fingerprint(int64_t versionId) const = 0;
-  // The commits that led to the current state and are still known, newest first.
+  // The commits that are still known, newest first. Those after the loading may be among them.
   virtual std::vector<CommitRecord> history(std::optional<int64_t> limit) const = 0;
 
   // The next three throw kUnsupported for a table that can only be read.

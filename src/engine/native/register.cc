@@ -1,5 +1,6 @@
 #include "engine/native/register.h"
 
+#include <duckdb/main/database.hpp>
 #include <duckdb/main/extension/extension_loader.hpp>
 
 #include "dialect/functions/values/decimal.h"

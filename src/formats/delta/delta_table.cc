@@ -50,8 +50,9 @@ class DeltaTable final : public Table {
   }
 
   TableDetails details() const override {
-    const Properties& stored = current()->metadata().configuration;
-    return {folder(), stored, stored};
+    Properties shown = current()->metadata().configuration;
+    for (const char* key : {"comment", "owner"}) shown.erase(key);
+    return {folder(), shown, shown};
   }
 
   TableRead read(const ReadOptions& options) const override {
