@@ -8,9 +8,9 @@ namespace {
 struct TableKind {
   const char* name;
   const char* format;
-  const char* setUp;          // after the table db.t is made
-  const char* path;           // null for the catalog's
-  size_t partitionTerms = 1;  // a shortcut has none, and skips files by their statistics
+  const char* setUp;        // after the table db.t is made
+  const char* path;         // null for the catalog's
+  bool isShortcut = false;  // which has neither the partitions nor the comment of its source
 };
 
 class TableContract : public LakeFixture<TableKind> {
@@ -32,12 +32,12 @@ TEST_P(TableContract, DescribesItself) {
   const TablePtr table = open();
   EXPECT_EQ(table->format(), GetParam().format);
   EXPECT_EQ(sqlTypeName(Type::structOf(table->schema().fields)), "struct<id:bigint,part:string>");
-  ASSERT_EQ(table->partitioning().size(), GetParam().partitionTerms);
+  ASSERT_EQ(table->partitioning().size(), GetParam().isShortcut ? 0 : 1);
   for (const PartitionTerm& term : table->partitioning()) {
     EXPECT_EQ(term.sourceId, table->schema().fields[1].id);
     EXPECT_EQ(term.transform, Transform{});
   }
-  EXPECT_EQ(table->properties().at("comment"), "some ids");
+  EXPECT_EQ(propertyOr(table->properties(), "comment", ""), GetParam().isShortcut ? "" : "some ids");
   EXPECT_FALSE(table->details().shown.contains("comment"));
   EXPECT_TRUE(table->details().location.ends_with(table->folder()));
 }
@@ -104,7 +104,7 @@ INSTANTIATE_TEST_SUITE_P(
         TableKind{"Iceberg", "iceberg", "SELECT 1", nullptr},
         TableKind{"Iceberg3ByPath", "iceberg", "ALTER TABLE db.t SET TBLPROPERTIES ('format-version' = '3')",
                   "Files/iceberg/db/t"},
-        TableKind{"Delta", "delta", "CALL system.create_shortcut('db.t', name => 't')", "Tables/t", 0}),
+        TableKind{"Delta", "delta", "CALL system.create_shortcut('db.t', name => 't')", "Tables/t", true}),
     kNameOfParameter);
 
 }  // namespace
