@@ -34,6 +34,7 @@ add_custom_command(
   COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/tools/bundle_page.py" "${SANDUR_NODE_MODULES}" page_template.cc
   DEPENDS ${page_sources} ../web/package.json ../tools/bundle_page.py)
 target_sources(sandur_report PRIVATE page_template.cc)
+set_source_files_properties(page_template.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_subdirectory(serve/connect/protocol)
 sandur_layer(serve/connect USES base storage table sql dialect engine session

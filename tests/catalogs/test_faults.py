@@ -131,7 +131,7 @@ def test_an_import_that_has_committed_is_not_reported_as_failed(tmp_path):
     last = len(sound_run("local", "import", tmp_path).writes) - 1
     (run,) = check_faults("local", "import", tmp_path, [(last, "before")])
     assert run.status == 0
-    assert "Imported the files" in run.stderr
+    assert "Imported 1 row(s)" in run.stderr
 
 
 def test_a_full_disk_is_a_clear_error(tmp_path, long):

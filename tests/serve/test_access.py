@@ -24,7 +24,7 @@ metrics: [{name: rows, dataset: t, expression: count(*)}]
 
 # It imports while it may still read everything, and then becomes `user`.
 CALLER = """
-    import encodings.idna, grpc, http.client, os
+    import encodings.idna, grpc, grpc._channel, http.client, os
     from pyspark.sql.connect import proto
     os.setuid({user})
 
