@@ -91,7 +91,9 @@ Value widthBucket(Row& r) {
     return {};
   if (first < last ? value < first : value > first) return valueOf(0);
   if (first < last ? value >= last : value <= last) return valueOf(count + 1);
-  return valueOf(saturateToLong(static_cast<double>(count) * (value - first) / (last - first)) + 1);
+  // The product may be infinite, and then Java's sum wraps.
+  const Int128 below = saturateToLong(static_cast<double>(count) * (value - first) / (last - first));
+  return valueOf(wrapInteger(below + 1, kLong));
 }
 
 Value signOf(Row& r) {
