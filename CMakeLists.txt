@@ -45,6 +45,7 @@ include(tools/cmake/prelude.cmake)
 
 add_subdirectory(src)
 add_subdirectory(tools/package)
+add_subdirectory(tests/support/replay)
 if(SANDUR_TESTS)
   add_subdirectory(tests)
   add_subdirectory(tests/fuzz)

@@ -18,12 +18,12 @@ export PIP_ROOT_USER_ACTION := ignore
 CPP_FILES = $(shell find include src tests -name '*.cc' -o -name '*.h')
 PYTEST = pytest --numprocesses=$(JOBS) --maxprocesses=4 --dist=loadfile
 BUILD_DEPS = .deps/env .deps/sources .deps/web
-DELTA_DEPS = .deps/delta-jars .deps/spark4 .deps/delta-spark .deps/lakebench
+DELTA_DEPS = .deps/spark-tests .deps/delta-jars .deps/spark4 .deps/delta-spark .deps/lakebench
 TEST_DEPS = .deps/dev .deps/jars $(DELTA_DEPS) .deps/node .deps/powerbi browser
 # $(call build,PRESET,TARGET). Two makes may run at once, but not two ninjas in one folder.
 build = flock .deps/$(1).lock sh -ec 'cmake --preset $(1) --log-level=WARNING; cmake --build --preset $(1) --target $(2)'
 
-.PHONY: all demo package wheel package-check debug test test-sanitized test-all browser judges bench fuzz lint format clean
+.PHONY: all replay demo package wheel package-check debug test test-sanitized test-all browser judges bench fuzz lint format clean
 .PHONY: $(BUILD_DEPS) $(TEST_DEPS) .deps/bench .deps/python3.11
 .NOTPARALLEL:
 
@@ -44,8 +44,11 @@ package-check: package .deps/dev
 debug: $(BUILD_DEPS) .deps/dev
 	$(call build,debug,instrumented)
 
+replay: all
+	$(call build,release,sandur_replay)
+
 # The unit tests, a share of the others and the fuzzers run under ASan and UBSan.
-test: all debug $(TEST_DEPS)
+test: replay debug $(TEST_DEPS)
 	RC_PARAMS=seed=1 build/debug/bin/sandur_unit_tests --gtest_brief=1
 	$(PYTEST) $(PYTEST_FLAGS)
 ifeq ($(PYTEST_FLAGS),)
@@ -123,7 +126,8 @@ clean:
 SYSTEM_TRUST := $(firstword $(wildcard /etc/ssl/certs/java/cacerts /etc/pki/java/cacerts))
 .deps/jars: POM = tests/judges/pom.xml
 .deps/delta-jars: POM = tests/judges/delta/pom.xml
-.deps/jars .deps/delta-jars: .deps/dev
+.deps/spark-tests: POM = tests/conformance/pom.xml
+.deps/jars .deps/delta-jars .deps/spark-tests: .deps/dev
 	@MAVEN_OPTS="$(SYSTEM_TRUST:%=-Djavax.net.ssl.trustStore=%) $$MAVEN_OPTS" tools/cached.sh $(@F) \
 	  'mvn --quiet --batch-mode --file $(POM) dependency:copy -Dmaven.repo.local="$$dest.maven" \
 	  -DoutputDirectory="$$dest"; rm -rf "$$dest.maven"' $(POM)

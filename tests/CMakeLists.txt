@@ -18,4 +18,4 @@ set_target_properties(sandur_disk_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${
 
 # What `make debug` builds. Python itself is not instrumented, so its module is left out.
 add_custom_target(instrumented)
-add_dependencies(instrumented sandur sandur-server sandur_unit_tests sandur_disk_faults)
+add_dependencies(instrumented sandur sandur-server sandur_unit_tests sandur_disk_faults sandur_replay)

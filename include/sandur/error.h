@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -27,41 +28,6 @@ enum class ErrorCode {
   kInternal,
 };
 
-// Spark's finer kinds of error, which programs catch by name.
-enum class ErrorClass {
-  kNone,
-  kInvalidHandleOperationNotFound,
-  kInvalidHandleSessionClosed,
-  kMergeCardinalityViolation,
-  kOperationCanceled,
-  kPythonException,
-  kSchemaNotFound,
-  kSqlConfNotFound,
-  kDeltaConcurrentAppend,
-  kDeltaConcurrentDeleteDelete,
-  kDeltaConcurrentDeleteRead,
-  kDeltaConcurrentTransaction,
-  kDeltaMetadataChanged,
-  kDeltaProtocolChanged,
-  kAllPartitionColumnsNotAllowed,
-  kColumnAlreadyExists,
-  kInvalidPartitionColumnDataType,
-  kPathAlreadyExists,
-  kUnsupportedDataTypeForDatasource,
-  kPathNotFound,
-  kTableOrViewNotFound,
-  kUnresolvedColumn,
-  kDeltaSchemaChangedWithVersion,
-  kDeltaSourceIgnoreDelete,
-  kDeltaSourceTableIgnoreChanges,
-  kDifferentDeltaTableReadByStreamingSource,
-  kStreamFailed,
-};
-
-// As Spark spells them: "SCHEMA_NOT_FOUND" and "42704". Empty where Spark has none.
-std::string_view errorClassName(ErrorClass errorClass) noexcept;
-std::string_view sqlStateOf(ErrorClass errorClass) noexcept;
-
 // Counted from 1, in characters, within the whole script. Line 0 stands for no place.
 struct SqlPosition {
   int line = 0;
@@ -72,29 +38,29 @@ struct SqlPosition {
 // people: programs go by the fields.
 class Error : public std::runtime_error {
  public:
-  Error(ErrorCode code, const std::string& message) : Error(code, message, ErrorClass::kNone, std::nullopt) {}
+  Error(ErrorCode code, const std::string& message) : Error(code, message, "", std::nullopt) {}
   // The message is taken as it is.
-  Error(ErrorCode code, const std::string& message, ErrorClass errorClass,
-        std::optional<SqlPosition> position)
-      : std::runtime_error(message),
-        code_(code),
-        class_(code == ErrorCode::kCancelled ? ErrorClass::kOperationCanceled : errorClass),
-        position_(position) {}
+  Error(ErrorCode code, const std::string& message, std::string_view errorClass,
+        std::optional<SqlPosition> position);
 
   ErrorCode code() const noexcept { return code_; }
-  ErrorClass errorClass() const noexcept { return class_; }
+  // Spark's name for this kind of error, such as "TABLE_OR_VIEW_NOT_FOUND" or
+  // "UNRESOLVED_COLUMN.WITH_SUGGESTION", and its SQLSTATE, such as "42P01". They are empty for an error that
+  // Spark does not have.
+  std::string_view errorClass() const noexcept { return class_ ? *class_ : std::string_view(); }
+  std::string_view sqlState() const noexcept;
   // The place in SQL text that the message names.
   std::optional<SqlPosition> position() const noexcept { return position_; }
 
   // The same fields with another message, which should hold this one.
-  Error reworded(const std::string& message) const { return {code_, message, class_, position_}; }
+  Error reworded(const std::string& message) const { return {code_, message, errorClass(), position_}; }
   // With this position, and " (line 3, column 14)" after its message. An error that has a position keeps it,
   // since the innermost one is the most exact.
   Error at(SqlPosition position) const;
 
  private:
   ErrorCode code_;
-  ErrorClass class_;
+  std::shared_ptr<const std::string> class_;  // so that a copy cannot throw
   std::optional<SqlPosition> position_;
 };
 

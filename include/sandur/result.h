@@ -16,8 +16,9 @@ struct Column {
 };
 
 enum class TextStyle {
-  kPlain,  // as CAST(value AS STRING); binary in hexadecimal
-  kJson,   // a JSON value, as to_json writes it
+  kPlain,       // as CAST(value AS STRING); binary in hexadecimal
+  kJson,        // a JSON value, as to_json writes it
+  kSparkShell,  // as the spark-sql shell prints it
 };
 
 // A statement's rows, streamed and read once: either as text or through Arrow.

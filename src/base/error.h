@@ -19,14 +19,27 @@ template <typename... Args>
   throw Error(code, fmt::format(format, std::forward<Args>(args)...));
 }
 
-// With the code that goes with the class, and "[ITS_NAME] " before the message, as in Spark.
+// One of Spark's kinds of error, which programs catch by name: "DIVIDE_BY_ZERO"_class, or with its subclass
+// "UNRESOLVED_COLUMN.WITH_SUGGESTION"_class. error_classes.cc must list it.
+struct ErrorClass {
+  std::string_view name;
+};
+constexpr ErrorClass operator""_class(const char* name, size_t size) { return {{name, size}}; }
+
+// With "[ITS_NAME] " before the message, as in Spark. Without a code, it has the one that goes with the
+// class.
 Error errorOfClass(ErrorClass errorClass, std::string_view message);
-// For everyday faults, whose class only the clients of a server are told.
-Error quietlyOfClass(ErrorClass errorClass, const std::string& message);
+Error errorOfClass(ErrorCode code, ErrorClass errorClass, std::string_view message);
 
 template <typename... Args>
 [[noreturn]] void fail(ErrorClass errorClass, fmt::format_string<Args...> format, Args&&... args) {
   throw errorOfClass(errorClass, fmt::format(format, std::forward<Args>(args)...));
+}
+
+template <typename... Args>
+[[noreturn]] void fail(ErrorCode code, ErrorClass errorClass, fmt::format_string<Args...> format,
+                       Args&&... args) {
+  throw errorOfClass(code, errorClass, fmt::format(format, std::forward<Args>(args)...));
 }
 
 // For a handler that knows more about `cause`. The code, the class and the position stay.

@@ -123,13 +123,14 @@ class CommandLine {
   }
 
   CLI::App& withFormat(CLI::App& command) {
-    addChoice(command, "--format", format_, {"table", "csv", "spreadsheet", "jsonl"},
+    addChoice(command, "--format", format_, {"table", "csv", "spreadsheet", "jsonl", "spark-sql"},
               "table by default; spreadsheet is CSV in which no cell is a formula");
     return command;
   }
 
   Format format() const {
     if (format_ == "csv") return Format::kCsv;
+    if (format_ == "spark-sql") return Format::kSparkShell;
     if (format_ == "spreadsheet") return Format::kSpreadsheetCsv;
     return format_ == "jsonl" ? Format::kJsonl : Format::kTable;
   }

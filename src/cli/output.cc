@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
+#include <utility>
 
 #include "base/error.h"
 #include "base/json_string.h"
@@ -108,6 +109,15 @@ void printLines(const std::vector<Column>& columns, const RowReader& next, Forma
   writeOut(out);
 }
 
+void printAsSparkShell(const RowReader& next) {
+  std::string out;
+  for (TextRow row; next(row, TextStyle::kSparkShell);) {
+    for (const auto& cell : row) out.append(cell.value_or("NULL")).append(&cell == &row.back() ? "\n" : "\t");
+    if (out.size() >= kBufferBytes && !writeOut(std::exchange(out, {}))) return;
+  }
+  writeOut(out);
+}
+
 std::optional<std::string> listedCell(const Value& value, const Type& type, bool json) {
   if (value.isNull()) return std::nullopt;
   if (type.is(TypeKind::kBoolean)) return fmt::to_string(value.asBool());
@@ -130,6 +140,8 @@ void printRows(const std::vector<Column>& columns, const RowReader& next, Format
   if (columns.empty()) return;
   if (format == Format::kTable) {
     printTable(columns, next);
+  } else if (format == Format::kSparkShell) {
+    printAsSparkShell(next);
   } else {
     printLines(columns, next, format);
   }

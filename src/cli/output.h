@@ -17,6 +17,7 @@ enum class Format : uint8_t {
   kCsv,
   kSpreadsheetCsv,  // no cell becomes a formula
   kJsonl,
+  kSparkShell,
 };
 
 using TextRow = std::vector<std::optional<std::string>>;

@@ -15,7 +15,7 @@ using ExtraInfo = duckdb::unordered_map<std::string, std::string>;
 ExtraInfo extraInfoOf(const Error& error) {
   const SqlPosition position = error.position().value_or(SqlPosition{});
   return {{kCodeKey, std::to_string(static_cast<int>(error.code()))},
-          {kClassKey, std::to_string(static_cast<int>(error.errorClass()))},
+          {kClassKey, std::string(error.errorClass())},
           {kLineKey, std::to_string(position.line)},
           {kColumnKey, std::to_string(position.column)}};
 }
@@ -23,7 +23,7 @@ ExtraInfo extraInfoOf(const Error& error) {
 Error errorFromExtraInfo(const ExtraInfo& info, const std::string& message) {
   const auto number = [&](const char* key) { return std::stoi(info.at(key)); };
   const SqlPosition position{number(kLineKey), number(kColumnKey)};
-  return {static_cast<ErrorCode>(number(kCodeKey)), message, static_cast<ErrorClass>(number(kClassKey)),
+  return {static_cast<ErrorCode>(number(kCodeKey)), message, info.at(kClassKey),
           position.line > 0 ? std::optional(position) : std::nullopt};
 }
 

@@ -7,9 +7,10 @@ namespace {
 
 dialect::PlanPtr asText(const dialect::PlanPtr& plan, const dialect::FunctionContext& functions,
                         TextStyle style) {
+  auto spell = style == TextStyle::kJson ? dialect::toJsonText : dialect::toText;
+  if (style == TextStyle::kSparkShell) spell = dialect::toShellText;
   std::vector<dialect::NamedExpr> columns;
   for (const dialect::Column& column : plan->output) {
-    const auto spell = style == TextStyle::kJson ? dialect::toJsonText : dialect::toText;
     if (!column.hidden) columns.push_back({column.name, spell(functions, dialect::columnRef(column))});
   }
   return dialect::project(plan, std::move(columns));

@@ -97,10 +97,8 @@ dialect::FunctionContext SessionState::functions() {
           .startMicros = nowMillis() * 1000,
           .currentCatalog = current.front(),
           .currentNamespace = sql::formatName({current.begin() + 1, current.end()}),
-          .timeParserPolicy = choiceOf(settings, "spark.sql.legacy.timeParserPolicy"),
+          .modes = sql::Modes::of(settings),
           .storeAssignmentPolicy = choiceOf(settings, "spark.sql.storeAssignmentPolicy"),
-          .lastKeyWins = choiceOf(settings, "spark.sql.mapKeyDedupPolicy") == "last_win",
-          .hashesMaps = booleanProperty(settings, "spark.sql.legacy.allowHashOnMapType", false),
           .evaluate = [this](const dialect::ExprPtr& expr) { return engine.evaluate(expr); },
           .userFunctions = &userFunctions};
 }

@@ -11,6 +11,10 @@ void failAt(ErrorCode code, Position position, std::string_view message) {
   throw Error(code, std::string(message)).at(position);
 }
 
+void failAt(ErrorClass errorClass, Position position, std::string_view message) {
+  throw errorOfClass(errorClass, message).at(position);
+}
+
 std::string quoteIdentifier(std::string_view identifier) {
   if (!identifier.empty() && !isAsciiDigit(identifier[0]) &&
       std::ranges::all_of(identifier, isWordCharacter)) {

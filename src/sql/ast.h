@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "base/error.h"
 #include "base/strings.h"
-#include "sandur/error.h"
 #include "table/type.h"
 
 // Expressions and queries as they were written: no name is resolved and no type is coerced.
@@ -21,6 +21,7 @@ using Position = SqlPosition;
 
 // Throws the message, followed by " (line 3, column 14)" where the position is known.
 [[noreturn]] void failAt(ErrorCode code, Position position, std::string_view message);
+[[noreturn]] void failAt(ErrorClass errorClass, Position position, std::string_view message);
 
 // The parts of a dotted name, unquoted and in the case that was written.
 using Name = std::vector<std::string>;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sql/lexer.h"
+#include "sql/modes.h"
 
 namespace sandur::sql {
 
@@ -16,7 +17,10 @@ class Cursor {
  public:
   using Phrases = std::initializer_list<std::string_view>;
 
-  explicit Cursor(std::vector<Token> tokens) : tokens_(std::move(tokens)) {}
+  explicit Cursor(std::vector<Token> tokens, Modes modes = {})
+      : tokens_(std::move(tokens)), modes_(std::move(modes)) {}
+
+  const Modes& modes() const { return modes_; }
 
   const Token& peek(size_t ahead = 0) const;
   const Token& take();
@@ -101,6 +105,7 @@ class Cursor {
   size_t match(std::string_view phrase, size_t ahead) const;
 
   std::vector<Token> tokens_;
+  Modes modes_;
   size_t index_ = 0;
   size_t repeated_ = 0;
   int64_t parameters_ = 0;

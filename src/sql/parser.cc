@@ -9,8 +9,8 @@ namespace sandur::sql {
 namespace {
 
 template <typename Read>
-auto readAll(std::vector<Token> tokens, Read read) {
-  Cursor in(std::move(tokens));
+auto readAll(std::vector<Token> tokens, Read read, const Modes& modes) {
+  Cursor in(std::move(tokens), modes);
   auto result = read(in);
   in.expectEnd();
   requireWindowsDefined(in, 0);
@@ -24,8 +24,8 @@ std::vector<Token> soleStatement(Lexer lexer) {
 }
 
 template <typename Read>
-auto parseFragment(std::string_view text, Read read) {
-  return readAll(soleStatement(Lexer(text)), read);
+auto parseFragment(std::string_view text, Read read, const Modes& modes = {}) {
+  return readAll(soleStatement(Lexer(text)), read, modes);
 }
 
 // The prefixes are those of Spark's VariableSubstitution. An unknown variable stays as it is: in a comment it
@@ -63,7 +63,7 @@ std::optional<Statement> ScriptParser::next(const Properties& settings) {
       substituted = substituteVariables(written, settings);
       tokens = soleStatement(Lexer(substituted, start));
     }
-    if (tokens.size() > 1) return readAll(std::move(tokens), readStatement);
+    if (tokens.size() > 1) return readAll(std::move(tokens), readStatement, Modes::of(settings));
   }
   return std::nullopt;
 }
@@ -91,15 +91,20 @@ bool isComplete(std::string_view text) {
   }
 }
 
-ExprPtr parseExpression(std::string_view text) { return parseFragment(text, readNamedExpression); }
+ExprPtr parseExpression(std::string_view text, const Modes& modes) {
+  return parseFragment(text, readNamedExpression, modes);
+}
 
-Type parseType(std::string_view text) {
-  return parseFragment(text, [](Cursor& in) {
-    const bool unitFollows =
-        in.at("INTERVAL") && in.atAny({"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"}, 1);
-    const bool columns = (in.peek(1).isIdentifier() || in.at(":", 1)) && !unitFollows;
-    return columns ? Type::structOf(in.list(readColumn)) : readType(in);
-  });
+Type parseType(std::string_view text, const Modes& modes) {
+  return parseFragment(
+      text,
+      [](Cursor& in) {
+        const bool unitFollows =
+            in.at("INTERVAL") && in.atAny({"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"}, 1);
+        const bool columns = (in.peek(1).isIdentifier() || in.at(":", 1)) && !unitFollows;
+        return columns ? Type::structOf(in.list(readColumn)) : readType(in);
+      },
+      modes);
 }
 
 Name parseName(std::string_view text) {

@@ -5,9 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "sql/modes.h"
 #include "sql/statement.h"
 
-// src/sql turns Spark 3.5's SQL, with Iceberg's and Delta's extensions, into typed statements. It does no I/O
+// src/sql turns Spark 4.1's SQL, with Iceberg's and Delta's extensions, into typed statements. It does no I/O
 // and resolves no name. Start with what it makes, statement.h and ast.h. Behind the functions here, lexer.h
 // makes tokens, cursor.h walks them, and grammar.h lists the rules by file. Those follow Spark's
 // SqlBaseParser.g4 and Iceberg's IcebergSqlExtensions.g4.
@@ -44,9 +45,9 @@ Statement parseStatement(std::string_view text, const Properties& settings = {})
 bool isComplete(std::string_view text);
 
 // May have an alias, or be a star.
-ExprPtr parseExpression(std::string_view text);
+ExprPtr parseExpression(std::string_view text, const Modes& modes = {});
 // "array<int>", or a list of columns such as "a int, b string", which gives a struct.
-Type parseType(std::string_view text);
+Type parseType(std::string_view text, const Modes& modes = {});
 Name parseName(std::string_view text);
 // "id DESC NULLS LAST, bucket(4, name)", as in WRITE ORDERED BY.
 std::vector<SortColumn> parseSortOrder(std::string_view text);

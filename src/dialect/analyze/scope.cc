@@ -114,9 +114,9 @@ NameMatch matchInScope(const sql::Expr& name, const Scope& scope, bool fromSubqu
   for (const auto& [distance, candidate] : ranked) {
     if (nearest.size() < kSuggestedNames) nearest.push_back(candidate);
   }
-  throw quietlyOfClass(ErrorClass::kUnresolvedColumn,
-                       fmt::format("There is no column {}{}{}", sql::formatName(name),
-                                   nearest.empty() ? "" : ". The nearest names are ", join(nearest, ", ")))
+  throw errorOfClass("UNRESOLVED_COLUMN.WITH_SUGGESTION"_class,
+                     fmt::format("There is no column {}{}{}", sql::formatName(name),
+                                 nearest.empty() ? "" : ". The nearest names are ", join(nearest, ", ")))
       .at(position);
 }
 

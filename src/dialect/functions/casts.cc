@@ -6,6 +6,7 @@
 #include "dialect/functions/values/calendar.h"
 #include "dialect/functions/values/decimal.h"
 #include "dialect/functions/values/json_writer.h"
+#include "dialect/functions/values/shell_text.h"
 #include "dialect/functions/values/value_cast.h"
 #include "dialect/functions/values/value_format.h"
 
@@ -211,6 +212,7 @@ constexpr Definition kCasts[] = {
      }},
     {"_text", "",
      [](Row& r) { return valueOf(valueToText(r.value(0), r.type(0), r.zone(), TextStyle::kDisplay)); }},
+    {"_shell_text", "", [](Row& r) { return valueOf(shellText(r.value(0), r.type(0), r.zone())); }},
     {"_json", "",
      [](Row& r) {
        std::string text;
@@ -291,6 +293,10 @@ ExprPtr toText(const FunctionContext& context, ExprPtr input) {
   const Type text = Type::of(kString);
   if (plainCastIsExact(input->type, text)) return castTo(context, std::move(input), text);
   return kernelCall(context, "_text", {std::move(input)}, text);
+}
+
+ExprPtr toShellText(const FunctionContext& context, ExprPtr input) {
+  return kernelCall(context, "_shell_text", {std::move(input)}, Type::of(kString));
 }
 
 ExprPtr toJsonText(const FunctionContext& context, ExprPtr input) {

@@ -43,6 +43,9 @@ ExprPtr storeAssign(const FunctionContext& context, ExprPtr input, const Field& 
 // As CAST(input AS STRING), for any type, but with binary in hexadecimal. NULL stays NULL.
 ExprPtr toText(const FunctionContext& context, ExprPtr input);
 
+// As the spark-sql shell prints it. NULL stays NULL.
+ExprPtr toShellText(const FunctionContext& context, ExprPtr input);
+
 // A string that holds one JSON value; never NULL, but "null". It is spelled as to_json() does, but takes any
 // type, and timestamps keep every digit.
 ExprPtr toJsonText(const FunctionContext& context, ExprPtr input);

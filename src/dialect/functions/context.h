@@ -5,6 +5,7 @@
 #include <string>
 
 #include "dialect/expr.h"
+#include "sql/modes.h"
 
 namespace sandur::dialect {
 
@@ -16,10 +17,8 @@ struct FunctionContext {
   int64_t startMicros = 0;  // since the epoch; the value of now()
   std::string currentCatalog;
   std::string currentNamespace;
-  std::string timeParserPolicy = "exception";  // spark.sql.legacy.timeParserPolicy, in lower case
+  sql::Modes modes;
   std::string storeAssignmentPolicy = "ansi";  // spark.sql.storeAssignmentPolicy, in lower case
-  bool lastKeyWins = false;                    // spark.sql.mapKeyDedupPolicy is LAST_WIN
-  bool hashesMaps = false;                     // spark.sql.legacy.allowHashOnMapType
   // The value of an expression that holds no column, aggregate or subquery.
   std::function<Value(const ExprPtr&)> evaluate;
   const UserFunctions* userFunctions = nullptr;  // the session's, if there is one

@@ -120,7 +120,7 @@ void FunctionCall::mismatch(std::string_view reason, std::optional<SqlPosition> 
   for (const Argument& argument : written)
     types.push_back(argument.value ? sqlTypeName(argument.value->type) : "lambda");
   throw Error(ErrorCode::kAnalysis, fmt::format("`{}` cannot take ({}): {}", name, join(types, ", "), reason),
-              ErrorClass::kNone, named);
+              "", named);
 }
 
 void FunctionCall::unsupported(std::string_view form) const {

@@ -55,7 +55,7 @@ ExprPtr kernelCall(const FunctionContext& context, std::string_view name, std::v
                                                       .takesNulls = definition.nulls == kTakesNulls,
                                                       .result = result,
                                                       .timeZone = context.timeZone,
-                                                      .lastKeyWins = context.lastKeyWins});
+                                                      .modes = context.modes});
   for (const ExprPtr& arg : args) call->arguments.push_back(arg->type);
   if (std::ranges::all_of(args, isLiteral)) {
     if (auto value = foldKernel(call, args)) return computedLiteral(std::move(*value), std::move(result));

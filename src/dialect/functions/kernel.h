@@ -25,7 +25,7 @@ struct KernelCall {
   std::vector<Type> arguments;
   Type result;
   std::string timeZone;
-  bool lastKeyWins = false;
+  sql::Modes modes;
   std::optional<BatchCall> batch;  // in place of all but the name
 
   bool operator==(const KernelCall& other) const = default;
@@ -48,7 +48,7 @@ class Row {
   const Type& type(size_t index) const { return call_->arguments[index]; }
   const Type& resultType() const { return call_->result; }
   const TimeZone& zone() const { return zone_; }
-  bool lastKeyWins() const { return call_->lastKeyWins; }
+  const sql::Modes& modes() const { return call_->modes; }
 
   virtual bool isNull(size_t index) const = 0;
   // Each takes the types that Value holds in that form.

@@ -63,9 +63,10 @@ std::vector<storage::ObjectInfo> findFiles(storage::ObjectStore& store, const st
     }
   }
   if (files.empty())
-    throw quietlyOfClass(
-        ErrorClass::kPathNotFound,
-        fmt::format("no file found at {}; a relative path starts at the lakehouse", location));
+    throw errorOfClass(
+        "PATH_NOT_FOUND"_class,
+        fmt::format("Path does not exist: no file found at {}; a relative path starts at the lakehouse",
+                    location));
   return files;
 }
 

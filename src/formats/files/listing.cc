@@ -69,8 +69,10 @@ std::vector<ObjectInfo> rootsOf(storage::ObjectStore& store, const std::string& 
     }
   }
   if (roots.empty())
-    throw quietlyOfClass(ErrorClass::kPathNotFound,
-                         fmt::format("no file found at {}; a relative path starts at the lakehouse", path));
+    throw errorOfClass(
+        "PATH_NOT_FOUND"_class,
+        fmt::format("Path does not exist: no file found at {}; a relative path starts at the lakehouse",
+                    path));
   return roots;
 }
 

@@ -57,7 +57,7 @@ std::shared_ptr<Operation> ClientSession::start(proto::ExecutePlanRequest reques
 std::shared_ptr<Operation> ClientSession::find(const std::string& id) {
   const std::scoped_lock lock(mutex_);
   auto operation = known(id);
-  if (!operation) fail(ErrorClass::kInvalidHandleOperationNotFound, "the operation {} has not arrived", id);
+  if (!operation) fail("INVALID_HANDLE.OPERATION_NOT_FOUND"_class, "the operation {} has not arrived", id);
   return operation;
 }
 

@@ -19,7 +19,7 @@ void configure(session::StatementContext& context, const proto::ConfigRequest::O
   }
   for (const std::string& key : operation.get().keys()) {
     const auto value = session::shownSetting(context.session, key);
-    if (!value) fail(ErrorClass::kSqlConfNotFound, "The setting {} is not set", key);
+    if (!value) fail("SQL_CONF_NOT_FOUND"_class, "The setting {} is not set", key);
     add(key, value);
   }
   for (const std::string& key : operation.get_option().keys())

@@ -17,7 +17,8 @@ constexpr std::chrono::hours kSessionLife{24};
 
 std::shared_ptr<ClientSession> Sessions::known(const std::string& id) {
   if (closed_.contains(id))
-    fail(ErrorClass::kInvalidHandleSessionClosed, "the session has ended; start a new one");
+    fail(ErrorCode::kExpired, "INVALID_HANDLE.SESSION_CLOSED"_class,
+         "the session has ended; start a new one");
   const auto found = open_.find(id);
   return found == open_.end() ? nullptr : found->second;
 }

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <status.pb.h>
 
-#include <algorithm>
-#include <array>
 #include <map>
 
 #include "base/utf8.h"
@@ -22,14 +20,13 @@ std::pair<std::string_view, std::string_view> classesOf(const Error& error) {
       {"DELTA_METADATA_CHANGED", "io.delta.exceptions.MetadataChangedException"},
       {"DELTA_PROTOCOL_CHANGED", "io.delta.exceptions.ProtocolChangedException"},
   };
-  if (const auto found = kDeltaConflicts.find(errorClassName(error.errorClass()));
-      found != kDeltaConflicts.end())
+  if (const auto found = kDeltaConflicts.find(error.errorClass()); found != kDeltaConflicts.end())
     return {found->second, "io.delta.exceptions.DeltaConcurrentModificationException"};
-  if (error.errorClass() == ErrorClass::kPythonException)
+  if (error.errorClass() == "PYTHON_EXCEPTION")
     return {"org.apache.spark.api.python.PythonException", "java.lang.RuntimeException"};
   constexpr std::string_view kAnalysis = "org.apache.spark.sql.AnalysisException";
   constexpr std::string_view kRuntime = "java.lang.RuntimeException";
-  if (error.errorClass() == ErrorClass::kStreamFailed)
+  if (error.errorClass() == "STREAM_FAILED")
     return {"org.apache.spark.sql.streaming.StreamingQueryException", "java.lang.Exception"};
   switch (error.code()) {
     case ErrorCode::kSyntax: return {"org.apache.spark.sql.catalyst.parser.ParseException", kAnalysis};
@@ -61,13 +58,8 @@ std::string shortenedForHeaders(std::string_view message) {
 }  // namespace
 
 grpc::Status statusOf(const Error& error) {
-  const std::string_view errorClass = errorClassName(error.errorClass());
-  // Clients of Spark 3.5 get the class only as text, which the messages of these do not have.
-  constexpr std::array kUnnamed{ErrorClass::kOperationCanceled, ErrorClass::kPathNotFound,
-                                ErrorClass::kTableOrViewNotFound, ErrorClass::kUnresolvedColumn};
-  std::string message =
-      std::ranges::count(kUnnamed, error.errorClass()) > 0 ? fmt::format("[{}] ", errorClass) : "";
-  if (error.errorClass() == ErrorClass::kPathNotFound) message += "Path does not exist: ";
+  const std::string_view errorClass = error.errorClass();
+  std::string message = error.code() == ErrorCode::kCancelled ? fmt::format("[{}] ", errorClass) : "";
   message += replaceInvalidUtf8(shortenedForHeaders(replaceInvalidUtf8(error.what())));
 
   RichStatus status;
@@ -81,7 +73,7 @@ grpc::Status statusOf(const Error& error) {
   info.set_domain("org.apache.spark");
   (*info.mutable_metadata())["classes"] = fmt::format(R"(["{}","{}"])", own, base);
   if (!errorClass.empty()) (*info.mutable_metadata())["errorClass"] = errorClass;
-  if (const std::string_view state = sqlStateOf(error.errorClass()); !state.empty())
+  if (const std::string_view state = error.sqlState(); !state.empty())
     (*info.mutable_metadata())["sqlState"] = state;
   return {grpc::StatusCode::INTERNAL, message, status.SerializeAsString()};
 }

@@ -10,7 +10,7 @@ Rows run(StatementContext& context, const sql::Analyze& statement) {
   if (statement.ofNamespace) {
     const NamespaceName name = context.session.catalogs().resolveNamespace(statement.name);
     if (!context.session.catalogs().exists(name))
-      fail(ErrorClass::kSchemaNotFound, "Namespace {} not found{}", name.toString(), name.suggestion());
+      fail("SCHEMA_NOT_FOUND"_class, "Namespace {} not found{}", name.toString(), name.suggestion());
     return {};
   }
   const TablePtr table = context.resolver().table(statement.name);

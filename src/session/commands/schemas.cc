@@ -52,7 +52,7 @@ Rows run(StatementContext& context, const sql::AlterNamespace& statement) {
   SessionState& session = context.session;
   const NamespaceName name = session.catalogs().resolveNamespace(statement.name);
   if (!session.catalogs().exists(name)) {
-    fail(ErrorClass::kSchemaNotFound, "Namespace {} not found{}. SHOW NAMESPACES lists those that exist",
+    fail("SCHEMA_NOT_FOUND"_class, "Namespace {} not found{}. SHOW NAMESPACES lists those that exist",
          name.toString(), name.suggestion());
   }
   if (statement.set.contains("location"))

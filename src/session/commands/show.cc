@@ -57,7 +57,7 @@ Rows showTablesOrViews(StatementContext& context, const sql::Show& statement) {
   };
   const bool isGlobal = isGlobalNamespace(name.space);
   if (onlyViews && !isGlobal && !catalogs.exists(name))
-    fail(ErrorClass::kSchemaNotFound, "Namespace {} not found{}", name.toString(), name.suggestion());
+    fail("SCHEMA_NOT_FOUND"_class, "Namespace {} not found{}", name.toString(), name.suggestion());
   if (!onlyViews && !isGlobal && !isImplicit(context, name)) {
     for (const TableIdentifier& id : name.catalog->listTables(name.space)) add(id.space, id.name, false);
   }

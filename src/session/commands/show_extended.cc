@@ -43,7 +43,7 @@ std::string orReason(const std::function<std::string()>& describe) {
 Rows showTablesExtended(StatementContext& context, const sql::Show& statement) {
   const NamespaceName name = context.session.catalogs().resolveNamespace(statement.name);
   if (!context.session.catalogs().exists(name)) {
-    fail(ErrorClass::kSchemaNotFound, "Namespace {} not found{}. SHOW NAMESPACES lists those that exist",
+    fail("SCHEMA_NOT_FOUND"_class, "Namespace {} not found{}. SHOW NAMESPACES lists those that exist",
          name.toString(), name.suggestion());
   }
   // dbt looks its relations up under the name that it asked for.

@@ -21,7 +21,7 @@ void requireVersionAsRead(StatementContext& context, const Write& write) {
   if (!ownReadCounts(context, *table)) return;
   const TablePtr read = context.resolver().table({std::string(table->format()), table->folder()});
   if (read->idOf({}) == table->idOf({})) return;
-  fail(ErrorClass::kDeltaConcurrentAppend,
+  fail("DELTA_CONCURRENT_APPEND"_class,
        "Conflict: another writer changed {} after this statement had read it. Nothing was changed; run the "
        "statement again",
        table->name());

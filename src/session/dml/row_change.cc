@@ -244,7 +244,7 @@ std::vector<RowChange::Deletion> RowChange::findDeletions(const dialect::Relatio
       ++counts_.removed;
     }
     if (row[kEditMatchesOnce] == yes && !marks.matched.addChecked(at)) {
-      fail(ErrorClass::kMergeCardinalityViolation,
+      fail("MERGE_CARDINALITY_VIOLATION"_class,
            "the ON condition matched a single row of the target table with multiple rows of the source; make "
            "the source unique on that condition");
     }

@@ -24,7 +24,7 @@ void requireOneOfEachName(const std::vector<Field>& fields, bool atAnyDepth) {
   std::set<std::string> names;
   for (const Field& field : fields) {
     if (!names.insert(foldCase(field.name)).second) {
-      fail(ErrorClass::kColumnAlreadyExists, "The column `{}` already exists. Rename or drop one of the two",
+      fail("COLUMN_ALREADY_EXISTS"_class, "The column `{}` already exists. Rename or drop one of the two",
            field.name);
     }
     if (atAnyDepth) requireOneOfEachName(field.type.fields, true);
@@ -62,14 +62,14 @@ void checkFileColumns(const std::string& format, const std::vector<Field>& store
     if (!type.isNested() && !type.is(TypeKind::kNull) && !type.is(TypeKind::kCalendarInterval) &&
         !type.is(TypeKind::kVariant))
       continue;
-    fail(ErrorClass::kInvalidPartitionColumnDataType, "Cannot use \"{}\" for the partition column `{}`",
+    fail("INVALID_PARTITION_COLUMN_DATA_TYPE"_class, "Cannot use \"{}\" for the partition column `{}`",
          toUpper(sqlTypeName(type)), column.name);
   }
   if (stored.empty())
-    fail(ErrorClass::kAllPartitionColumnsNotAllowed, "Cannot use all columns for partition columns");
+    fail("ALL_PARTITION_COLUMNS_NOT_ALLOWED"_class, "Cannot use all columns for partition columns");
   for (const Field& column : stored) {
     if (fileHoldsType(format, column.type)) continue;
-    fail(ErrorClass::kUnsupportedDataTypeForDatasource,
+    fail("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE"_class,
          "The {} datasource doesn't support the column `{}` of the type \"{}\". Cast it{}",
          format == "parquet" ? "Parquet"
          : format == "text"  ? "Text"

@@ -80,7 +80,7 @@ class PlainFileWriter {
  private:
   int64_t findTaken() const {
     if (write_.mode == FileWrite::Mode::kIgnore) return 0;
-    fail(ErrorClass::kPathAlreadyExists,
+    fail("PATH_ALREADY_EXISTS"_class,
          "Path {} already exists. Set mode as \"overwrite\" to overwrite the existing path", write_.folder);
   }
 

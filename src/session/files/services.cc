@@ -8,9 +8,9 @@ namespace {
 files::ReadSettings readSettingsOf(const Properties& all, const dialect::FunctionContext& functions) {
   using Policy = files::ReadSettings::TimeParserPolicy;
   files::ReadSettings settings{.timeZone = functions.timeZone};
-  settings.timeParserPolicy = functions.timeParserPolicy == "legacy"      ? Policy::kLegacy
-                              : functions.timeParserPolicy == "exception" ? Policy::kException
-                                                                          : Policy::kCorrected;
+  settings.timeParserPolicy = functions.modes.timeParserPolicy == "legacy"      ? Policy::kLegacy
+                              : functions.modes.timeParserPolicy == "exception" ? Policy::kException
+                                                                                : Policy::kCorrected;
   settings.corruptRecordColumn =
       propertyOr(all, "spark.sql.columnNameOfCorruptRecord", settings.corruptRecordColumn);
   const auto read = [&](std::string_view key, bool& flag) { flag = booleanProperty(all, key, flag); };

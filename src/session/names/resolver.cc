@@ -69,9 +69,9 @@ void Resolver::failNoTable(const sql::Name& name) {
   std::vector<std::string> views;
   for (const auto& [key, view] : session_.views) views.push_back(view.name);
   const std::string view = name.size() == 1 ? didYouMean(name[0], views) : "";
-  throw quietlyOfClass(ErrorClass::kTableOrViewNotFound,
-                       fmt::format("table or view not found: {}{}; SHOW TABLES lists those of a namespace",
-                                   missing.toString(), view.empty() ? missing.suggestion() : view));
+  throw errorOfClass("TABLE_OR_VIEW_NOT_FOUND"_class,
+                     fmt::format("table or view not found: {}{}; SHOW TABLES lists those of a namespace",
+                                 missing.toString(), view.empty() ? missing.suggestion() : view));
 }
 
 std::optional<NamedTable> Resolver::findInCatalog(const sql::Name& name) {

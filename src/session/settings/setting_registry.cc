@@ -75,7 +75,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"spark.sql.files.maxRecordsPerFile", kLive, kInteger, "0"},
     {"spark.sql.iceberg.merge-schema", kLive, kBoolean, "false"},
     {"spark.sql.legacy.allowHashOnMapType", kLive, kBoolean, "false"},
-    {"spark.sql.legacy.timeParserPolicy", kLive, kChoice, "EXCEPTION", "CORRECTED LEGACY"},
+    {"spark.sql.legacy.timeParserPolicy", kLive, kChoice, "CORRECTED", "EXCEPTION LEGACY"},
     {"spark.sql.mapKeyDedupPolicy", kLive, kChoice, "EXCEPTION", "LAST_WIN"},
     {"spark.sql.*parquet.*RebaseModeInRead", kLive, kChoice, "EXCEPTION", "CORRECTED LEGACY"},
     {"spark.sql.parquet.compression.codec", kLive, kText, "snappy"},
@@ -93,6 +93,9 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"spark.sql.streaming.schemaInference", kLive, kBoolean, "false"},
     {"spark.wap.branch"},
     {"spark.wap.id"},
+
+    // Those of sql::Modes.
+    {"spark.sql.ansi.enabled", kLive, kBoolean, "false"},
 
     // Those that only turn an error of Spark's into an answer. Sandur fails on such an input, and names them.
     {"spark.sql.legacy.allowNullComparisonResultInArraySort", kLive, kBoolean, "false"},
@@ -127,7 +130,6 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"spark.sql.shuffle.partitions", kLive, kText, "200"},
 
     // Those that change results, and that Sandur does not act on.
-    fixed("spark.sql.ansi.enabled", "false"),
     fixed("spark.sql.caseSensitive", "false"),
     fixed("spark.sql.catalog.spark_catalog.defaultDatabase", "default"),
     fixed("spark.sql.charAsVarchar", "false"),

@@ -109,7 +109,7 @@ void Query::run() {
   status_ = {.message = cause ? "Terminated with exception: " + *cause : "Stopped", .isActive = false};
   if (cause) {
     status_.failure = errorOfClass(
-        ErrorClass::kStreamFailed,
+        "STREAM_FAILED"_class,
         fmt::format("Query {}[id = {}, runId = {}] terminated with exception: {}",
                     names_.name.empty() ? "" : names_.name + " ", names_.id, names_.runId, *cause));
   }

@@ -67,7 +67,7 @@ class TableSource final : public Source {
 
   void pass(const JsonValue& stretch) override {
     if (stretch.at("table").asString() != stream_->tableId()) {
-      fail(ErrorClass::kDifferentDeltaTableReadByStreamingSource,
+      fail("DIFFERENT_DELTA_TABLE_READ_BY_STREAMING_SOURCE"_class,
            "The checkpoint is of a stream that read another table than the one that is now at {}. Start with "
            "a "
            "new checkpoint",

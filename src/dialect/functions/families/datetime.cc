@@ -130,7 +130,7 @@ struct Truncation {
 };
 
 ExprPtr resolveDateFormat(FunctionCall& call) {
-  if (call.context.timeParserPolicy == "legacy")
+  if (call.context.modes.timeParserPolicy == "legacy")
     return kernelCall(call.context, "_legacy_date_format", call.args, call.result);
   return call.kernel(call.result);
 }
@@ -145,7 +145,7 @@ ExprPtr resolveToDatetime(FunctionCall& call) {
   if (isTimestamp(call.type(0)))
     return castTo(call.context, shiftedMicros(call.args[0], instant), call.result);
   const std::string_view policy =
-      instant.is(kTimestampTz) ? std::string_view(call.context.timeParserPolicy) : "corrected";
+      instant.is(kTimestampTz) ? std::string_view(call.context.modes.timeParserPolicy) : "corrected";
   const bool legacy = policy == "legacy";
   call.args.push_back(legacy ? wholeNumber(call.context.startMicros) : boolLiteral(policy == "exception"));
   const char* parser = legacy ? "_legacy_parse_timestamp" : "_parse_timestamp";

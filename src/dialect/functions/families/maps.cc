@@ -140,7 +140,7 @@ Value checkedMap(Value::Items entries, const Row& row) {
     const auto [first, isNew] = places.emplace(entries[kept], kept);
     if (isNew) {
       kept += 2;
-    } else if (row.lastKeyWins()) {
+    } else if (row.modes().mapKeyDedupPolicy == "last_win") {
       entries[first->second + 1] = std::move(entries[kept + 1]);
     } else {
       fail(ErrorCode::kBadValue,

@@ -77,7 +77,7 @@ ExprPtr kernelWithOptions(FunctionCall& call, size_t index, std::string_view kno
       if (namesOption(kTellingOptions, name)) call.unsupported("with the option " + name);
       continue;
     }
-    if (toLower(name).ends_with("format") && call.context.timeParserPolicy == "legacy") {
+    if (toLower(name).ends_with("format") && call.context.modes.timeParserPolicy == "legacy") {
       call.unsupported("with a pattern under spark.sql.legacy.timeParserPolicy=LEGACY");
     }
     options[toLower(name)] = map.items()[i + 1].asString();

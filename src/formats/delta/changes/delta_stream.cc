@@ -190,13 +190,13 @@ class DeltaStream final : public TableStream {
     if (skipsChanges_) return {};
     if (takesChanges_ || (takesDeletes_ && commit.adds.empty())) return {.files = std::move(commit.adds)};
     if (commit.adds.empty()) {
-      fail(ErrorClass::kDeltaSourceIgnoreDelete,
+      fail("DELTA_SOURCE_IGNORE_DELETE"_class,
            "Version {} of {} deleted rows, and a stream can only pass on new ones. Set the option "
            "ignoreDeletes "
            "to pass over such commits, or start with a new checkpoint",
            version, name());
     }
-    fail(ErrorClass::kDeltaSourceTableIgnoreChanges,
+    fail("DELTA_SOURCE_TABLE_IGNORE_CHANGES"_class,
          "Version {} of {} changed rows, and a stream can only pass on new ones. Set the option "
          "skipChangeCommits to pass over such commits, or readChangeFeed to read them, or start with a new "
          "checkpoint",
@@ -206,7 +206,7 @@ class DeltaStream final : public TableStream {
   void requireSameTable(const Metadata& metadata) const {
     if (metadata.id == tableId()) return;
     fail(
-        ErrorClass::kDifferentDeltaTableReadByStreamingSource,
+        "DIFFERENT_DELTA_TABLE_READ_BY_STREAMING_SOURCE"_class,
         "The stream was reading another table than the one that is now at {}. Start it with a new checkpoint",
         log().table());
   }
@@ -216,7 +216,7 @@ class DeltaStream final : public TableStream {
     requireSameTable(other.metadata);
     std::optional<std::string> obstacle = feedObstacle(other, shown_, name());
     if (obstacle && other.version < shown_.version) {
-      fail(ErrorClass::kDeltaSchemaChangedWithVersion,
+      fail("DELTA_SCHEMA_CHANGED_WITH_VERSION"_class,
            "The rows of version {} of {} do not fit its columns now: {}. Start the stream with a new "
            "checkpoint",
            other.version, name(), *obstacle);
@@ -225,7 +225,7 @@ class DeltaStream final : public TableStream {
         other.schema(name()).schema.fields.size() < shown_.schema(name()).schema.fields.size())
       obstacle = "a column was dropped";
     if (!obstacle) return;
-    fail(ErrorClass::kDeltaSchemaChangedWithVersion,
+    fail("DELTA_SCHEMA_CHANGED_WITH_VERSION"_class,
          "The columns of {} changed in version {}. Call readStream again, and start the stream anew with the "
          "same checkpoint",
          name(), other.version);

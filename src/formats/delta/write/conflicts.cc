@@ -54,34 +54,34 @@ void requireNoConflict(const OpenTable& read, const Commit& own, const std::opti
          version, read.name(), operation.empty() ? "" : "'s " + operation, deed);
   };
   if (rival.protocol && *rival.protocol != read.outline().protocol())
-    refuse(ErrorClass::kDeltaProtocolChanged, "changed the protocol");
+    refuse("DELTA_PROTOCOL_CHANGED"_class, "changed the protocol");
   if (rival.metadata && (own.metadata || !differOnlyInMarks(read.outline().metadata(), *rival.metadata)))
-    refuse(ErrorClass::kDeltaMetadataChanged, "changed the columns or the properties");
+    refuse("DELTA_METADATA_CHANGED"_class, "changed the columns or the properties");
 
   for (const DomainMetadata& domain : own.domains) {
     if (domain.domain != kRowTrackingDomain &&
         std::ranges::count(rival.domains, domain.domain, &DomainMetadata::domain) > 0)
-      refuse(ErrorClass::kDeltaConcurrentTransaction, "changed " + domain.domain);
+      refuse("DELTA_CONCURRENT_TRANSACTION"_class, "changed " + domain.domain);
   }
   for (const SetTransaction& transaction : own.transactions) {
     if (std::ranges::count(rival.transactions, transaction.appId, &SetTransaction::appId) > 0)
-      refuse(ErrorClass::kDeltaConcurrentTransaction, "wrote for the application " + transaction.appId);
+      refuse("DELTA_CONCURRENT_TRANSACTION"_class, "wrote for the application " + transaction.appId);
   }
 
   if (lookedFor) {
     std::vector<AddFile> added;
     std::ranges::copy_if(rival.adds, std::back_inserter(added), &AddFile::dataChange);
     if (mayHoldMatch(read, own, std::move(added), *lookedFor))
-      refuse(ErrorClass::kDeltaConcurrentAppend, "added rows that this statement should have seen");
+      refuse("DELTA_CONCURRENT_APPEND"_class, "added rows that this statement should have seen");
     std::vector<AddFile> removed;
     for (const RemoveFile& file : rival.removes) {
       if (const AddFile* known = read.snapshot()->find(file.path)) removed.push_back(*known);
     }
     if (mayHoldMatch(read, own, std::move(removed), *lookedFor))
-      refuse(ErrorClass::kDeltaConcurrentDeleteRead, "removed a file that this statement has read");
+      refuse("DELTA_CONCURRENT_DELETE_READ"_class, "removed a file that this statement has read");
   }
   if (shareAFile(own, rival))
-    refuse(ErrorClass::kDeltaConcurrentDeleteDelete, "changed a file that this statement changes too");
+    refuse("DELTA_CONCURRENT_DELETE_DELETE"_class, "changed a file that this statement changes too");
 }
 
 }  // namespace sandur::delta

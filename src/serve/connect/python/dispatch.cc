@@ -159,7 +159,7 @@ void Dispatch::listen() {
 void Dispatch::hear(Lane& lane) {
   const auto [answer, body] = lane.worker->receive(terms_.checkInterrupt);
   if (answer == Worker::Answer::kFailed) {
-    fail(ErrorClass::kPythonException, "The Python function {} failed:\n{}", terms_.task->names,
+    fail("PYTHON_EXCEPTION"_class, "The Python function {} failed:\n{}", terms_.task->names,
          replaceInvalidUtf8(body->ToString()));
   }
   // A worker may also answer what its last user asked.

@@ -65,8 +65,7 @@ void runQueryCommand(session::streaming::Query& query, const proto::StreamingQue
       if (!status.failure) return;
       result.mutable_exception()->set_exception_message(
           fmt::format("{}: {}", kStreamException, replaceInvalidUtf8(status.failure->what())));
-      return result.mutable_exception()->set_error_class(
-          std::string(errorClassName(status.failure->errorClass())));
+      return result.mutable_exception()->set_error_class(std::string(status.failure->errorClass()));
     case Command::kExplain:
       return result.mutable_explain()->set_result("A stream, which is planned anew for each batch");
     default: failUnsupported(command, command.command_case());

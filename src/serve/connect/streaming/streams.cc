@@ -76,7 +76,9 @@ Streams::RunPtr Streams::start(const proto::ExecutePlanRequest& request, const s
   std::unique_lock starting(starting_);
   std::vector<RunPtr> active = runs();
   std::erase_if(active, [](const RunPtr& run) { return !run->isActive(); });
-  if (closed_) fail(ErrorClass::kInvalidHandleSessionClosed, "the session has ended; start a new one");
+  if (closed_)
+    fail(ErrorCode::kExpired, "INVALID_HANDLE.SESSION_CLOSED"_class,
+         "the session has ended; start a new one");
   if (active.size() >= kMostActiveStreams)
     fail(ErrorCode::kLimit, "A session may run {} streams at once", kMostActiveStreams);
   if (!name.empty() &&

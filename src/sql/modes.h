@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+
+#include "base/strings.h"
+
+namespace sandur::sql {
+
+// The settings that change what a statement means, with Fabric's defaults. modes.cc has their keys. The
+// parser, analysis and kernels all see them, and a stored view keeps those that it was made under.
+struct Modes {
+  bool ansi = false;
+  bool enforcesReservedKeywords = false;
+  bool doubleQuotedIdentifiers = false;
+  bool caseSensitive = false;
+  bool allowsPrecisionLoss = true;
+  bool concatsBinaryAsString = false;
+  bool eltGivesString = false;
+  bool groupsByAliases = true;
+  bool groupsByOrdinal = true;
+  bool ordersByOrdinal = true;
+  bool regexColumnNames = false;
+  bool escapedStringLiterals = false;
+  bool hashesMaps = false;
+  bool allowsParameterlessCount = false;
+  bool allowsQualifiedStarInCount = false;
+  bool bangEqualsNot = false;
+  bool replacesBadCharacters = false;
+  bool consecutiveStringLiterals = false;
+  bool legacyIdentifierClause = false;
+  bool legacyIntervals = false;
+  bool javaCharsets = false;
+  bool legacyArrayInsert = false;
+  bool havingAsWhere = false;
+  bool legacySetPrecedence = false;
+  bool sizeOfNullIsMinusOne = true;
+
+  // These are in lower case.
+  std::string ctePrecedence = "corrected";
+  std::string mapKeyDedupPolicy = "exception";
+  std::string timeParserPolicy = "corrected";
+  std::string timestampType = "timestamp_ltz";
+
+  static Modes of(const Properties& settings);
+  // Every one of them, so that a later change of a default does not reach what was stored.
+  Properties asSettings() const;
+
+  bool operator==(const Modes& other) const = default;
+};
+
+}  // namespace sandur::sql
