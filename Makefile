@@ -18,8 +18,8 @@ export PIP_ROOT_USER_ACTION := ignore
 CPP_FILES = $(shell find include src tests -name '*.cc' -o -name '*.h')
 PYTEST = pytest --numprocesses=$(JOBS) --maxprocesses=4 --dist=loadfile
 BUILD_DEPS = .deps/env .deps/sources .deps/web
-DELTA_DEPS = .deps/spark-tests .deps/delta-jars .deps/spark4 .deps/delta-spark .deps/lakebench
-TEST_DEPS = .deps/dev .deps/jars $(DELTA_DEPS) .deps/node .deps/powerbi browser
+SPARK4_DEPS = .deps/spark-tests .deps/spark4-jars .deps/spark4 .deps/delta-spark .deps/lakebench
+TEST_DEPS = .deps/dev .deps/jars $(SPARK4_DEPS) .deps/node .deps/powerbi browser
 # $(call build,PRESET,TARGET). Two makes may run at once, but not two ninjas in one folder.
 build = flock .deps/$(1).lock sh -ec 'cmake --preset $(1) --log-level=WARNING; cmake --build --preset $(1) --target $(2)'
 
@@ -70,7 +70,7 @@ fuzz: all debug
 browser:
 	@tools/ensure_browser.sh
 
-judges: .deps/jars $(DELTA_DEPS)
+judges: .deps/jars $(SPARK4_DEPS)
 
 bench: all .deps/jars .deps/bench
 	python -m bench $(CASES)
@@ -125,17 +125,17 @@ clean:
 # conda's Java has certificates of its own, and so does not know those that a company adds to the system's.
 SYSTEM_TRUST := $(firstword $(wildcard /etc/ssl/certs/java/cacerts /etc/pki/java/cacerts))
 .deps/jars: POM = tests/judges/pom.xml
-.deps/delta-jars: POM = tests/judges/delta/pom.xml
+.deps/spark4-jars: POM = tests/judges/spark4/pom.xml
 .deps/spark-tests: POM = tests/conformance/pom.xml
-.deps/jars .deps/delta-jars .deps/spark-tests: .deps/dev
+.deps/jars .deps/spark4-jars .deps/spark-tests: .deps/dev
 	@MAVEN_OPTS="$(SYSTEM_TRUST:%=-Djavax.net.ssl.trustStore=%) $$MAVEN_OPTS" tools/cached.sh $(@F) \
 	  'mvn --quiet --batch-mode --file $(POM) dependency:copy -Dmaven.repo.local="$$dest.maven" \
 	  -DoutputDirectory="$$dest"; rm -rf "$$dest.maven"' $(POM)
 
 # Each is a folder for PYTHONPATH, since its packages clash with those of requirements-dev.txt.
 .deps/spark4 .deps/delta-spark .deps/lakebench: .deps/env
-	@tools/cached.sh $(@F) 'pip install --quiet --no-deps --target "$$dest" -r tests/judges/delta/$(@F).txt' \
-	  tests/judges/delta/$(@F).txt
+	@tools/cached.sh $(@F) 'pip install --quiet --no-deps --target "$$dest" -r tests/judges/spark4/$(@F).txt' \
+	  tests/judges/spark4/$(@F).txt
 
 .deps/web: PACKAGE = web/package.json
 .deps/node: PACKAGE = tests/judges/azurite/package.json

@@ -9,7 +9,7 @@ import pytest
 
 pytest.register_assert_rewrite("judges", "support")
 
-from judges import DeltaSpark, Spark  # noqa: E402
+from judges import DeltaSpark, OldSpark, Spark  # noqa: E402
 from judges.recorded import RecordedDeltaSpark, RecordedSpark  # noqa: E402
 from judges.spark import private_server  # noqa: E402
 from judges.twins import twins  # noqa: E402, F401
@@ -176,6 +176,13 @@ def recorded_spark(spark_socket, tmp_path_factory, long):
 def module_recorded_spark(spark_socket, tmp_path_factory, long):
     """The same for the tests of one file."""
     with RecordedSpark(spark_socket, tmp_path_factory.mktemp("recorded"), renew=long) as session:
+        yield session
+
+
+@pytest.fixture
+def old_spark(lake):
+    """As spark, for Spark 3.5. It takes a JVM of its own, so keep it to one test."""
+    with private_server(OldSpark) as socket, OldSpark(socket, lake.path) as session:
         yield session
 
 

@@ -3,6 +3,6 @@
 Start with spark.py. The other readers of tables are in readers.py, which takes a second to import.
 """
 
-from .spark import DeltaSpark, Spark, SparkError
+from .spark import DeltaSpark, OldSpark, Spark, SparkError
 
-__all__ = ["DeltaSpark", "Spark", "SparkError"]
+__all__ = ["DeltaSpark", "OldSpark", "Spark", "SparkError"]

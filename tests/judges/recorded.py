@@ -114,10 +114,10 @@ def _only_reads(request: Request) -> bool:
 def judge_digest() -> str:
     """Stands for the code that asks Spark, and for the versions of all that answers."""
     here = Path(__file__).parent
-    code = [*sorted(here.glob("*.py")), *sorted(here.glob("delta/*")), ROOT / "tests/support/rows.py"]
+    code = [here / f"{name}.py" for name in ("launch", "recorded", "spark", "spark_server")]
+    code += [*sorted(here.glob("spark4/*")), ROOT / "tests/support/rows.py"]
     parts = [
         [file.read_bytes() for file in code],
-        [(jar.name, jar.stat().st_size) for jar in sorted((ROOT / ".deps/jars").glob("*.jar"))],
         (ROOT / ".deps/env/lib/jvm/release").read_text(),
         [version(package) for package in ("pyspark", "py4j", "pyarrow", "pandas", "numpy")],
         sys.version_info,

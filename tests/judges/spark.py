@@ -1,4 +1,4 @@
-"""The clients of the two real Sparks that all tests share. See spark_server.py and delta_server.py."""
+"""The clients of the real Sparks that all tests share. launch.py starts them."""
 
 import re
 import subprocess
@@ -41,7 +41,7 @@ class SparkError(Exception):
 
 
 class Spark:
-    """A SparkSession of its own, set up so that the SQL written for a lakehouse runs unchanged.
+    """A session of Spark 4.1, set up so that the SQL written for a lakehouse runs unchanged.
 
     The default catalog is Iceberg's Hadoop catalog on the lakehouse's warehouse, and the default namespace
     has the lakehouse's name. Paths, as in delta.`Tables/t`, start at the lakehouse.
@@ -50,7 +50,7 @@ class Spark:
     sets a struct's field. DeltaSpark does not.
     """
 
-    SERVER = "judges.spark_server"
+    SERVER = "iceberg"
 
     def __init__(self, socket: Path, lakehouse: Path):
         self._lakehouse = lakehouse
@@ -133,13 +133,19 @@ class Spark:
         return self._connection.recv()
 
 
+class OldSpark(Spark):
+    """The same on Spark 3.5, with Iceberg 1.10, Delta 3.3 and the S3 connector."""
+
+    SERVER = "3.5"
+
+
 class DeltaSpark(Spark):
     """A session of Delta 4.2 on Spark 4.1, set up as in Fabric: tables are Delta and lie in Tables/.
 
     It knows by name the tables that it made, and any other as delta.`Tables/t`.
     """
 
-    SERVER = "judges.delta_server"
+    SERVER = "delta"
 
     def _set_up(self, lakehouse: Path) -> None:
         # All sessions share one catalog, so each has a database of its own there.
@@ -156,7 +162,7 @@ def private_server(judge: type[Spark] = Spark) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder, (log := Path(folder, "log")).open("w") as errors:
         socket = Path(folder) / "spark.sock"
         with subprocess.Popen(
-            [sys.executable, "-m", judge.SERVER, socket, "--until-end-of-input"],
+            [sys.executable, "-m", "judges.launch", judge.SERVER, socket, "--until-end-of-input"],
             cwd=ROOT / "tests",
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

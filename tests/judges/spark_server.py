@@ -1,13 +1,8 @@
 """One local Spark with Iceberg and Delta, which gives each connection to a Unix socket its own session.
 
-The JVM starts with the first connection. The tests start one server for all their workers.
-To keep a warm one between runs:
-
-    (cd tests && ../.deps/env/bin/python -m judges.spark_server /tmp/spark.sock) &
-    SANDUR_TEST_SPARK=/tmp/spark.sock .deps/env/bin/pytest
+The JVM starts with the first connection. launch.py chooses the Spark.
 """
 
-import argparse
 import os
 import re
 import signal
@@ -35,7 +30,6 @@ SETTINGS = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.memory": "4g",
-    "spark.driver.extraClassPath": str(ROOT / ".deps/jars/*"),
     "spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions,"
     "io.delta.sql.DeltaSparkSessionExtension",
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
@@ -211,21 +205,16 @@ def stop_at_end_of_input() -> None:
     signal.pthread_kill(cast(int, threading.main_thread().ident), signal.SIGTERM)
 
 
-def main(settings: dict[str, str]) -> None:
-    parser = argparse.ArgumentParser(description="Serves real Spark to the tests.")
-    parser.add_argument("socket", type=lambda text: Path(text).absolute())
-    parser.add_argument("--until-end-of-input", action="store_true", help="stop when standard input closes")
-    options = parser.parse_args()
+def serve_at(socket: Path, settings: dict[str, str], *, until_end_of_input: bool) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    judge_digest()
     os.umask(0o077)  # whoever can connect can run code
 
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
-        Listener(str(options.socket), family="AF_UNIX", backlog=64) as listener,
+        Listener(str(socket), family="AF_UNIX", backlog=64) as listener,
     ):
-        print(f"Spark is at {options.socket}", flush=True)
-        if options.until_end_of_input:
+        print(f"Spark is at {socket}", flush=True)
+        if until_end_of_input:
             threading.Thread(target=stop_at_end_of_input, daemon=True).start()
         connection = listener.accept()
         with start_spark(scratch, settings) as spark:
@@ -233,7 +222,3 @@ def main(settings: dict[str, str]) -> None:
             while True:
                 threading.Thread(target=serve, args=(spark, turns, connection), daemon=True).start()
                 connection = listener.accept()
-
-
-if __name__ == "__main__":
-    main(SETTINGS)

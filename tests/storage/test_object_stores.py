@@ -102,7 +102,8 @@ def test_deltalake_reads_the_default_shortcut_from_minio(tmp_path):
         assert sorted(tuple(row.values()) for row in rows) == GLACIERS[: 3 + version]
 
 
-def test_spark_shares_a_table_and_reads_its_shortcut_on_minio(tmp_path, spark):
+def test_spark_3_5_shares_a_table_and_reads_its_shortcut_on_minio(tmp_path, old_spark):
+    spark = old_spark
     lake = StoredLake("s3", tmp_path)
     address = lake.location.replace("s3:", "s3a:")
     hadoop = {**minio().hadoop_settings(), "fs.s3a.impl.disable.cache": "true"}

@@ -13,4 +13,4 @@ class OfflineLake(Lake):
 class OfflineSpark(Spark):
     """For judges.spark.private_server."""
 
-    SERVER = "support.offline_server"
+    SERVER = "iceberg-offline"

@@ -1,9 +1,9 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The jars that the tests add to Spark 4.1. `make test` copies them to .deps/delta-jars. -->
+<!-- The jars that the tests add to Spark 4.1. `make test` copies them to .deps/spark4-jars. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>sandur</groupId>
-  <artifactId>delta-jars</artifactId>
+  <artifactId>spark4-jars</artifactId>
   <version>0</version>
   <packaging>pom</packaging>
   <build>
@@ -27,6 +27,9 @@
             </artifactItem>
             <artifactItem>
               <groupId>io.delta</groupId><artifactId>delta-kernel-unitycatalog</artifactId><version>4.2.0</version>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.iceberg</groupId><artifactId>iceberg-spark-runtime-4.1_2.13</artifactId><version>1.11.0</version>
             </artifactItem>
           </artifactItems>
         </configuration>
