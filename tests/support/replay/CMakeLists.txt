@@ -1,5 +1,5 @@
 add_executable(sandur_replay EXCLUDE_FROM_ALL replay.cc)
 target_link_libraries(sandur_replay PRIVATE sandur_session)
-target_compile_options(sandur_replay PRIVATE ${SANDUR_PRELUDE})
+target_compile_options(sandur_replay PRIVATE -fPIC ${SANDUR_PRELUDE})
 target_link_options(sandur_replay PRIVATE ${DUCKDB_LIBRARY})
 set_target_properties(sandur_replay PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
