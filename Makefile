@@ -18,7 +18,7 @@ export PIP_ROOT_USER_ACTION := ignore
 CPP_FILES = $(shell find include src tests -name '*.cc' -o -name '*.h')
 PYTEST = pytest --numprocesses=$(JOBS) --maxprocesses=4 --dist=loadfile
 BUILD_DEPS = .deps/env .deps/sources .deps/web
-SPARK4_DEPS = .deps/tpcds .deps/spark-tests .deps/spark4-jars .deps/spark4 .deps/delta-spark .deps/lakebench
+SPARK4_DEPS = .deps/tpcds .deps/spark-tests .deps/spark4-jars .deps/spark4 .deps/delta-spark .deps/lakebench .deps/parity
 TEST_DEPS = .deps/dev .deps/jars $(SPARK4_DEPS) .deps/node .deps/powerbi browser
 # $(call build,PRESET,TARGET). Two makes may run at once, but not two ninjas in one folder.
 build = flock .deps/$(1).lock sh -ec 'cmake --preset $(1) --log-level=WARNING; cmake --build --preset $(1) --target $(2)'
@@ -140,6 +140,13 @@ SYSTEM_TRUST := $(firstword $(wildcard /etc/ssl/certs/java/cacerts /etc/pki/java
 .deps/tpcds: .deps/env
 	@tools/cached.sh tpcds 'pip install --quiet --no-deps --target "$$dest" -r tests/conformance/tpcds.txt' \
 	  tests/conformance/tpcds.txt
+
+# PySpark with its tests, and without the parts that start a JVM, as pyspark-client is.
+.deps/parity: .deps/spark4
+	@tools/cached.sh $(@F) 'pip install --quiet --no-deps --target "$$dest" -r tests/conformance/requirements.txt; \
+	  python -m zipfile -e .deps/spark4/pyspark/python/lib/pyspark.zip "$$dest"; \
+	  rm -r "$$dest/pyspark/core" "$$dest/pyspark/sql/classic"' \
+	  tests/conformance/requirements.txt tests/judges/spark4/spark4.txt
 
 .deps/web: PACKAGE = web/package.json
 .deps/node: PACKAGE = tests/judges/azurite/package.json

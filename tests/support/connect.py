@@ -18,7 +18,13 @@ PACKAGE = Path(os.environ.get("SANDUR_PYTHON", ROOT / "build/python"))
 CLIENTS = {"3.5": [], "4": [ROOT / ".deps/pyspark4"]}
 # The real delta-spark 4.2, with the newest PySpark that it allows.
 WITH_DELTA = "4.1 with delta-spark"
-_PATHS = {**CLIENTS, WITH_DELTA: [ROOT / ".deps/spark4", ROOT / ".deps/delta-spark"]}
+# The client of PySpark 4.1.1, with its own tests.
+WITH_TESTS = "4.1 with tests"
+_PATHS = {
+    **CLIENTS,
+    WITH_DELTA: [ROOT / ".deps/spark4", ROOT / ".deps/delta-spark"],
+    WITH_TESTS: [ROOT / ".deps/parity"],
+}
 
 
 @dataclass
@@ -33,7 +39,8 @@ class Server:
 
 
 @contextmanager
-def serve(lake: Lake, *flags: object, log: IO[str] | None = None) -> Iterator[Server]:
+def serve(lake: Lake, *flags: object, log: IO[str] | None = None, status: int | None = 0) -> Iterator[Server]:
+    """The server must end with `status`; with None, in any way."""
     command = lake.command("serve", "--connect-port=0", "--rest-port=0", "--until-end-of-input", *flags)
     if not log:
         command.append("--quiet")
@@ -45,7 +52,7 @@ def serve(lake: Lake, *flags: object, log: IO[str] | None = None) -> Iterator[Se
         address = re.search(r"sc://\S+", process.stdout.readline())
         assert address, "the server did not start"
         yield Server(process, address[0], process.stdout.readline().split()[-1])
-    assert process.returncode == 0
+    assert status in (None, process.returncode)
 
 
 def client_environment(client: str = "3.5") -> dict[str, str]:
