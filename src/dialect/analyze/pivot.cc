@@ -145,7 +145,7 @@ Source resolveUnpivot(const sql::Unpivot& unpivot, sql::Position position, const
 
   std::vector<Field> fields{{.name = unpivot.nameColumn, .type = Type::of(TypeKind::kString)}};
   for (size_t i = 0; i < width; ++i) {
-    const std::optional<Type> type = widerType(types[i], false);
+    const std::optional<Type> type = widerType(context.modes, types[i], false);
     if (!type) {
       sql::failAt(
           ErrorCode::kAnalysis, position,

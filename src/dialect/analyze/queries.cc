@@ -33,7 +33,7 @@ PlanPtr resolveValues(const sql::Values& written, sql::Position position, const 
     for (const auto& row : rows) {
       if (std::ranges::find(types, row[i]->type) == types.end()) types.push_back(row[i]->type);
     }
-    const std::optional<Type> type = widerType(types, false);
+    const std::optional<Type> type = widerType(environment.functions().modes, types, false);
     if (!type) {
       std::vector<std::string> names;
       for (const Type& each : types) names.push_back(sqlTypeName(each));
@@ -72,7 +72,8 @@ bool sameButForNames(const Type& a, const Type& b) {
          std::ranges::equal(a.fields, b.fields, sameButForNames, &Field::type, &Field::type);
 }
 
-std::vector<Type> widerColumns(const Plan& left, const Plan& right, sql::Position position) {
+std::vector<Type> widerColumns(const sql::Modes& modes, const Plan& left, const Plan& right,
+                               sql::Position position) {
   if (left.output.size() != right.output.size()) {
     sql::failAt(ErrorCode::kAnalysis, position,
                 fmt::format("The two sides of a set operation have {} and {} columns", left.output.size(),
@@ -81,7 +82,7 @@ std::vector<Type> widerColumns(const Plan& left, const Plan& right, sql::Positio
   std::vector<Type> types = columnTypes(left);
   for (size_t i = 0; i < types.size(); ++i) {
     if (sameButForNames(types[i], right.output[i].type)) continue;
-    const std::optional<Type> type = widerType({types[i], right.output[i].type});
+    const std::optional<Type> type = widerType(modes, {types[i], right.output[i].type});
     if (!type) {
       sql::failAt(ErrorCode::kAnalysis, position,
                   fmt::format("Column {} is {} on one side of a set operation and {} on the other", i + 1,
@@ -109,7 +110,8 @@ PlanPtr resolveSetOperation(const sql::SetOperation& operation, const Environmen
   std::vector<PlanPtr> inputs{resolveQuery(*operands[0], environment)};
   for (const sql::Query* operand : std::span(operands).subspan(1)) {
     const PlanPtr next = resolveQuery(*operand, environment);
-    const std::vector<Type> types = widerColumns(*inputs[0], *next, operand->position);
+    const std::vector<Type> types =
+        widerColumns(environment.functions().modes, *inputs[0], *next, operand->position);
     if (compares) {
       for (const Type& type : types)
         requireComparable(type, "compared in a set operation", operand->position);

@@ -60,7 +60,7 @@ ExprPtr resolveInSubquery(const sql::Expr& expr, PlanPtr plan, const Scope& scop
   for (const sql::ExprPtr& arg : expr.args) {
     const ExprPtr value = resolveExpr(*arg, scope);
     const Type& other = plan->output[values.size()].type;
-    const std::optional<Type> type = widerType({value->type, other});
+    const std::optional<Type> type = widerType(scope.functions().modes, {value->type, other});
     if (!type) {
       sql::failAt(ErrorCode::kAnalysis, expr.position,
                   fmt::format("IN cannot compare {} with {}", sqlTypeName(value->type), sqlTypeName(other)));

@@ -75,7 +75,7 @@ ExprPtr arithmeticCast(const ExprPtr& input, const Type& to, CastRule rule) {
   // this.
   const int zeros = to.scale - from.scale;
   if (from.is(kDecimal) && from.precision >= 10 && to.is(kDecimal) && to.precision == kMaxDecimalDigits &&
-      zeros > 0 && zeros < 18) {
+      rule != CastRule::kAnsiCast && zeros > 0 && zeros < 18) {
     return operation(Op::kWideMultiply, {input, literal(valueOf(tenToThe(zeros)), Type::decimal(18, zeros))},
                      to);
   }
@@ -88,11 +88,23 @@ ExprPtr arithmeticCast(const ExprPtr& input, const Type& to, CastRule rule) {
   });
 }
 
+[[noreturn]] void refuseCastOf(const Type& from, const Type& to, CastRule rule) {
+  const std::string message = fmt::format("cannot cast {} to {}", sqlTypeName(from), sqlTypeName(to));
+  if (rule != CastRule::kCast && ((from.isNumeric() && to.is(kDate)) || (from.is(kDate) && to.isNumeric()))) {
+    fail("DATATYPE_MISMATCH.CAST_WITH_FUNC_SUGGESTION"_class, "{}; use {}", message,
+         to.is(kDate) ? "date_from_unix_date" : "unix_date");
+  }
+  if (rule == CastRule::kAnsiCast && canCast(from, to, CastRule::kCast))
+    fail("DATATYPE_MISMATCH.CAST_WITH_CONF_SUGGESTION"_class, "{} while spark.sql.ansi.enabled is true",
+         message);
+  fail("DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION"_class, "{}", message);
+}
+
 ExprPtr castWithRule(const FunctionContext& context, ExprPtr input, const Type& to, CastRule rule) {
   const Type& from = input->type;
   if (sameShape(from, to)) return input;
   if (!canCast(from, to, rule)) {
-    fail(ErrorCode::kAnalysis, "cannot cast {} to {}", sqlTypeName(from), sqlTypeName(to));
+    refuseCastOf(from, to, rule);
   }
   if (to.is(kVariant) || (from.is(kString) && to.is(kCalendarInterval))) {
     if (!from.is(kNull))
@@ -112,7 +124,10 @@ ExprPtr castWithRule(const FunctionContext& context, ExprPtr input, const Type& 
   } else if (ExprPtr computed = arithmeticCast(input, to, rule)) {
     return computed;
   }
-  return kernelCall(context, rule == CastRule::kCast ? "_cast" : "_try_cast", {std::move(input)}, to);
+  const char* kernel = rule == CastRule::kCast       ? "_cast"
+                       : rule == CastRule::kAnsiCast ? "_ansi_cast"
+                                                     : "_try_cast";
+  return kernelCall(context, kernel, {std::move(input)}, to);
 }
 
 Value castArgument(Row& row, CastMode mode) {
@@ -205,6 +220,7 @@ ExprPtr castFunction(FunctionCall& call) {
 
 constexpr Definition kCasts[] = {
     {"_cast", "", [](Row& r) { return castArgument(r, CastMode::kWrapping); }},
+    {"_ansi_cast", "", [](Row& r) { return castOrFail(r.value(0), r.type(0), r.resultType(), r.zone()); }},
     {"_try_cast", "", [](Row& r) { return castArgument(r, CastMode::kChecked); }},
     {"_assign", "",
      [](Row& r) {
@@ -242,7 +258,7 @@ ExprPtr castTo(const FunctionContext& context, ExprPtr input, const Type& type) 
   if (isWrittenLiteral(*input) && type.isIntegral() && input->type.kind == type.kind) {
     return computedLiteral(input->value, type);
   }
-  return castWithRule(context, std::move(input), type, CastRule::kCast);
+  return castWithRule(context, std::move(input), type, castRuleOf(context.modes));
 }
 
 ExprPtr tryCastTo(const FunctionContext& context, ExprPtr input, const Type& type) {

@@ -8,11 +8,11 @@
 #include "dialect/functions/context.h"
 #include "dialect/functions/types.h"
 
-// Spark's casts and type coercion, with ANSI mode off. A cast of a literal is a literal. What Spark's
-// analysis refuses throws kAnalysis.
+// Spark's casts and type coercion. A cast of a literal is a literal, unless it fails. What Spark's analysis
+// refuses throws kAnalysis.
 namespace sandur::dialect {
 
-// Gives `input` itself when it already has the type.
+// Gives `input` itself when it already has the type. Under ANSI a value that does not fit is an error.
 ExprPtr castTo(const FunctionContext& context, ExprPtr input, const Type& type);
 ExprPtr tryCastTo(const FunctionContext& context, ExprPtr input, const Type& type);
 
@@ -24,8 +24,9 @@ ExprPtr shiftedMicros(ExprPtr input, const Type& type, int64_t shift = 0);
 ExprPtr typedLiteral(const FunctionContext& context, TypeKind kind, std::string_view text);
 
 // The type that all of `types` widen to, as in set operations, CASE and coalesce; void for no types.
-// VALUES does not promote other types to string.
-std::optional<Type> widerType(const std::vector<Type>& types, bool promoteToString = true);
+// In VALUES, a string has no common type with any other.
+std::optional<Type> widerType(const sql::Modes& modes, const std::vector<Type>& types,
+                              bool promoteStrings = true);
 
 // Casts both sides to the type in which Spark compares them.
 void coerceForComparison(const FunctionContext& context, ExprPtr& left, ExprPtr& right);

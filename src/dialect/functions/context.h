@@ -24,6 +24,12 @@ struct FunctionContext {
   const UserFunctions* userFunctions = nullptr;  // the session's, if there is one
 };
 
+// For expressions of Sandur's own making, whose meaning must not depend on the session's mode.
+inline FunctionContext withAnsi(FunctionContext context, bool ansi) {
+  context.modes.ansi = ansi;
+  return context;
+}
+
 // Throws kInvalidArgument unless Spark would know this zone: a region, "UTC" or an offset such as "+02:00".
 void checkTimeZone(const std::string& name);
 

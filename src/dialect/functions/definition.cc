@@ -38,14 +38,16 @@ bool acceptsAsIs(std::string_view word, const Type& type) {
   return word.ends_with('>') ? sameShape(typeNamed(word), type) : typeNamed(word).kind == type.kind;
 }
 
-std::optional<Type> implicitTarget(std::string_view word, const Type& from) {
+std::optional<Type> implicitTarget(std::string_view word, const Type& from, bool ansi) {
   using enum TypeKind;
   const Type to = typeNamed(word);
   if (from.is(kNull)) return to.is(kStruct) ? std::nullopt : std::optional(to);
   if (from.is(kList) && word.ends_with('>')) {
     const std::string_view element = word.substr(6, word.size() - 7);
-    return implicitTarget(element, from.element()) ? std::optional(to) : std::nullopt;
+    return implicitTarget(element, from.element(), ansi) ? std::optional(to) : std::nullopt;
   }
+  if (ansi && ((from.is(kString) && to.is(kBoolean)) || (from.is(kCalendarInterval) && to.is(kString))))
+    return to;
   if (word == "integral" || from.isNested() || from.is(kCalendarInterval)) return std::nullopt;
   if (from.isNumeric() && to.is(kDecimal)) return decimalTypeFor(from);
   const bool reaches = to.is(kString) || (to.isNumeric() && (from.isNumeric() || from.is(kString))) ||
@@ -57,6 +59,10 @@ std::optional<Type> implicitTarget(std::string_view word, const Type& from) {
 // Null when the argument does not fit.
 ExprPtr fitParameter(const FunctionContext& context, ExprPtr arg, std::string_view parameter, bool implicit) {
   using enum TypeKind;
+  if (parameter.starts_with('=')) {
+    parameter.remove_prefix(1);
+    implicit &= arg->type.is(kNull) || arg->type.is(kUuid);
+  }
   const std::vector<std::string> words = split(parameter, '|');
   if (parameter != "any" && arg->type.is(kFixed)) arg = castTo(context, arg, Type::of(kBinary));
   if (parameter != "any" && isNanoTimestamp(arg->type)) {
@@ -65,7 +71,7 @@ ExprPtr fitParameter(const FunctionContext& context, ExprPtr arg, std::string_vi
   if (std::ranges::any_of(words, [&](const std::string& word) { return acceptsAsIs(word, arg->type); }))
     return arg;
   for (const std::string& word : words) {
-    const auto target = implicit ? implicitTarget(word, arg->type) : std::nullopt;
+    const auto target = implicit ? implicitTarget(word, arg->type, context.modes.ansi) : std::nullopt;
     if (!target) continue;
     if (word == "local") arg = castTo(context, arg, Type::of(kTimestampTz));
     if (arg->type.is(kUuid)) arg = castTo(context, arg, Type::of(kString));
@@ -100,27 +106,42 @@ bool fitSignature(FunctionCall& call, std::string_view signature, bool implicit)
   return true;
 }
 
+bool takesCount(std::string_view signature, size_t count) {
+  const std::string_view parameters = trim(signature.substr(0, signature.find("->")));
+  if (parameters.empty()) return count == 0;
+  const bool repeats = parameters.ends_with("...");
+  const size_t most = std::ranges::count(parameters, ',') + 1;
+  const size_t least = most - std::ranges::count(parameters, '?') - (repeats ? 1 : 0);
+  return count >= least && (repeats || count <= most);
+}
+
 Type FunctionCall::widen(size_t first, size_t step) {
   std::vector<Type> types;
   for (size_t i = first; i < size(); i += step) types.push_back(type(i));
-  const auto wider = widerType(types);
-  if (!wider) mismatch("they have no common type");
+  const auto wider = widerType(context.modes, types);
+  if (!wider) mismatch("DATATYPE_MISMATCH.DATA_DIFF_TYPES"_class, "they have no common type");
   for (size_t i = first; i < size(); i += step) cast(i, *wider);
   return *wider;
 }
 
-Value FunctionCall::constant(size_t index) const {
+Value FunctionCall::constant(size_t index, ErrorClass otherwise) const {
   auto value = constantValue(context, args[index]);
-  if (!value) mismatch(fmt::format("argument {} must be a constant", index + 1));
+  if (!value) mismatch(otherwise, fmt::format("argument {} must be a constant", index + 1));
   return std::move(*value);
 }
 
 void FunctionCall::mismatch(std::string_view reason, std::optional<SqlPosition> named) const {
+  mismatch("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE"_class, reason, named);
+}
+
+void FunctionCall::mismatch(ErrorClass errorClass, std::string_view reason,
+                            std::optional<SqlPosition> named) const {
   std::vector<std::string> types;
   for (const Argument& argument : written)
     types.push_back(argument.value ? sqlTypeName(argument.value->type) : "lambda");
-  throw Error(ErrorCode::kAnalysis, fmt::format("`{}` cannot take ({}): {}", name, join(types, ", "), reason),
-              "", named);
+  const Error error =
+      errorOfClass(errorClass, fmt::format("`{}` cannot take ({}): {}", name, join(types, ", "), reason));
+  throw Error(ErrorCode::kAnalysis, error.what(), errorClass.name, named);
 }
 
 void FunctionCall::unsupported(std::string_view form) const {

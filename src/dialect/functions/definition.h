@@ -36,7 +36,8 @@ struct FunctionCall {
   // Casts args[first], args[first + step]... to their wider type, and returns that.
   Type widen(size_t first = 0, size_t step = 1);
   // Throws unless the argument is the same for all rows.
-  Value constant(size_t index) const;
+  Value constant(size_t index, ErrorClass otherwise = "DATATYPE_MISMATCH.NON_FOLDABLE_INPUT"_class) const;
+  bool ansi() const { return context.modes.ansi; }
 
   // An operation, or the definition's kernel, over `args`.
   ExprPtr apply(Op op, const Type& type) const { return operation(op, args, type); }
@@ -45,7 +46,10 @@ struct FunctionCall {
     return callFunction(context, function, std::move(arguments));
   }
 
+  // Of the class DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE, unless another is given.
   [[noreturn]] void mismatch(std::string_view reason, std::optional<SqlPosition> named = {}) const;
+  [[noreturn]] void mismatch(ErrorClass errorClass, std::string_view reason,
+                             std::optional<SqlPosition> named = {}) const;
   [[noreturn]] void unsupported(std::string_view form) const;
 };
 
@@ -58,8 +62,8 @@ enum NullArguments : uint8_t { kNullGivesNull, kTakesNulls };
 // `names` are separated by spaces; one that starts with "_" is not for users. A `signature` reads like
 // "string|binary, int, int? -> $1". A parameter is a type, or one of any, lambda, numeric, integral, decimal,
 // array, map, struct, ntz, ym, dt and calendar (the intervals), or local: a timestamp as the session's clock
-// shows it. "?" marks it optional, and "..." any number of them. The result is a type, or that of an
-// argument; a resolver may give another.
+// shows it. "?" marks it optional, "..." any number of them, and "=" before it one that takes no implicit
+// cast but that of a NULL. The result is a type, or that of an argument; a resolver may give another.
 //
 // The last column says how to compute the call: by one operation over its arguments; by a kernel; or by a
 // resolver, which composes operations and other functions, and may call the kernel beside it.
@@ -124,6 +128,8 @@ const std::vector<Overload>& definitionsOf(std::string_view name);
 
 // Casts the arguments of `call` and sets its result, if they fit. Only with `implicit` may types change.
 bool fitSignature(FunctionCall& call, std::string_view signature, bool implicit);
+
+bool takesCount(std::string_view signature, size_t count);
 
 inline bool isLiteral(const ExprPtr& expr) { return expr->kind == Expr::Kind::kLiteral; }
 inline ExprPtr intLiteral(int64_t value) { return literal(valueOf(value), Type::of(TypeKind::kInt)); }

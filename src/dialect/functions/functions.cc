@@ -84,10 +84,14 @@ ExprPtr resolveFunction(const FunctionContext& context, std::string_view name,
     }
   }
   std::vector<std::string> forms;
+  bool countFits = false;
   for (const Overload& overload : overloads) {
     const std::string_view signature = overload.definition->signature;
     forms.push_back(fmt::format("({})", trim(signature.substr(0, signature.find("->")))));
+    std::erase(forms.back(), '=');
+    countFits |= takesCount(signature, call.size());
   }
+  if (!countFits) call.mismatch("WRONG_NUM_ARGS.WITHOUT_SUGGESTION"_class, "it takes " + join(forms, " or "));
   call.mismatch("it takes " + join(forms, " or "));
 }
 

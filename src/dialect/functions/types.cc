@@ -10,52 +10,52 @@
 namespace sandur::dialect {
 namespace {
 
-using Widener = std::optional<Type> (*)(const Type&, const Type&);
+using Widener = std::optional<Type> (*)(const sql::Modes&, const Type&, const Type&);
 
-std::optional<Type> widenNested(const Type& a, const Type& b, Widener widen) {
+std::optional<Type> widenNested(const sql::Modes& modes, const Type& a, const Type& b, Widener widen) {
   if (a.kind != b.kind || a.fields.size() != b.fields.size()) return std::nullopt;
   Type result = Type::of(a.kind);
   for (size_t i = 0; i < a.fields.size(); ++i) {
-    auto type = widen(a.fields[i].type, b.fields[i].type);
+    auto type = widen(modes, a.fields[i].type, b.fields[i].type);
     if (!type || !equalsIgnoreCase(a.fields[i].name, b.fields[i].name)) return std::nullopt;
-    result.fields.push_back(
-        {.name = a.fields[i].name, .type = std::move(*type), .required = a.is(TypeKind::kMap) && i == 0});
+    const bool isKey = a.is(TypeKind::kMap) && i == 0;
+    if (isKey && (castMayGiveNull(a.key(), *type) || castMayGiveNull(b.key(), *type))) return std::nullopt;
+    result.fields.push_back({.name = a.fields[i].name, .type = std::move(*type), .required = isKey});
   }
   return result;
 }
 
-std::optional<Type> widerWithoutStrings(const Type& a, const Type& b) {
-  if (a.isNested() && b.isNested()) return widenNested(a, b, widerWithoutStrings);
-  if (auto type = tightestType(a, b)) return type;
+std::optional<Type> widerWithoutStrings(const sql::Modes& modes, const Type& a, const Type& b) {
+  if (a.isNested() && b.isNested()) return widenNested(modes, a, b, widerWithoutStrings);
+  if (auto type = tightestType(modes, a, b)) return type;
   if (!a.isNumeric() || !b.isNumeric()) return std::nullopt;
   if (a.isFloating() || b.isFloating()) return Type::of(TypeKind::kDouble);
   const Type x = decimalTypeFor(a);
   const Type y = decimalTypeFor(b);
-  const int scale = std::max(x.scale, y.scale);
-  return boundedDecimal(std::max(x.precision - x.scale, y.precision - y.scale) + scale, scale);
+  const int whole = std::max(x.precision - x.scale, y.precision - y.scale);
+  // Past 38 digits, those of the fraction go first.
+  const int scale = std::min(std::max(x.scale, y.scale), kMaxDecimalDigits - whole);
+  return Type::decimal(whole + scale, scale);
 }
 
-std::optional<Type> widerWithStrings(const Type& a, const Type& b) {
+// With ANSI off the other type becomes a string. With it on, the string becomes the other type.
+std::optional<Type> widerThanString(const sql::Modes& modes, const Type& text, const Type& other) {
   using enum TypeKind;
-  if (a.isNested() && b.isNested()) return widenNested(a, b, widerWithStrings);
-  if (auto type = widerWithoutStrings(a, b)) return type;
-  const auto promotes = [](const Type& type) {
-    return type.isNumeric() || isDatetime(type) || isAnsiInterval(type) || type.is(kTime);
-  };
-  if ((a.is(kString) && promotes(b)) || (b.is(kString) && promotes(a))) return Type::of(kString);
-  return std::nullopt;
-}
-
-// Whether a cast can turn a value into NULL, which a map's key cannot be.
-bool castMayGiveNull(const Type& from, const Type& to) {
-  using enum TypeKind;
-  if (from.is(kNull) || to.is(kString) || sameShape(from, to)) return false;
-  if (from.is(kString)) return !to.is(kBinary);
-  if (from.isFloating()) return !to.isFloating() && !to.is(kBoolean);
-  if (to.is(kDecimal)) {
-    return !from.isNumeric() || to.precision - to.scale < decimalTypeFor(from).precision - from.scale;
+  const bool isMoment = isDatetime(other) || other.is(kTime);
+  if (!modes.ansi) {
+    const bool promotes = other.isNumeric() || isMoment || isAnsiInterval(other) || other.is(kVariant);
+    return promotes ? std::optional(text) : std::nullopt;
   }
-  return to.is(kDate) || (from.is(kDate) && !to.is(kTimestampTz)) || (from.is(kDecimal) && to.isIntegral());
+  if (other.isNumeric()) return Type::of(other.isIntegral() ? kLong : kDouble);
+  if (other.is(kBinary) || other.is(kFixed)) return Type::of(kBinary);
+  return isMoment || other.is(kBoolean) || other.is(kVariant) ? std::optional(other) : std::nullopt;
+}
+
+std::optional<Type> widerWithStrings(const sql::Modes& modes, const Type& a, const Type& b) {
+  if (a.isNested() && b.isNested()) return widenNested(modes, a, b, widerWithStrings);
+  if (auto type = widerWithoutStrings(modes, a, b)) return type;
+  if (a.is(TypeKind::kString)) return widerThanString(modes, a, b);
+  return b.is(TypeKind::kString) ? widerThanString(modes, b, a) : std::nullopt;
 }
 
 bool canAssignScalar(const Type& from, const Type& to) {
@@ -117,15 +117,16 @@ Type boundedDecimal(int precision, int scale) {
   return Type::decimal(std::min(precision, kMaxDecimalDigits), std::min(scale, kMaxDecimalDigits));
 }
 
-std::optional<Type> tightestType(const Type& a, const Type& b) {
+std::optional<Type> tightestType(const sql::Modes& modes, const Type& a, const Type& b) {
   using enum TypeKind;
-  if (a.isNested() && b.isNested()) return widenNested(a, b, tightestType);
+  if (a.isNested() && b.isNested()) return widenNested(modes, a, b, tightestType);
   if (b.is(kNull) || sameShape(a, b)) return a;
   if (a.is(kNull)) return b;
-  if (a.kind > b.kind) return tightestType(b, a);
+  if (a.kind > b.kind) return tightestType(modes, b, a);
   if (a.isIntegral() && b.is(kDecimal)) {
     return b.precision - b.scale >= decimalTypeFor(a).precision ? std::optional(b) : std::nullopt;
   }
+  if (modes.ansi && a.isIntegral() && b.is(kFloat)) return Type::of(kDouble);
   if (a.isNumeric() && b.kind <= kDouble) return b;
   if (a.is(kTimestampTz) && b.is(kTimestampNtzNs)) return Type::of(kTimestampTzNs);
   if (isDatetime(a) && isDatetime(b)) return b;
@@ -137,20 +138,35 @@ std::optional<Type> tightestType(const Type& a, const Type& b) {
   return std::nullopt;
 }
 
-std::optional<Type> widerType(const std::vector<Type>& types, bool promoteToString) {
+std::optional<Type> widerType(const sql::Modes& modes, const std::vector<Type>& types, bool promoteStrings) {
   // Strings go first, since two types that both widen to string may not widen to each other.
   std::vector<const Type*> ordered;
   for (const Type& type : types) ordered.push_back(&type);
-  std::ranges::stable_partition(ordered, [](const Type* type) {
+  std::ranges::stable_partition(ordered, [&](const Type* type) {
     while (type->is(TypeKind::kList)) type = &type->element();
-    return type->is(TypeKind::kString);
+    return !modes.ansi && type->is(TypeKind::kString);
   });
   std::optional<Type> result = Type{};
   for (const Type* type : ordered) {
-    if (result)
-      result = promoteToString ? widerWithStrings(*result, *type) : widerWithoutStrings(*result, *type);
+    if (result) result = (promoteStrings ? widerWithStrings : widerWithoutStrings)(modes, *result, *type);
   }
   return result;
+}
+
+bool castMayGiveNull(const Type& from, const Type& to) {
+  using enum TypeKind;
+  if (from.is(kNull) || sameShape(from, to)) return false;
+  if (from.is(kVariant)) return true;
+  if (to.is(kString)) return false;
+  if (from.is(kString)) return !to.is(kBinary);
+  if (from.isFloating()) return !to.isFloating() && !to.is(kBoolean);
+  if (from.is(kTimestampTz) && (to.is(kDate) || to.isIntegral())) return to.kind < kLong;
+  if (to.is(kDecimal)) {
+    if (from.is(kBoolean)) return to.precision == to.scale;
+    const int carry = to.scale < from.scale ? 1 : 0;
+    return !from.isNumeric() || to.precision - to.scale < decimalTypeFor(from).precision - from.scale + carry;
+  }
+  return to.is(kDate) || (from.is(kDate) && !to.is(kTimestampTz)) || (from.is(kDecimal) && to.isIntegral());
 }
 
 bool canCast(const Type& from, const Type& to, CastRule rule) {
@@ -158,7 +174,8 @@ bool canCast(const Type& from, const Type& to, CastRule rule) {
   if (from.is(kNull)) return true;
   if (from.isNested() && to.isNested()) {
     if (from.kind != to.kind || from.fields.size() != to.fields.size()) return false;
-    if (from.is(kMap) && rule != CastRule::kAssignment && castMayGiveNull(from.key(), to.key())) return false;
+    if (rule == CastRule::kTryCast) rule = CastRule::kCast;
+    if (from.is(kMap) && rule == CastRule::kCast && castMayGiveNull(from.key(), to.key())) return false;
     return std::ranges::equal(from.fields, to.fields,
                               [&](const Field& a, const Field& b) { return canCast(a.type, b.type, rule); });
   }

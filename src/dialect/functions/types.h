@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "sql/modes.h"
 #include "table/type.h"
 
 // Questions about types that casts and functions share.
@@ -44,9 +45,15 @@ Type decimalTypeFor(const Type& type);
 Type boundedDecimal(int precision, int scale);
 
 // The wider type, where that loses nothing but a float's or a double's precision.
-std::optional<Type> tightestType(const Type& a, const Type& b);
+std::optional<Type> tightestType(const sql::Modes& modes, const Type& a, const Type& b);
 
-enum class CastRule { kCast, kTryCast, kAssignment };
+// Whether a cast can turn a value into NULL, which a map's key cannot be.
+bool castMayGiveNull(const Type& from, const Type& to);
+
+enum class CastRule { kCast, kAnsiCast, kTryCast, kAssignment };
+inline CastRule castRuleOf(const sql::Modes& modes) {
+  return modes.ansi ? CastRule::kAnsiCast : CastRule::kCast;
+}
 bool canCast(const Type& from, const Type& to, CastRule rule);
 
 // Whether a cast between the two changes no value: only names and lengths may differ.

@@ -58,7 +58,7 @@ Type commonType(const Type& a, const Type& b) {
     return real.isFloating() && (exact.is(TypeKind::kLong) || exact.is(TypeKind::kDecimal));
   };
   const Type text = Type::of(TypeKind::kString);
-  return rounds(a, b) || rounds(b, a) ? text : dialect::widerType({a, b}).value_or(text);
+  return rounds(a, b) || rounds(b, a) ? text : dialect::widerType({}, {a, b}).value_or(text);
 }
 
 std::vector<Field> folderColumns(const Services& services, const std::vector<ListedFile>& files,

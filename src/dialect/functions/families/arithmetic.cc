@@ -32,7 +32,7 @@ Type coerceOperands(FunctionCall& call) {
       call.cast(i, call.type(1 - i).is(kNull) ? Type::of(kDouble) : call.type(1 - i));
     if (!call.type(i).isNumeric()) call.mismatch("it takes numbers, or dates, timestamps and intervals");
   }
-  const Type wider = widerType({call.type(0), call.type(1)}).value();
+  const Type wider = widerType(call.context.modes, {call.type(0), call.type(1)}).value();
   for (size_t i = 0; i < 2; ++i) call.cast(i, wider.is(kDecimal) ? operandDecimal(*call.args[i]) : wider);
   return call.type(0);
 }

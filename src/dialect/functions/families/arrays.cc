@@ -19,7 +19,7 @@ ExprPtr resolveArray(FunctionCall& call) {
 // Gives the first argument's elements and the last argument one type.
 Type unifyElement(FunctionCall& call) {
   const size_t last = call.size() - 1;
-  const auto type = widerType({call.type(0).element(), call.type(last)}, false);
+  const auto type = widerType(call.context.modes, {call.type(0).element(), call.type(last)}, false);
   if (!type) call.mismatch("the value is not of the elements' type");
   call.cast(0, Type::listOf(*type));
   call.cast(last, *type);

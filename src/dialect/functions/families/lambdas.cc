@@ -123,7 +123,7 @@ ExprPtr resolveMapFilter(FunctionCall& call) {
 }
 
 ExprPtr resolveMapZip(FunctionCall& call) {
-  const auto key = widerType({call.type(0).key(), call.type(1).key()});
+  const auto key = widerType(call.context.modes, {call.type(0).key(), call.type(1).key()});
   if (!key) call.mismatch("the keys have no common type");
   std::vector<Field> row = {{.name = "key", .type = *key}};
   for (size_t i = 0; i < 2; ++i) {

@@ -10,13 +10,14 @@ namespace {
 
 using enum TypeKind;
 
-std::optional<Type> comparisonType(const Type& a, const Type& b) {
-  if (a.is(kString) == b.is(kString)) return widerType({a, b}, false);
+std::optional<Type> comparisonType(const sql::Modes& modes, const Type& a, const Type& b) {
+  if (a.is(kString) == b.is(kString)) return widerType(modes, {a, b}, false);
+  if (modes.ansi) return widerType(modes, {a, b});
   const Type& other = a.is(kString) ? b : a;
-  if (other.is(kDecimal)) return Type::of(kDouble);
-  if (other.is(kNull) || other.is(kUuid)) return Type::of(kString);
+  if (other.is(kDecimal) && other.scale > 0) return Type::of(kDouble);
+  if (other.is(kNull) || other.is(kUuid)) return a.is(kString) ? a : b;
   if (other.is(kFixed)) return Type::of(kBinary);
-  return other.isNested() ? std::nullopt : std::optional(other);
+  return other.isNested() || isInterval(other) ? std::nullopt : std::optional(other);
 }
 
 // Whether the cast keeps different values apart, and with `ordered`, in their order.
@@ -40,6 +41,7 @@ void castForComparison(const FunctionContext& context, ExprPtr& value, std::span
     for (const ExprPtr& other : others) {
       if (!isLiteral(other)) break;
       ExprPtr narrow = castTo(context, other, value->type);
+      if (!isLiteral(narrow)) break;
       const ExprPtr back = castTo(context, narrow, common);
       if (isLiteral(back) && back->value == other->value) narrowed.push_back(std::move(narrow));
     }
@@ -86,7 +88,7 @@ ExprPtr resolveIn(FunctionCall& call) {
     if (isNestedAlike(call.type(0), call.type(i))) call.cast(i, call.type(0));
     types.push_back(call.type(i));
   }
-  const auto common = widerType(types);
+  const auto common = widerType(call.context.modes, types);
   if (!common) call.mismatch("they have no common type");
   checkOrderable(*common, "IN");
   castForComparison(call.context, call.args[0], std::span(call.args).subspan(1), *common, false);
@@ -103,7 +105,7 @@ ExprPtr resolveCase(FunctionCall& call) {
       call.mismatch("a condition must be boolean");
     }
   }
-  const auto type = widerType(types);
+  const auto type = widerType(call.context.modes, types);
   if (!type) call.mismatch("the results have no common type");
   for (size_t i = 0; i < call.size(); ++i) call.cast(i, isCondition(i) ? Type::of(kBoolean) : *type);
   return call.apply(Op::kCase, *type);
@@ -117,7 +119,7 @@ ExprPtr resolveCoalesce(FunctionCall& call) {
 ExprPtr resolveExtreme(FunctionCall& call) {
   std::vector<Type> types;
   for (const ExprPtr& arg : call.args) types.push_back(arg->type);
-  if (!widerType(types, false)) call.mismatch("they have no common type");
+  if (!widerType(call.context.modes, types, false)) call.mismatch("they have no common type");
   const Type type = call.widen();
   checkOrderable(type, call.name);
   if (type.isNested())
@@ -193,8 +195,9 @@ constexpr Definition kLogic[] = {
 Family logicFamily() { return kLogic; }
 
 void coerceForComparison(const FunctionContext& context, ExprPtr& left, ExprPtr& right) {
-  const auto common =
-      isNestedAlike(left->type, right->type) ? left->type : comparisonType(left->type, right->type);
+  const auto common = isNestedAlike(left->type, right->type)
+                          ? left->type
+                          : comparisonType(context.modes, left->type, right->type);
   if (!common)
     fail(ErrorCode::kAnalysis, "cannot compare {} with {}", sqlTypeName(left->type),
          sqlTypeName(right->type));

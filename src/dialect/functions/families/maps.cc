@@ -81,7 +81,8 @@ ExprPtr valueForKey(FunctionCall& call) {
   const Type map = call.type(0);
   checkOrderable(map.key(), "a map's lookup");
   // A subscript is cast to the type of the keys; the functions widen both.
-  const auto wider = call.name == "[]" ? std::nullopt : tightestType(map.key(), call.type(1));
+  const auto wider =
+      call.name == "[]" ? std::nullopt : tightestType(call.context.modes, map.key(), call.type(1));
   if (wider) call.cast(0, Type::mapOf(*wider, map.value()));
   call.cast(1, wider.value_or(map.key()));
   return call.apply(Op::kMapValue, map.value());

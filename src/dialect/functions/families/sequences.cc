@@ -14,7 +14,7 @@ ExprPtr resolveSequence(FunctionCall& call) {
       call.mismatch("it takes integers, or dates or timestamps and an interval");
     return call.kernel(Type::listOf(call.type(0)));
   }
-  const auto type = tightestType(call.type(0), call.type(1));
+  const auto type = tightestType(call.context.modes, call.type(0), call.type(1));
   if (!type || isNanoTimestamp(*type) || (call.size() > 2 && !isInterval(call.type(2))))
     call.mismatch("the step must be an interval");
   call.cast(0, *type);

@@ -92,7 +92,8 @@ Value datetimeAs(int64_t ticks, const Type& from, const Type& to, const TimeZone
   if (to.isNumeric() || to.is(kBoolean)) {
     if (!from.is(kTimestampTz)) return {};
     if (to.is(kBoolean)) return valueOf(ticks != 0);
-    if (to.isIntegral()) return integerAs(floorDiv(ticks, kSecondMicros), to.kind, mode);
+    if (to.isIntegral()) return integerAs(floorDiv(ticks, kSecondMicros), to.kind, CastMode::kChecked);
+    if (to.is(kDecimal)) return valueOf(fitDecimal({ticks, 6}, to));
     return realAs(static_cast<double>(ticks) / kSecondMicros, to, mode);
   }
   int64_t micros = from.is(kDate) ? midnightOf(ticks) : isNanoTimestamp(from) ? floorDiv(ticks, 1000) : ticks;
@@ -110,7 +111,39 @@ Value textAsBoolean(std::string_view text) {
   return {};
 }
 
+[[noreturn]] void failCast(const Value& value, const Type& from, const Type& to, const TimeZone& zone) {
+  const bool isText = from.is(TypeKind::kString);
+  const std::string text = valueToText(value, from, zone, TextStyle::kDisplay);
+  ErrorClass kind =
+      to.is(TypeKind::kDecimal) ? "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"_class : "CAST_OVERFLOW"_class;
+  const auto number = isText && to.is(TypeKind::kDecimal) ? Digits::parse(trimControls(text)) : std::nullopt;
+  if (number && number->point > kMaxDecimalDigits) kind = "NUMERIC_OUT_OF_SUPPORTED_RANGE"_class;
+  if ((isText && !number) || (from.isFloating() && isTimestamp(to) && !std::isfinite(value.asDouble()))) {
+    fail(ErrorCode::kBadValue, "CAST_INVALID_INPUT"_class,
+         "the {} '{}' is not a valid {}; use try_cast to get NULL instead", sqlTypeName(from), text,
+         sqlTypeName(to));
+  }
+  fail(ErrorCode::kBadValue, kind, "the {} {} does not fit the type {}; use try_cast to get NULL instead",
+       sqlTypeName(from), text, sqlTypeName(to));
+}
+
 }  // namespace
+
+Value castOrFail(const Value& value, const Type& from, const Type& to, const TimeZone& zone) {
+  if (value.isNull()) return {};
+  if (from.isNested() && to.isNested()) {
+    Value::Items items;
+    items.reserve(value.items().size());
+    for (const Value& item : value.items())
+      items.push_back(castOrFail(item, itemType(from, items.size()), itemType(to, items.size()), zone));
+    return valueOf(std::move(items));
+  }
+  Value result = castValue(value, from, to, zone, CastMode::kChecked);
+  if (!result.isNull() || to.is(TypeKind::kCalendarInterval)) return result;
+  if (from.isFloating() && to.is(TypeKind::kDecimal) && !std::isfinite(value.asDouble())) return {};
+  if (!from.isFloating()) castValue(value, from, to, zone, CastMode::kWrapping);
+  failCast(value, from, to, zone);
+}
 
 int64_t wrapInteger(Int128 value, TypeKind kind) {
   switch (kind) {

@@ -17,6 +17,9 @@ enum class CastMode {
 Value castValue(const Value& value, const Type& from, const Type& to, const TimeZone& zone, CastMode mode);
 Value castText(std::string_view text, const Type& to, const TimeZone& zone, CastMode mode);
 
+// The cast under ANSI: kChecked, with Spark's error for its NULL. An error of kWrapping comes first.
+Value castOrFail(const Value& value, const Type& from, const Type& to, const TimeZone& zone);
+
 // The low bits of `value` that an integer of this kind holds.
 int64_t wrapInteger(Int128 value, TypeKind kind);
 // Java's cast: NaN is 0, and what is too large is the limit.

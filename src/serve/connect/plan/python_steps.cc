@@ -86,7 +86,7 @@ dialect::PlanPtr sideOfCogroup(const std::array<KeyedRows, 2>& sides, size_t own
     }
     const Type& left = sides[0].rows->output[columns.size()].type;
     const Type& right = sides[1].rows->output[columns.size()].type;
-    const std::optional<Type> type = dialect::widerType({left, right}, false);
+    const std::optional<Type> type = dialect::widerType(context.modes, {left, right}, false);
     if (!type)
       fail(ErrorCode::kAnalysis, "A cogroup cannot compare keys of {} and {}", sqlTypeName(left),
            sqlTypeName(right));
