@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -28,7 +29,8 @@ enum class ErrorCode {
   kInternal,
 };
 
-// Counted from 1, in characters, within the whole script. Line 0 stands for no place.
+// Counted from 1, in characters, within the whole script. Line 0 stands for no place in SQL text; with a
+// column, it is the number of a call in the program that made a DataFrame.
 struct SqlPosition {
   int line = 0;
   int column = 0;
@@ -38,6 +40,8 @@ struct SqlPosition {
 // people: programs go by the fields.
 class Error : public std::runtime_error {
  public:
+  using Parameters = std::map<std::string, std::string>;
+
   Error(ErrorCode code, const std::string& message) : Error(code, message, "", std::nullopt) {}
   // The message is taken as it is.
   Error(ErrorCode code, const std::string& message, std::string_view errorClass,
@@ -49,11 +53,14 @@ class Error : public std::runtime_error {
   // Spark does not have.
   std::string_view errorClass() const noexcept { return class_ ? *class_ : std::string_view(); }
   std::string_view sqlState() const noexcept;
+  // Spark's message parameters, such as relationName. Only some errors have them.
+  Parameters parameters() const { return parameters_ ? *parameters_ : Parameters{}; }
   // The place in SQL text that the message names.
   std::optional<SqlPosition> position() const noexcept { return position_; }
 
   // The same fields with another message, which should hold this one.
-  Error reworded(const std::string& message) const { return {code_, message, errorClass(), position_}; }
+  Error reworded(const std::string& message) const;
+  Error withParameters(Parameters parameters) const;
   // With this position, and " (line 3, column 14)" after its message. An error that has a position keeps it,
   // since the innermost one is the most exact.
   Error at(SqlPosition position) const;
@@ -61,6 +68,7 @@ class Error : public std::runtime_error {
  private:
   ErrorCode code_;
   std::shared_ptr<const std::string> class_;  // so that a copy cannot throw
+  std::shared_ptr<const Parameters> parameters_;
   std::optional<SqlPosition> position_;
 };
 

@@ -13,10 +13,26 @@ Error::Error(ErrorCode code, const std::string& message, std::string_view errorC
 
 std::string_view Error::sqlState() const noexcept { return factsOfErrorClass(errorClass()).sqlState; }
 
+Error Error::reworded(const std::string& message) const {
+  Error other(code_, message, errorClass(), position_);
+  other.parameters_ = parameters_;
+  return other;
+}
+
+Error Error::withParameters(Parameters parameters) const {
+  Error other = *this;
+  if (!parameters.empty()) other.parameters_ = std::make_shared<const Parameters>(std::move(parameters));
+  return other;
+}
+
 Error Error::at(SqlPosition position) const {
-  if (position_ || position.line == 0) return *this;
-  return {code_, fmt::format("{} (line {}, column {})", what(), position.line, position.column), errorClass(),
-          position};
+  if (position_ || (position.line == 0 && position.column == 0)) return *this;
+  Error placed =
+      position.line == 0
+          ? *this
+          : reworded(fmt::format("{} (line {}, column {})", what(), position.line, position.column));
+  placed.position_ = position;
+  return placed;
 }
 
 Error errorOfClass(ErrorClass errorClass, std::string_view message) {

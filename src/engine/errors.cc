@@ -9,22 +9,30 @@ constexpr const char* kCodeKey = "sandur_code";
 constexpr const char* kClassKey = "sandur_class";
 constexpr const char* kLineKey = "sandur_line";
 constexpr const char* kColumnKey = "sandur_column";
+constexpr std::string_view kParameterPrefix = "sandur_parameter_";
 
 using ExtraInfo = duckdb::unordered_map<std::string, std::string>;
 
 ExtraInfo extraInfoOf(const Error& error) {
   const SqlPosition position = error.position().value_or(SqlPosition{});
-  return {{kCodeKey, std::to_string(static_cast<int>(error.code()))},
-          {kClassKey, std::string(error.errorClass())},
-          {kLineKey, std::to_string(position.line)},
-          {kColumnKey, std::to_string(position.column)}};
+  ExtraInfo info{{kCodeKey, std::to_string(static_cast<int>(error.code()))},
+                 {kClassKey, std::string(error.errorClass())},
+                 {kLineKey, std::to_string(position.line)},
+                 {kColumnKey, std::to_string(position.column)}};
+  for (const auto& [name, value] : error.parameters()) info[std::string(kParameterPrefix) + name] = value;
+  return info;
 }
 
 Error errorFromExtraInfo(const ExtraInfo& info, const std::string& message) {
   const auto number = [&](const char* key) { return std::stoi(info.at(key)); };
   const SqlPosition position{number(kLineKey), number(kColumnKey)};
-  return {static_cast<ErrorCode>(number(kCodeKey)), message, info.at(kClassKey),
-          position.line > 0 ? std::optional(position) : std::nullopt};
+  Error::Parameters parameters;
+  for (const auto& [key, value] : info) {
+    if (key.starts_with(kParameterPrefix)) parameters[key.substr(kParameterPrefix.size())] = value;
+  }
+  return Error(static_cast<ErrorCode>(number(kCodeKey)), message, info.at(kClassKey),
+               position.column > 0 ? std::optional(position) : std::nullopt)
+      .withParameters(std::move(parameters));
 }
 
 ErrorCode codeOf(duckdb::ExceptionType type) {

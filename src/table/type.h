@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -52,6 +53,8 @@ struct Type {
   IntervalUnit startUnit = IntervalUnit::kYear;  // of a year-month or day-time interval
   IntervalUnit endUnit = IntervalUnit::kYear;
   std::vector<Field> fields;  // a struct's fields; a list's "element"; a map's "key" and "value"
+  // Spark's JSON of a Python user-defined type whose values are held as this type. No comparison looks at it.
+  std::shared_ptr<const std::string> userType;
 
   static Type of(TypeKind kind);
   static Type decimal(int precision, int scale);
