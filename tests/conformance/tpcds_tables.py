@@ -11,6 +11,7 @@ def _generated(scale: float) -> duckdb.DuckDBPyConnection:
     (extension,) = (ROOT / ".deps/tpcds/").rglob("tpcds.duckdb_extension")
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
     connection.load_extension(str(extension))
+    connection.execute("SET enable_progress_bar = false")
     connection.execute(f"CALL dsdgen(sf = {scale})")
     # Spark's queries have the name of version 1.4 of the specification.
     connection.execute("ALTER TABLE customer RENAME c_last_review_date_sk TO c_last_review_date")
