@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <chrono>
+
 #include "base/error.h"
 #include "base/strings.h"
 
@@ -37,6 +39,16 @@ std::optional<std::string> parseUuid(std::string_view text) {
 }
 
 std::string randomUuid() { return formatUuid(randomUuidBytes()); }
+
+std::string timeOrderedUuid() {
+  using namespace std::chrono;
+  const auto micros = duration_cast<microseconds>(system_clock::now().time_since_epoch()).count();
+  // 48 bits of milliseconds, the version, and 12 bits of their fraction.
+  const auto head = static_cast<uint64_t>((micros / 1000) << 16 | 0x7000 | micros % 1000 * 4);
+  std::string bytes = randomUuidBytes();
+  for (size_t i = 0; i < 8; ++i) bytes[i] = static_cast<char>(head >> (56 - 8 * i));
+  return formatUuid(bytes);
+}
 
 int64_t randomId() {
   uint64_t bits = 0;

@@ -17,6 +17,9 @@ std::optional<std::string> parseUuid(std::string_view text);
 // A random UUID in its usual text form.
 std::string randomUuid();
 
+// The same of version 7: those of one machine sort by their time.
+std::string timeOrderedUuid();
+
 // A random number above zero, as snapshot ids are.
 int64_t randomId();
 

@@ -36,7 +36,7 @@ enum class Op : uint8_t {
   kGreatest,  // of the operands that are not NULL
   kLeast,
   kTry,           // the operand, or NULL where it fails with kBadValue; it must be deterministic
-  kRequireValue,  // value, message: the value, or where it is NULL a kBadValue with the message
+  kRequireValue,  // value, class, message: the value, or where it is NULL such a kBadValue
 
   // Numbers. These five fail on overflow. The first two also take a date and days, two dates, or intervals.
   kAdd,

@@ -4,6 +4,7 @@
 #include "session/commands/ddl.h"
 #include "session/commands/rename.h"
 #include "session/dml/dml.h"
+#include "session/files/plain_partitions.h"
 #include "session/names/resolver.h"
 #include "session/settings/session_settings.h"
 #include "session/upkeep/upkeep.h"
@@ -53,7 +54,8 @@ class Dispatcher {
     const auto* rename = alter.changes.empty() ? nullptr : std::get_if<RenameTable>(&alter.changes.front());
     if (isViewName(context_.session, alter.table)) {
       if (rename != nullptr) return run(context_, sql::AlterView{.name = alter.table, .newName = rename->to});
-      fail(ErrorCode::kAnalysis, "{} is a view, and ALTER TABLE needs a table", sql::formatName(alter.table));
+      fail(ErrorCode::kAnalysis, "EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE"_class,
+           "{} is a view, and ALTER TABLE needs a table", sql::formatName(alter.table));
     }
     if (rename == nullptr) return run(context_, alter);
     renameTable(context_.session, alter.table, rename->to);
@@ -63,7 +65,8 @@ class Dispatcher {
   Rows operator()(const sql::DropTable& drop) const {
     if (dropTemporaryView(context_.session, drop.name)) return {};
     if (isViewName(context_.session, drop.name))
-      fail(ErrorCode::kAnalysis, "{} is a view; drop it with DROP VIEW", sql::formatName(drop.name));
+      fail(ErrorCode::kAnalysis, "WRONG_COMMAND_FOR_OBJECT_TYPE"_class,
+           "{} is a view; drop it with DROP VIEW", sql::formatName(drop.name));
     context_.session.cache().releaseAllOf(drop.name);
     return run(context_, drop);
   }

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "dialect/plan.h"
-#include "sql/ast.h"
+#include "sql/statement.h"
 
 namespace sandur::session {
 
@@ -41,6 +41,7 @@ struct View {
   Properties settings;                               // see viewSettingsOf
   std::string comment;
   Properties properties;
+  sql::ViewSchemaMode schemaMode = sql::ViewSchemaMode::kCompensation;
 
   // Of a global or a stored one.
   std::string source;    // stands for it, as a location does for a table: the file of a stored one
@@ -52,6 +53,12 @@ struct View {
   std::string lakehouse;  // the name of the default lakehouse when it was made, unless that is the same
 
   bool isStored() const { return !root.empty(); }
+  // Whether its columns may have other types by now than `fields` say.
+  bool evolves() const { return schemaMode >= sql::ViewSchemaMode::kTypeEvolution; }
 };
+
+inline std::string schemaModeText(const View& view) {
+  return std::string(sql::kViewSchemaModes[static_cast<size_t>(view.schemaMode)]);
+}
 
 }  // namespace sandur::session

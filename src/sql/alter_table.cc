@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "base/error.h"
 #include "sql/column_definition.h"
 #include "sql/grammar.h"
 
@@ -36,7 +39,6 @@ std::vector<TableChange> readDropColumns(Cursor& in) {
 
 AlterColumn readAlterColumn(Cursor& in) {
   AlterColumn alter;
-  in.accept("COLUMN");
   alter.column = readColumnPath(in);
   if (in.accept("SET DEFAULT")) {
     alter.defaultValue = readDefault(in);
@@ -143,6 +145,57 @@ CreateRef readCreateRef(Cursor& in) {
   return ref;
 }
 
+std::vector<TableChange> readAlterColumns(Cursor& in) {
+  in.accept("COLUMN");
+  std::vector<TableChange> changes;
+  do {
+    const Position position = in.position();
+    AlterColumn alter = readAlterColumn(in);
+    for (const TableChange& change : changes) {
+      const AlterColumn& earlier = std::get<AlterColumn>(change);
+      if (alter.syncsIdentity || earlier.syncsIdentity) in.refuse("SYNC IDENTITY beside other changes");
+      const auto [mine, theirs] = std::ranges::mismatch(alter.column, earlier.column, equalsIgnoreCase);
+      if (mine == alter.column.end() || theirs == earlier.column.end()) {
+        failAt("NOT_SUPPORTED_CHANGE_SAME_COLUMN"_class, position,
+               formatName(alter.column) + " is changed twice; use a statement for each change");
+      }
+    }
+    changes.emplace_back(std::move(alter));
+  } while (in.accept(","));
+  return changes;
+}
+
+std::optional<AlterPartitions> tryPartitionChange(Cursor& in) {
+  using Action = AlterPartitions::Action;
+  AlterPartitions alter;
+  const auto readOne = [&] {
+    if (!in.at("PARTITION (")) in.expected("PARTITION (column = value)");
+    alter.partitions.push_back(readStaticPartition(in));
+    if (in.atAny({"LOCATION", "SET LOCATION"}))
+      in.refuse("A partition's LOCATION", "move its files to its key=value folder in the table's");
+  };
+  if (in.atAny({"ADD PARTITION (", "ADD IF NOT EXISTS"})) {
+    in.take();
+    alter = {.action = Action::kAdd, .tolerant = in.accept("IF NOT EXISTS")};
+    do readOne();
+    while (!in.atEnd());
+  } else if (in.atAny({"DROP PARTITION (", "DROP IF EXISTS"})) {
+    in.take();
+    alter = {.action = Action::kDrop, .tolerant = in.accept("IF EXISTS")};
+    do readOne();
+    while (in.accept(","));
+    in.accept("PURGE");
+  } else if (in.at("PARTITION")) {
+    alter.action = Action::kRename;
+    readOne();
+    in.expect("RENAME TO");
+    readOne();
+  } else if (!in.accept("RECOVER PARTITIONS")) {
+    return std::nullopt;
+  }
+  return alter;
+}
+
 TableChange readTableChange(Cursor& in) {
   if (in.accept("ADD CONSTRAINT")) return readCheck(in);
   if (in.accept("DROP CONSTRAINT")) {
@@ -152,9 +205,6 @@ TableChange readTableChange(Cursor& in) {
   if (in.accept("CLUSTER BY")) return SetClustering{readClustering(in)};
   if (in.at("PARTITION FIELD", 1) && in.atAny({"ADD", "DROP", "REPLACE"}))
     return readPartitionFieldChange(in);
-  if (in.at("PARTITION") || in.atAny({"PARTITION", "PARTITIONS", "IF"}, 1)) {
-    in.refuse("Changing a single partition", "partitions follow from the rows, so use INSERT or DELETE");
-  }
   for (const auto* change :
        {"REPLACE COLUMNS", "SET LOCATION", "SET SERDE", "SET SERDEPROPERTIES", "DROP FEATURE"}) {
     if (in.at(change)) in.refuse(std::string("ALTER TABLE ... ") + change);
@@ -166,7 +216,7 @@ TableChange readTableChange(Cursor& in) {
     in.expect("TO");
     return RenameColumn{std::move(column), in.identifier()};
   }
-  if (in.acceptAny({"ALTER", "CHANGE"})) return readAlterColumn(in);
+
   if (in.accept("SET TBLPROPERTIES")) return SetProperties{readProperties(in)};
   if (in.accept("UNSET TBLPROPERTIES")) {
     const bool ifExists = in.accept("IF EXISTS");
@@ -199,13 +249,19 @@ std::vector<SortColumn> readSortOrder(Cursor& in) {
   });
 }
 
-AlterTable readAlterTable(Cursor& in) {
+decltype(Statement::node) readAlterTable(Cursor& in) {
   AlterTable alter;
   alter.table = readTableName(in);
+  if (std::optional<AlterPartitions> partitions = tryPartitionChange(in)) {
+    partitions->table = std::move(alter.table);
+    return std::move(*partitions);
+  }
   if (in.acceptAny({"ADD COLUMNS", "ADD COLUMN"})) {
     alter.changes = readLooseList(in, readAddColumn);
   } else if (in.acceptAny({"DROP COLUMNS", "DROP COLUMN"})) {
     alter.changes = readDropColumns(in);
+  } else if (in.acceptAny({"ALTER", "CHANGE"})) {
+    alter.changes = readAlterColumns(in);
   } else {
     alter.changes.push_back(readTableChange(in));
   }

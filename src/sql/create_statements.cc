@@ -80,14 +80,25 @@ void readPartitioning(Cursor& in, CreateTable& table) {
   in.expect(")");
 }
 
-ColumnTransform readBucketing(Cursor& in) {
-  ColumnTransform bucket{in.identifierList(), {Transform::Kind::kBucket}};
-  if (bucket.column.size() > 1 || in.at("SORTED"))
+// Plain files take any, since they keep no buckets.
+std::vector<ColumnTransform> readBucketing(Cursor& in, const std::string& provider) {
+  const std::vector<std::string> columns = in.identifierList();
+  if ((columns.size() > 1 || in.at("SORTED")) && provider != "parquet" && provider != "csv" &&
+      provider != "json")
     in.refuse("CLUSTERED BY with several columns or SORTED BY");
+  if (in.accept("SORTED BY")) {
+    in.listInParentheses([](Cursor& list) {
+      std::string column = list.identifier("a column");
+      list.accept("ASC");
+      return column;
+    });
+  }
   in.expect("INTO");
-  bucket.transform.parameter = readTransformParameter(in);
+  const Transform bucket{Transform::Kind::kBucket, readTransformParameter(in)};
   in.expect("BUCKETS");
-  return bucket;
+  std::vector<ColumnTransform> terms;
+  for (const std::string& column : columns) terms.push_back({{column}, bucket});
+  return terms;
 }
 
 void readTableClauses(Cursor& in, CreateTable& table) {
@@ -101,7 +112,7 @@ void readTableClauses(Cursor& in, CreateTable& table) {
       in.expect("BY");
       readPartitioning(in, table);
     } else if (in.accept("CLUSTERED BY")) {
-      buckets.push_back(readBucketing(in));
+      buckets = readBucketing(in, table.provider);
     } else if (in.accept("CLUSTER BY")) {
       table.clustering = readClustering(in);
     } else if (in.accept("OPTIONS")) {
@@ -141,10 +152,9 @@ void readViewSource(Cursor& in, CreateView& view) {
   relation.position = in.position();
   const std::string format = toLower(in.name("a format").back());
   Properties options;
-  in.expect("OPTIONS");
-  for (auto& [key, value] : readProperties(in)) options[toLower(key)] = std::move(value);
-  if (!options.contains("path"))
-    failAt(ErrorCode::kSyntax, relation.position, "The view's OPTIONS need a path");
+  if (in.accept("OPTIONS")) {
+    for (auto& [key, value] : readProperties(in)) options[toLower(key)] = std::move(value);
+  }
   if (format == "csv" || format == "json" || format == "parquet" || format == "text" ||
       format == "binaryfile") {
     view.format = format;
@@ -152,6 +162,7 @@ void readViewSource(Cursor& in, CreateView& view) {
     return;
   }
   const auto path = options.extract("path");
+  if (!path) failAt(ErrorCode::kSyntax, relation.position, "The view's OPTIONS need a path");
   relation.node = TableRef{.name = {format, path.mapped()}, .options = std::move(options)};
   view.query = selectAll(makeRelation(std::move(relation)));
 }
@@ -194,7 +205,7 @@ Properties readProperties(Cursor& in) {
     const std::string key = readPropertyKey(in);
     in.accept("=");
     if (!properties.emplace(key, readPropertyValue(in)).second) {
-      failAt(ErrorCode::kSyntax, position, "The property " + key + " is given twice");
+      failAt("DUPLICATE_KEY"_class, position, "The property " + key + " is given twice");
     }
   } while (in.accept(","));
   in.expect(")");
@@ -264,7 +275,8 @@ CreateView readCreateView(Cursor& in, ViewKind kind, bool replace) {
     in.refuse("IF NOT EXISTS for a temporary view", "write CREATE OR REPLACE");
   }
   view.name = kind == ViewKind::kStored ? readTableName(in) : Name{in.identifier("a view's name")};
-  if (in.at(".")) in.expected("AS, since a temporary view has no namespace");
+  if (in.at("."))
+    failAt("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS"_class, in.position(), "A temporary view has no namespace");
   const Position position = in.position();
   std::vector<Field> columns;
   if (in.at("(")) columns = in.listInParentheses(readViewColumn);

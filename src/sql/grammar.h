@@ -72,6 +72,8 @@ void readTableAlias(Cursor& in, std::string& alias, std::vector<std::string>& co
 // A query, INSERT, DELETE, UPDATE or MERGE, each perhaps after WITH.
 Statement readQueryOrWrite(Cursor& in);
 std::vector<PartitionValue> readPartition(Cursor& in);
+// The same where each column needs a value.
+std::vector<PartitionValue> readStaticPartition(Cursor& in);
 
 // create_statements.cc; these start after their leading keywords
 CreateNamespace readCreateNamespace(Cursor& in);
@@ -91,7 +93,7 @@ AlterView readAlterView(Cursor& in);
 std::optional<Statement> tryMaterializedView(Cursor& in);
 
 // alter_table.cc
-AlterTable readAlterTable(Cursor& in);
+decltype(Statement::node) readAlterTable(Cursor& in);
 std::vector<SortColumn> readSortOrder(Cursor& in);
 
 // inspections.cc

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/error.h"
 #include "sql/grammar.h"
 
 namespace sandur::sql {
@@ -35,6 +36,21 @@ Show readListing(Cursor& in, Show::Kind kind) {
   return show;
 }
 
+// What follows the table's name.
+void readDescribedPart(Cursor& in, Describe& describe) {
+  if (in.at("PARTITION (")) describe.partition = readStaticPartition(in);
+  if (!in.atEnd() && !in.at("AS JSON")) describe.column = in.name("a column");
+  const Position position = in.position();
+  describe.asJson = in.accept("AS JSON");
+  if (!describe.column.empty() && !describe.partition.empty())
+    failAt("UNSUPPORTED_FEATURE.DESC_TABLE_COLUMN_PARTITION"_class, position,
+           "DESCRIBE takes a column or a partition, but not both");
+  if (describe.asJson && !describe.extended)
+    failAt("DESCRIBE_JSON_NOT_EXTENDED"_class, position, "AS JSON needs DESCRIBE EXTENDED");
+  if (describe.asJson && !describe.column.empty())
+    failAt("UNSUPPORTED_FEATURE.DESC_TABLE_COLUMN_JSON"_class, position, "AS JSON describes a whole table");
+}
+
 }  // namespace
 
 bool matchesPattern(std::string_view name, std::string_view pattern) {
@@ -64,12 +80,19 @@ Show readShow(Cursor& in) {
   } else if (in.accept("CREATE TABLE")) {
     show.kind = Kind::kCreateTable;
     show.name = readTableName(in);
+    in.accept("AS SERDE");
   } else if (in.acceptAny({"COLUMNS FROM", "COLUMNS IN"})) {
     show.kind = Kind::kColumns;
     show.name = readTableName(in);
-    if (show.name.size() == 1 && in.acceptAny({"FROM", "IN"})) {
-      const Name space = in.name();
-      show.name.insert(show.name.begin(), space.begin(), space.end());
+    if (in.acceptAny({"FROM", "IN"})) {
+      const Position position = in.position();
+      const Name space = readTableName(in);
+      if (show.name.size() == 1) {
+        show.name.insert(show.name.begin(), space.begin(), space.end());
+      } else if (!equalsIgnoreCase(space.back(), show.name[show.name.size() - 2])) {
+        failAt("SHOW_COLUMNS_WITH_CONFLICT_NAMESPACE"_class, position,
+               formatName(show.name) + " does not lie in " + formatName(space));
+      }
     }
   } else if (in.accept("PARTITIONS")) {
     show.kind = Kind::kPartitions;
@@ -116,9 +139,7 @@ Describe readDescribe(Cursor& in) {
     }
     describe.extended = acceptBeforeName({"EXTENDED", "FORMATTED"});
     describe.name = readTableName(in);
-    if (in.at("PARTITION ("))
-      in.refuse("DESCRIBE of a partition", "select from the table's partitions table");
-    if (describe.kind == Describe::Kind::kTable && !in.atEnd()) describe.column = in.name("a column");
+    if (describe.kind == Describe::Kind::kTable) readDescribedPart(in, describe);
   }
   return describe;
 }

@@ -64,13 +64,22 @@ struct DropTable {
 
 struct AlterTable {
   Name table;
-  std::vector<TableChange> changes;  // several only for ADD COLUMNS and DROP COLUMNS; one commit
+  std::vector<TableChange> changes;  // several only of one kind, and of columns; one commit
 };
 
 // One entry of PARTITION (a = 1, b).
 struct PartitionValue {
   std::string column;
   ExprPtr value;  // a constant; null for a dynamic column
+};
+
+// ALTER TABLE ... ADD, DROP or RENAME TO PARTITION, and RECOVER PARTITIONS, which is also MSCK REPAIR TABLE.
+struct AlterPartitions {
+  enum class Action : uint8_t { kAdd, kDrop, kRename, kRecover };
+  Name table;
+  Action action = Action::kRecover;
+  std::vector<std::vector<PartitionValue>> partitions;  // for kRename, the old one and the new
+  bool tolerant = false;                                // IF NOT EXISTS, IF EXISTS
 };
 
 // A leading WITH has been moved into `query`.
@@ -210,6 +219,8 @@ struct Describe {
   Name column;                   // DESCRIBE t column
   std::optional<int64_t> limit;  // DESCRIBE HISTORY t LIMIT n
   QueryPtr query;
+  std::vector<PartitionValue> partition;
+  bool asJson = false;
 };
 
 // SET lists, SET key shows and SET key = value sets. SET TIME ZONE sets spark.sql.session.timeZone,
@@ -224,6 +235,12 @@ struct Reset {
 };
 
 enum class ViewKind : uint8_t { kLocal, kGlobal, kStored };
+
+// WITH SCHEMA ...: what a view does when its query comes to give other columns.
+enum class ViewSchemaMode : uint8_t { kCompensation, kBinding, kTypeEvolution, kEvolution };
+// As they are written, in that order.
+inline constexpr std::string_view kViewSchemaModes[] = {"COMPENSATION", "BINDING", "TYPE EVOLUTION",
+                                                        "EVOLUTION"};
 
 // USING delta OPTIONS (path '...') is parsed as a query of a TableRef with options.
 struct CreateView {
@@ -241,9 +258,10 @@ struct CreateView {
   std::string format;
   Properties options;         // with keys in lower case, the path among them
   std::vector<Field> schema;  // if the columns are given with types
+  std::optional<ViewSchemaMode> schemaMode;
 };
 
-// It has a query, a new name, or properties to set or unset.
+// It has a query, a new name, a mode, or properties to set or unset.
 struct AlterView {
   Name name;
   QueryPtr query;
@@ -251,6 +269,7 @@ struct AlterView {
   Name newName;
   Properties set;
   std::vector<std::string> unset;
+  std::optional<ViewSchemaMode> schemaMode;
 };
 
 struct ViewConstraint {
@@ -303,10 +322,10 @@ struct Explain {
 };
 
 struct Statement {
-  std::variant<QueryPtr, CreateNamespace, DropNamespace, Use, CreateTable, DropTable, AlterTable, Insert,
-               Delete, Update, Merge, Restore, Optimize, Vacuum, ConvertToDelta, Truncate, Call, Show,
-               Describe, Set, Reset, CreateView, DropView, Refresh, Explain, AlterNamespace, Analyze,
-               AlterView, CreateMaterializedView, MaterializedViewCommand>
+  std::variant<QueryPtr, CreateNamespace, DropNamespace, Use, CreateTable, DropTable, AlterTable,
+               AlterPartitions, Insert, Delete, Update, Merge, Restore, Optimize, Vacuum, ConvertToDelta,
+               Truncate, Call, Show, Describe, Set, Reset, CreateView, DropView, Refresh, Explain,
+               AlterNamespace, Analyze, AlterView, CreateMaterializedView, MaterializedViewCommand>
       node;
   Position position;
 };

@@ -226,11 +226,11 @@ StatementNode readSessionCommand(Cursor& in) {
     const bool ifExists = in.accept("IF EXISTS");
     return Refresh{readTableName(in), ifExists, kind};
   }
-  // A table of plain files always has the partitions that its folder has.
+
   if (in.acceptAny({"MSCK REPAIR TABLE", "REPAIR TABLE"})) {
-    Refresh refresh{readTableName(in)};
+    AlterPartitions repair{readTableName(in)};
     in.acceptAny({"ADD PARTITIONS", "DROP PARTITIONS", "SYNC PARTITIONS"});
-    return refresh;
+    return repair;
   }
   if (!in.accept("REFRESH")) in.expected("a statement, such as SELECT, INSERT, CREATE or SHOW");
   return Refresh{.path = readString(in)};
@@ -255,7 +255,7 @@ StatementNode readCommand(Cursor& in) {
   if (in.accept("ANALYZE")) return readAnalyze(in);
   if (in.accept("TRUNCATE")) {
     in.expect("TABLE");
-    return Truncate{readTableName(in), readPartition(in)};
+    return Truncate{readTableName(in), readStaticPartition(in)};
   }
   if (in.accept("OPTIMIZE")) return readOptimize(in);
   if (in.accept("REORG")) return readReorg(in);

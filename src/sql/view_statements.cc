@@ -2,6 +2,7 @@
 // follow Fabric's "Spark SQL reference for materialized lake views".
 #include <algorithm>
 
+#include "base/error.h"
 #include "sql/grammar.h"
 
 namespace sandur::sql {
@@ -12,6 +13,14 @@ std::string textReadBy(Cursor& in, const Read& read) {
   const Token* first = &in.peek();
   read();
   return {first->text.begin(), (&in.peek() - 1)->text.end()};
+}
+
+ViewSchemaMode readSchemaMode(Cursor& in) {
+  in.expect("WITH SCHEMA");
+  for (uint8_t mode = 0; mode < std::size(kViewSchemaModes); ++mode) {
+    if (in.accept(kViewSchemaModes[mode])) return ViewSchemaMode{mode};
+  }
+  in.expected("BINDING, COMPENSATION, TYPE EVOLUTION or EVOLUTION");
 }
 
 // CONSTRAINT name CHECK (...) [ON MISMATCH DROP | FAIL], or a REFRESH_HINT, which only saves Fabric work.
@@ -88,10 +97,10 @@ void readViewClauses(Cursor& in, CreateView& view) {
       view.comment = readString(in);
     } else if (isStored && in.accept("TBLPROPERTIES")) {
       view.properties = readProperties(in);
-    } else if (!isStored || !in.at("WITH SCHEMA")) {
+    } else if (isStored && in.at("WITH SCHEMA")) {
+      view.schemaMode = readSchemaMode(in);
+    } else {
       return;
-    } else if (!in.accept("WITH SCHEMA COMPENSATION")) {
-      in.refuse("WITH SCHEMA, but for COMPENSATION,", "replace the view when its tables change");
     }
   }
 }
@@ -105,9 +114,9 @@ AlterView readAlterView(Cursor& in) {
   } else if (in.accept("UNSET TBLPROPERTIES")) {
     in.accept("IF EXISTS");
     alter.unset = in.listInParentheses(readPropertyKey);
+  } else if (in.at("WITH SCHEMA")) {
+    alter.schemaMode = readSchemaMode(in);
   } else {
-    if (in.at("WITH SCHEMA"))
-      in.refuse("ALTER VIEW ... WITH SCHEMA", "replace the view when its tables change");
     if (!in.accept("AS") && !in.atQuery())
       in.expected("AS, RENAME TO, SET TBLPROPERTIES or UNSET TBLPROPERTIES");
     alter.query = readQueryAndText(in, alter.text);

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "base/error.h"
 #include "sql/grammar.h"
 
@@ -154,14 +156,29 @@ Merge readMerge(Cursor& in, Cursor::Level& level, std::vector<CommonTable> with)
 
 std::vector<PartitionValue> readPartition(Cursor& in) {
   if (!in.accept("PARTITION")) return {};
-  return in.listInParentheses([](Cursor& list) {
+  std::set<std::string> names;
+  return in.listInParentheses([&](Cursor& list) {
+    const Position position = list.position();
     PartitionValue entry{list.identifier("a partition column"), nullptr};
+    if (!names.insert(toLower(entry.column)).second)
+      failAt("DUPLICATE_KEY"_class, position, "PARTITION names " + entry.column + " twice");
     if (list.accept("=")) {
       entry.value = tryConstant(list);
       if (!entry.value) list.expected("a constant");
     }
     return entry;
   });
+}
+
+std::vector<PartitionValue> readStaticPartition(Cursor& in) {
+  const Position position = in.position();
+  std::vector<PartitionValue> partition = readPartition(in);
+  for (const PartitionValue& entry : partition) {
+    if (!entry.value)
+      failAt("INVALID_SQL_SYNTAX.EMPTY_PARTITION_VALUE"_class, position,
+             "PARTITION needs a value for " + entry.column);
+  }
+  return partition;
 }
 
 Statement readQueryOrWrite(Cursor& in) {

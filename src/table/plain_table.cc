@@ -53,14 +53,15 @@ class PlainNaming final : public Write {
 
 }  // namespace
 
-PlainTable::PlainTable(std::string name, std::string folder, PlainFiles files)
+PlainTable::PlainTable(std::string name, std::string folder, PlainFiles files, Redefine redefine)
     : name_(std::move(name)),
       folder_(std::move(folder)),
       files_(std::move(files)),
-      schema_(scanByName(name_, files_.columns, {})->schema()) {}
+      schema_(scanByName(name_, files_.columns, {})->schema()),
+      redefine_(std::move(redefine)) {}
 
 void PlainTable::refuse(std::string_view what) const {
-  fail(ErrorCode::kUnsupported,
+  fail(ErrorCode::kUnsupported, "UNSUPPORTED_FEATURE.TABLE_OPERATION"_class,
        "{} is not supported for {}, a table of plain {} files. Copy it into a Delta table with CREATE TABLE "
        "... USING delta AS SELECT",
        what, name_, files_.format);

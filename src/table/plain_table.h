@@ -12,11 +12,12 @@ namespace sandur {
 // What a catalog keeps of a table whose rows are whatever files its folder holds.
 struct PlainFiles {
   std::string format;           // "csv", "json", "parquet" or "text"
-  std::vector<Field> columns;   // without ids
+  std::vector<Field> columns;   // without ids; an initialDefault is for Parquet files that lack the column
   size_t partitionColumns = 0;  // the last of them, which key=value folders hold
   Properties options;           // for reading and writing, with keys in lower case
   Properties properties;
   bool external = false;
+  TableRules rules;  // defaults, and the lengths of char and varchar
 
   std::vector<Field> partitioning() const { return {columns.end() - partitionColumns, columns.end()}; }
 };
@@ -25,9 +26,13 @@ struct PlainFiles {
 // (session/files/plain_tables.h), and the methods that would do so here throw kUnsupported.
 class PlainTable final : public Table, public std::enable_shared_from_this<PlainTable> {
  public:
-  PlainTable(std::string name, std::string folder, PlainFiles files);
+  using Redefine = std::function<void(const PlainFiles&)>;
+
+  PlainTable(std::string name, std::string folder, PlainFiles files, Redefine redefine = {});
 
   const PlainFiles& files() const { return files_; }
+  // Gives the catalog another definition, for those who load the table from now on.
+  void redefine(const PlainFiles& files) const { redefine_(files); }
   // Throws kUnsupported. `what` begins the message.
   [[noreturn]] void refuse(std::string_view what) const;
 
@@ -38,7 +43,7 @@ class PlainTable final : public Table, public std::enable_shared_from_this<Plain
   std::vector<PartitionTerm> partitioning() const override;
   Properties properties() const override { return files_.properties; }
   TableDetails details() const override;
-  TableRules rules() const override { return {}; }
+  TableRules rules() const override { return files_.rules; }
   WriteManners manners() const override { return {}; }
   TablePtr prepareWrite() const override { return shared_from_this(); }
 
@@ -62,6 +67,7 @@ class PlainTable final : public Table, public std::enable_shared_from_this<Plain
   std::string folder_;
   PlainFiles files_;
   Schema schema_;
+  Redefine redefine_;
 };
 
 // Null for a table of any other kind.

@@ -62,6 +62,7 @@ def cases_of(file: str) -> list[Case]:
 def settings_of(file: str) -> dict[str, str]:
     settings = {
         "spark.sql.session.timeZone": "America/Los_Angeles",
+        "spark.sql.sources.default": "parquet",
         "spark.sql.ansi.enabled": "false" if file.startswith("nonansi/") else "true",
     }
     if file.startswith("postgreSQL/"):

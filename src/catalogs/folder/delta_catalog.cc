@@ -16,8 +16,8 @@ namespace {
 
 void requireNamespaceIn(Catalog& catalog, const Namespace& space) {
   if (catalog.namespaceExists(space)) return;
-  fail(ErrorCode::kNotFound, "Namespace {} not found. SHOW NAMESPACES lists those that exist",
-       join(space, "."));
+  fail(ErrorCode::kNotFound, "SCHEMA_NOT_FOUND"_class,
+       "Namespace {} not found. SHOW NAMESPACES lists those that exist", join(space, "."));
 }
 
 }  // namespace
@@ -77,8 +77,8 @@ void DeltaCatalog::createNamespace(const Namespace& space, const Properties& pro
          *schema, folder);
   }
   if (names_->hasSchema(*schema)) {
-    fail(ErrorCode::kAlreadyExists, "Namespace {} already exists. Use IF NOT EXISTS to allow that",
-         join(space, "."));
+    fail(ErrorCode::kAlreadyExists, "SCHEMA_ALREADY_EXISTS"_class,
+         "Namespace {} already exists. Use IF NOT EXISTS to allow that", join(space, "."));
   }
   warehouse_->createNamespace(space, others);
   // Fabric shows a schema by its folder.
@@ -89,8 +89,8 @@ void DeltaCatalog::dropNamespace(const Namespace& space) {
   const std::optional<std::string> schema = names_->schemaOf(space);
   if (!schema) return warehouse_->dropNamespace(space);
   const auto refuse = [&](const std::string& held) {
-    fail(ErrorCode::kAnalysis, "Namespace {} is not empty: it holds {}. Drop what it holds first",
-         join(space, "."), held);
+    fail(ErrorCode::kAnalysis, "SCHEMA_NOT_EMPTY"_class,
+         "Namespace {} is not empty: it holds {}. Drop what it holds first", join(space, "."), held);
   };
   const bool isSchema = names_->hasSchema(*schema);
   const bool hasFolder = *schema != shortcut::kDefaultSchema && names_->tables().isSchema(*schema);
@@ -134,14 +134,23 @@ TablePtr DeltaCatalog::find(const TableIdentifier& id) {
   const std::optional<DeltaEntry> entry = names_->find(id);
   if (!entry) return nullptr;
   if (entry->fault) throw Error(*entry->fault);
-  if (entry->plain) return std::make_shared<PlainTable>(shownNameOf(id), entry->folder, *entry->plain);
+  if (entry->plain) {
+    const auto redefine = [self = shared_from_this(), id, folder = entry->folder](const PlainFiles& files) {
+      const DeltaEntry now = self->require(id);
+      if (!now.plain || now.folder != folder)
+        fail(ErrorCode::kConflict, "Table {} was replaced while the statement ran", id.toString());
+      self->names_->externals().replace({*self->names_->schemaOf(now.id.space), now.id.name}, folder, files);
+    };
+    return std::make_shared<PlainTable>(shownNameOf(id), entry->folder, *entry->plain, redefine);
+  }
   return names_->format().open(entry->folder, shownNameOf(id));
 }
 
 DeltaEntry DeltaCatalog::require(const TableIdentifier& id) const {
   std::optional<DeltaEntry> entry = names_->find(id);
   if (!entry)
-    fail(ErrorCode::kNotFound, "Table {} not found. SHOW TABLES lists those that exist", id.toString());
+    fail(ErrorCode::kNotFound, "TABLE_OR_VIEW_NOT_FOUND"_class,
+         "Table {} not found. SHOW TABLES lists those that exist", id.toString());
   return std::move(*entry);
 }
 

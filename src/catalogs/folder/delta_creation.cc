@@ -10,8 +10,8 @@ namespace sandur::catalogs {
 namespace {
 
 [[noreturn]] void failNameIsTaken(const TableIdentifier& id) {
-  fail(ErrorCode::kAlreadyExists, "Table {} already exists. Drop it, replace it or use another name",
-       id.toString());
+  fail(ErrorCode::kAlreadyExists, "TABLE_OR_VIEW_ALREADY_EXISTS"_class,
+       "Table {} already exists. Drop it, replace it or use another name", id.toString());
 }
 
 }  // namespace
@@ -20,14 +20,14 @@ shortcut::Place DeltaCatalog::placeOfNew(const TableIdentifier& id) const {
   const std::optional<std::string> schema = names_->schemaOf(id.space);
   const bool isNested = id.space.size() > 1 && !schema;
   if (id.space.empty() || isNested) {
-    fail(ErrorCode::kUnsupported,
+    fail(ErrorCode::kUnsupported, "REQUIRES_SINGLE_PART_NAMESPACE"_class,
          "{} cannot name a Delta table, which is TABLE, SCHEMA.TABLE or {}.SCHEMA.TABLE. For other "
          "namespaces, create the table USING iceberg; spark.sandur.attach.NAME attaches another lakehouse",
          shownNameOf(id), names_->home().name->get());
   }
   shortcut::Place place{schema.value_or(id.space.back()), id.name};
   if (!schema || !place.isValid()) {
-    fail(ErrorCode::kInvalidArgument,
+    fail(ErrorCode::kInvalidArgument, "INVALID_SCHEMA_OR_RELATION_NAME"_class,
          "'{}' cannot name a table. A schema and a table are folders: together 1 to 200 bytes, without '/', "
          "'\\' or control characters, and with no dot first",
          id.toString());
@@ -46,7 +46,7 @@ void DeltaCatalog::requireFreeName(const TableIdentifier& id, const std::string&
   if (const std::string shown = sourceShownAs(plain); !shown.empty() && shown != folder &&
                                                       !shortcut::isSameFolder(shown, folder) &&
                                                       names_->format().existsAt(shown)) {
-    fail(ErrorCode::kAlreadyExists,
+    fail(ErrorCode::kAlreadyExists, "TABLE_OR_VIEW_ALREADY_EXISTS"_class,
          "Table {} already exists, as a shortcut to {}. Drop the shortcut or use another name", id.toString(),
          shown);
   }
@@ -95,7 +95,7 @@ std::unique_ptr<Write> DeltaCatalog::stageCreate(const TableIdentifier& id, cons
     if (entry->plain)
       fail(ErrorCode::kAnalysis, "Table {} is USING {}. Drop it first", id.toString(), entry->plain->format);
     if (meant.location.value_or(entry->folder) != entry->folder) {
-      fail(ErrorCode::kAnalysis,
+      fail(ErrorCode::kAnalysis, "DELTA_TABLE_LOCATION_MISMATCH"_class,
            "{} lies at {}, and not at {}. Leave out the location, or drop the table first", shownNameOf(id),
            entry->folder, *meant.location);
     }
@@ -132,7 +132,7 @@ std::unique_ptr<Write> DeltaCatalog::stageExternal(const TableIdentifier& id, Ta
   requireFreeName(id, folder);
   if (!format.existsAt(folder)) {
     if (definition.columns.empty()) {
-      fail(ErrorCode::kAnalysis,
+      fail(ErrorCode::kAnalysis, "DELTA_CREATE_EXTERNAL_TABLE_WITHOUT_SCHEMA"_class,
            "There is no Delta table at {}. Check the location, give {} its columns, or make a table of "
            "Parquet files with CONVERT TO DELTA",
            folder, shownName);
@@ -145,7 +145,7 @@ std::unique_ptr<Write> DeltaCatalog::stageExternal(const TableIdentifier& id, Ta
     addExternal(place, *table);
     return nullptr;
   } else if (mode == CreateMode::kCreate) {
-    fail(ErrorCode::kAnalysis,
+    fail(ErrorCode::kAnalysis, "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION"_class,
          "Cannot create {} from rows: {} holds a Delta table already. Replace it, or give it the name with "
          "CREATE TABLE ... LOCATION and no query",
          shownName, folder);
@@ -163,7 +163,7 @@ std::unique_ptr<Write> DeltaCatalog::stageExternal(const TableIdentifier& id, Ta
 void DeltaCatalog::addExternal(const shortcut::Place& place, const Table& table) {
   const TableIdentifier id = names_->idOf(place);
   if (!names_->externals().add(place, table.folder())) {
-    fail(ErrorCode::kAlreadyExists,
+    fail(ErrorCode::kAlreadyExists, "TABLE_OR_VIEW_ALREADY_EXISTS"_class,
          "Table {} already exists, made just now. The one at {} stays without a name", id.toString(),
          table.folder());
   }

@@ -127,7 +127,8 @@ void DeltaCatalog::rename(const TableIdentifier& from, const TableIdentifier& to
 
   if (entry.plain ? entry.plain->external : entry.kind == DeltaEntry::Kind::kExternal) {
     if (!names_->externals().add(place, entry.folder, entry.plain))
-      fail(ErrorCode::kAlreadyExists, "Table {} already exists. Use another name", to.toString());
+      fail(ErrorCode::kAlreadyExists, "TABLE_OR_VIEW_ALREADY_EXISTS"_class,
+           "Table {} already exists. Use another name", to.toString());
     names_->externals().remove({*names_->schemaOf(from.space), from.name});
   } else {
     if (!storage::isLocal(entry.folder) && !storage::isOneLake(entry.folder))
@@ -139,7 +140,8 @@ void DeltaCatalog::rename(const TableIdentifier& from, const TableIdentifier& to
     services_->store->pruneFolder(folder);
     if (!entry.plain) forgetRecordOf(entry);
     if (entry.plain && !names_->externals().add(place, folder, entry.plain))
-      fail(ErrorCode::kAlreadyExists, "Table {} already exists. Use another name", to.toString());
+      fail(ErrorCode::kAlreadyExists, "TABLE_OR_VIEW_ALREADY_EXISTS"_class,
+           "Table {} already exists. Use another name", to.toString());
     if (!entry.plain || services_->store->folderExists(entry.folder))
       services_->store->moveFolder(entry.folder, folder);
     if (entry.plain) forgetRecordOf(entry);

@@ -67,8 +67,8 @@ class DirectoryCatalog final : public Catalog {
     const std::string folder = folderOf(space);
     requireOutsideTables(space);
     if (namespaceExists(space)) {
-      fail(ErrorCode::kAlreadyExists, "Namespace {} already exists. Use IF NOT EXISTS to allow that",
-           join(space, "."));
+      fail(ErrorCode::kAlreadyExists, "SCHEMA_ALREADY_EXISTS"_class,
+           "Namespace {} already exists. Use IF NOT EXISTS to allow that", join(space, "."));
     }
     store_->makeFolder(folder);
   }
@@ -78,8 +78,9 @@ class DirectoryCatalog final : public Catalog {
     const std::string folder = folderOf(requireNamespace(space));
     const std::vector<storage::ObjectInfo> held = store_->list(folder);
     if (!held.empty()) {
-      fail(ErrorCode::kAnalysis, "Namespace {} is not empty: it holds {}. Drop what it holds first",
-           join(space, "."), storage::nameOf(held.front().location));
+      fail(ErrorCode::kAnalysis, "SCHEMA_NOT_EMPTY"_class,
+           "Namespace {} is not empty: it holds {}. Drop what it holds first", join(space, "."),
+           storage::nameOf(held.front().location));
     }
     store_->pruneFolder(folder);
   }
@@ -101,8 +102,8 @@ class DirectoryCatalog final : public Catalog {
     const std::string folder = folderOf(levelsOf(id));
     requireOutsideTables(id.space);
     if (open(id)->holdsTable()) {
-      fail(ErrorCode::kAlreadyExists, "Table {} already exists. Drop it, replace it or use another name",
-           id.toString());
+      fail(ErrorCode::kAlreadyExists, "TABLE_OR_VIEW_ALREADY_EXISTS"_class,
+           "Table {} already exists. Drop it, replace it or use another name", id.toString());
     }
     // Dropping the table, or cleaning its folder, would take these with it.
     for (const storage::ObjectInfo& entry : store_->list(folder)) {
@@ -118,7 +119,8 @@ class DirectoryCatalog final : public Catalog {
   std::optional<std::string> dropTable(const TableIdentifier& id, bool purge) override {
     const std::optional<std::string> folder = findFolder(id);
     if (!folder) {
-      fail(ErrorCode::kNotFound, "Table {} not found. SHOW TABLES lists those that exist", id.toString());
+      fail(ErrorCode::kNotFound, "TABLE_OR_VIEW_NOT_FOUND"_class,
+           "Table {} not found. SHOW TABLES lists those that exist", id.toString());
     }
     if (!purge) return catalogs::setAside(*store_, warehouse_, *folder);
     catalogs::purgeFolder(*store_, warehouse_, *folder);
@@ -137,7 +139,7 @@ class DirectoryCatalog final : public Catalog {
       requireWritable(*base);
       if (updates.empty()) return {CommitResult::Outcome::kSuccess, *base, {}};
     } else if (std::ranges::none_of(requirements, creates)) {
-      fail(ErrorCode::kNotFound, "Table {} not found", id.toString());
+      fail(ErrorCode::kNotFound, "TABLE_OR_VIEW_NOT_FOUND"_class, "Table {} not found", id.toString());
     }
 
     TableMetadata next;
@@ -267,8 +269,8 @@ class DirectoryCatalog final : public Catalog {
 
   Namespace requireNamespace(const Namespace& space) {
     if (std::optional<Namespace> stored = findNamespace(space)) return std::move(*stored);
-    fail(ErrorCode::kNotFound, "Namespace {} not found. SHOW NAMESPACES lists those that exist",
-         join(space, "."));
+    fail(ErrorCode::kNotFound, "SCHEMA_NOT_FOUND"_class,
+         "Namespace {} not found. SHOW NAMESPACES lists those that exist", join(space, "."));
   }
 
   // The names of the namespace's tables, or else of its namespaces.

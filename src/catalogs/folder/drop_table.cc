@@ -47,7 +47,8 @@ void dropTable(const shortcut::Shortcuts& shortcuts, iceberg::Catalog& catalog, 
   std::optional<iceberg::Table> table = loadIfSound(catalog, id);
   const std::optional<std::string> folder = table ? table->folder : catalog.findFolder(id);
   if (!folder)
-    fail(ErrorCode::kNotFound, "Table {} not found. SHOW TABLES lists those that exist", id.toString());
+    fail(ErrorCode::kNotFound, "TABLE_OR_VIEW_NOT_FOUND"_class,
+         "Table {} not found. SHOW TABLES lists those that exist", id.toString());
   if (!table) table = loadLastSound(services.store, *folder);
   if (table && purge) iceberg::requireOwnFiles(*table->metadata, "purge the files");
 

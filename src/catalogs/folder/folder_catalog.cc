@@ -65,7 +65,8 @@ class FolderCatalog final : public Catalog {
   std::unique_ptr<Write> stageCreate(const TableIdentifier& id, const TableDefinition& definition,
                                      CreateMode mode, WriteKind kind) override {
     TableDefinition meant = definition;
-    if (!definition.provider.empty() && formatOfProvider(definition.provider) != kWarehouseFormat) {
+    if (!definition.provider.empty() && definition.provider != kWarehouseFormat &&
+        definition.provider != "parquet") {
       fail(ErrorCode::kUnsupported,
            "USING {} is not supported in catalog {}. Create the table USING iceberg, or USING delta in "
            "spark_catalog",
@@ -160,10 +161,6 @@ std::shared_ptr<Catalog> icebergTablesOf(const std::shared_ptr<Catalog>& catalog
 std::shared_ptr<iceberg::Catalog> icebergCatalogOf(const Catalog& catalog) {
   const auto* mixed = dynamic_cast<const MixedCatalog*>(&catalog);
   return dynamic_cast<const FolderCatalog&>(mixed != nullptr ? *mixed->icebergTables() : catalog).inner();
-}
-
-std::string formatOfProvider(const std::string& provider) {
-  return provider == "parquet" ? std::string(kWarehouseFormat) : provider;
 }
 
 }  // namespace sandur::catalogs

@@ -57,9 +57,6 @@ std::shared_ptr<Catalog> icebergTablesOf(const std::shared_ptr<Catalog>& catalog
 // For the REST server, whose clients send requirements and updates of their own.
 std::shared_ptr<iceberg::Catalog> icebergCatalogOf(const Catalog& catalog);
 
-// The format that a table USING this has. As in Spark's Iceberg catalogs, USING parquet makes an Iceberg
-// table of Parquet files.
-std::string formatOfProvider(const std::string& provider);
 // The one format of every catalog but the lakehouse's own.
 inline constexpr std::string_view kWarehouseFormat = "iceberg";
 

@@ -181,8 +181,9 @@ class LakehouseCatalog final : public iceberg::Catalog {
     if (!deltaNames_ || std::ranges::any_of(updates, marks)) return;
     const TableIdentifier real = meant(id);
     if (!deltaNames_->find(id) && (real == id || !deltaNames_->find(real))) return;
-    fail(ErrorCode::kAlreadyExists, "Table {} already exists, USING {}. Drop it or use another name",
-         id.toString(), deltaNames_->format().name());
+    fail(ErrorCode::kAlreadyExists, "TABLE_OR_VIEW_ALREADY_EXISTS"_class,
+         "Table {} already exists, USING {}. Drop it or use another name", id.toString(),
+         deltaNames_->format().name());
   }
 
   // As when the output of SHOW CREATE TABLE is run with another name. That folder goes with its own table.

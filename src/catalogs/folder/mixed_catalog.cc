@@ -38,7 +38,7 @@ void refuseIcebergClauses(const TableIdentifier& id, const TableDefinition& defi
 }  // namespace
 
 Properties MixedCatalog::namespaceProperties(const Namespace& space) {
-  const bool isIcebergs = !isDelta(usualProvider_) && iceberg_->namespaceExists(space);
+  const bool isIcebergs = usualProvider_ == kWarehouseFormat && iceberg_->namespaceExists(space);
   return isIcebergs ? iceberg_->namespaceProperties(space) : delta_->namespaceProperties(space);
 }
 
@@ -89,8 +89,8 @@ std::unique_ptr<Write> MixedCatalog::stageCreate(const TableIdentifier& id, cons
   if (isPlain || (existing && isDelta(existing->format) != isDelta(meant.provider) &&
                   (isDelta(existing->format) || delta_->isIcebergs(id)))) {
     if (mode == CreateMode::kCreate) {
-      fail(ErrorCode::kAlreadyExists, "Table {} already exists, USING {}. Drop it or use another name",
-           id.toString(), existing->format);
+      fail(ErrorCode::kAlreadyExists, "TABLE_OR_VIEW_ALREADY_EXISTS"_class,
+           "Table {} already exists, USING {}. Drop it or use another name", id.toString(), existing->format);
     }
     fail(ErrorCode::kAnalysis,
          "Table {} is USING {}, and cannot be replaced by one that is USING {}. Name no format to keep its "

@@ -116,8 +116,8 @@ void requireFreeFolder(const DeltaNames& names, iceberg::Catalog& warehouse, con
   std::string obstacle = obstacleAround(names, warehouse, folder);
   if (obstacle.empty()) obstacle = obstacleWithin(names, *warehouse.store(), folder, otherFiles);
   if (obstacle.empty()) return;
-  fail(ErrorCode::kAnalysis, "Cannot create {}: the folder {} {}. Choose another name or location", shownName,
-       folder, obstacle);
+  fail(ErrorCode::kAnalysis, "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION"_class,
+       "Cannot create {}: the folder {} {}. Choose another name or location", shownName, folder, obstacle);
 }
 
 void requireSameDefinition(const Table& table, const TableDefinition& given) {

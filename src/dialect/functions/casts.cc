@@ -138,7 +138,9 @@ Value castArgument(Row& row, CastMode mode) {
 Value assignValue(const Value& value, const Type& from, const Type& to, bool required,
                   const std::string& column, const TimeZone& zone) {
   if (value.isNull()) {
-    if (required) fail(ErrorCode::kBadValue, "cannot write NULL to {}, which is NOT NULL", column);
+    if (required)
+      fail(ErrorCode::kBadValue, "NOT_NULL_ASSERT_VIOLATION"_class,
+           "cannot write NULL to {}, which is NOT NULL", column);
     return {};
   }
   if (!from.isNested()) {
@@ -149,7 +151,7 @@ Value assignValue(const Value& value, const Type& from, const Type& to, bool req
     }
     Value result = castValue(value, from, to, zone, CastMode::kChecked);
     if (result.isNull()) {
-      fail(ErrorCode::kBadValue,
+      fail(ErrorCode::kBadValue, "CAST_OVERFLOW_IN_TABLE_INSERT"_class,
            "the {} value {} does not fit the type {} of {}; use try_cast to write NULL instead",
            sqlTypeName(from), valueToText(value, from, zone, TextStyle::kDisplay), sqlTypeName(to), column);
     }
@@ -200,7 +202,9 @@ ExprPtr alignFields(const ExprPtr& input, const Type& to, const std::string& col
       changed = true;
       continue;
     }
-    if (found == nullptr) fail(ErrorCode::kAnalysis, "the value for {} has no field {}", column, wanted.name);
+    if (found == nullptr)
+      fail(ErrorCode::kAnalysis, "INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA"_class,
+           "the value for {} has no field {}", column, wanted.name);
     const ExprPtr field = structField(input, found - from.fields.data());
     values.push_back(alignFields(field, wanted.type, column + "." + wanted.name, fills));
     changed |= values.back() != field || field->index != fields.size();
@@ -291,18 +295,24 @@ ExprPtr storeAssign(const FunctionContext& context, ExprPtr input, const Field& 
   const std::string column = fmt::format("the column {}", target.name);
   if (byName) input = alignFields(input, to, column);
   if (!canCast(input->type, to, CastRule::kAssignment) && !canCast(input->type, to, rule)) {
-    fail(ErrorCode::kAnalysis, "cannot safely write {} to {} of type {}; add a CAST",
-         sqlTypeName(input->type), column, sqlTypeName(to));
+    fail(ErrorCode::kAnalysis, "INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST"_class,
+         "cannot safely write {} to {} of type {}; add a CAST", sqlTypeName(input->type), column,
+         sqlTypeName(to));
   }
   if (input->type.is(kNull) || (plainCastIsExact(input->type, to) && !hasRequiredParts(to))) {
     input = castWithRule(context, std::move(input), to, CastRule::kCast);
   } else {
     input = kernelCall(context, "_assign", {std::move(input), stringLiteral(column)}, to);
   }
-  if (!target.required || (isLiteral(input) && !input->value.isNull())) return input;
+  return target.required ? requiredFor(std::move(input), target, "NOT_NULL_ASSERT_VIOLATION"_class) : input;
+}
+
+ExprPtr requiredFor(ExprPtr input, const Field& target, ErrorClass errorClass) {
+  if (isLiteral(input) && !input->value.isNull()) return input;
+  const std::string message =
+      fmt::format("cannot write NULL to the column {}, which is NOT NULL", target.name);
   return operation(Op::kRequireValue,
-                   {input, stringLiteral(fmt::format("cannot write NULL to {}, which is NOT NULL", column))},
-                   to);
+                   {std::move(input), stringLiteral(errorClass.name), stringLiteral(message)}, target.type);
 }
 
 ExprPtr toText(const FunctionContext& context, ExprPtr input) {

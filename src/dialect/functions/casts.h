@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.h"
 #include "dialect/functions/context.h"
 #include "dialect/functions/types.h"
 
@@ -40,6 +41,9 @@ ExprPtr withMissingFields(const ExprPtr& input, const Type& type);
 // matched by position, or with `byName` by their names. `rule` may allow more types.
 ExprPtr storeAssign(const FunctionContext& context, ExprPtr input, const Field& target, bool byName = false,
                     CastRule rule = CastRule::kAssignment);
+
+// `input`, which has the column's type. It fails with that class where it is NULL.
+ExprPtr requiredFor(ExprPtr input, const Field& target, ErrorClass errorClass);
 
 // As CAST(input AS STRING), for any type, but with binary in hexadecimal. NULL stays NULL.
 ExprPtr toText(const FunctionContext& context, ExprPtr input);

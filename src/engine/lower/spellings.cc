@@ -78,7 +78,7 @@ std::string spellOperation(const dialect::Expr& node) {
     case kGreatest: return call("greatest");
     case kLeast: return call("least");
     case kTry: return "TRY($1)";
-    case kRequireValue: return "sandur_not_null($1, $2)";
+    case kRequireValue: return "sandur_not_null($1, $2, $3)";
 
     case kAdd: return "$1 + $2";
     case kSubtract: return "$1 - $2";

@@ -3,9 +3,11 @@
 #include <duckdb/main/database.hpp>
 #include <duckdb/main/extension/extension_loader.hpp>
 
+#include "base/error.h"
 #include "dialect/functions/values/decimal.h"
 #include "dialect/functions/values/moments.h"
 #include "engine/arrow_units.h"
+#include "engine/errors.h"
 #include "engine/lower/filter_fences.h"
 #include "engine/native/batch_functions.h"
 #include "engine/native/counted_aggregates.h"
@@ -89,10 +91,11 @@ duckdb::unique_ptr<duckdb::FunctionData> bindMultiply(duckdb::ClientContext&,
   return nullptr;
 }
 
-// The first argument, or an error with the second as its message.
+// The first argument, or an error with the others as its class and its message.
 void requireValue(duckdb::DataChunk& chunk, duckdb::ExpressionState&, duckdb::Vector& result) {
   if (duckdb::VectorOperations::HasNull(chunk.data[0], chunk.size())) {
-    throw duckdb::InvalidInputException(chunk.GetValue(1, 0).ToString());
+    const std::string name = chunk.GetValue(1, 0).ToString();
+    throwCatchableIntoDuck(errorOfClass(ErrorCode::kBadValue, {name}, chunk.GetValue(2, 0).ToString()));
   }
   result.Reference(chunk.data[0]);
 }
@@ -159,7 +162,8 @@ void registerNativeFunctions(duckdb::DatabaseInstance& database) {
   multiply.SetNullHandling(duckdb::FunctionNullHandling::SPECIAL_HANDLING);
   loader.RegisterFunction(std::move(multiply));
 
-  ScalarFunction require("sandur_not_null", {any, LogicalType::VARCHAR}, any, requireValue, bindRequire);
+  ScalarFunction require("sandur_not_null", {any, LogicalType::VARCHAR, LogicalType::VARCHAR}, any,
+                         requireValue, bindRequire);
   require.SetNullHandling(duckdb::FunctionNullHandling::SPECIAL_HANDLING);
   require.SetFallible();
   loader.RegisterFunction(std::move(require));

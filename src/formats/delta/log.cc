@@ -23,8 +23,8 @@ constexpr int64_t kSmallCheckpointBytes = 256 << 10;
 }
 
 [[noreturn]] void failWithoutLog(const Log& log) {
-  fail(ErrorCode::kNotFound, "{} is not a Delta table: it has no commit in _delta_log. Check the path.",
-       log.table());
+  fail(ErrorCode::kNotFound, "DELTA_MISSING_DELTA_TABLE"_class,
+       "{} is not a Delta table: it has no commit in _delta_log. Check the path.", log.table());
 }
 
 // When each of the versions whose commit files remain was made.
@@ -146,8 +146,8 @@ Snapshot Log::replay(std::optional<int64_t> version, bool needsFiles) const {
   if (!latest) failWithoutLog(*this);
   const int64_t target = version.value_or(*latest);
   if (target < 0 || target > *latest) {
-    fail(ErrorCode::kNotFound, "The Delta table {} has no version {}; its latest is {}.", table_, target,
-         *latest);
+    fail(ErrorCode::kNotFound, "DELTA_VERSION_NOT_FOUND"_class,
+         "The Delta table {} has no version {}; its latest is {}.", table_, target, *latest);
   }
 
   Snapshot snapshot;
@@ -157,7 +157,7 @@ Snapshot Log::replay(std::optional<int64_t> version, bool needsFiles) const {
     snapshot = readCheckpoint(*store_, *parquet_, folder_, listing.checkpoints.at(*start), *start,
                               needsFiles || isSmall);
   } else if (!listing.commits.contains(0) && !listing.checkpoints.empty()) {
-    fail(ErrorCode::kNotFound,
+    fail(ErrorCode::kNotFound, "DELTA_VERSION_NOT_FOUND"_class,
          "Version {} of the Delta table {} was cleaned out of its log; the oldest that can be read is {}.",
          target, table_, listing.checkpoints.begin()->first);
   }
@@ -191,7 +191,7 @@ Snapshot Log::replay(std::optional<int64_t> version, bool needsFiles) const {
 int64_t Log::versionAt(int64_t timestampMillis) const {
   const Timeline timeline(*this);
   if (const auto version = timeline.versionAt(timestampMillis)) return *version;
-  fail(ErrorCode::kNotFound,
+  fail(ErrorCode::kNotFound, "DELTA_TIMESTAMP_EARLIER_THAN_COMMIT_RETENTION"_class,
        "The Delta table {} has no version as old as {}; its oldest, version {}, is from {}.", table_,
        formatMillis(timestampMillis), timeline.first(), formatMillis(timeline.timeOf(timeline.first())));
 }

@@ -26,8 +26,11 @@ std::vector<ListedFile> filesToRead(const Services& services, FileRequest& reque
          "plain subfolders, set the option recursiveFileLookup",
          join(request.paths, ", "));
   }
-  if (request.schema)
-    request.schema = dialect::withoutConstraints(Type::structOf(std::move(*request.schema))).fields;
+  if (request.schema) {
+    const std::vector<Field> given = std::move(*request.schema);
+    request.schema = dialect::withoutConstraints(Type::structOf(given)).fields;
+    for (size_t i = 0; i < given.size(); ++i) (*request.schema)[i].initialDefault = given[i].initialDefault;
+  }
   return files;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "session/dml/rule_changes.h"
+#include "session/files/plain_alteration.h"
 #include "session/files/plain_tables.h"
 #include "session/names/table_names.h"
 #include "session/views/view_records.h"
@@ -78,6 +79,10 @@ Rows run(StatementContext& context, const sql::AlterTable& statement) {
   SessionState& session = context.session;
   const TableName name = tableNameOf(session, statement.table);
   const TablePtr table = name.load();
+  if (const PlainTable* plain = asPlain(*table)) {
+    alterPlainTable(context, *plain, statement.changes);
+    return {};
+  }
   if (table->format() == session.tablesFormat().name())
     refuseShortcut(session, table->folder(), name.toString());
   const std::unique_ptr<Write> write = table->begin({WriteKind::kDefine});
@@ -104,7 +109,9 @@ Rows run(StatementContext& context, const sql::DropTable& statement) {
   if (statement.ifExists && !name.exists()) return {};
   if (name.format != nullptr) {
     const std::optional<TableEntry> entry = name.entry();
-    if (!entry) fail(ErrorCode::kNotFound, "Table {} not found. Check the path", name.toString());
+    if (!entry)
+      fail(ErrorCode::kNotFound, "TABLE_OR_VIEW_NOT_FOUND"_class, "Table {} not found. Check the path",
+           name.toString());
     refuseIfShortcut(context.session, name);
     // As in Spark, where such a table is external.
     context.session.notice(fmt::format("{} has no name to drop, and its files stay.", name.toString()));

@@ -4,11 +4,14 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/percent.h"
 #include "session/commands/ddl.h"
 #include "session/commands/schema_properties.h"
 #include "session/commands/table_text.h"
+#include "session/files/plain_partitions.h"
 #include "session/names/resolver.h"
 #include "session/views/views.h"
+#include "storage/location.h"
 #include "table/plain_table.h"
 
 namespace sandur::session {
@@ -45,11 +48,11 @@ std::vector<Field> columnsOfQuery(StatementContext& context, const sql::Query& q
 std::vector<Field> columnsOfName(StatementContext& context, const sql::Name& name, const TablePtr& table) {
   if (!table) {
     const View* view = context.resolver().findView(name);
-    if (view != nullptr && view->isStored()) return view->fields;
+    if (view != nullptr && view->isStored() && !view->evolves()) return view->fields;
     std::vector<Field> columns =
         columnsOfQuery(context, *sql::selectAll(sql::makeRelation({.node = sql::TableRef{name}})));
-    for (size_t i = 0; view != nullptr && i < view->fields.size(); ++i)
-      columns.at(i).doc = view->fields[i].doc;
+    if (view == nullptr || view->schemaMode == sql::ViewSchemaMode::kEvolution) return columns;
+    for (size_t i = 0; i < view->fields.size(); ++i) columns.at(i).doc = view->fields[i].doc;
     return columns;
   }
   std::vector<Field> columns = table->schema().fields;
@@ -57,14 +60,18 @@ std::vector<Field> columnsOfName(StatementContext& context, const sql::Name& nam
   return columns;
 }
 
-void addColumnRow(Rows& rows, const std::string& name, const Field& field) {
-  addTextRow(rows, {name, sqlTypeName(engine::asSparkShows(field.type)), field.doc});
+// Of a table's columns, Spark shows the lengths of char and varchar only where its files are plain.
+void addColumnRow(Rows& rows, const std::string& name, const Field& field, const Table* table) {
+  const std::string declared =
+      table != nullptr && asPlain(*table) != nullptr ? table->rules().columns[field.name].declaredType : "";
+  addTextRow(rows,
+             {name, declared.empty() ? sqlTypeName(engine::asSparkShows(field.type)) : declared, field.doc});
   if (field.doc.empty()) rows.rows.back().back() = {};
 }
 
-Rows describeColumns(const std::vector<Field>& columns) {
+Rows describeColumns(const std::vector<Field>& columns, const Table* table = nullptr) {
   Rows rows = textRows({"col_name", "data_type", "comment"});
-  for (const Field& column : columns) addColumnRow(rows, column.name, column);
+  for (const Field& column : columns) addColumnRow(rows, column.name, column, table);
   return rows;
 }
 
@@ -84,7 +91,7 @@ void describePartitioning(Rows& rows, const Table& table) {
     addTextRow(rows, {"# Partition Information", "", ""});
     addTextRow(rows, {"# col_name", "data_type", "comment"});
     for (const auto& field : fields)
-      addColumnRow(rows, partitionText(schema, field), *schema.find(field.sourceId));
+      addColumnRow(rows, partitionText(schema, field), *schema.find(field.sourceId), &table);
     return;
   }
   addSection(rows, "Partitioning");
@@ -117,10 +124,10 @@ void describeMetadataColumns(Rows& rows, const Table& table) {
 void describeDetails(Rows& rows, const Table& table, bool external) {
   const TableDetails extras = table.details();
   std::vector<std::string> properties;
-  for (const auto& [key, value] : extras.shown) properties.push_back(key + "=" + value);
+  for (const auto& [key, value] : redacted(extras.shown)) properties.push_back(key + "=" + value);
   std::vector<std::string> options;
   if (const PlainTable* plain = asPlain(table)) {
-    for (const auto& [key, value] : plain->files().options) options.push_back(key + "=" + value);
+    for (const auto& [key, value] : redacted(plain->files().options)) options.push_back(key + "=" + value);
   }
   addSection(rows, "Detailed Table Information");
   const std::pair<std::string, std::string> details[] = {
@@ -137,18 +144,45 @@ void describeDetails(Rows& rows, const Table& table, bool external) {
   }
 }
 
-// Only here does Spark show the length of a char or a varchar.
-Rows describeOneColumn(const std::vector<Field>& columns, const sql::Name& name, TableRules rules) {
+void describePartition(Rows& rows, const Table& table, const std::string& folder) {
+  addSection(rows, "Detailed Partition Information");
+  std::vector<std::string> values;
+  for (const std::string& level : split(folder, '/')) values.push_back(percentDecode(level));
+  addTextRow(rows, {"Partition Values", "[" + join(values, ", ") + "]", ""});
+  addTextRow(rows, {"Location", storage::child(table.folder(), folder), ""});
+}
+
+// Empty unless the statement names one.
+std::string describedPartition(StatementContext& context, const sql::Describe& statement,
+                               const Table* table) {
+  if (statement.partition.empty()) return "";
+  if (table == nullptr)
+    fail("FORBIDDEN_OPERATION"_class, "{} is a view, which has no partitions",
+         sql::formatName(statement.name));
+  if (asPlain(*table) == nullptr) {
+    fail(ErrorCode::kUnsupported,
+         "DESCRIBE of a partition is not supported for {}; SHOW PARTITIONS lists them", table->name());
+  }
+  return requirePartition(context, *asPlain(*table), statement.partition);
+}
+Rows describeOneColumn(const std::vector<Field>& columns, const sql::Describe& statement,
+                       const Table* table) {
+  const sql::Name& name = statement.column;
   const Field* column = name.size() == 1 ? findField(columns, name.front()) : nullptr;
   if (column == nullptr) {
-    fail(ErrorCode::kAnalysis, "The table has no top-level column {}. DESCRIBE lists its columns",
-         sql::formatName(name));
+    fail(ErrorCode::kAnalysis, "UNRESOLVED_COLUMN.WITH_SUGGESTION"_class,
+         "The table has no top-level column {}. DESCRIBE lists its columns", sql::formatName(name));
   }
   Rows rows = textRows({"info_name", "info_value"});
   addTextRow(rows, {"col_name", column->name});
-  const std::string& declared = rules.columns[column->name].declaredType;
+  const std::string declared = table != nullptr ? table->rules().columns[column->name].declaredType : "";
   addTextRow(rows, {"data_type", declared.empty() ? sqlTypeName(column->type) : declared});
   addTextRow(rows, {"comment", column->doc.empty() ? "NULL" : column->doc});
+  if (!statement.extended || (table != nullptr && asPlain(*table) == nullptr)) return rows;
+  // As for a table that Spark has not analyzed.
+  for (const char* statistic :
+       {"min", "max", "num_nulls", "distinct_count", "avg_col_len", "max_col_len", "histogram"})
+    addTextRow(rows, {statistic, "NULL"});
   return rows;
 }
 
@@ -179,9 +213,10 @@ Rows run(StatementContext& context, const sql::Describe& statement) {
   if (statement.kind == Kind::kQuery) return describeColumns(columnsOfQuery(context, *statement.query));
   const TablePtr table = findDescribed(context, statement.name);
   const std::vector<Field> columns = columnsOfName(context, statement.name, table);
-  if (!statement.column.empty())
-    return describeOneColumn(columns, statement.column, table ? table->rules() : TableRules{});
-  Rows rows = describeColumns(columns);
+  if (!statement.column.empty()) return describeOneColumn(columns, statement, table.get());
+  const std::string partition = describedPartition(context, statement, table.get());
+  if (statement.asJson) return describeAsJson(context, statement.name, columns, table.get(), partition);
+  Rows rows = describeColumns(columns, table.get());
   if (!table) {
     const View* view = context.resolver().findView(statement.name);
     if (statement.extended && view != nullptr && view->isStored())
@@ -189,10 +224,12 @@ Rows run(StatementContext& context, const sql::Describe& statement) {
     return rows;
   }
   describePartitioning(rows, *table);
-  if (!statement.extended) return rows;
-  if (isInWarehouse(context, *table)) describeMetadataColumns(rows, *table);
-  describeDetails(rows, *table, isExternal(context, statement.name, *table));
-  describeDefaults(rows, *table);
+  if (statement.extended) {
+    if (isInWarehouse(context, *table)) describeMetadataColumns(rows, *table);
+    if (!partition.empty()) describePartition(rows, *table, partition);
+    describeDetails(rows, *table, isExternal(context, statement.name, *table));
+  }
+  if (statement.extended || asPlain(*table) != nullptr) describeDefaults(rows, *table);
   return rows;
 }
 

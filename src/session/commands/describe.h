@@ -23,4 +23,8 @@ bool isInWarehouse(StatementContext& context, const Table& table);
 // `table` is what `name` stands for.
 bool isExternal(StatementContext& context, const sql::Name& name, const Table& table);
 
+// DESCRIBE EXTENDED ... AS JSON. `table` is null for a view, and `partition` is a folder or empty.
+Rows describeAsJson(StatementContext& context, const sql::Name& name, const std::vector<Field>& columns,
+                    const Table* table, const std::string& partition);
+
 }  // namespace sandur::session

@@ -76,8 +76,9 @@ Rows run(StatementContext& context, const sql::DropNamespace& statement) {
     for (const std::string& view : views)
       removeStoredView(session, {name.catalogName, name.catalog, {name.space, view}});
   } else if (!views.empty()) {
-    fail(ErrorCode::kAnalysis, "Namespace {} is not empty: it holds the view {}. Drop what it holds first",
-         name.toString(), views.front());
+    fail(ErrorCode::kAnalysis, "SCHEMA_NOT_EMPTY"_class,
+         "Namespace {} is not empty: it holds the view {}. Drop what it holds first", name.toString(),
+         views.front());
   }
   name.catalog->dropNamespace(name.space);
   setSchemaProperties(session, name, {});

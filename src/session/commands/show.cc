@@ -87,11 +87,15 @@ Rows showProperties(StatementContext& context, const sql::Name& name,
                     const std::optional<std::string>& onlyKey) {
   const View* view = context.resolver().findView(name);
   const TablePtr table = view != nullptr ? nullptr : context.resolver().table(name);
-  const Properties properties = view != nullptr ? view->properties : table->details().shown;
+  const Properties properties = redacted(view != nullptr ? view->properties : table->details().shown);
   Rows rows = textRows({"key", "value"});
   if (onlyKey) {
-    const std::string missing = fmt::format("Table {} does not have property: {}",
-                                            table ? table->name() : sql::formatName(name), *onlyKey);
+    const std::string missing =
+        fmt::format("Table {} does not have property: {}",
+                    table              ? table->name()
+                    : view->isStored() ? context.session.catalogs().resolveTable(name).toString()
+                                       : sql::formatName(name),
+                    *onlyKey);
     addTextRow(rows, {*onlyKey, propertyOr(properties, *onlyKey, missing)});
   } else {
     for (const auto& [key, value] : properties) addTextRow(rows, {key, value});

@@ -17,7 +17,7 @@ std::string line(std::string_view label, const std::string& value) {
 
 std::string definitionText(const Table& table) {
   std::vector<std::string> properties;
-  for (const auto& [key, value] : table.details().shown) properties.push_back(key + "=" + value);
+  for (const auto& [key, value] : redacted(table.details().shown)) properties.push_back(key + "=" + value);
   std::vector<std::string> partitioning;
   for (const PartitionTerm& field : shownPartitioning(table))
     partitioning.push_back(partitionText(table.schema(), field));

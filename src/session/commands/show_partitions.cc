@@ -8,6 +8,7 @@
 #include "formats/files/write/partition_folders.h"
 #include "session/commands/procedures.h"
 #include "session/commands/table_text.h"
+#include "session/files/plain_partitions.h"
 #include "session/names/resolver.h"
 #include "session/names/table_reading.h"
 
@@ -25,7 +26,9 @@ std::vector<Field> partitionColumnsOf(const Table& table) {
     }
     columns.push_back(*path.front());
   }
-  if (columns.empty()) fail(ErrorCode::kAnalysis, "{} is not partitioned", table.name());
+  if (columns.empty())
+    fail(ErrorCode::kAnalysis, "INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY"_class,
+         "{} is not partitioned", table.name());
   return columns;
 }
 
@@ -33,8 +36,14 @@ std::vector<Field> partitionColumnsOf(const Table& table) {
 
 Rows showPartitions(StatementContext& context, const sql::Show& statement) {
   const TablePtr table = context.resolver().table(statement.name);
-  const dialect::PlanPtr all = readTable(context.session, *table, "", {});
   const std::vector<Field> columns = partitionColumnsOf(*table);
+  Rows rows{{requiredField("partition", "string")}};
+  if (const PlainTable* plain = asPlain(*table)) {
+    for (std::string& folder : plainPartitions(context, *plain, statement.partition))
+      rows.rows.push_back({Value::ofString(std::move(folder))});
+    return rows;
+  }
+  const dialect::PlanPtr all = readTable(context.session, *table, "", {});
   const dialect::FunctionContext functions = context.analysis().functions;
   const Type text = Type::of(TypeKind::kString);
 
@@ -64,7 +73,6 @@ Rows showPartitions(StatementContext& context, const sql::Show& statement) {
       parts.push_back(files::partitionFolderName(columns[i].name, row[i]));
     lines.insert(join(parts, "/"));
   }
-  Rows rows{{requiredField("partition", "string")}};
   for (const std::string& line : lines) rows.rows.push_back({Value::ofString(line)});
   return rows;
 }

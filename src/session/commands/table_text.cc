@@ -59,7 +59,7 @@ std::string optionsClause(const Table& table) {
   const PlainTable* plain = asPlain(table);
   if (plain == nullptr || plain->files().options.empty()) return "";
   std::vector<std::string> options;
-  for (const auto& [key, value] : plain->files().options)
+  for (const auto& [key, value] : redacted(plain->files().options))
     options.push_back(quotedText(key) + " = " + quotedText(value));
   return fmt::format("OPTIONS (\n  {})\n", join(options, ",\n  "));
 }
@@ -88,9 +88,21 @@ std::string typeDeclaration(const Type& type) {
   return fmt::format("{}<{}>", name, join(parts, ", "));
 }
 
+Properties redacted(Properties properties) {
+  constexpr std::string_view kWords[] = {"secret", "password", "token", "accesskey", "access.key", "url"};
+  for (auto& [key, value] : properties) {
+    const std::string text = toLower(key + " " + value);
+    if (std::ranges::any_of(kWords,
+                            [&](std::string_view word) { return text.find(word) != std::string::npos; }))
+      value = "*********(redacted)";
+  }
+  return properties;
+}
+
 std::string propertiesClause(const Properties& properties) {
   std::vector<std::string> items;
-  for (const auto& [key, value] : properties) items.push_back(quotedText(key) + " = " + quotedText(value));
+  for (const auto& [key, value] : redacted(properties))
+    items.push_back(quotedText(key) + " = " + quotedText(value));
   return items.empty() ? "" : fmt::format("TBLPROPERTIES (\n  {})\n", join(items, ",\n  "));
 }
 

@@ -13,6 +13,8 @@ namespace sandur::session {
 std::string quotedText(std::string_view text);
 // As CREATE TABLE takes it.
 std::string typeDeclaration(const Type& type);
+// Without the values that Spark hides, which it tells by words such as password, token and url.
+Properties redacted(Properties properties);
 // With its line's end, or empty.
 std::string propertiesClause(const Properties& properties);
 

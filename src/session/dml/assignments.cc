@@ -59,7 +59,7 @@ std::vector<AssignedValue> analyzeAssignments(const std::vector<sql::Assignment>
   for (const sql::Assignment& assignment : assignments) {
     const Field* field = assignedField(assignment.column, schema, targets.front().qualifier);
     if (field == nullptr) {
-      sql::failAt(ErrorCode::kAnalysis, assignment.position,
+      sql::failAt("UNRESOLVED_COLUMN.WITH_SUGGESTION"_class, assignment.position,
                   fmt::format("the table has no column {}{}", sql::formatName(assignment.column),
                               didYouMean(assignment.column.back(), schema.fields)));
     }

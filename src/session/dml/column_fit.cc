@@ -22,7 +22,7 @@ class FrameFit {
     if (widens && merges_) return;
     if (!own.isNested() || given.kind != own.kind) {
       fail(
-          ErrorCode::kAnalysis,
+          ErrorCode::kAnalysis, "DELTA_FAILED_TO_MERGE_FIELDS"_class,
           "The DataFrame's column {} is of type {}, and that of {} of type {}. Cast it, or use the option {}",
           path, sqlTypeName(given), table_.name(), sqlTypeName(own),
           widens ? "mergeSchema" : "overwriteSchema in an overwrite");
@@ -34,7 +34,7 @@ class FrameFit {
               own.is(TypeKind::kStruct) ? findField(own.fields, field.name) : &own.fields[i]) {
         check(field.type, found->type, name);
       } else if (!merges_) {
-        fail(ErrorCode::kAnalysis,
+        fail(ErrorCode::kAnalysis, "DELTA_METADATA_MISMATCH"_class,
              "The table has no column {}, which the DataFrame has. The option mergeSchema adds it to {}, and "
              "overwriteSchema in an overwrite replaces all columns",
              name, table_.name());
@@ -63,7 +63,7 @@ void checkFrameFits(const Table& table, const std::vector<Field>& given, bool me
     return FrameFit(table, mergesSchema).check(Type::structOf(given), Type::structOf(own), "");
   for (const Field& field : own) {
     if (mergesSchema || findField(given, field.name) != nullptr) continue;
-    fail(ErrorCode::kAnalysis,
+    fail(ErrorCode::kAnalysis, "INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA"_class,
          "The DataFrame lacks the column {} of {}. With the option mergeSchema it is NULL", field.name,
          table.name());
   }

@@ -44,7 +44,7 @@ FrameWriter::FrameWriter(StatementContext& context, const std::string& format, P
   if (!format_.empty() && context.session.findFormat(format_) == nullptr)
     format_ = writtenFileFormat(format_);
   if (!table_.empty() && isWrittenFileFormat(format_)) {
-    // In SQL, USING parquet makes an Iceberg table.
+    // USING parquet may have made an Iceberg table.
     const TableName name = context.resolver().nameOf(table_);
     const std::string inSql = context.session.catalogs().formatOfNew(name, format_);
     if (name.entry().value_or(TableEntry{}).format == inSql) format_ = inSql;
@@ -200,7 +200,7 @@ void FrameWriter::overwriteTable(const TableDefinition& definition, bool replace
   // Without partitionBy, overwriteSchema makes an unpartitioned table.
   if (overwritesSchema && dynamic && (partitions || dynamicOption(options_)) && isPartitioned()) {
     fail(
-        ErrorCode::kInvalidArgument,
+        ErrorCode::kInvalidArgument, "DELTA_OVERWRITE_SCHEMA_WITH_DYNAMIC_PARTITION_OVERWRITE"_class,
         "overwriteSchema would take the partitions of {} that a dynamic overwrite keeps. Use mergeSchema, or "
         "set the option partitionOverwriteMode to static",
         sql::formatName(table_));
@@ -235,7 +235,7 @@ WriteCommand FrameWriter::insertion(WriteCommand::Mode mode) const {
                        .evolution = mergesSchema() ? kOfFrame : kNone};
   if (mode == WriteCommand::Mode::kAppend || !options_.contains("replacewhere")) return command;
   if (dynamicOption(options_) == true && isPartitioned())
-    fail(ErrorCode::kInvalidArgument,
+    fail(ErrorCode::kInvalidArgument, "DELTA_REPLACE_WHERE_WITH_DYNAMIC_PARTITION_OVERWRITE"_class,
          "A write takes replaceWhere or partitionOverwriteMode=dynamic, but not both");
   command.mode = WriteCommand::Mode::kReplaceWhere;
   command.condition = sql::parseExpression(options_.at("replacewhere"));

@@ -244,7 +244,8 @@ std::vector<RowChange::Deletion> RowChange::findDeletions(const dialect::Relatio
       ++counts_.removed;
     }
     if (row[kEditMatchesOnce] == yes && !marks.matched.addChecked(at)) {
-      fail("MERGE_CARDINALITY_VIOLATION"_class,
+      fail(table().manners().countsRows ? "DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE"_class
+                                        : "MERGE_CARDINALITY_VIOLATION"_class,
            "the ON condition matched a single row of the target table with multiple rows of the source; make "
            "the source unique on that condition");
     }

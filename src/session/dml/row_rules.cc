@@ -82,7 +82,8 @@ class RowRules::Completion {
     if (computes->kind != dialect::Expr::Kind::kLiteral || !computes->value.asBool()) {
       const auto equal =
           dialect::callFunction(rules_.functions_, "<=>", {dialect::columnRef(values_[index]), value});
-      require(fmt::format("the column {} is GENERATED ALWAYS AS ({}), which does not hold", field.name,
+      require("DELTA_VIOLATE_CONSTRAINT_WITH_VALUES"_class,
+              fmt::format("the column {} is GENERATED ALWAYS AS ({}), which does not hold", field.name,
                           expression),
               dialect::testOf(dialect::Op::kOr, {computes, equal}));
     }
@@ -91,12 +92,14 @@ class RowRules::Completion {
 
   void limitLengths(size_t index, const std::string& declared) {
     if (const auto fits = fitsLengths(dialect::columnRef(values_[index]), sql::parseDeclaredType(declared)))
-      require(fmt::format("a text is too long for the column {} of type {}", fields_[index].name, declared),
+      require(rules_.table().manners().assignsByCast ? "DELTA_EXCEED_CHAR_VARCHAR_LIMIT"_class
+                                                     : "EXCEED_LIMIT_LENGTH"_class,
+              fmt::format("a text is too long for the column {} of type {}", fields_[index].name, declared),
               fits);
   }
 
   void require(const Requirement& requirement) {
-    require(requirement.what,
+    require(requirement.errorClass, requirement.what,
             dialect::analyzeCondition(*requirement.condition, scope(), rules_.context_.analysis()));
   }
 
@@ -131,7 +134,7 @@ class RowRules::Completion {
   }
 
   // As in Delta, and unlike in standard SQL, a condition that is NULL is not met.
-  void require(const std::string& what, const dialect::ExprPtr& holds) {
+  void require(ErrorClass errorClass, const std::string& what, const dialect::ExprPtr& holds) {
     const dialect::FunctionContext& functions = rules_.functions_;
     const std::set<dialect::ColumnId> read = dialect::freeColumns(holds);
     std::vector<dialect::ExprPtr> message{dialect::stringLiteral(what)};
@@ -144,8 +147,10 @@ class RowRules::Completion {
           {dialect::toText(functions, dialect::columnRef(column)), dialect::wholeNumber(100)});
       message.push_back(dialect::callFunction(functions, "coalesce", {text, dialect::stringLiteral("NULL")}));
     }
-    const auto error = dialect::callFunction(
-        functions, "raise_error", {dialect::callFunction(functions, "concat", std::move(message))});
+    const auto error =
+        dialect::callFunction(functions, "_refuse",
+                              {dialect::stringLiteral(errorClass.name),
+                               dialect::callFunction(functions, "concat", std::move(message))});
     checks_.push_back(dialect::callFunction(functions, "if", {holds, booleanLiteral(true), error}));
   }
 
@@ -163,7 +168,8 @@ RowRules::RowRules(StatementContext& context, TablePtr table)
       table_(std::move(table)),
       rules_(table_->rules()) {
   for (const auto& [name, condition] : rules_.checks)
-    require(fmt::format("the CHECK constraint {} ({}) is violated", name, condition),
+    require("DELTA_VIOLATE_CONSTRAINT_WITH_VALUES"_class,
+            fmt::format("the CHECK constraint {} ({}) is violated", name, condition),
             sql::parseExpression(condition));
 }
 
@@ -206,9 +212,10 @@ void RowRules::markComputed(std::vector<dialect::ExprPtr>& row,
     if (!isComputedColumn(rule)) continue;
     const bool given = isGiven(field);
     if (rule.identity && given && !inserts)
-      fail(ErrorCode::kAnalysis, "the identity column {} cannot be updated", field.name);
+      fail(ErrorCode::kAnalysis, "DELTA_IDENTITY_COLUMNS_UPDATE_NOT_SUPPORTED"_class,
+           "the identity column {} cannot be updated", field.name);
     if (rule.identity && given && !rule.identity->takesValues) {
-      fail(ErrorCode::kAnalysis,
+      fail(ErrorCode::kAnalysis, "DELTA_IDENTITY_COLUMNS_EXPLICIT_INSERT_NOT_SUPPORTED"_class,
            "the column {} is GENERATED ALWAYS AS IDENTITY, so it takes no values; name the other columns",
            field.name);
     }
@@ -216,12 +223,12 @@ void RowRules::markComputed(std::vector<dialect::ExprPtr>& row,
   }
 }
 
-dialect::PlanPtr RowRules::apply(Write& write, dialect::PlanPtr rows) const {
+dialect::PlanPtr RowRules::complete(Write* write, dialect::PlanPtr rows) const {
   if (rules_.columns.empty() && required_.empty()) return rows;
   Completion row(*this, std::move(rows));
   const std::vector<Field>& fields = schema().fields;
   for (size_t i = 0; i < fields.size(); ++i) {
-    if (const auto& identity = ruleOf(fields[i]).identity) row.number(write, i, *identity);
+    if (const auto& identity = ruleOf(fields[i]).identity) row.number(*write, i, *identity);
   }
   for (size_t i = 0; i < fields.size(); ++i) {
     const ColumnRule& rule = ruleOf(fields[i]);

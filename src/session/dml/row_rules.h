@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "session/statement_context.h"
 #include "table/write.h"
 
@@ -35,22 +36,28 @@ class RowRules {
                     bool inserts) const;
 
   // One more condition that each row must meet. `what` begins the message.
-  void require(std::string what, sql::ExprPtr condition) {
-    required_.push_back({std::move(what), std::move(condition)});
+  void require(ErrorClass errorClass, std::string what, sql::ExprPtr condition) {
+    required_.push_back({errorClass, std::move(what), std::move(condition)});
   }
 
   // `rows` begin with the columns of such a marked row. The result lacks the marks, and fails with kBadValue
   // at a row that breaks a rule. Identity values are given out at once, and `write` hears of them.
-  dialect::PlanPtr apply(Write& write, dialect::PlanPtr rows) const;
+  dialect::PlanPtr apply(Write& write, dialect::PlanPtr rows) const {
+    return complete(&write, std::move(rows));
+  }
+  // The same for a table of plain files, which has no identity column.
+  dialect::PlanPtr apply(dialect::PlanPtr rows) const { return complete(nullptr, std::move(rows)); }
 
  private:
   class Completion;
   struct Requirement {
+    ErrorClass errorClass;
     std::string what;
     sql::ExprPtr condition;
   };
 
   const ColumnRule& ruleOf(const Field& field) const;
+  dialect::PlanPtr complete(Write* write, dialect::PlanPtr rows) const;
 
   StatementContext& context_;
   dialect::FunctionContext functions_;

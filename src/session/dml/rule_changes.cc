@@ -35,15 +35,9 @@ dialect::ExprPtr analyzeCheck(StatementContext& context, const AddCheck& check,
                               const std::vector<dialect::ScopeColumn>& columns) {
   dialect::ExprPtr holds = analyzeRule(context, "the constraint " + check.name, check.condition, columns);
   if (!holds->type.is(TypeKind::kBoolean))
-    fail(ErrorCode::kAnalysis, "the constraint {} must be boolean, not {}", check.name,
-         sqlTypeName(holds->type));
+    fail(ErrorCode::kAnalysis, "DELTA_NON_BOOLEAN_CHECK_CONSTRAINT"_class,
+         "the constraint {} must be boolean, not {}", check.name, sqlTypeName(holds->type));
   return holds;
-}
-
-void checkDefault(StatementContext& context, const Field& field, const std::string& text) {
-  if (text.empty()) return;
-  const auto value = analyzeRule(context, "the DEFAULT of " + field.name, text, {});
-  context.session.engine.evaluate(dialect::storeAssign(context.analysis().functions, value, field));
 }
 
 void checkIdentity(const TableDefinition& definition, const Field& field, const Identity& identity) {
@@ -51,11 +45,14 @@ void checkIdentity(const TableDefinition& definition, const Field& field, const 
     return equalsIgnoreCase(term.column.front(), field.name);
   };
   if (!field.type.is(TypeKind::kLong))
-    fail(ErrorCode::kAnalysis, "the identity column {} must be a bigint", field.name);
+    fail(ErrorCode::kAnalysis, "DELTA_IDENTITY_COLUMNS_UNSUPPORTED_DATA_TYPE"_class,
+         "the identity column {} must be a bigint", field.name);
   if (identity.step == 0)
-    fail(ErrorCode::kAnalysis, "the identity column {} cannot INCREMENT BY 0", field.name);
+    fail(ErrorCode::kAnalysis, "IDENTITY_COLUMNS_ILLEGAL_STEP"_class,
+         "the identity column {} cannot INCREMENT BY 0", field.name);
   if (std::ranges::any_of(definition.partitioning, isByField))
-    fail(ErrorCode::kAnalysis, "a table cannot be partitioned by its identity column {}", field.name);
+    fail(ErrorCode::kAnalysis, "DELTA_IDENTITY_COLUMNS_PARTITION_NOT_SUPPORTED"_class,
+         "a table cannot be partitioned by its identity column {}", field.name);
 }
 
 // Whether the expression names the field, a field inside it, or one around it.
@@ -68,13 +65,16 @@ bool readsField(const sql::Expr& expr, const ColumnPath& path) {
 }
 
 void refuseDependents(const TableRules& rules, const ColumnPath& path) {
-  const auto refuse = [&](const std::string& text, const std::string& what) {
+  const auto refuse = [&](const std::string& text, const std::string& what, ErrorClass errorClass) {
     if (text.empty() || !readsField(*sql::parseExpression(text), path)) return;
-    fail(ErrorCode::kAnalysis, "the column {} cannot be changed, since {} ({}) reads it; drop that first",
+    fail(errorClass, "the column {} cannot be changed, since {} ({}) reads it; drop that first",
          sql::formatName(path), what, text);
   };
-  for (const auto& [name, condition] : rules.checks) refuse(condition, "the constraint " + name);
-  for (const auto& [name, rule] : rules.columns) refuse(rule.generated, "the generated column " + name);
+  for (const auto& [name, condition] : rules.checks)
+    refuse(condition, "the constraint " + name, "DELTA_CONSTRAINT_DEPENDENT_COLUMN_CHANGE"_class);
+  for (const auto& [name, rule] : rules.columns)
+    refuse(rule.generated, "the generated column " + name,
+           "DELTA_GENERATED_COLUMNS_DEPENDENT_COLUMN_CHANGE"_class);
 }
 
 // The rows as a write checks them, and so without the padding of char(n).
@@ -91,7 +91,7 @@ void checkRowsMeet(StatementContext& context, Write& write, const AddCheck& chec
   const auto fails =
       dialect::testOf(dialect::Op::kDistinct, {holds, dialect::literal(Value::ofBool(true), holds->type)});
   if (const int64_t count = countRows(context.session.engine, dialect::filter(rows, fails)); count > 0) {
-    fail(ErrorCode::kBadValue,
+    fail(ErrorCode::kBadValue, "DELTA_NEW_CHECK_CONSTRAINT_VIOLATION"_class,
          "{} row(s) of {} violate the new CHECK constraint {} ({}); change or delete them first", count,
          write.table()->name(), check.name, check.condition);
   }
@@ -101,7 +101,9 @@ void checkRowsMeet(StatementContext& context, Write& write, const AddCheck& chec
 void syncIdentity(StatementContext& context, Write& write, const Table& table, const ColumnPath& path) {
   const Field& field = namedColumn(table.schema(), join(path, "."));
   const std::optional<Identity> identity = table.rules().columns[field.name].identity;
-  if (!identity) fail(ErrorCode::kAnalysis, "{} is no identity column", field.name);
+  if (!identity)
+    fail(ErrorCode::kAnalysis, "DELTA_IDENTITY_COLUMNS_ALTER_NON_IDENTITY_COLUMN"_class,
+         "{} is no identity column", field.name);
   const dialect::PlanPtr rows = storedRowsOf(context.session, write).plan;
   const Value last =
       aggregateRows(context.session.engine, rows, identity->step > 0 ? dialect::Op::kMax : dialect::Op::kMin,
@@ -120,6 +122,28 @@ void syncIdentity(StatementContext& context, Write& write, const Table& table, c
 
 }  // namespace
 
+Value defaultValueOf(StatementContext& context, const Field& field, const std::string& text) {
+  if (text.empty()) return {};
+  ErrorClass fault = "INVALID_DEFAULT_VALUE.UNRESOLVED_EXPRESSION"_class;
+  try {
+    const dialect::ExprPtr value =
+        dialect::analyzeExpression(*sql::parseExpression(text), {}, context.analysis());
+    if (dialect::hasSubquery(value)) {
+      fault = "INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION"_class;
+      fail(ErrorCode::kAnalysis, "it has a subquery");
+    }
+    if (!dialect::isDeterministic(value) || dialect::hasBatchCall(value)) {
+      fault = "INVALID_DEFAULT_VALUE.NOT_CONSTANT"_class;
+      fail(ErrorCode::kAnalysis, "it has a random value or a Python function");
+    }
+    fault = "INVALID_DEFAULT_VALUE.DATA_TYPE"_class;
+    return context.session.engine.evaluate(dialect::storeAssign(context.analysis().functions, value, field));
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kCancelled) throw;
+    fail(error.code(), fault, "the DEFAULT of {} cannot be {}: {}", field.name, text, error.what());
+  }
+}
+
 void checkDefinition(StatementContext& context, const TableDefinition& definition) {
   const auto& rules = definition.rules.columns;
   std::vector<dialect::ScopeColumn> all;
@@ -132,14 +156,15 @@ void checkDefinition(StatementContext& context, const TableDefinition& definitio
   for (const Field& field : definition.columns) {
     if (!rules.contains(field.name)) continue;
     const ColumnRule& rule = rules.at(field.name);
-    checkDefault(context, field, rule.defaultValue);
+    defaultValueOf(context, field, rule.defaultValue);
     if (rule.identity) checkIdentity(definition, field, *rule.identity);
     if (rule.generated.empty()) continue;
     const Type type =
         analyzeRule(context, "the generated column " + field.name, rule.generated, notGenerated)->type;
     if (!dialect::sameLayout(type, field.type)) {
-      fail(ErrorCode::kAnalysis, "the generated column {} is of type {}, but {} gives {}; add a CAST",
-           field.name, sqlTypeName(field.type), rule.generated, sqlTypeName(type));
+      fail(ErrorCode::kAnalysis, "DELTA_GENERATED_COLUMNS_EXPR_TYPE_MISMATCH"_class,
+           "the generated column {} is of type {}, but {} gives {}; add a CAST", field.name,
+           sqlTypeName(field.type), rule.generated, sqlTypeName(type));
     }
   }
   for (const auto& [name, condition] : definition.rules.checks) analyzeCheck(context, {name, condition}, all);
@@ -155,7 +180,7 @@ void alterChecked(StatementContext& context, Write& write, const std::vector<Tab
     if (alter != nullptr && alter->syncsIdentity) return syncIdentity(context, write, *table, alter->column);
     const Field* field = alter == nullptr ? nullptr : table->schema().find(alter->column);
     if (field == nullptr) continue;
-    if (alter->defaultValue) checkDefault(context, *field, *alter->defaultValue);
+    if (alter->defaultValue) defaultValueOf(context, *field, *alter->defaultValue);
     if (!alter->type || sameShape(*alter->type, field->type)) continue;
     refuseDependents(rules, alter->column);
     if (const auto rule = rules.columns.find(field->name);

@@ -1,5 +1,6 @@
 #include "session/dml/store_assignment.h"
 
+#include <algorithm>
 #include <functional>
 
 #include "base/error.h"
@@ -61,15 +62,24 @@ dialect::ExprPtr assignByPolicy(const dialect::FunctionContext& functions, diale
   } else if (functions.storeAssignmentPolicy == "strict") {
     withParts(value->type, target.type, byName, [&](const Type& from, const Type& to) {
       if (isUpCast(from, to)) return to;
-      fail(ErrorCode::kAnalysis,
+      fail(ErrorCode::kAnalysis, "INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST"_class,
            "cannot safely write {} as {} to the column {} under spark.sql.storeAssignmentPolicy=STRICT; add "
            "a CAST",
            sqlTypeName(from), sqlTypeName(to), target.name);
     });
   }
-  return dialect::storeAssign(
-      functions, std::move(value), target, byName,
-      manners.assignsByCast ? dialect::CastRule::kTryCast : dialect::CastRule::kAssignment);
+  if (!manners.assignsByCast) return dialect::storeAssign(functions, std::move(value), target, byName);
+  Field optional = target;
+  optional.required = false;
+  value = dialect::storeAssign(functions, std::move(value), optional, byName, dialect::CastRule::kTryCast);
+  return target.required ? dialect::requiredFor(value, target, "DELTA_NOT_NULL_CONSTRAINT_VIOLATED"_class)
+                         : value;
+}
+
+bool canUpCast(const Type& from, const Type& to) {
+  if (!from.isNested() && !to.isNested()) return from.is(kNull) || isUpCast(from, to);
+  return from.is(kNull) || (from.kind == to.kind && std::ranges::equal(from.fields, to.fields, canUpCast,
+                                                                       &Field::type, &Field::type));
 }
 
 }  // namespace sandur::session

@@ -10,4 +10,7 @@ namespace sandur::session {
 dialect::ExprPtr assignByPolicy(const dialect::FunctionContext& functions, dialect::ExprPtr value,
                                 const Field& target, bool byName, const WriteManners& manners);
 
+// Whether Spark takes the cast for one that loses nothing.
+bool canUpCast(const Type& from, const Type& to);
+
 }  // namespace sandur::session

@@ -6,17 +6,19 @@
 #include "session/dml/dml.h"
 #include "session/dml/leading_tables.h"
 #include "session/dml/writer_options.h"
-#include "session/files/plain_tables.h"
+#include "session/files/plain_partitions.h"
 
 namespace sandur::session {
 
 Rows run(StatementContext& context, const sql::Truncate& statement) {
-  if (!statement.partition.empty())
-    fail(ErrorCode::kUnsupported, "TRUNCATE TABLE with PARTITION is not supported; use DELETE FROM");
   const WriteTarget target = context.resolver().target(statement.table);
   if (const PlainTable* plain = asPlain(*target.table)) {
-    truncatePlainTable(context.session, *plain);
+    truncatePlainTable(context, *plain, statement.partition);
     return {};
+  }
+  if (!statement.partition.empty()) {
+    fail(ErrorCode::kUnsupported, "INVALID_PARTITION_OPERATION.PARTITION_MANAGEMENT_IS_UNSUPPORTED"_class,
+         "TRUNCATE TABLE with PARTITION is not supported for {}; use DELETE FROM", target.table->name());
   }
   const std::unique_ptr<Write> write = target.table->begin({WriteKind::kDelete, target.branch});
   write->removeAll();

@@ -25,19 +25,22 @@ std::vector<AssignedValue> staticValues(StatementContext& context, const Table& 
                                         const std::vector<sql::PartitionValue>& partition) {
   std::vector<AssignedValue> values;
   for (const sql::PartitionValue& entry : partition) {
-    const Field& field = namedColumn(table.schema(), entry.column);
-    if (std::ranges::none_of(table.partitioning(), [&](const PartitionTerm& by) {
-          return by.sourceId == field.id && by.transform.is(Transform::Kind::kIdentity);
+    const Field* column = findField(table.schema().fields, entry.column);
+    if (column == nullptr || std::ranges::none_of(table.partitioning(), [&](const PartitionTerm& by) {
+          return by.sourceId == column->id && by.transform.is(Transform::Kind::kIdentity);
         })) {
-      fail(ErrorCode::kAnalysis, "PARTITION names {}, which the table is not partitioned by", field.name);
+      fail(ErrorCode::kAnalysis, "NON_PARTITION_COLUMN"_class,
+           "PARTITION names {}, which the table is not partitioned by", entry.column);
     }
+    const Field& field = *column;
     if (!entry.value) continue;
     const Type type = engine::asSparkShows(field.type);
     const auto given = context.constant(*entry.value);
     Value value =
         context.session.engine.evaluate(dialect::tryCastTo(context.analysis().functions, given, type));
     if (value.isNull() && !given->value.isNull()) {
-      fail(ErrorCode::kBadValue, "the value that PARTITION gives {} is no {}", field.name, sqlTypeName(type));
+      fail(ErrorCode::kBadValue, "CAST_INVALID_INPUT"_class, "the value that PARTITION gives {} is no {}",
+           field.name, sqlTypeName(type));
     }
     values.push_back({{&field}, dialect::literal(std::move(value), type)});
   }
@@ -64,8 +67,19 @@ bool matchesFieldsByName(const WriteCommand& command, const Table& table) {
   return hasAllFields(given, own);
 }
 
+ErrorClass arityMismatchOf(const WriteCommand& command, const Table& table, bool tooMany) {
+  if (table.manners().assignsByCast && command.columns.empty())
+    return tooMany ? "DELTA_METADATA_MISMATCH"_class : "DELTA_INSERT_COLUMN_ARITY_MISMATCH"_class;
+  if (asPlain(table) != nullptr &&
+      std::ranges::any_of(command.partition, [](const auto& entry) { return entry.value != nullptr; }))
+    return "INSERT_PARTITION_COLUMN_ARITY_MISMATCH"_class;
+  return tooMany ? "INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS"_class
+                 : "INSERT_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS"_class;
+}
+
 // The rows' columns, under the names of the table's, or of those that it is to get.
-std::vector<Field> givenColumns(const WriteCommand& command, const Schema& schema, bool fieldsByName) {
+std::vector<Field> givenColumns(const WriteCommand& command, const Table& table, bool fieldsByName) {
+  const Schema& schema = table.schema();
   const bool byName = matchesByName(command);
   const std::vector<Field> positions =
       byName ? std::vector<Field>{} : positionalColumns(schema, command.partition);
@@ -77,8 +91,8 @@ std::vector<Field> givenColumns(const WriteCommand& command, const Schema& schem
       command.evolution != WriteCommand::Evolution::kNone && !byName && given.size() > names.size();
   if (command.matching == WriteCommand::Matching::kByPosition && !addsColumns &&
       names.size() != given.size()) {
-    fail(ErrorCode::kAnalysis, "INSERT gives {} values for the {} columns {}", given.size(), names.size(),
-         join(names, ", "));
+    fail(arityMismatchOf(command, table, given.size() > names.size()),
+         "INSERT gives {} values for the {} columns {}", given.size(), names.size(), join(names, ", "));
   }
   for (size_t i = 0; i < command.columns.size(); ++i) given[i].name = namedColumn(schema, names[i]).name;
   for (Field& field : given) {
@@ -115,10 +129,11 @@ dialect::PlanPtr rowsToInsert(StatementContext& context, const WriteCommand& com
   for (const Field& field : schema.fields) {
     const auto isForField = [&](const AssignedValue& value) { return value.path[0] == &field; };
     if (std::ranges::count_if(values, isForField) > 1)
-      fail(ErrorCode::kAnalysis, "INSERT gives {} more than once", field.name);
+      fail(ErrorCode::kAnalysis, "COLUMN_ALREADY_EXISTS"_class, "INSERT gives {} more than once", field.name);
     const auto found = std::ranges::find_if(values, isForField);
     if (found == values.end() && field.required && !rules.fills(field))
-      fail(ErrorCode::kAnalysis, "INSERT leaves out the column {}, which is NOT NULL", field.name);
+      fail(ErrorCode::kAnalysis, "INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA"_class,
+           "INSERT leaves out the column {}, which is NOT NULL", field.name);
     if (found != values.end()) givenIds.insert(field.id);
     row.push_back(found == values.end() ? rules.defaultOf(field) : found->value);
   }
@@ -205,6 +220,7 @@ int64_t replaceWhere(StatementContext& context, const WriteCommand& command, Row
     if (booleanProperty(context.session.settings,
                         "spark.databricks.delta.replaceWhere.constraintCheck.enabled", true))
       change.rules().require(
+          "DELTA_REPLACE_WHERE_MISMATCH"_class,
           fmt::format("the rows that replace those where {} must meet that too, which fails", text),
           condition);
   }
@@ -231,17 +247,15 @@ int64_t insertIntoPlain(StatementContext& context, WriteCommand command, const T
       !overwritesFilesDynamically(plain.files().options, context.session.settings))
     command.mode = kOverwrite;
   const bool fieldsByName = matchesFieldsByName(command, *table);
-  const std::vector<Field> given = givenColumns(command, table->schema(), fieldsByName);
+  const std::vector<Field> given = givenColumns(command, *table, fieldsByName);
   if (command.matching == WriteCommand::Matching::kAsFrame) checkFrameFits(*table, given, false);
-  std::map<std::string, Value> partition;
-  for (const auto& [path, value] : staticValues(context, *table, command.partition))
-    partition[path.front()->name] = value->value;
+  const RowRules rules(context, table);
   return writePlainTable(context.session, plain,
-                         rowsToInsert(context, command, given, fieldsByName, RowRules(context, table)),
+                         rules.apply(rowsToInsert(context, command, given, fieldsByName, rules)),
                          command.mode == kAppend      ? FileWrite::Mode::kAppend
                          : command.mode == kOverwrite ? FileWrite::Mode::kOverwrite
                                                       : FileWrite::Mode::kOverwritePartitions,
-                         std::move(partition));
+                         staticPartition(context, *table, command.partition));
 }
 
 }  // namespace
@@ -255,7 +269,7 @@ int64_t run(StatementContext& context, const WriteCommand& command) {
   checkWriterOptions(command.options, table.manners());
   const std::vector<AssignedValue> fixed = staticValues(context, table, command.partition);
   const bool fieldsByName = matchesFieldsByName(command, table);
-  const std::vector<Field> given = givenColumns(command, table.schema(), fieldsByName);
+  const std::vector<Field> given = givenColumns(command, table, fieldsByName);
   const bool evolves = command.evolution != WriteCommand::Evolution::kNone;
   if (command.matching == WriteCommand::Matching::kAsFrame) checkFrameFits(table, given, evolves);
   const SchemaMerge merge =
@@ -309,10 +323,19 @@ std::vector<Field> positionalColumns(const Schema& schema,
   return columns;
 }
 
+std::map<std::string, Value> staticPartition(StatementContext& context, const Table& table,
+                                             const std::vector<sql::PartitionValue>& partition) {
+  std::map<std::string, Value> values;
+  for (const auto& [path, value] : staticValues(context, table, partition))
+    values[path.front()->name] = value->value;
+  return values;
+}
+
 const Field& namedColumn(const Schema& schema, const std::string& name) {
   const Field* field = findField(schema.fields, name);
   if (field == nullptr)
-    fail(ErrorCode::kAnalysis, "the table has no column {}{}", name, didYouMean(name, schema.fields));
+    fail(ErrorCode::kAnalysis, "UNRESOLVED_COLUMN.WITH_SUGGESTION"_class, "the table has no column {}{}",
+         name, didYouMean(name, schema.fields));
   return *field;
 }
 

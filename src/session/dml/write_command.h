@@ -57,6 +57,10 @@ bool mergesSchemaInInsert(const Properties& settings);
 
 // The table's columns that rows fill by position: all but those that `partition` gives a value for.
 std::vector<Field> positionalColumns(const Schema& schema, const std::vector<sql::PartitionValue>& partition);
+// The values that PARTITION (a = 1) gives, by the names of the table's columns. Throws kAnalysis and
+// kBadValue.
+std::map<std::string, Value> staticPartition(StatementContext& context, const Table& table,
+                                             const std::vector<sql::PartitionValue>& partition);
 // Throws kAnalysis.
 const Field& namedColumn(const Schema& schema, const std::string& name);
 

@@ -55,7 +55,9 @@ void checkFileColumns(const std::string& format, const std::vector<Field>& store
                       const std::vector<Field>& partitioning) {
   std::vector<Field> all = stored;
   all.insert(all.end(), partitioning.begin(), partitioning.end());
-  if (all.empty()) fail(ErrorCode::kAnalysis, "Rows without columns cannot be written");
+  if (all.empty())
+    fail(ErrorCode::kAnalysis, "EMPTY_SCHEMA_NOT_SUPPORTED_FOR_DATASOURCE"_class,
+         "Rows without columns cannot be written");
   requireOneOfEachName(all, format == "parquet");
   for (const Field& column : partitioning) {
     const Type& type = column.type;

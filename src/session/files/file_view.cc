@@ -62,6 +62,11 @@ struct FileView {
 
 RowPlanner fileViewRows(SessionState& session, const std::string& format, Properties options,
                         std::vector<Field> schema) {
+  if (!options.contains("path")) {
+    if (schema.empty()) fail("UNABLE_TO_INFER_SCHEMA"_class, "The view's OPTIONS need a path");
+    return
+        [none = Rows{std::move(schema)}](StatementContext& /*statement*/) { return dialect::values(none); };
+  }
   const std::string path = session.locate(options.extract("path").mapped());
   FileView view{session, {format, {path}, std::move(options)}};
   if (!schema.empty()) view.request.schema = std::move(schema);

@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "dialect/functions/char_padding.h"
 #include "formats/files/listing.h"
 #include "session/files/reader.h"
 #include "session/files/services.h"
-#include "session/settings/setting_registry.h"
+#include "sql/column_definition.h"
 
 namespace sandur::session {
 namespace {
@@ -16,28 +17,56 @@ bool isToBePlain(SessionState& session, const TableName& name, TableDefinition& 
   if (name.format != nullptr ||
       (name.catalogName != kSessionCatalog && catalogs.isIcebergCatalog(name.catalogName)))
     return false;
-  if (const std::string usual = choiceOf(session.settings, "spark.sql.sources.default");
-      definition.provider.empty() && usual != "parquet" && isWrittenFileFormat(usual) && !name.exists())
-    definition.provider = usual;
+  if (definition.provider.empty()) {
+    std::string usual = catalogs.formatOfNew(name, "");
+    if (isWrittenFileFormat(usual)) definition.provider = std::move(usual);
+  }
   if (definition.provider != "parquet") return isWrittenFileFormat(definition.provider);
-  return definition.plainFiles ||
-         (definition.location && catalogs.nameInWarehouse(*definition.location).empty());
+  if (definition.plainFiles) return true;
+  return definition.location ? catalogs.nameInWarehouse(*definition.location).empty()
+                             : catalogs.formatOfNew(name, definition.provider) == definition.provider;
 }
 
 void refuseWhatFilesLack(const TableDefinition& definition) {
   const auto refuse = [&](std::string_view what) {
-    fail(ErrorCode::kUnsupported, "{} is not supported for a table of plain {} files. Create it USING delta",
-         what, definition.provider);
+    fail(ErrorCode::kUnsupported, "UNSUPPORTED_FEATURE.TABLE_OPERATION"_class,
+         "{} is not supported for a table of plain {} files. Create it USING delta", what,
+         definition.provider);
   };
   if (!definition.clustering.empty()) refuse("CLUSTER BY");
   if (!definition.rules.checks.empty()) refuse("A constraint");
   for (const auto& [column, rule] : definition.rules.columns) {
-    if (rule != ColumnRule{.declaredType = rule.declaredType}) refuse("A default or generated value");
+    if (rule.identity || !rule.generated.empty()) refuse("A generated value");
   }
   for (const ColumnTransform& term : definition.partitioning) {
     if (!term.transform.is(Transform::Kind::kIdentity) || term.column.size() > 1)
       refuse("Partitioning by " + transformText(term.transform, join(term.column, ".")));
   }
+}
+
+const Field& declaredColumn(const std::vector<Field>& columns, const ColumnTransform& term) {
+  const Field* column = findField(columns, term.column.front());
+  if (column != nullptr) return *column;
+  fail("COLUMN_NOT_DEFINED_IN_TABLE"_class, "{} column `{}` is not among the table's columns",
+       term.transform.is(Transform::Kind::kBucket) ? "Bucket" : "Partition", term.column.front());
+}
+
+// As withCharColumns takes them.
+void addCharLengths(const Type& declared, std::vector<int>& lengths) {
+  if (declared.is(TypeKind::kString)) lengths.push_back(declared.precision > 0 ? declared.length : 0);
+  for (const Field& field : declared.fields) addCharLengths(field.type, lengths);
+}
+
+dialect::PlanPtr withDeclaredTypes(const dialect::PlanPtr& rows, const PlainFiles& files) {
+  std::vector<std::vector<int>> lengths(files.columns.size());
+  bool hasAny = false;
+  for (size_t i = 0; i < lengths.size(); ++i) {
+    const auto rule = files.rules.columns.find(files.columns[i].name);
+    if (rule == files.rules.columns.end() || rule->second.declaredType.empty()) continue;
+    addCharLengths(sql::parseDeclaredType(rule->second.declaredType), lengths[i]);
+    hasAny = true;
+  }
+  return hasAny ? dialect::withCharColumns(rows, lengths) : rows;
 }
 
 // As in Spark, a table that names no partitioning has that of its folder.
@@ -77,14 +106,22 @@ void definePlainFiles(SessionState& session, const TableName& name, TableDefinit
   definition.plainFiles = isToBePlain(session, name, definition);
   if (!definition.plainFiles) return;
   // Buckets only arrange the rows.
-  std::erase_if(definition.partitioning,
-                [](const ColumnTransform& term) { return term.transform.is(Transform::Kind::kBucket); });
+  std::erase_if(definition.partitioning, [&](const ColumnTransform& term) {
+    if (!term.transform.is(Transform::Kind::kBucket)) return false;
+    if (!definition.columns.empty()) declaredColumn(definition.columns, term);
+    return true;
+  });
   refuseWhatFilesLack(definition);
   // No record is to hold a store's keys, which mean nothing in an option.
   std::erase_if(definition.options,
                 [](const auto& option) { return option.first == "path" || option.first.starts_with("fs."); });
+  // The parser makes properties of them too, for the tables that have no options.
+  std::erase_if(definition.properties, [&](const auto& property) {
+    const auto option = definition.options.find(toLower(property.first));
+    return option != definition.options.end() && option->second == property.second;
+  });
   if (definition.columns.empty() && !definition.partitioning.empty())
-    fail(ErrorCode::kAnalysis,
+    fail(ErrorCode::kAnalysis, "SPECIFY_PARTITION_IS_NOT_ALLOWED"_class,
          "A table without columns has the partitions of its folder. Leave out PARTITIONED BY");
   if (definition.location && definition.partitioning.empty() && kind == WriteKind::kDefine)
     takeFromFiles(session, definition);
@@ -93,10 +130,7 @@ void definePlainFiles(SessionState& session, const TableName& name, TableDefinit
   makeOptional(columns);
   std::vector<Field> partitioning;
   for (const ColumnTransform& term : definition.partitioning) {
-    const Field* column = findField(columns, term.column.front());
-    if (column == nullptr)
-      fail(ErrorCode::kAnalysis, "Partition column `{}` is not among the table's columns",
-           term.column.front());
+    const Field* column = &declaredColumn(columns, term);
     partitioning.push_back(*column);
     columns.erase(columns.begin() + (column - columns.data()));
   }
@@ -144,10 +178,13 @@ dialect::PlanPtr readPlainTable(SessionState& session, const PlainTable& table) 
     return dialect::values(Rows{files.columns});
   }
   std::vector<dialect::Column> columns;
-  for (const Field& field : files.columns)
-    columns.emplace_back(columnNamed(*rows, field.name, "The table's")).name = field.name;
+  for (const Field& field : files.columns) {
+    dialect::Column& column = columns.emplace_back(columnNamed(*rows, field.name, "The table's"));
+    column.name = field.name;
+    column.doc = field.doc;
+  }
   std::ranges::copy_if(rows->output, std::back_inserter(columns), &dialect::Column::hidden);
-  return dialect::keep(rows, std::move(columns));
+  return withDeclaredTypes(dialect::keep(rows, std::move(columns)), files);
 }
 
 int64_t writePlainTable(SessionState& session, const PlainTable& table, const dialect::PlanPtr& rows,
@@ -162,11 +199,12 @@ int64_t writePlainTable(SessionState& session, const PlainTable& table, const di
   return writePlainFiles(session, write);
 }
 
-void truncatePlainTable(SessionState& session, const PlainTable& table) {
-  if (table.files().external)
-    fail(ErrorCode::kAnalysis, "{} is an external table, which TRUNCATE TABLE does not take", table.name());
-  writePlainFiles(session, writeOfTable(table, dialect::values(Rows{table.files().columns}),
-                                        FileWrite::Mode::kOverwrite));
+void removePlainFiles(SessionState& session, const PlainTable& table,
+                      std::map<std::string, Value> partition) {
+  FileWrite write =
+      writeOfTable(table, dialect::values(Rows{table.files().columns}), FileWrite::Mode::kOverwrite);
+  write.partition = std::move(partition);
+  writePlainFiles(session, write);
 }
 
 }  // namespace sandur::session

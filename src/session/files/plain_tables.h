@@ -23,6 +23,7 @@ dialect::PlanPtr readPlainTable(SessionState& session, const PlainTable& table);
 int64_t writePlainTable(SessionState& session, const PlainTable& table, const dialect::PlanPtr& rows,
                         FileWrite::Mode mode, std::map<std::string, Value> partition);
 
-void truncatePlainTable(SessionState& session, const PlainTable& table);
+// Of the partitions that have these values, which are all for none.
+void removePlainFiles(SessionState& session, const PlainTable& table, std::map<std::string, Value> partition);
 
 }  // namespace sandur::session

@@ -7,12 +7,17 @@
 namespace sandur::session {
 
 std::string Catalogs::formatOfNew(const TableName& name, const std::string& provider) const {
-  if (!provider.empty()) return catalogs::formatOfProvider(provider);
+  // To Iceberg's catalogs, Parquet is the format of a table's files.
+  if (provider == "parquet" && name.format == nullptr &&
+      (!isLikeFabric(name.catalogName) ||
+       name.entry().value_or(TableEntry{}).format == catalogs::kWarehouseFormat))
+    return std::string(catalogs::kWarehouseFormat);
+  if (!provider.empty()) return provider;
   if (name.format != nullptr) return name.catalogName;
   if (std::dynamic_pointer_cast<catalogs::DeltaCatalog>(name.catalog))
     return std::string(tablesFormat_.name());
   const std::optional<TableEntry> entry = name.entry();
-  return entry ? entry->format : catalogs::formatOfProvider(usualProvider(name.catalogName));
+  return entry ? entry->format : usualProvider(name.catalogName);
 }
 
 sql::Name Catalogs::nameInWarehouse(const std::string& folder) const {

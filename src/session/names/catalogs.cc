@@ -81,8 +81,8 @@ TablePtr TableName::load() const {
   if (format != nullptr) return format->open(id.name, toString());
   TablePtr table = find();
   if (!table)
-    fail(ErrorCode::kNotFound, "Table {} not found{}. SHOW TABLES lists those that exist", toString(),
-         suggestion());
+    fail(ErrorCode::kNotFound, "TABLE_OR_VIEW_NOT_FOUND"_class,
+         "Table {} not found{}. SHOW TABLES lists those that exist", toString(), suggestion());
   return table;
 }
 
@@ -172,8 +172,8 @@ sql::Name Catalogs::current() const {
 
 void Catalogs::use(const NamespaceName& name) {
   if (!exists(name)) {
-    fail(ErrorCode::kNotFound, "Namespace {} not found{}. Make it with CREATE NAMESPACE", name.toString(),
-         name.suggestion());
+    fail(ErrorCode::kNotFound, "SCHEMA_NOT_FOUND"_class,
+         "Namespace {} not found{}. Make it with CREATE NAMESPACE", name.toString(), name.suggestion());
   }
   // dbo and LAKEHOUSE.SCHEMA are only other names, unless some engine has made a folder of them.
   NamespaceName meant = name;
@@ -189,7 +189,8 @@ void Catalogs::use(const NamespaceName& name) {
 
 std::string Catalogs::warehouseOf(const std::string& catalogName) const {
   if (!isCatalog(catalogName)) {
-    fail(ErrorCode::kNotFound, "Catalog {} not found. Define it with {}=hadoop and {}", catalogName,
+    fail(ErrorCode::kNotFound, "CATALOG_NOT_FOUND"_class,
+         "Catalog {} not found. Define it with {}=hadoop and {}", catalogName,
          catalogKey(catalogName, "type"), catalogKey(catalogName, "warehouse"));
   }
   const auto option = [&](std::string_view name, std::string_view fallback) {
@@ -237,7 +238,7 @@ std::string Catalogs::usualProvider(const std::string& catalogName) const {
 }
 
 bool Catalogs::isLikeFabric(const std::string& catalogName) const {
-  return catalogs::formatOfProvider(usualProvider(catalogName)) != catalogs::kWarehouseFormat;
+  return usualProvider(catalogName) != catalogs::kWarehouseFormat;
 }
 
 NamespaceName Catalogs::resolveNamespace(const sql::Name& name) {

@@ -15,7 +15,7 @@ namespace {
 
 void refuseTimeTravel(const dialect::TableRequest& request, std::string_view what) {
   if (request.version || request.timestampMicros)
-    fail(ErrorCode::kAnalysis, "{} has no earlier versions", what);
+    fail(ErrorCode::kAnalysis, "UNSUPPORTED_FEATURE.TIME_TRAVEL"_class, "{} has no earlier versions", what);
 }
 
 }  // namespace
@@ -127,7 +127,8 @@ std::optional<NamedTable> Resolver::findTable(const sql::Name& name) {
 TablePtr Resolver::table(const sql::Name& name) {
   const std::optional<NamedTable> found = findTable(name);
   if (found && found->selector.empty()) return found->table;
-  fail(ErrorCode::kAnalysis, "{} is {}, and this statement needs a table", sql::formatName(name),
+  fail(ErrorCode::kAnalysis, "EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE"_class,
+       "{} is {}, and this statement needs a table", sql::formatName(name),
        found                       ? "only a part of one"
        : findView(name) != nullptr ? "a view"
                                    : "plain files");
@@ -156,6 +157,7 @@ dialect::ResolvedTable Resolver::resolveByFormat(const dialect::TableRequest& re
   if (beginsWithDelta(session_, name)) return {readDelta(request), name};
   if (const auto found = findByFormat(name)) return {read(*found->table, found->selector, request), name};
   refuseTimeTravel(request, "a plain file");
+  if (name[1].empty()) fail("INVALID_EMPTY_LOCATION"_class, "{}.`` needs a path", format);
   const std::string location = session_.locate(name[1]);
   return {readFilesAt(session_, format, location), name};
 }
@@ -210,7 +212,7 @@ TablePtr Resolver::deltaTable(const sql::Name& name) {
   for (const auto& table : session_.shortcuts().directory.all(shortcut::Directory::Among::kDeltaTables))
     known.push_back(table.first.starts_with("dbo.") && place.schema.empty() ? table.first.substr(4)
                                                                             : table.first);
-  fail(ErrorCode::kNotFound, "Tables/ has no Delta table {}{}", place.name(),
+  fail(ErrorCode::kNotFound, "TABLE_OR_VIEW_NOT_FOUND"_class, "Tables/ has no Delta table {}{}", place.name(),
        didYouMean(place.name(), known));
 }
 

@@ -5,38 +5,53 @@
 #include "dialect/functions/casts.h"
 #include "session/cache.h"
 #include "session/commands/table_text.h"
+#include "session/dml/store_assignment.h"
 #include "session/names/resolver.h"
 #include "session/views/global_views.h"
 #include "session/views/view_records.h"
 #include "session/views/view_settings.h"
+#include "session/views/views.h"
 
 namespace sandur::session {
 namespace {
 
 constexpr int kMaxViewDepth = 100;
 
-// As in Spark 4, a stored view keeps its types by ANSI casts.
-dialect::ExprPtr withTypeOf(const Field& field, dialect::ExprPtr value,
+// As in Spark, a view keeps its types by ANSI casts, whatever its settings.
+dialect::ExprPtr withTypeOf(const View& view, const Field& field, dialect::ExprPtr value,
                             const dialect::FunctionContext& functions) {
-  if (typeDeclaration(value->type) == typeDeclaration(field.type)) return value;
-  return dialect::storeAssign(functions, std::move(value), field, false, dialect::CastRule::kTryCast);
+  if (view.evolves() || typeDeclaration(value->type) == typeDeclaration(field.type)) return value;
+  if (view.schemaMode == sql::ViewSchemaMode::kBinding && !canUpCast(value->type, field.type)) {
+    fail("CANNOT_UP_CAST_DATATYPE"_class,
+         "the column {} of the view {} was {} and is now {}; create the view again, or give it another mode "
+         "with ALTER VIEW ... WITH SCHEMA",
+         field.name, view.name, sqlTypeName(field.type), sqlTypeName(value->type));
+  }
+  return dialect::castTo(dialect::withAnsi(functions, true), std::move(value), field.type);
 }
 
 // The columns that the view had when it was made, although `*` may stand for others by now.
 dialect::PlanPtr keepViewColumns(StatementContext& context, const View& view, dialect::PlanPtr rows) {
+  if (view.schemaMode == sql::ViewSchemaMode::kEvolution) {
+    requireDistinctColumns(view, dialect::outputFields(*rows));
+    return rows;
+  }
   if (view.sourceColumns.empty()) return rows;
   const dialect::FunctionContext functions = context.analysis().functions;
   std::vector<dialect::Column> unused = rows->output;
+  std::erase_if(unused, [](const dialect::Column& column) { return column.hidden; });
   std::vector<dialect::NamedExpr> columns;
   for (const std::string& name : view.sourceColumns) {
-    const auto found =
-        std::ranges::find_if(unused, [&](const auto& c) { return equalsIgnoreCase(c.name, name); });
+    auto found = std::ranges::find(unused, name, &dialect::Column::name);
+    if (found == unused.end())
+      found = std::ranges::find_if(unused, [&](const auto& c) { return equalsIgnoreCase(c.name, name); });
     if (found == unused.end()) {
-      fail(ErrorCode::kAnalysis, "the view {} has lost its column {}; create the view again", view.name,
-           name);
+      fail("INCOMPATIBLE_VIEW_SCHEMA_CHANGE"_class,
+           "the view {} has lost its column {}; create the view again", view.name, name);
     }
     dialect::ExprPtr value = dialect::columnRef(*found);
-    if (view.isStored()) value = withTypeOf(view.fields.at(columns.size()), std::move(value), functions);
+    if (std::holds_alternative<sql::QueryPtr>(view.rows) && !view.fields.empty())
+      value = withTypeOf(view, view.fields.at(columns.size()), std::move(value), functions);
     columns.push_back({name, std::move(value)});
     unused.erase(found);
   }
@@ -69,11 +84,12 @@ dialect::PlanPtr rowsOfView(StatementContext& context, const View& view) {
 
 dialect::PlanPtr Resolver::expand(const View& view) {
   if (std::ranges::any_of(expanding_, [&](const View* outer) { return isSameView(*outer, view); }))
-    fail(ErrorCode::kAnalysis, "the view {} refers to itself", view.name);
+    fail(ErrorCode::kAnalysis, "RECURSIVE_VIEW"_class, "the view {} refers to itself", view.name);
   // One without a name only pins the names of a DataFrame.
   if (std::ranges::count_if(expanding_, [](const View* outer) { return !outer->name.empty(); }) >=
       kMaxViewDepth)
-    fail(ErrorCode::kLimit, "views nest more than {} deep", kMaxViewDepth);
+    fail(ErrorCode::kLimit, "VIEW_EXCEED_MAX_NESTED_DEPTH"_class, "views nest more than {} deep",
+         kMaxViewDepth);
   if (view.owner != 0 && view.owner != session_.id) {
     fail(ErrorCode::kUnsupported,
          "{}.{} reads what only the session that made it has, such as a cached view or a view of files. Save "
@@ -148,7 +164,8 @@ dialect::ResolvedTable Resolver::resolveStored(const View& view, const sql::Name
   sql::Name qualifier = session_.catalogs().resolveTable(name, home()).parts();
   const bool isOutermost = std::ranges::none_of(expanding_, &View::isStored);
   try {
-    return {expand(view), std::move(qualifier), view.columns};
+    const bool keepsNames = view.schemaMode != sql::ViewSchemaMode::kEvolution;
+    return {expand(view), std::move(qualifier), keepsNames ? view.columns : std::vector<std::string>{}};
   } catch (const Error& error) {
     if (!isOutermost || error.code() == ErrorCode::kCancelled) throw;
     // Its position is one in the view's text.

@@ -31,7 +31,8 @@ WriteTarget Resolver::target(const sql::Name& name) {
 
 WriteTarget Resolver::targetOfUpkeep(const sql::Name& name) {
   if (findView(name) != nullptr)
-    fail(ErrorCode::kAnalysis, "{} is a view, which cannot be written to", sql::formatName(name));
+    fail(ErrorCode::kAnalysis, "EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE"_class,
+         "{} is a view, which cannot be written to", sql::formatName(name));
   std::optional<Found> found = find(name);
   if (!found) found = findTargetByFormat(name);
 

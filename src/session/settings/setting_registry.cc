@@ -76,6 +76,8 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"spark.sql.iceberg.merge-schema", kLive, kBoolean, "false"},
     {"spark.sql.legacy.allowHashOnMapType", kLive, kBoolean, "false"},
     {"spark.sql.legacy.timeParserPolicy", kLive, kChoice, "CORRECTED", "EXCEPTION LEGACY"},
+    {"spark.sql.legacy.viewSchemaBindingMode", kLive, kBoolean, "true"},
+    {"spark.sql.legacy.viewSchemaCompensation", kLive, kBoolean, "true"},
     {"spark.sql.mapKeyDedupPolicy", kLive, kChoice, "EXCEPTION", "LAST_WIN"},
     {"spark.sql.*parquet.*RebaseModeInRead", kLive, kChoice, "EXCEPTION", "CORRECTED LEGACY"},
     {"spark.sql.parquet.compression.codec", kLive, kText, "snappy"},

@@ -42,6 +42,10 @@ Rows run(StatementContext& context, const sql::ConvertToDelta& statement) {
     const TablePtr table = context.resolver().table(statement.source);
     if (const PlainTable* plain = asPlain(*table)) {
       if (plain->format() != "parquet") plain->refuse("CONVERT TO DELTA");
+      for (const Field& column : plain->files().columns) {
+        if (!column.initialDefault.isNull())
+          plain->refuse("CONVERT TO DELTA after ADD COLUMN with a DEFAULT");
+      }
       // From then on, the catalog gives the name to the Delta table in that folder.
       return run(context, sql::ConvertToDelta{{"parquet", plain->folder()},
                                               plain->files().partitioning(),

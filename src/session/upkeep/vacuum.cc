@@ -21,14 +21,15 @@ constexpr int64_t kMillisInHour = 3'600'000;
 std::optional<int64_t> retainedMillisOf(const sql::Vacuum& statement) {
   if (!statement.retainHours) return std::nullopt;
   if (std::isnan(*statement.retainHours) || *statement.retainHours < 0)
-    fail(ErrorCode::kInvalidArgument, "The hours to retain cannot be {}", *statement.retainHours);
+    fail(ErrorCode::kInvalidArgument, "DELTA_VACUUM_RETENTION_PERIOD_NEGATIVE"_class,
+         "The hours to retain cannot be {}", *statement.retainHours);
   constexpr double kMostHours = 1e9;
   return std::llround(std::min(*statement.retainHours, kMostHours)) * kMillisInHour;
 }
 
 void requireSafeRetention(const Table& table, const VacuumRecord& record, const Retention& retention) {
   if (!record.checksRetention || record.retainedMillis.value_or(INT64_MAX) >= retention.ofVersions) return;
-  fail(ErrorCode::kInvalidArgument,
+  fail(ErrorCode::kInvalidArgument, "DELTA_VACUUM_RETENTION_PERIOD_TOO_SHORT"_class,
        "Are you sure you would like to vacuum {} with a retention period below its {} hours? That can delete "
        "the files of a write that is under way, or that a query is reading. If there is none, SET {} = false",
        table.name(), (retention.ofVersions - 1) / kMillisInHour + 1, kRetentionCheckSetting);

@@ -176,8 +176,8 @@ Rows run(StatementContext& context, const sql::CreateMaterializedView& statement
     requireMaterialized(name, *existing);
     if (statement.ifNotExists) return {};
     if (!statement.replace) {
-      fail(ErrorCode::kAlreadyExists, "the materialized lake view {} exists already; use CREATE OR REPLACE",
-           name.toString());
+      fail(ErrorCode::kAlreadyExists, "TABLE_OR_VIEW_ALREADY_EXISTS"_class,
+           "the materialized lake view {} exists already; use CREATE OR REPLACE", name.toString());
     }
   }
   requireNoViewCalled(session, name);

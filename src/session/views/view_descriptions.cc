@@ -26,7 +26,7 @@ std::vector<ListedView> viewsShownIn(SessionState& session, const NamespaceName&
 
 void describeStoredView(Rows& rows, const TableName& name, const View& view) {
   std::vector<std::string> properties;
-  for (const auto& [key, value] : view.properties) properties.push_back(key + "=" + value);
+  for (const auto& [key, value] : redacted(view.properties)) properties.push_back(key + "=" + value);
   addTextRow(rows, {"", "", ""});
   addTextRow(rows, {"# Detailed Table Information", "", ""});
   const std::pair<std::string, std::string> details[] = {
@@ -37,7 +37,7 @@ void describeStoredView(Rows& rows, const TableName& name, const View& view) {
       {"Comment", view.comment},
       {"View Text", view.text},
       {"View Original Text", view.text},
-      {"View Schema Mode", "COMPENSATION"},
+      {"View Schema Mode", schemaModeText(view)},
       {"View Catalog and Namespace", sql::formatName(view.home)},
       {"View Query Output Columns", "[" + join(view.sourceColumns, ", ") + "]"},
       {"Table Properties", properties.empty() ? "" : "[" + join(properties, ", ") + "]"}};
@@ -53,10 +53,12 @@ std::string createViewText(const TableName& name, const View& view) {
   for (const Field& field : view.fields)
     columns.push_back(sql::quoteIdentifier(field.name) +
                       (field.doc.empty() ? "" : " COMMENT " + quotedText(field.doc)));
-  return fmt::format("CREATE VIEW {} (\n  {})\n{}{}WITH SCHEMA COMPENSATION\nAS {}\n", sql::formatName(shown),
-                     join(columns, ",\n  "),
+  // A list of columns would end the evolution of their names.
+  const bool listsColumns = view.schemaMode != sql::ViewSchemaMode::kEvolution;
+  return fmt::format("CREATE VIEW {}{}\n{}{}WITH SCHEMA {}\nAS {}\n", sql::formatName(shown),
+                     listsColumns ? fmt::format(" (\n  {})", join(columns, ",\n  ")) : "",
                      view.comment.empty() ? "" : "COMMENT " + quotedText(view.comment) + "\n",
-                     propertiesClause(view.properties), view.text);
+                     propertiesClause(view.properties), schemaModeText(view), view.text);
 }
 
 }  // namespace sandur::session

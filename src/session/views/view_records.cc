@@ -15,6 +15,8 @@ namespace sandur::session {
 namespace {
 
 constexpr int kViewRecordVersion = 1;
+// That of a view with another mode than COMPENSATION, which a reader of the first would give it.
+constexpr int kSchemaModeVersion = 2;
 constexpr std::string_view kViewRecordEnding = ".json";
 
 std::string viewsFolderOf(const SchemaPlace& place) {
@@ -66,25 +68,36 @@ auto ifViewsAreOpen(const Look& look) -> decltype(look()) {
 }  // namespace
 
 void writeViewQuery(JsonWriter& json, const View& view) {
-  json.key("format_version").number(kViewRecordVersion).key("query").string(view.text);
+  const bool hasMode = view.schemaMode != sql::ViewSchemaMode::kCompensation;
+  json.key("format_version")
+      .number(hasMode ? kSchemaModeVersion : kViewRecordVersion)
+      .key("query")
+      .string(view.text);
+  if (hasMode) json.key("schema_mode").string(schemaModeText(view));
   if (!view.lakehouse.empty()) json.key("lakehouse").string(view.lakehouse);
   json.key("namespace").array(view.home, [&](const std::string& level) { json.string(level); });
   writeTextMap(json.key("settings"), view.settings);
 }
 
 View readViewQuery(const JsonValue& json) {
-  if (const int64_t version = json.at("format_version").asLong(); version != kViewRecordVersion) {
+  if (const int64_t version = json.at("format_version").asLong();
+      version != kViewRecordVersion && version != kSchemaModeVersion) {
     fail(ErrorCode::kUnsupported,
-         "it has format version {}, and this Sandur knows only {}. Use a newer Sandur", version,
-         kViewRecordVersion);
+         "it has format version {}, and this Sandur knows only {} and {}. Use a newer Sandur", version,
+         kViewRecordVersion, kSchemaModeVersion);
   }
   View view{.text = std::string(json.at("query").asString()),
             .temporaries = std::set<std::string>{},
             .settings = readTextMap(json.at("settings")),
             .lakehouse = json["lakehouse"].content()};
   for (const auto& [key, value] : view.settings) checkSetting(key, value);
+  if (const std::optional<JsonValue> mode = json.find("schema_mode")) {
+    const auto* found = std::ranges::find(sql::kViewSchemaModes, mode->asString());
+    if (found == std::end(sql::kViewSchemaModes)) mode->failExpecting("a mode of WITH SCHEMA");
+    view.schemaMode = static_cast<sql::ViewSchemaMode>(found - sql::kViewSchemaModes);
+  }
   for (const JsonValue& level : json.at("namespace").items()) view.home.emplace_back(level.asString());
-  const sql::Statement statement = sql::parseStatement(view.text);
+  const sql::Statement statement = sql::parseStatement(view.text, view.settings);
   const auto* query = std::get_if<sql::QueryPtr>(&statement.node);
   if (query == nullptr || view.home.empty()) fail(ErrorCode::kCorrupt, "it has no query, or no namespace");
   view.rows = *query;

@@ -21,14 +21,27 @@ std::string sourceOfGlobalView(std::string_view name) {
   return fmt::format("{}:{}", kGlobalNamespace, formatHex(toLower(name)));
 }
 
-[[noreturn]] void failViewExists(const std::string& name) {
-  fail(ErrorCode::kAlreadyExists, "the view {} exists already; use CREATE OR REPLACE", name);
+[[noreturn]] void failViewExists(const std::string& name, bool isStored = false) {
+  fail(ErrorCode::kAlreadyExists,
+       isStored ? "TABLE_OR_VIEW_ALREADY_EXISTS"_class : "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS"_class,
+       "the view {} exists already; use CREATE OR REPLACE", name);
 }
 
-[[noreturn]] void failNoView(const TableName& name) {
+[[noreturn]] void failNoView(const TableName& name,
+                             ErrorClass ifTable = "EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE"_class) {
   if (name.exists())
-    fail(ErrorCode::kAnalysis, "{} is a table, and this statement needs a view", name.toString());
-  fail(ErrorCode::kNotFound, "view not found: {}; SHOW VIEWS lists those that exist", name.toString());
+    fail(ErrorCode::kAnalysis, ifTable, "{} is a table, and this statement needs a view", name.toString());
+  fail("TABLE_OR_VIEW_NOT_FOUND"_class, "view not found: {}; SHOW VIEWS lists those that exist",
+       name.toString());
+}
+
+sql::ViewSchemaMode schemaModeOf(const SessionState& session, std::optional<sql::ViewSchemaMode> given) {
+  using enum sql::ViewSchemaMode;
+  constexpr std::string_view kKey = "spark.sql.legacy.viewSchemaBindingMode";
+  if (given && !booleanProperty(session.settings, kKey, true))
+    fail(ErrorCode::kSyntax, "FEATURE_NOT_ENABLED"_class, "WITH SCHEMA needs {}=true", kKey);
+  const bool compensates = booleanProperty(session.settings, "spark.sql.legacy.viewSchemaCompensation", true);
+  return given.value_or(compensates ? kCompensation : kBinding);
 }
 
 void refuseRegisteredFunctions(const SessionState& session, const View& view) {
@@ -37,7 +50,7 @@ void refuseRegisteredFunctions(const SessionState& session, const View& view) {
     const std::string name = toLower(tokens[i].text);
     const dialect::UserFunctions& own = session.userFunctions;
     if (tokens[i + 1].text == "(" && (own.registered.contains(name) || own.registeredTables.contains(name))) {
-      fail(ErrorCode::kAnalysis,
+      fail(ErrorCode::kAnalysis, "INVALID_TEMP_OBJ_REFERENCE"_class,
            "the view {} outlasts the session, so it cannot call the session's function {}", view.name, name);
     }
   }
@@ -47,10 +60,10 @@ void refuseRegisteredFunctions(const SessionState& session, const View& view) {
 void fixViewColumns(StatementContext& context, View& view, const std::vector<Field>& given) {
   view.fields = dialect::outputFields(*admitView(context, view));
   if (!given.empty() && given.size() != view.fields.size()) {
-    fail(ErrorCode::kAnalysis, "the view {} names {} columns, but its query gives {}", view.name,
-         given.size(), view.fields.size());
+    fail(given.size() > view.fields.size() ? "CREATE_VIEW_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS"_class
+                                           : "CREATE_VIEW_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS"_class,
+         "the view {} names {} columns, but its query gives {}", view.name, given.size(), view.fields.size());
   }
-  std::set<std::string> names;
   for (size_t i = 0; i < view.fields.size(); ++i) {
     Field& field = view.fields[i];
     view.sourceColumns.push_back(field.name);
@@ -58,9 +71,23 @@ void fixViewColumns(StatementContext& context, View& view, const std::vector<Fie
       field.name = view.columns.emplace_back(given[i].name);
       if (!given[i].doc.empty()) field.doc = given[i].doc;
     }
-    if (view.isStored() && !names.insert(foldCase(field.name)).second)
-      fail(ErrorCode::kAnalysis, "the view {} has two columns called {}; rename one", view.name, field.name);
   }
+  if (view.isStored()) requireDistinctColumns(view, view.fields);
+}
+
+// The view keeps the columns that it has now.
+void changeSchemaMode(StatementContext& context, View& view, sql::ViewSchemaMode mode) {
+  using enum sql::ViewSchemaMode;
+  if (view.evolves() && view.schemaMode != mode) {
+    const std::vector<Field> now = dialect::outputFields(*context.resolver().expand(view));
+    if (view.schemaMode == kEvolution) {
+      view.fields = now;
+      view.sourceColumns.clear();
+      for (const Field& field : now) view.sourceColumns.push_back(field.name);
+    }
+    for (size_t i = 0; i < now.size(); ++i) view.fields.at(i).type = now[i].type;
+  }
+  view.schemaMode = mode;
 }
 
 void createTemporaryView(StatementContext& context, const sql::CreateView& create) {
@@ -70,6 +97,7 @@ void createTemporaryView(StatementContext& context, const sql::CreateView& creat
   if (!isGlobal && !create.replace && session.views.contains(toLower(name))) failViewExists(name);
   View view = viewOfQuery(context, name, create.query, create.text, "");
   view.comment = create.comment;
+  view.schemaMode = schemaModeOf(session, std::nullopt);
   if (isGlobal) view.source = sourceOfGlobalView(name);
   if (!create.format.empty()) view.rows = fileViewRows(session, create.format, create.options, create.schema);
   fixViewColumns(context, view, create.columns);
@@ -81,7 +109,7 @@ void createTemporaryView(StatementContext& context, const sql::CreateView& creat
 ViewFile fileOfNewView(SessionState& session, const TableName& name) {
   std::optional<ViewFile> file = isGlobalNamespace(name.id.space) ? std::nullopt : viewFileOf(session, name);
   if (file) return std::move(*file);
-  fail(ErrorCode::kUnsupported,
+  fail(ErrorCode::kUnsupported, "REQUIRES_SINGLE_PART_NAMESPACE"_class,
        "{} cannot name a stored view, which is VIEW, SCHEMA.VIEW or LAKEHOUSE.SCHEMA.VIEW in {}, with names "
        "that "
        "a table could have. spark.sandur.attach.NAME attaches another lakehouse",
@@ -94,7 +122,7 @@ void storeView(StatementContext& context, const TableName& name, const View& vie
   space.pop_back();
   if (!name.catalog->namespaceExists(name.id.space))
     execute(context, {sql::CreateNamespace{.name = std::move(space), .ifNotExists = true}});
-  if (!writeStoredView(context.session, view, replace)) failViewExists(name.toString());
+  if (!writeStoredView(context.session, view, replace)) failViewExists(name.toString(), true);
 }
 
 void createStoredView(StatementContext& context, const sql::CreateView& create) {
@@ -104,14 +132,19 @@ void createStoredView(StatementContext& context, const sql::CreateView& create) 
   View view = viewOfQuery(context, name.id.name, create.query, create.text, file.root);
   view.comment = create.comment;
   view.properties = create.properties;
+  view.schemaMode = schemaModeOf(session, create.schemaMode);
+  if (view.schemaMode == sql::ViewSchemaMode::kEvolution && !create.columns.empty())
+    view.schemaMode = sql::ViewSchemaMode::kTypeEvolution;
   // Only a view that takes the place of another can close a cycle.
   if (create.replace) view.source = file.location;
   fixViewColumns(context, view, create.columns);
   view.source = file.location;
   try {
     if (name.exists()) {
-      fail(ErrorCode::kAlreadyExists, "{} is a table, which no view can replace. Drop it or use another name",
-           name.toString());
+      fail(ErrorCode::kAlreadyExists,
+           create.replace ? "EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE"_class
+                          : "TABLE_OR_VIEW_ALREADY_EXISTS"_class,
+           "{} is a table, which no view can replace. Drop it or use another name", name.toString());
     }
     storeView(context, name, view, create.replace);
   } catch (const Error& error) {
@@ -145,8 +178,9 @@ void renameStoredView(StatementContext& context, const TableName& from, const sq
   if (file.root != view.root)
     fail(ErrorCode::kUnsupported, "{} cannot move to another lakehouse. Create it there", from.toString());
   if (target.exists())
-    fail(ErrorCode::kAlreadyExists, "Table {} already exists. Use another name", target.toString());
-  if (hasStoredView(session, target)) failViewExists(target.toString());
+    fail(ErrorCode::kAlreadyExists, "TABLE_OR_VIEW_ALREADY_EXISTS"_class,
+         "Table {} already exists. Use another name", target.toString());
+  if (hasStoredView(session, target)) failViewExists(target.toString(), true);
   view.name = target.id.name;
   view.source = file.location;
   storeView(context, target, view, false);
@@ -171,13 +205,22 @@ View viewOfQuery(StatementContext& context, std::string name, sql::QueryPtr quer
   return view;
 }
 
+void requireDistinctColumns(const View& view, const std::vector<Field>& columns) {
+  std::set<std::string> names;
+  for (const Field& column : columns) {
+    if (!names.insert(foldCase(column.name)).second)
+      fail("COLUMN_ALREADY_EXISTS"_class, "the view {} has two columns called {}; rename one", view.name,
+           column.name);
+  }
+}
+
 dialect::PlanPtr admitView(StatementContext& context, View& view) {
   if (view.isStored()) refuseRegisteredFunctions(context.session, view);
   dialect::PlanPtr rows = context.resolver().expand(view);
   view.temporaries.emplace();
   for (const auto& [key, used] : context.resolver().usedViews()) {
     if (view.isStored()) {
-      fail(ErrorCode::kAnalysis,
+      fail(ErrorCode::kAnalysis, "INVALID_TEMP_OBJ_REFERENCE"_class,
            "the view {} outlasts the session, so it cannot read the temporary view {}. Store that one too",
            view.name, used.name);
     }
@@ -219,7 +262,7 @@ void requireNoViewCalled(SessionState& session, const TableName& name) {
          kGlobalNamespace, name.id.name);
   }
   if (hasStoredView(session, name) && !name.exists()) {
-    fail(ErrorCode::kAlreadyExists,
+    fail(ErrorCode::kAlreadyExists, "TABLE_OR_VIEW_ALREADY_EXISTS"_class,
          "{} already exists, as a view. Drop it with DROP VIEW, or use another name", name.toString());
   }
 }
@@ -246,7 +289,8 @@ Rows run(StatementContext& context, const sql::AlterView& statement) {
       if (view == nullptr) failNoView(session.catalogs().resolveTable(name));
       renameTemporaryView(session, name, statement.newName, *view);
     } else {
-      fail(ErrorCode::kAnalysis, "{} is a temporary view, which has no properties", sql::formatName(name));
+      fail(ErrorCode::kAnalysis, "EXPECT_PERMANENT_VIEW_NOT_TEMP"_class,
+           "{} is a temporary view, which has no properties or mode", sql::formatName(name));
     }
     return {};
   }
@@ -258,11 +302,14 @@ Rows run(StatementContext& context, const sql::AlterView& statement) {
     changed.comment = view->comment;
     changed.properties = view->properties;
     changed.source = view->source;
+    changed.schemaMode = view->schemaMode;
     fixViewColumns(context, changed, {});
     view = std::move(changed);
   } else if (!statement.newName.empty()) {
     renameStoredView(context, whole, statement.newName, std::move(*view));
     return {};
+  } else if (statement.schemaMode) {
+    changeSchemaMode(context, *view, schemaModeOf(session, statement.schemaMode));
   }
   for (const auto& [key, value] : statement.set)
     (key == "comment" ? view->comment : view->properties[key]) = value;
@@ -277,7 +324,8 @@ Rows run(StatementContext& context, const sql::AlterView& statement) {
 Rows run(StatementContext& context, const sql::DropView& statement) {
   if (dropTemporaryView(context.session, statement.name)) return {};
   const TableName name = context.session.catalogs().resolveTable(statement.name);
-  if (!removeStoredView(context.session, name) && (!statement.ifExists || name.exists())) failNoView(name);
+  if (!removeStoredView(context.session, name) && (!statement.ifExists || name.exists()))
+    failNoView(name, "WRONG_COMMAND_FOR_OBJECT_TYPE"_class);
   return {};
 }
 

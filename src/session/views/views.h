@@ -23,6 +23,9 @@ View viewOfQuery(StatementContext& context, std::string name, sql::QueryPtr quer
 // The rows of such a view. Throws kAnalysis if one of a lakehouse reads a temporary view, and for a cycle.
 dialect::PlanPtr admitView(StatementContext& context, View& view);
 
+// Throws kAnalysis.
+void requireDistinctColumns(const View& view, const std::vector<Field>& columns);
+
 // Sets its `source` and `revision`. Unless `isShareable`, it refers to the session, and no other can read it.
 // Throws kAlreadyExists.
 void addGlobalView(SessionState& session, View view, bool replace, bool isShareable);

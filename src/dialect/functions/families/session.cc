@@ -91,6 +91,9 @@ constexpr Definition kSession[] = {
        return valueOf(Value::Items(r.prepared<PoissonCounts>(0).at(r.integer(1), r.real(2)), valueOf(true)));
      }},
     {"_permutation_of", "bigint, bigint", permutation},
+    // A class, and a message.
+    {"_refuse", "string, string",
+     [](Row& r) -> Value { fail(ErrorCode::kBadValue, ErrorClass{r.text(0)}, "{}", r.text(1)); }},
     {"raise_error", "string",
      [](Row& r) -> Value { fail(ErrorCode::kBadValue, "{}", r.isNull(0) ? "raise_error" : r.text(0)); },
      kTakesNulls},

@@ -40,7 +40,7 @@ std::optional<FeedRange> resolveFeedRange(const Log& log, const Properties& sett
   if (const std::optional<int64_t> millis = std::max(from, until); millis && !mayPassLatest) {
     const HistoryEntry newest = log.history(1).at(0);
     if (*millis > newest.timestampMillis) {
-      fail(ErrorCode::kNotFound,
+      fail(ErrorCode::kNotFound, "DELTA_TIMESTAMP_GREATER_THAN_COMMIT"_class,
            "{} is after the latest version of {}, which is {} from {}. Give an earlier time, or set {} to "
            "true.",
            formatMillis(*millis), name, newest.version, formatMillis(newest.timestampMillis), setting);
@@ -51,13 +51,13 @@ std::optional<FeedRange> resolveFeedRange(const Log& log, const Properties& sett
   const int64_t last = until ? log.versionAt(*until) : range.last.id.value_or(latest);
   if (first > latest && mayPassLatest) return std::nullopt;
   if (first < 0 || first > latest) {
-    fail(ErrorCode::kNotFound, "The changes of {} cannot start at version {}; its latest is {}.", name, first,
-         latest);
+    fail(ErrorCode::kNotFound, "DELTA_CDC_START_VERSION_AFTER_LATEST"_class,
+         "The changes of {} cannot start at version {}; its latest is {}.", name, first, latest);
   }
   if (from && until && *from <= *until && last == first - 1) return std::nullopt;  // between two commits
   if (last < first) {
-    fail(ErrorCode::kInvalidArgument, "The changes of {} cannot end at version {}, before their start at {}.",
-         name, last, first);
+    fail(ErrorCode::kInvalidArgument, "DELTA_INVALID_CDC_RANGE"_class,
+         "The changes of {} cannot end at version {}, before their start at {}.", name, last, first);
   }
 
   FeedRange versions{first, std::min(last, latest), fileTimesFrom(log, first)};

@@ -21,14 +21,14 @@ void requireZOrderColumn(const OpenTable& table, const ColumnPath& column) {
   const Snapshot& snapshot = table.outline();
   const TableSchema schema = snapshot.readSchema(table.name());
   if (!clusteringOf(snapshot, schema).empty()) {
-    fail(ErrorCode::kAnalysis,
+    fail(ErrorCode::kAnalysis, "DELTA_CLUSTERING_WITH_ZORDER_BY"_class,
          "{} is clustered, so OPTIMIZE orders it by those columns. Leave out ZORDER BY, or ALTER TABLE ... "
          "CLUSTER BY",
          table.name());
   }
   if (isPartitionColumn(snapshot.metadata(), column.front())) {
-    fail(ErrorCode::kAnalysis, "{} is a partition column. Z-ordering can only be performed on data columns",
-         column.front());
+    fail(ErrorCode::kAnalysis, "DELTA_ZORDERING_ON_PARTITION_COLUMN"_class,
+         "{} is a partition column. Z-ordering can only be performed on data columns", column.front());
   }
   const std::set<int> indexed = indexedFields(snapshot.metadata(), schema);
   const Field& field = *schema.schema.find(column);
@@ -37,8 +37,9 @@ void requireZOrderColumn(const OpenTable& table, const ColumnPath& column) {
       !booleanProperty(table.services().settings,
                        "spark.databricks.delta.optimize.zorder.checkStatsCollection.enabled", true))
     return;
-  fail(ErrorCode::kAnalysis, "Z-ordering by {} would skip no file, since it has no statistics. Name it in {}",
-       join(column, "."), kStatsColumnsKey);
+  fail(ErrorCode::kAnalysis, "DELTA_ZORDERING_ON_COLUMN_WITHOUT_STATS"_class,
+       "Z-ordering by {} would skip no file, since it has no statistics. Name it in {}", join(column, "."),
+       kStatsColumnsKey);
 }
 
 class DeltaUpkeep final : public Upkeep {
@@ -97,8 +98,8 @@ class DeltaUpkeep final : public Upkeep {
   Properties optimizeOptions(const OptimizeRequest& request) const override {
     for (const std::string& column : request.filterColumns) {
       if (isPartitionColumn(table_.outline().metadata(), column)) continue;
-      fail(ErrorCode::kAnalysis, "WHERE can only name partition columns here, and {} is none of {}", column,
-           table_.name());
+      fail(ErrorCode::kAnalysis, "DELTA_NON_PARTITION_COLUMN_REFERENCE"_class,
+           "WHERE can only name partition columns here, and {} is none of {}", column, table_.name());
     }
     for (const ColumnPath& column : request.zOrder) requireZOrderColumn(table_, column);
     return request.full ? Properties{{"rewrite-all", "true"}} : Properties{};

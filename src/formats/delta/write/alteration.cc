@@ -89,8 +89,8 @@ class TableAlteration {
 
   void operator()(const AddCheck& change) {
     if (const auto had = constraint(change.name); had != definition_.metadata.configuration.end()) {
-      fail(ErrorCode::kAnalysis, "The constraint {} already exists, as CHECK ({}). Drop it first",
-           change.name, had->second);
+      fail(ErrorCode::kAnalysis, "DELTA_CONSTRAINT_ALREADY_EXISTS"_class,
+           "The constraint {} already exists, as CHECK ({}). Drop it first", change.name, had->second);
     }
     definition_.metadata.configuration[std::string(kConstraintPrefix) + toLower(change.name)] =
         change.condition;
@@ -104,8 +104,8 @@ class TableAlteration {
       operation_.parameters["expr"] = had->second;
       definition_.metadata.configuration.erase(had);
     } else if (!change.ifExists) {
-      fail(ErrorCode::kAnalysis, "{} has no constraint {}. To go on without it, add IF EXISTS",
-           definition_.table(), change.name);
+      fail(ErrorCode::kAnalysis, "DELTA_CONSTRAINT_DOES_NOT_EXIST"_class,
+           "{} has no constraint {}. To go on without it, add IF EXISTS", definition_.table(), change.name);
     }
   }
 

@@ -35,8 +35,8 @@ ColumnPlace placeOfColumn(Definition& definition, const ColumnPath& path) {
     place.siblings = parent == nullptr ? &definition.schema.schema.fields : &parent->type.fields;
     const Field* found = findField(*place.siblings, name);
     if (found == nullptr) {
-      fail(ErrorCode::kAnalysis, "{} has no column {}{}", definition.table(), place.name,
-           didYouMean(name, *place.siblings));
+      fail(ErrorCode::kAnalysis, "UNRESOLVED_COLUMN.WITH_SUGGESTION"_class, "{} has no column {}{}",
+           definition.table(), place.name, didYouMean(name, *place.siblings));
     }
     place.field = &(*place.siblings)[found - place.siblings->data()];
     place.belowOwner.push_back(found->name);
@@ -54,8 +54,8 @@ void moveColumn(std::vector<Field>& siblings, int id, const ColumnPosition& posi
   if (position.after) {
     const Field* other = findField(siblings, *position.after);
     if (other == nullptr) {
-      fail(ErrorCode::kAnalysis, "There is no column {} beside {} to put it after{}", *position.after,
-           own->name, didYouMean(*position.after, siblings));
+      fail(ErrorCode::kAnalysis, "FIELD_NOT_FOUND"_class, "There is no column {} beside {} to put it after{}",
+           *position.after, own->name, didYouMean(*position.after, siblings));
     }
     target += other - siblings.data() + 1;
   }
@@ -68,7 +68,7 @@ void moveColumn(std::vector<Field>& siblings, int id, const ColumnPosition& posi
 
 void requireMapping(const Definition& definition, std::string_view deed) {
   if (definition.schema.mapping != ColumnMapping::kNone) return;
-  fail(ErrorCode::kAnalysis,
+  fail(deed == "Dropping" ? "DELTA_UNSUPPORTED_DROP_COLUMN"_class : "DELTA_UNSUPPORTED_RENAME_COLUMN"_class,
        "{} a column needs column mapping. First run ALTER TABLE {} SET TBLPROPERTIES ('{}' = 'name')", deed,
        definition.table(), kMappingModeKey);
 }
@@ -101,8 +101,8 @@ void changeStringType(Definition& definition, const ColumnPlace& place, const st
   };
   const std::string to = declared.empty() ? "string" : declared;
   if (to != from && (to.starts_with("char") || lengthOf(to) < lengthOf(from)))
-    fail(ErrorCode::kAnalysis, "Cannot change column {} from {} to {}, which holds less", place.name, from,
-         to);
+    fail(ErrorCode::kAnalysis, "NOT_SUPPORTED_CHANGE_COLUMN"_class,
+         "Cannot change column {} from {} to {}, which holds less", place.name, from, to);
   definition.boundedStrings.erase(place.field->id);
   definition.declareType(*place.field, to);
 }
@@ -128,8 +128,9 @@ void changeType(Definition& definition, const ColumnPlace& place, const AlterCol
   if (sameShape(field.type, to)) return;
 
   const auto refuse = [&](std::string_view remedy) {
-    fail(ErrorCode::kAnalysis, "Cannot change column {} from {} to {}. {}", place.name,
-         sqlTypeName(field.type), sqlTypeName(to), remedy);
+    fail(ErrorCode::kAnalysis, "DELTA_UNSUPPORTED_ALTER_TABLE_CHANGE_COL_OP"_class,
+         "Cannot change column {} from {} to {}. {}", place.name, sqlTypeName(field.type), sqlTypeName(to),
+         remedy);
   };
   if (!field.type.is(TypeKind::kNull)) {
     if (field.type.isNested()) refuse("Change its fields one at a time");

@@ -106,7 +106,7 @@ StringMap DataFiles::partitionValuesOf(const WrittenFile& file) const {
     const Field& column = partitionColumns_[i];
     const std::string text = partitionValueText(file.partition.at(i), column.type);
     if (text.empty() && column.required) {
-      fail(ErrorCode::kBadValue,
+      fail(ErrorCode::kBadValue, "DELTA_NOT_NULL_CONSTRAINT_VIOLATED"_class,
            "The partition column {} is NOT NULL, and Delta keeps an empty value as NULL", column.name);
     }
     if (!isValidUtf8(text)) {

@@ -47,7 +47,8 @@ Features takeAskedFeatures(Properties& properties, Protocol protocol) {
     if (!key.starts_with(kFeaturePrefix)) continue;
     const std::optional<std::string> name = writableFeatureNamed(key.substr(kFeaturePrefix.size()));
     if (!name)
-      fail(ErrorCode::kUnsupported, "{} names no table feature that is supported. Leave it out", key);
+      fail(ErrorCode::kUnsupported, "DELTA_UNSUPPORTED_FEATURES_IN_CONFIG"_class,
+           "{} names no table feature that is supported. Leave it out", key);
     if (!equalsIgnoreCase(value, "supported") && !equalsIgnoreCase(value, "enabled"))
       fail(ErrorCode::kInvalidArgument, "{} must be 'supported', not '{}'", key, value);
     if (name == "clustering" && !features.contains(*name))
@@ -149,17 +150,19 @@ void Definition::requireValidFields(const std::vector<Field>& fields, const Colu
     path.push_back(field.name);
     const std::string name = join(path, ".");
     if (!names.insert(foldCase(field.name)).second)
-      fail(ErrorCode::kAnalysis, "Column {} already exists in {}. Use another name", name, table_);
+      fail(ErrorCode::kAnalysis, "COLUMN_ALREADY_EXISTS"_class,
+           "Column {} already exists in {}. Use another name", name, table_);
     if (field.id > lastOldId_ && mapping_ == ColumnMapping::kNone &&
         field.name.find_first_of(" ,;{}()\n\t=") != std::string::npos) {
-      fail(ErrorCode::kAnalysis,
+      fail(ErrorCode::kAnalysis, "DELTA_INVALID_CHARACTERS_IN_COLUMN_NAMES"_class,
            "The column name '{}' has one of the characters ' ,;{{}}()\\n\\t='. Rename it, or give the table "
            "the "
            "property '{}' = 'name'",
            name, kMappingModeKey);
     }
     if (field.id > lastOldId_ && field.required && inCollection)
-      fail(ErrorCode::kAnalysis, "{} lies in an array or a map, where Delta allows no NOT NULL", name);
+      fail(ErrorCode::kAnalysis, "DELTA_NESTED_NOT_NULL_CONSTRAINT"_class,
+           "{} lies in an array or a map, where Delta allows no NOT NULL", name);
 
     const std::function<void(const Type&, bool)> descend = [&](const Type& type, bool collected) {
       if (type.is(TypeKind::kStruct)) return requireValidFields(type.fields, path, collected);
@@ -167,7 +170,7 @@ void Definition::requireValidFields(const std::vector<Field>& fields, const Colu
       if (type.isNested() || hasBounds(type) || type.is(TypeKind::kBoolean) || type.is(TypeKind::kBinary) ||
           type.is(TypeKind::kNull))
         return;
-      fail(ErrorCode::kUnsupported,
+      fail(ErrorCode::kUnsupported, "DELTA_UNSUPPORTED_DATA_TYPES"_class,
            "Column {} is of type {}, which is not supported in a Delta table. Cast it to another", name,
            sqlTypeName(type));
     };
@@ -221,7 +224,8 @@ void Definition::nameRowTrackingColumns(const Protocol& protocol) {
 
 std::vector<int> Definition::clusteringFields() const {
   if (clustering->size() > kMostClusteringColumns)
-    fail(ErrorCode::kAnalysis, "CLUSTER BY takes at most {} columns", kMostClusteringColumns);
+    fail(ErrorCode::kAnalysis, "DELTA_CLUSTER_BY_INVALID_NUM_COLUMNS"_class,
+         "CLUSTER BY takes at most {} columns", kMostClusteringColumns);
   const std::set<int> indexed = indexedFields(metadata, schema);
   std::vector<int> ids;
   for (const ColumnPath& path : *clustering) {
@@ -253,7 +257,8 @@ Commit Definition::actions() && {
   }
   for (const char* name : {"_change_type", "_commit_version", "_commit_timestamp"}) {
     if (keepsChangeFeed(metadata) && findField(schema.schema.fields, name) != nullptr)
-      fail(ErrorCode::kAnalysis, "A table with a change data feed cannot have a column {}. Rename it", name);
+      fail(ErrorCode::kAnalysis, "DELTA_TABLE_ALREADY_CONTAINS_CDC_COLUMNS"_class,
+           "A table with a change data feed cannot have a column {}. Rename it", name);
   }
   mapColumns(mapping_);
   metadata.schemaString = formatSchema(schema);

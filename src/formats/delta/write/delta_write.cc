@@ -308,9 +308,11 @@ std::unique_ptr<Write> beginCreation(const OpenTable& table, const TableDefiniti
     fail(ErrorCode::kUnsupported, "{} cannot be created USING {} here", table.name(), definition.provider);
   const std::optional<int64_t> latest = table.log().latestVersion();
   if (latest && mode == CreateMode::kCreate)
-    fail(ErrorCode::kAlreadyExists, "Table {} already exists, at {}", table.name(), table.log().table());
+    fail(ErrorCode::kAlreadyExists, "TABLE_OR_VIEW_ALREADY_EXISTS"_class, "Table {} already exists, at {}",
+         table.name(), table.log().table());
   if (!latest && mode == CreateMode::kReplace)
-    fail(ErrorCode::kNotFound, "Table {} does not exist. Use CREATE OR REPLACE TABLE", table.name());
+    fail(ErrorCode::kNotFound, "TABLE_OR_VIEW_NOT_FOUND"_class,
+         "Table {} does not exist. Use CREATE OR REPLACE TABLE", table.name());
   auto write =
       std::make_unique<DeltaWrite>(latest ? table.at(*latest) : table.showing({}), WriteOptions{kind});
   if (!latest) requireNoOtherTable(table);

@@ -135,7 +135,7 @@ void requireKnownFeatures(const Protocol& protocol, std::string_view table) {
     if (writableFeatureNamed(name) != name) unknown.push_back(name);
   }
   if (unknown.empty()) return;
-  fail(ErrorCode::kUnsupported,
+  fail(ErrorCode::kUnsupported, "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE"_class,
        "The Delta table {} can only be read: it needs a writer feature that is not supported: {}. Change it "
        "with an engine that has the feature, or copy it with CREATE TABLE AS",
        table, join(unknown, ", "));

@@ -209,13 +209,14 @@ Properties checkedProperties(const Properties& given, const Properties& has, con
     if (const KnownProperty* known = knownProperty(key)) {
       checked[key] = checkedValue(*known, value);
     } else if (isKeptByDelta(key)) {
-      fail(ErrorCode::kAnalysis, "The table property {} is kept by Delta itself, and cannot be set", key);
+      fail(ErrorCode::kAnalysis, "DELTA_CANNOT_MODIFY_TABLE_PROPERTY"_class,
+           "The table property {} is kept by Delta itself, and cannot be set", key);
     } else if (lower.starts_with("delta.") && !lower.starts_with(kFeaturePrefix) &&
                !lower.starts_with(kConstraintPrefix) &&
                !booleanProperty(settings, "spark.databricks.delta.allowArbitraryProperties.enabled", false)) {
       std::vector<std::string> keys;
       for (const KnownProperty& other : kKnownProperties) keys.emplace_back(other.key);
-      fail(ErrorCode::kAnalysis,
+      fail(ErrorCode::kAnalysis, "DELTA_UNKNOWN_CONFIGURATION"_class,
            "Delta has no table property {}{}. To set it all the same, turn on "
            "spark.databricks.delta.allowArbitraryProperties.enabled",
            key, didYouMean(key, keys));

@@ -32,7 +32,7 @@ const Metadata& metadataAfter(const Commit& actions, const Snapshot& read) {
 
 void requireRemovable(const OpenTable& table) {
   if (!isOn(table.outline().metadata(), "delta.appendOnly")) return;
-  fail(ErrorCode::kAnalysis,
+  fail(ErrorCode::kAnalysis, "DELTA_CANNOT_MODIFY_APPEND_ONLY"_class,
        "{} only allows appends. To update or delete its rows, set its property delta.appendOnly to false",
        table.name());
 }
@@ -163,8 +163,8 @@ TablePtr Transaction::commit(Commit actions, const Operation& operation) {
            table_.name(), table_.log().commitLocation(version));
     }
     if (read.version() < 0)
-      fail(ErrorCode::kAlreadyExists, "Table {} already exists: another writer created it first",
-           table_.name());
+      fail(ErrorCode::kAlreadyExists, "TABLE_OR_VIEW_ALREADY_EXISTS"_class,
+           "Table {} already exists: another writer created it first", table_.name());
 
     const int64_t taken = version;
     for (; const std::optional<Commit> rival = commitIfPresent(table_.log(), version); ++version) {

@@ -58,7 +58,7 @@ bool pathExists(storage::ObjectStore& store, const std::string& location) {
 
 StagedFiles::StagedFiles(storage::ObjectStore& store, std::string folder, bool replacesAll, bool marksSuccess)
     : store_(store),
-      record_{std::move(folder), randomUuid()},
+      record_{std::move(folder), timeOrderedUuid()},
       replacesAll_(replacesAll),
       marksSuccess_(marksSuccess),
       isNew_(!store.folderExists(record_.folder) && !store.stat(record_.folder)) {

@@ -42,7 +42,8 @@ void requireFreeName(const std::vector<Field>& siblings, const std::string& name
     return other.id != ownId && equalsIgnoreCase(other.name, name);
   };
   if (std::ranges::any_of(siblings, taken)) {
-    fail(ErrorCode::kAnalysis, "Column {} already exists. Use another name", name);
+    fail(ErrorCode::kAnalysis, "FIELD_ALREADY_EXISTS"_class, "Column {} already exists. Use another name",
+         name);
   }
 }
 
@@ -52,7 +53,8 @@ void assignFieldIds(std::vector<Field>& fields, int& lastId, const std::vector<F
   std::set<std::string> names;
   for (Field& field : fields) {
     if (!names.insert(toLower(field.name)).second) {
-      fail(ErrorCode::kAnalysis, "There are two columns named {}. Rename one of them", field.name);
+      fail(ErrorCode::kAnalysis, "COLUMN_ALREADY_EXISTS"_class,
+           "There are two columns named {}. Rename one of them", field.name);
     }
     const Field* namesake = compatibleNamesake(field, earlier);
     field.id = namesake != nullptr ? namesake->id : ++lastId;
@@ -125,7 +127,7 @@ void SchemaChange::rename(const Path& column, const std::string& name) {
 void SchemaChange::widen(const Path& column, const Type& type) {
   Field& field = changeableColumnAt(column);
   if (field.type.isNested() || !canWiden(field.type, type)) {
-    fail(ErrorCode::kAnalysis,
+    fail(ErrorCode::kAnalysis, "NOT_SUPPORTED_CHANGE_COLUMN"_class,
          "Cannot change column {} from {} to {}. Only int to bigint, float to double and a decimal to more "
          "digits of the same scale are possible, one field at a time",
          join(column, "."), sqlTypeName(field.type), sqlTypeName(type));
@@ -154,8 +156,8 @@ void SchemaChange::move(const Path& column, const std::optional<std::string>& af
   if (after) {
     const Field* sibling = findField(siblings, *after);
     if (sibling == nullptr) {
-      fail(ErrorCode::kAnalysis, "There is no other column {} beside {} to put it after", *after,
-           join(column, "."));
+      fail(ErrorCode::kAnalysis, "FIELD_NOT_FOUND"_class,
+           "There is no other column {} beside {} to put it after", *after, join(column, "."));
     }
     index = sibling - siblings.data() + 1;
   }

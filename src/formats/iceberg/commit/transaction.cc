@@ -212,8 +212,8 @@ Table Transaction::commit() {
            state.id.toString(), result.reason);
     }
     if (!state.base) {
-      fail(ErrorCode::kAlreadyExists, "Table {} already exists: another writer created it first",
-           state.id.toString());
+      fail(ErrorCode::kAlreadyExists, "TABLE_OR_VIEW_ALREADY_EXISTS"_class,
+           "Table {} already exists: another writer created it first", state.id.toString());
     }
     state.discard(state.attemptFiles);
     if (!backoff.wait()) {
