@@ -9,11 +9,11 @@
 namespace sandur::session {
 namespace {
 
-using enum TypeKind;
 using PartRule = std::function<Type(const Type& from, const Type& to)>;
 
 // `from`, with what `rule` gives for each primitive part that has a counterpart in `to`.
 Type withParts(Type from, const Type& to, bool byName, const PartRule& rule) {
+  using enum TypeKind;
   if (!from.isNested() && !to.isNested()) return from.is(kNull) ? from : rule(from, to);
   if (from.kind != to.kind) return from;
   for (size_t i = 0; i < from.fields.size(); ++i) {
@@ -27,6 +27,7 @@ Type withParts(Type from, const Type& to, bool byName, const PartRule& rule) {
 
 // Of an integer or a decimal.
 int wholeDigits(const Type& type) {
+  using enum TypeKind;
   switch (type.kind) {
     case kByte: return 3;
     case kShort: return 5;
@@ -38,6 +39,7 @@ int wholeDigits(const Type& type) {
 
 // Spark's rule of up-casts, which takes a float for wider than any integer.
 bool isUpCast(const Type& from, const Type& to) {
+  using enum TypeKind;
   if (from.isNumeric() && to.isNumeric()) {
     if (!from.is(kDecimal) && !to.is(kDecimal)) return from.kind <= to.kind;
     if (from.isFloating() || to.isFloating()) return false;
@@ -77,6 +79,7 @@ dialect::ExprPtr assignByPolicy(const dialect::FunctionContext& functions, diale
 }
 
 bool canUpCast(const Type& from, const Type& to) {
+  using enum TypeKind;
   if (!from.isNested() && !to.isNested()) return from.is(kNull) || isUpCast(from, to);
   return from.is(kNull) || (from.kind == to.kind && std::ranges::equal(from.fields, to.fields, canUpCast,
                                                                        &Field::type, &Field::type));

@@ -71,7 +71,8 @@ void Resolver::failNoTable(const sql::Name& name) {
   const std::string view = name.size() == 1 ? didYouMean(name[0], views) : "";
   throw errorOfClass("TABLE_OR_VIEW_NOT_FOUND"_class,
                      fmt::format("table or view not found: {}{}; SHOW TABLES lists those of a namespace",
-                                 missing.toString(), view.empty() ? missing.suggestion() : view));
+                                 missing.toString(), view.empty() ? missing.suggestion() : view))
+      .withParameters({{"relationName", "`" + join(name, "`.`") + "`"}});
 }
 
 std::optional<NamedTable> Resolver::findInCatalog(const sql::Name& name) {
