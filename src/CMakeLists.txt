@@ -7,7 +7,8 @@ sandur_layer(base PUBLIC fmt::fmt Threads::Threads PRIVATE OpenSSL::Crypto)
 target_include_directories(sandur_base PUBLIC . ../include)
 sandur_layer(storage USES base
              PRIVATE Azure::azure-storage-blobs Azure::azure-identity aws-cpp-sdk-s3 aws-cpp-sdk-core)
-sandur_layer(table USES base storage PUBLIC roaring::roaring PRIVATE simdjson::simdjson libdeflate::libdeflate_shared)
+sandur_layer(table USES base storage PUBLIC roaring::roaring
+             PRIVATE simdjson::simdjson libdeflate::libdeflate_shared ICU::uc ICU::i18n)
 sandur_layer(sql USES base table)
 sandur_layer(dialect USES base table sql
              PRIVATE ICU::uc ICU::i18n OpenSSL::Crypto libdeflate::libdeflate_shared LibXml2::LibXml2)

@@ -8,6 +8,7 @@
 #include "dialect/operations.h"
 #include "dialect/row_order.h"
 #include "dialect/walk.h"
+#include "table/collation.h"
 
 namespace sandur::dialect {
 namespace {
@@ -53,6 +54,9 @@ PlanPtr mapRows(PlanPtr input, BatchCall call, const MapColumns& columns) {
   std::vector<NamedExpr> given;
   std::vector<SortKey> order;
   for (const ExprPtr& key : columns.keys) {
+    if (holdsCollation(key->type))
+      fail(ErrorCode::kUnsupported, "A Python function over groups of {} is not supported",
+           sqlTypeName(key->type));
     const Column column{newColumnId(), "", key->type, true};
     input = extend(input, {column}, {key});
     given.push_back({"", columnRef(column)});

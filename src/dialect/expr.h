@@ -20,6 +20,9 @@ using PlanPtr = std::shared_ptr<const Plan>;
 using ColumnId = int64_t;
 ColumnId newColumnId();
 
+// Where strings of two collations meet, the one with the earlier of these decides.
+enum class CollationRank : uint8_t { kExplicit, kIndeterminate, kImplicit, kDefault };
+
 // A resolved expression with Spark's type. A node may stand in a tree more than once.
 struct Expr {
   enum class Kind {
@@ -49,6 +52,8 @@ struct Expr {
   std::vector<ColumnId> parameters;
   PlanPtr subquery;
   bool deterministic = true;  // of this node alone
+  // One for each string in `type`, or none where they follow from the node; see functions/collation_ranks.h.
+  std::vector<CollationRank> ranks;
 
   bool is(Op wanted) const { return kind == Kind::kOperation && op == wanted; }
 };

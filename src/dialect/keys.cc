@@ -30,7 +30,8 @@ ExprPtr withoutNegativeZero(const ExprPtr& value) {
 }  // namespace
 
 ExprPtr sortableValue(const ExprPtr& value) {
-  return value->type.isNested() ? orderingKey({}, value) : withoutNegativeZero(value);
+  return value->type.isNested() || value->type.isCollated() ? orderingKey({}, value)
+                                                            : withoutNegativeZero(value);
 }
 
 PlanPtr withoutNegativeZeros(PlanPtr groups, size_t keys) {

@@ -1,8 +1,11 @@
 #include "dialect/operations.h"
 
+#include "dialect/collation_keys.h"
+
 namespace sandur::dialect {
 
 ExprPtr operation(Op op, std::vector<ExprPtr> operands, Type type) {
+  if (ExprPtr keyed = operationOverKeys(op, operands, type)) return keyed;
   return std::make_shared<const Expr>(
       Expr{.kind = Expr::Kind::kOperation, .type = std::move(type), .args = std::move(operands), .op = op});
 }

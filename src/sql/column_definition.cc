@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "sql/grammar.h"
+#include "table/collation.h"
 
 namespace sandur::sql {
 namespace {
@@ -74,7 +75,7 @@ Type parseDeclaredType(std::string_view text) {
 }
 
 Type withoutLengths(Type declared) {
-  if (declared.is(TypeKind::kString)) return Type::of(TypeKind::kString);
+  if (declared.is(TypeKind::kString)) return collatedString(declared.collation);
   for (Field& field : declared.fields) field.type = withoutLengths(std::move(field.type));
   return declared;
 }
@@ -83,6 +84,8 @@ std::string declaredTypeOf(const Type& declared) {
   const std::string text = spellDeclared(declared);
   return text == spellDeclared(withoutLengths(declared)) ? "" : text;
 }
+
+std::string readCollation(Cursor& in) { return parseCollation(join(in.name("a collation"), ".")).name; }
 
 bool tryFieldOption(Cursor& in, Field& field) {
   if (in.accept("NOT")) {

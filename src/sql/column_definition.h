@@ -17,6 +17,9 @@ Type withoutLengths(Type declared);
 std::string declaredTypeOf(const Type& declared);
 inline std::string declaredTypeOf(std::string_view text) { return declaredTypeOf(parseDeclaredType(text)); }
 
+// What follows COLLATE or DEFAULT COLLATION, as parseCollation() names it.
+std::string readCollation(Cursor& in);
+
 // NOT NULL or COMMENT.
 bool tryFieldOption(Cursor& in, Field& field);
 // What follows a column's name.

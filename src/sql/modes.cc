@@ -10,6 +10,7 @@ constexpr std::pair<const char*, bool Modes::*> kModeFlags[] = {
     {"spark.sql.ansi.enforceReservedKeywords", &Modes::enforcesReservedKeywords},
     {"spark.sql.ansi.doubleQuotedIdentifiers", &Modes::doubleQuotedIdentifiers},
     {"spark.sql.caseSensitive", &Modes::caseSensitive},
+    {"spark.sql.collation.allowInMapKeys", &Modes::collatesMapKeys},
     {"spark.sql.decimalOperations.allowPrecisionLoss", &Modes::allowsPrecisionLoss},
     {"spark.sql.function.concatBinaryAsString", &Modes::concatsBinaryAsString},
     {"spark.sql.function.eltOutputAsString", &Modes::eltGivesString},
@@ -29,11 +30,13 @@ constexpr std::pair<const char*, bool Modes::*> kModeFlags[] = {
     {"spark.sql.legacy.javaCharsets", &Modes::javaCharsets},
     {"spark.sql.legacy.negativeIndexInArrayInsert", &Modes::legacyArrayInsert},
     {"spark.sql.legacy.parser.havingWithoutGroupByAsWhere", &Modes::havingAsWhere},
+    {"spark.sql.legacy.percentileDiscCalculation", &Modes::legacyPercentileDisc},
     {"spark.sql.legacy.setopsPrecedence.enabled", &Modes::legacySetPrecedence},
     {"spark.sql.legacy.sizeOfNull", &Modes::sizeOfNullIsMinusOne},
 };
 
 constexpr std::pair<const char*, std::string Modes::*> kModeChoices[] = {
+    {"spark.sql.binaryOutputStyle", &Modes::binaryOutputStyle},
     {"spark.sql.legacy.ctePrecedencePolicy", &Modes::ctePrecedence},
     {"spark.sql.mapKeyDedupPolicy", &Modes::mapKeyDedupPolicy},
     {"spark.sql.legacy.timeParserPolicy", &Modes::timeParserPolicy},

@@ -34,8 +34,11 @@ struct Modes {
   bool havingAsWhere = false;
   bool legacySetPrecedence = false;
   bool sizeOfNullIsMinusOne = true;
+  bool legacyPercentileDisc = false;
+  bool collatesMapKeys = false;
 
   // These are in lower case.
+  std::string binaryOutputStyle;  // empty unless it is set
   std::string ctePrecedence = "corrected";
   std::string mapKeyDedupPolicy = "exception";
   std::string timeParserPolicy = "corrected";

@@ -125,10 +125,15 @@ bool atColumnAlias(const Cursor& in) {
 
 ExprPtr readPrimary(Cursor& in, Cursor::Level& level) {
   ExprPtr result = readOperand(in);
-  while (in.atAny({"[", ".", "::"})) {
+  while (in.atAny({"[", ".", "::"}) ||
+         (in.at("COLLATE") && in.peek(1).isIdentifier() && !in.followsExpression(1))) {
     const Token& token = in.take();
     if (token.text == ".") {
       result = withField(result, in.identifier("a field's name"), token.position);
+    } else if (token.kind == Token::Kind::kWord) {
+      const Position named = in.position();
+      result = makeCall("collate", {result, stringLiteral(join(in.name("a collation"), "."), named)},
+                        token.position);
     } else if (token.text == "::") {
       auto cast = newExpr(Expr::Kind::kCast, token.position, {result});
       cast->type = readType(in);

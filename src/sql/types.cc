@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "sql/column_definition.h"
 #include "sql/grammar.h"
+#include "table/collation.h"
 
 namespace sandur::sql {
 namespace {
@@ -106,6 +107,7 @@ Type readNestedType(Cursor& in) {
 
 Type readDeclaredType(Cursor& in) {
   const Cursor::Level level(in);
+  if (in.accept("STRING COLLATE")) return collatedString(readCollation(in));
   for (const auto& [name, kind] : kPlainTypes) {
     if (in.accept(name)) return Type::of(kind);
   }

@@ -1,6 +1,7 @@
 #include "table/spark_schema.h"
 
 #include "base/strings.h"
+#include "table/collation.h"
 
 namespace sandur {
 namespace {
@@ -11,6 +12,7 @@ std::string sparkNameOf(const Type& type) {
     case TypeKind::kShort: return "short";
     case TypeKind::kInt: return "integer";
     case TypeKind::kLong: return "long";
+    case TypeKind::kString: return "string";
     default: return sqlTypeName(type);
   }
 }
@@ -37,6 +39,14 @@ Type typeOfSparkName(std::string_view name) {
   return {};
 }
 
+void writeCollations(JsonWriter& json, const Field& field) {
+  const Properties entries = collationEntriesOf(field);
+  if (entries.empty()) return;
+  json.key(kCollationsKey).beginObject();
+  for (const auto& [path, collation] : entries) json.key(path).string(collation);
+  json.endObject();
+}
+
 void writeSparkType(JsonWriter& json, const Type& type) {
   if (!type.isNested()) {
     json.string(sparkNameOf(type));
@@ -55,6 +65,7 @@ void writeSparkType(JsonWriter& json, const Type& type) {
       writeSparkType(json.beginObject().key("name").string(field.name).key("type"), field.type);
       json.key("nullable").boolean(true).key("metadata").beginObject();
       if (!field.doc.empty()) json.key("comment").string(field.doc);
+      writeCollations(json, field);
       json.endObject().endObject();
     });
   }
@@ -78,12 +89,22 @@ std::string formatSparkSchema(const std::vector<Field>& columns) {
   return json.take();
 }
 
+void readCollations(const JsonValue& metadata, Field& field) {
+  const JsonValue json = metadata.peek(kCollationsKey);
+  if (!json) return;
+  Properties entries;
+  json.forEachMember(
+      [&](std::string_view path, const JsonValue& name) { entries.emplace(path, name.asString()); });
+  applyCollationEntries(entries, field);
+}
+
 std::vector<Field> parseSparkSchema(const JsonValue& json) {
   std::vector<Field> fields;
   for (const JsonValue& field : json.at("fields").items()) {
     fields.push_back({.name = std::string(field.at("name").asString()),
                       .type = readSparkType(field.at("type")),
                       .doc = field.peek("metadata").peek("comment").content()});
+    readCollations(field.peek("metadata"), fields.back());
   }
   return fields;
 }

@@ -13,7 +13,8 @@ namespace {
 // A string that has a length is a char(n) column, which is a string all the same.
 auto parameters(const Type& type) {
   return std::tuple(type.kind, type.precision, type.scale, type.is(TypeKind::kString) ? 0 : type.length,
-                    type.startUnit, type.endUnit);
+                    type.startUnit, type.endUnit,
+                    type.isCollated() ? std::string_view(type.collation) : std::string_view());
 }
 
 bool descendTo(const std::vector<Field>& fields, int fieldId, std::vector<const Field*>& path) {
@@ -145,7 +146,7 @@ std::string sqlTypeName(const Type& type) {
     case TypeKind::kTimestampTz: return "timestamp";
     case TypeKind::kTimestampNtzNs: return "timestamp_ns";
     case TypeKind::kTimestampTzNs: return "timestamptz_ns";
-    case TypeKind::kString: return "string";
+    case TypeKind::kString: return type.isCollated() ? "string collate " + type.collation : "string";
     case TypeKind::kUuid: return "uuid";
     case TypeKind::kFixed: return fmt::format("fixed({})", type.length);
     case TypeKind::kBinary: return "binary";

@@ -55,6 +55,7 @@ struct Type {
   std::vector<Field> fields;  // a struct's fields; a list's "element"; a map's "key" and "value"
   // Spark's JSON of a Python user-defined type whose values are held as this type. No comparison looks at it.
   std::shared_ptr<const std::string> userType;
+  std::string collation;  // of a string, as parseCollation() names it; empty unless one was named
 
   static Type of(TypeKind kind);
   static Type decimal(int precision, int scale);
@@ -69,6 +70,8 @@ struct Type {
   bool isFloating() const { return kind == TypeKind::kFloat || kind == TypeKind::kDouble; }
   bool isNumeric() const { return kind >= TypeKind::kByte && kind <= TypeKind::kDecimal; }
   bool isNested() const { return kind >= TypeKind::kStruct; }
+  // Whether it is a string that is not compared by its bytes.
+  bool isCollated() const { return !collation.empty() && collation != "UTF8_BINARY"; }
   const Type& element() const;
   const Type& key() const;
   const Type& value() const;

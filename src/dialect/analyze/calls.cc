@@ -8,6 +8,8 @@
 #include "dialect/analyze/input_files.h"
 #include "dialect/analyze/time_windows.h"
 #include "dialect/analyze/user_calls.h"
+#include "dialect/analyze/within_group.h"
+#include "dialect/functions/collation_rules.h"
 #include "dialect/operations.h"
 #include "dialect/walk.h"
 
@@ -82,26 +84,7 @@ ExprPtr applyFunction(const sql::Expr& call, const Scope& scope) {
   if (const auto user = userFunctionOf(call, scope.functions())) return resolveUserCall(user, call, scope);
   std::vector<Argument> arguments = resolveArguments(call, scope);
   std::string name = functionName(call);
-  if (call.withinGroup.size() == 1 && (name == "listagg" || name == "string_agg")) {
-    const sql::SortItem& order = call.withinGroup[0];
-    const ExprPtr key = resolveExpr(*order.expr, scope);
-    if (arguments.size() == 1) arguments.push_back({literal({}, Type::of(TypeKind::kString))});
-    if (arguments.size() != 2 || order.nullsFirst == order.descending || call.window ||
-        (call.distinct && (!arguments[0].value || !sameExpr(key, arguments[0].value)))) {
-      refuseCall(call, "does not take this WITHIN GROUP clause");
-    }
-    arguments.push_back({key});
-    arguments.push_back({literal(Value::ofBool(!order.descending), Type::of(TypeKind::kBoolean))});
-    name = "_ordered_listagg";
-  } else if (!call.withinGroup.empty()) {
-    if (call.withinGroup.size() != 1 ||
-        (call.name[0] != "percentile_cont" && call.name[0] != "percentile_disc")) {
-      refuseCall(call, "does not take this WITHIN GROUP clause");
-    }
-    arguments.insert(arguments.begin(), {resolveExpr(*call.withinGroup[0].expr, scope)});
-    if (call.withinGroup[0].descending)
-      arguments.push_back({literal(Value::ofBool(true), Type::of(TypeKind::kBoolean))});
-  }
+  applyWithinGroup(call, scope, name, arguments);
   ExprPtr result;
   withPosition(call.position, [&] {
     const bool hasLambda =
@@ -110,7 +93,7 @@ ExprPtr applyFunction(const sql::Expr& call, const Scope& scope) {
                              {call.distinct, call.ignoreNulls, call.window != nullptr});
     if (hasLambda) result = liftSubqueries(result);
   });
-  return result;
+  return writtenCall(scope.functions(), name, std::move(result));
 }
 
 // The arguments of an aggregate or window call read the input's rows, not the select list.

@@ -3,6 +3,7 @@
 #include "dialect/analyze/expressions.h"
 #include "dialect/analyze/user_calls.h"
 #include "dialect/functions/casts.h"
+#include "dialect/functions/collation_rules.h"
 #include "table/value_text.h"
 
 namespace sandur::dialect {
@@ -60,6 +61,7 @@ void addDefaults(const std::string& function, Texts& args) {
                     "namedlambdavariable()")}},
       {"from_unixtime unix_timestamp to_unix_timestamp", 1, {"yyyy-MM-dd HH:mm:ss"}},
       {"percentile", 2, {"1"}},
+      {"listagg string_agg", 1, {"NULL"}},
       {"percentile_approx approx_percentile", 2, {"10000"}},
       {"ntile", 0, {"1"}},
       {"aggregate reduce", 3, {"lambdafunction(namedlambdavariable(), namedlambdavariable())"}},
@@ -89,7 +91,7 @@ class NameWriter {
         if (expr.type.isNested()) return text(*expr.args[0]);
         return fmt::format("{}({} AS {})", expr.kind == kCast ? "CAST" : "TRY_CAST", text(*expr.args[0]),
                            typeText(expr.type));
-      case kCase: return caseText(texts(expr.args));
+      case kCase: return caseText(argumentTexts("when", expr.args));
       case kField: return text(*expr.args[0]) + "." + expr.name[0];
       case kSubscript: return subscript(expr);
       case kAlias: return fmt::format("{} AS {}", text(*expr.args[0]), sql::formatName(expr.name));
@@ -123,6 +125,20 @@ class NameWriter {
     return result;
   }
 
+  // A literal shows the collation that it takes from the other arguments.
+  Texts argumentTexts(std::string_view function, const std::vector<sql::ExprPtr>& args) const {
+    Texts result = texts(args);
+    std::vector<ExprPtr> values;
+    for (const sql::ExprPtr& arg : args) values.push_back(note(*arg).resolved);
+    if (function != "btrim" && function != "nullif") unifyArguments(function, values);
+    for (size_t i = 0; i < args.size(); ++i) {
+      if (args[i]->kind != sql::Expr::Kind::kLiteral || !args[i]->type.is(TypeKind::kString) || !values[i])
+        continue;
+      result[i] = function == "collate" && i == 1 ? literalText(values[i], context_) : constant(values[i]);
+    }
+    return result;
+  }
+
   static std::string typeText(const Type& type) {
     if (type.is(TypeKind::kList)) return fmt::format("ARRAY<{}>", typeText(type.element()));
     if (type.is(TypeKind::kMap))
@@ -139,6 +155,7 @@ class NameWriter {
     if (value->type.is(TypeKind::kBinary))
       return fmt::format("X'{}'", toUpper(formatHex(value->value.asString())));
     const std::string text = literalText(value, context_);
+    if (value->type.isCollated()) return fmt::format("'{}' collate {}", text, value->type.collation);
     const bool typed = value->type.kind >= TypeKind::kDate && value->type.kind < TypeKind::kString;
     if (value->type.is(TypeKind::kCalendarInterval)) return fmt::format("INTERVAL '{}'", text);
     return typed ? fmt::format("{} '{}'", typeText(value->type), text) : text;
@@ -188,7 +205,7 @@ class NameWriter {
 
   std::string call(const sql::Expr& expr) const {
     const std::string& name = expr.name.back();
-    Texts args = texts(expr.args);
+    Texts args = argumentTexts(name, expr.args);
     if (const auto user = userFunctionOf(expr, context_))
       return fmt::format("{}({})", user->name, join(args, ", "));
     std::string first = args.empty() ? "" : args[0];
@@ -224,6 +241,11 @@ class NameWriter {
     if (isAmong(name, "from_json to_json schema_of_json from_csv to_csv schema_of_csv")) args.resize(1);
     if (isAmong(name, "window session_window")) return name;
     if (isAmong(name, "ceil floor") && args.size() == 2) return fmt::format("{}({})", name, join(args, ", "));
+    if (name == "mode" && args.size() == 2) {
+      return note(*expr.args[1]).resolved->value == Value::ofBool(true)
+                 ? fmt::format("mode() WITHIN GROUP (ORDER BY {} DESC)", first)
+                 : fmt::format("mode({})", first);
+    }
     if (name == "log" && args.size() == 1) args.insert(args.begin(), "E()");
     addDefaults(name, args);
     return fmt::format("{}({}{})", shownName(name), expr.distinct ? "DISTINCT " : "", join(args, ", "));
@@ -252,12 +274,21 @@ class NameWriter {
     return fmt::format("{} BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW", rows ? "ROWS" : "RANGE");
   }
 
-  std::string clauses(const sql::Expr& call) const {
-    std::string result;
+  // Spark shows the direction of mode() the wrong way round.
+  std::string withinGroup(const sql::Expr& call) const {
+    Texts keys;
     for (const sql::SortItem& item : call.withinGroup) {
-      result +=
-          fmt::format(" WITHIN GROUP (ORDER BY {}{})", text(*item.expr), item.descending ? " DESC" : "");
+      const bool descending = item.descending != (call.name[0] == "mode");
+      keys.push_back(isAmong(call.name[0], "listagg string_agg")
+                         ? fmt::format("{} {} NULLS {}", text(*item.expr), descending ? "DESC" : "ASC",
+                                       item.nullsFirst ? "FIRST" : "LAST")
+                         : text(*item.expr) + (descending ? " DESC" : ""));
     }
+    return keys.empty() ? "" : fmt::format(" WITHIN GROUP (ORDER BY {})", join(keys, ", "));
+  }
+
+  std::string clauses(const sql::Expr& call) const {
+    std::string result = withinGroup(call);
     if (call.filter) result += fmt::format(" FILTER (WHERE {})", text(*call.filter));
     if (!call.window) return result;
     result += call.ignoreNulls && call.name[0] == "nth_value" ? " ignore nulls OVER (" : " OVER (";

@@ -6,6 +6,7 @@
 #include "dialect/analyze/aggregation.h"
 #include "dialect/functions/casts.h"
 #include "dialect/functions/char_padding.h"
+#include "dialect/functions/collation_rules.h"
 
 namespace sandur::dialect {
 namespace {
@@ -45,8 +46,8 @@ ExprPtr combine(const sql::Expr& expr, std::vector<ExprPtr> args, const Analysis
   switch (expr.kind) {
     case SqlKind::kTypedText: return typedLiteral(functions, expr.type.kind, expr.value.asString());
     case SqlKind::kParameter: return parameterValue(expr, context);
-    case SqlKind::kCast: return castTo(functions, withoutCharLength(args[0]), expr.type);
-    case SqlKind::kTryCast: return tryCastTo(functions, withoutCharLength(args[0]), expr.type);
+    case SqlKind::kCast: return writtenCast(functions, withoutCharLength(args[0]), expr.type, false);
+    case SqlKind::kTryCast: return writtenCast(functions, withoutCharLength(args[0]), expr.type, true);
     case SqlKind::kCase: return callFunction(functions, "when", std::move(args));
     case SqlKind::kField:
       args.push_back(literal(Value::ofString(expr.name[0]), Type::of(TypeKind::kString)));
@@ -75,7 +76,7 @@ ExprPtr asGroupingKey(const sql::Expr& expr, const Scope& scope) {
 ExprPtr resolveAt(const sql::Expr& expr, const Scope& scope, Polarity polarity);
 
 ExprPtr resolveNode(const sql::Expr& expr, const Scope& around, Polarity polarity) {
-  if (expr.kind == SqlKind::kLiteral) return literal(expr.value, expr.type);
+  if (expr.kind == SqlKind::kLiteral) return writtenLiteral(around.functions(), expr.value, expr.type);
   if (expr.kind == SqlKind::kName) return resolveName(expr, around);
   if (around.items && around.itemRule == Scope::ItemRule::kHaving) {
     if (ExprPtr key = asGroupingKey(expr, around)) return key;

@@ -4,6 +4,7 @@
 #include "dialect/analyze/expressions.h"
 #include "dialect/analyze/queries.h"
 #include "dialect/functions/casts.h"
+#include "dialect/functions/collation_ranks.h"
 #include "dialect/operations.h"
 #include "dialect/walk.h"
 
@@ -58,8 +59,10 @@ ExprPtr resolveInSubquery(const sql::Expr& expr, PlanPtr plan, const Scope& scop
   std::vector<ExprPtr> values;
   std::vector<Type> types;
   for (const sql::ExprPtr& arg : expr.args) {
-    const ExprPtr value = resolveExpr(*arg, scope);
-    const Type& other = plan->output[values.size()].type;
+    ExprPtr value = resolveExpr(*arg, scope);
+    ExprPtr candidate = columnRef(plan->output[values.size()]);
+    unifyCollations({&value, &candidate});
+    const Type& other = candidate->type;
     const std::optional<Type> type = widerType(scope.functions().modes, {value->type, other});
     if (!type) {
       sql::failAt(ErrorCode::kAnalysis, expr.position,

@@ -27,7 +27,7 @@ bool plainCastIsExact(const Type& from, const Type& to) {
   // Spark writes an exponent past six zeros, and a plain cast leaves out a zero that the type has no room
   // for.
   if (to.is(kString) && from.is(kDecimal)) return from.scale <= 6 && from.precision > from.scale;
-  if (to.is(kString)) return from.isIntegral() || from.is(kBoolean) || from.is(kUuid);
+  if (to.is(kString)) return from.is(kString) || from.isIntegral() || from.is(kBoolean) || from.is(kUuid);
   if (to.is(kDecimal) && (from.isIntegral() || from.is(kDecimal))) {
     const Type source = decimalTypeFor(from);
     const int carry = to.scale < source.scale ? 1 : 0;
@@ -232,7 +232,8 @@ constexpr Definition kCasts[] = {
      }},
     {"_text", "",
      [](Row& r) { return valueOf(valueToText(r.value(0), r.type(0), r.zone(), TextStyle::kDisplay)); }},
-    {"_shell_text", "", [](Row& r) { return valueOf(shellText(r.value(0), r.type(0), r.zone())); }},
+    {"_shell_text", "",
+     [](Row& r) { return valueOf(shellText(r.value(0), r.type(0), r.zone(), r.modes())); }},
     {"_json", "",
      [](Row& r) {
        std::string text;

@@ -70,7 +70,7 @@ void padComparison(const FunctionContext& context, bool isList, std::vector<Expr
       continue;
     }
     // Beside any other type, even that of a bare NULL, Spark casts the column and pads nothing.
-    if (!args[i] || !args[i]->type.is(TypeKind::kString)) return;
+    if (!args[i] || !args[i]->type.is(TypeKind::kString) || args[i]->type.isCollated()) return;
     constants[i] = constantValue(context, args[i]);
     if (!constants[i]) return;
     if (!constants[i]->isNull())

@@ -18,6 +18,7 @@ struct FunctionContext {
   std::string currentCatalog;
   std::string currentNamespace;
   sql::Modes modes;
+  std::string defaultCollation;                // of the view whose query this is; empty for none
   std::string storeAssignmentPolicy = "ansi";  // spark.sql.storeAssignmentPolicy, in lower case
   // The value of an expression that holds no column, aggregate or subquery.
   std::function<Value(const ExprPtr&)> evaluate;

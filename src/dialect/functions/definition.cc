@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "table/collation.h"
+
 namespace sandur::dialect {
 namespace {
 
@@ -35,7 +37,8 @@ bool acceptsAsIs(std::string_view word, const Type& type) {
   if (word == "any") return true;
   if (word == "numeric") return type.isNumeric();
   if (word == "integral") return type.isIntegral();
-  return word.ends_with('>') ? sameShape(typeNamed(word), type) : typeNamed(word).kind == type.kind;
+  return word.ends_with('>') ? sameShape(typeNamed(word), withoutCollations(type))
+                             : typeNamed(word).kind == type.kind;
 }
 
 std::optional<Type> implicitTarget(std::string_view word, const Type& from, bool ansi) {

@@ -39,6 +39,8 @@ struct FunctionCall {
   Value constant(size_t index, ErrorClass otherwise = "DATATYPE_MISMATCH.NON_FOLDABLE_INPUT"_class) const;
   bool ansi() const { return context.modes.ansi; }
 
+  // As the definition that fits says.
+  ExprPtr compute();
   // An operation, or the definition's kernel, over `args`.
   ExprPtr apply(Op op, const Type& type) const { return operation(op, args, type); }
   ExprPtr kernel(const Type& type) const { return kernelCall(context, name, args, type, overload); }
@@ -95,6 +97,9 @@ Family bitmapAggregateFamily();
 Family castFamily();
 Family characterFamily();
 Family cipherFamily();
+Family collatedStringFamily();
+Family collationFamily();
+Family collationListFamily();
 Family csvFamily();
 Family datetimeFamily();
 Family datetimeArithmeticFamily();
@@ -107,6 +112,7 @@ Family lambdaFamily();
 Family logicFamily();
 Family mapFamily();
 Family mathFamily();
+Family orderedAggregateFamily();
 Family patternFamily();
 Family sentenceFamily();
 Family sequenceFamily();

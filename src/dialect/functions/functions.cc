@@ -5,6 +5,7 @@
 
 #include "dialect/batch_calls.h"
 #include "dialect/functions/char_padding.h"
+#include "dialect/functions/collation_rules.h"
 #include "dialect/functions/definition.h"
 #include "dialect/walk.h"
 
@@ -40,6 +41,9 @@ const OverloadsByName& overloadsByName() {
                 {aggregateFamily(), statisticsFamily(), bitmapAggregateFamily(), summaryFamily()});
     addFamilies(result, FunctionKind::kWindow, {windowFamily()});
     addFamilies(result, FunctionKind::kGenerator, {generatorFamily()});
+    addFamilies(result, FunctionKind::kScalar, {collationFamily(), collatedStringFamily()});
+    addFamilies(result, FunctionKind::kAggregate, {orderedAggregateFamily()});
+    addFamilies(result, FunctionKind::kGenerator, {collationListFamily()});
     return result;
   }();
   return index;
@@ -68,6 +72,12 @@ std::optional<FunctionKind> functionKind(std::string_view name) {
   return found->second.front().kind;
 }
 
+ExprPtr FunctionCall::compute() {
+  const Definition& definition = *definitionsOf(name)[overload].definition;
+  if (definition.resolve != nullptr) return definition.resolve(*this);
+  return definition.kernel != nullptr ? kernel(result) : apply(definition.op, result);
+}
+
 ExprPtr resolveFunction(const FunctionContext& context, std::string_view name,
                         std::vector<Argument> arguments, const CallOptions& options) {
   const std::vector<Overload>& overloads = definitionsOf(name);
@@ -79,8 +89,7 @@ ExprPtr resolveFunction(const FunctionContext& context, std::string_view name,
     for (call.overload = 0; call.overload < overloads.size(); ++call.overload) {
       const Definition& definition = *overloads[call.overload].definition;
       if (!fitSignature(call, definition.signature, implicit)) continue;
-      if (definition.resolve != nullptr) return definition.resolve(call);
-      return definition.kernel != nullptr ? call.kernel(call.result) : call.apply(definition.op, call.result);
+      return involvesCollations(call) ? computeWithCollations(call) : call.compute();
     }
   }
   std::vector<std::string> forms;

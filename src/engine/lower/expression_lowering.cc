@@ -18,6 +18,7 @@
 
 #include "base/error.h"
 #include "base/strings.h"
+#include "dialect/collation_keys.h"
 #include "dialect/keys.h"
 #include "dialect/operations.h"
 #include "engine/duck_types.h"
@@ -130,6 +131,7 @@ ExpressionLowering::Lowered ExpressionLowering::lowerNode(const dialect::Expr& e
     case dialect::Expr::Kind::kComposition: return fill(bodyOf(expr), expr, call);
     default: break;
   }
+  if (const dialect::ExprPtr keyed = dialect::inSubqueryOverKeys(expr)) return lowerNode(*keyed, call);
   spend(1);
   for (const dialect::ColumnId parameter : expr.parameters)
     parameters_[parameter] = fmt::format("#p{}", parameter);

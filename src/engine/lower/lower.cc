@@ -14,6 +14,7 @@
 
 #include "base/error.h"
 #include "dialect/batch_calls.h"
+#include "dialect/collation_keys.h"
 #include "dialect/draws.h"
 #include "dialect/functions/kernel.h"
 #include "dialect/keys.h"
@@ -72,6 +73,7 @@ class PlanLowering {
   OpenSelect open(const dialect::Plan& plan) {
     if (const dialect::PlanPtr numbered = dialect::withNumberedDraws(plan)) return open(*numbered);
     if (const dialect::PlanPtr placed = dialect::withCallsInPlace(plan)) return open(*placed);
+    if (const dialect::PlanPtr keyed = dialect::stepOverKeys(plan)) return open(*keyed);
     switch (plan.kind) {
       case dialect::Plan::Kind::kScan: return builder_.named(relations_(plan.relation), idsOf(plan.output));
       case dialect::Plan::Kind::kValues: return openValues(plan);

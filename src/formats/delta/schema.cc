@@ -6,8 +6,10 @@
 
 #include "base/error.h"
 #include "formats/delta/json_writing.h"
+#include "table/collation.h"
 #include "table/definition.h"
 #include "table/json.h"
+#include "table/spark_schema.h"
 
 namespace sandur::delta {
 namespace {
@@ -66,7 +68,7 @@ bool saysMoreThanType(const JsonValue& type) {
 // Whether an entry of a field's metadata is the user's own, and means nothing to Delta.
 bool isUsersKey(std::string_view key) {
   return key != "comment" && key != "CURRENT_DEFAULT" && key != "EXISTS_DEFAULT" && key != kDeclaredTypeKey &&
-         !key.starts_with("delta.") && !key.starts_with("parquet.field.");
+         key != kCollationsKey && !key.starts_with("delta.") && !key.starts_with("parquet.field.");
 }
 
 class SchemaParser {
@@ -91,6 +93,7 @@ class SchemaParser {
       Field field{.name = std::string(json["name"].asString()), .required = isRequired(json["nullable"])};
       readMetadata(json["metadata"], field);
       field.type = readType(json["type"], field.name);
+      readCollations(json["metadata"], field);
       if (saysMoreThanType(json["type"])) result_.declaredTypes[field.id] = json["type"].text();
       if (!storedNames.insert(result_.physicalName(field)).second) json["name"].failExpecting("unique");
       fields.push_back(std::move(field));
@@ -271,6 +274,12 @@ std::string formatSchema(const TableSchema& schema) {
 }
 
 std::string primitiveTypeName(const Type& type) {
+  if (type.isCollated()) {
+    fail("DELTA_UNSUPPORTED_DATA_TYPES"_class,
+         "A Delta table cannot have a column of {}, as in Spark. Cast it to string, or make the table USING "
+         "parquet.",
+         sqlTypeName(type));
+  }
   if (type.is(TypeKind::kDecimal)) return fmt::format("decimal({},{})", type.precision, type.scale);
   for (const auto& [name, kind] : kPrimitives) {
     if (type.is(kind)) return std::string(name);

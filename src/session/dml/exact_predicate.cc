@@ -46,6 +46,7 @@ struct PredicateSplitter {
                                         const sql::Expr& right) const {
     dialect::ExprPtr column = analyze(left);
     dialect::ExprPtr operand = analyze(right);
+    if (column->type.isCollated() || operand->type.isCollated()) return std::nullopt;
     dialect::coerceForComparison(analysis.functions, column, operand);
     const Field* field = fieldOf(*column);
     if (field == nullptr || !sameShape(field->type, operand->type)) return std::nullopt;

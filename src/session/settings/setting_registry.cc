@@ -97,6 +97,13 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"spark.wap.id"},
 
     // Those of sql::Modes.
+    {"spark.sql.binaryOutputStyle", kLive, kChoice, "", "UTF-8 UTF8 BASIC BASE64 HEX HEX_DISCRETE"},
+    {"spark.sql.collation.allowInMapKeys", kLive, kBoolean, "false"},
+    {"spark.sql.function.concatBinaryAsString", kLive, kBoolean, "false"},
+    {"spark.sql.function.eltOutputAsString", kLive, kBoolean, "false"},
+    {"spark.sql.legacy.codingErrorAction", kLive, kBoolean, "false"},
+    {"spark.sql.legacy.javaCharsets", kLive, kBoolean, "false"},
+    {"spark.sql.legacy.percentileDiscCalculation", kLive, kBoolean, "false"},
     {"spark.sql.ansi.enabled", kLive, kBoolean, "false"},
 
     // Those that only turn an error of Spark's into an answer. Sandur fails on such an input, and names them.
@@ -136,10 +143,12 @@ constexpr auto kSettings = std::to_array<Setting>({
     fixed("spark.sql.catalog.spark_catalog.defaultDatabase", "default"),
     fixed("spark.sql.charAsVarchar", "false"),
     fixed("spark.sql.chunkBase64String.enabled", "true"),
+    fixed("spark.sql.collation.schemaLevel.enabled", "false"),
+    fixed("spark.sql.icu.caseMappings.enabled", "true"),
+    fixed("spark.sql.legacy.collationAwareHashFunctions", "false"),
+    fixed("spark.sql.legacy.truncateForEmptyRegexSplit", "false"),
     fixed("spark.sql.decimalOperations.allowPrecisionLoss", "true"),
     fixed("spark.sql.defaultColumn.useNullsForMissingDefaultValues", "true"),
-    fixed("spark.sql.function.concatBinaryAsString", "false"),
-    fixed("spark.sql.function.eltOutputAsString", "false"),
     fixed("spark.sql.groupByAliases", "true"),
     fixed("spark.sql.groupByOrdinal", "true"),
     fixed("spark.sql.json.enablePartialResults", "true"),
@@ -170,7 +179,6 @@ constexpr auto kSettings = std::to_array<Setting>({
     fixed("spark.sql.legacy.parseNullPartitionSpecAsStringLiteral", "false"),
     fixed("spark.sql.legacy.parser.havingWithoutGroupByAsWhere", "false"),
     fixed("spark.sql.legacy.pathOptionBehavior.enabled", "false"),
-    fixed("spark.sql.legacy.percentileDiscCalculation", "false"),
     fixed("spark.sql.legacy.setopsPrecedence.enabled", "false"),
     fixed("spark.sql.legacy.sizeOfNull", "true"),
     fixed("spark.sql.legacy.statisticalAggregate", "false"),

@@ -102,26 +102,6 @@ ExprPtr resolveCollect(FunctionCall& call) {
   return operation(Op::kCoalesce, {items, literal(Value::ofItems({}), type)}, type);
 }
 
-// The value, the separator, and from WITHIN GROUP the key to sort by and whether it ascends.
-ExprPtr resolveListagg(FunctionCall& call) {
-  if (call.type(0).is(kBinary)) call.unsupported("of binary values");
-  const Value separator = call.size() > 1 ? call.constant(1) : Value{};
-  const ExprPtr text = castTo(call.context, call.args[0], Type::of(kString));
-  ExprPtr items;
-  if (call.size() > 2) {
-    const ExprPtr pairs = call.call(
-        "collect_list",
-        {call.call("named_struct", {stringLiteral("key"), call.args[2], stringLiteral("text"), text})});
-    items = call.call("[]", {call.call("sort_array", {pairs, call.args[3]}), stringLiteral("text")});
-  } else {
-    items = call.call("collect_list", {text});
-  }
-  const ExprPtr joined = call.call(
-      "array_join", {items, separator.isNull() ? stringLiteral("") : literal(separator, text->type)});
-  return caseWhen(call.call(">", {call.call("size", {call.call("array_compact", {items})}), intLiteral(0)}),
-                  joined);
-}
-
 constexpr Definition kAggregates[] = {
     {"count", "any... -> bigint", resolveCount},
     {"count_if", "boolean -> bigint",
@@ -134,14 +114,11 @@ constexpr Definition kAggregates[] = {
     {"min_by max_by", "any, any -> $1", resolveBest},
     {"first first_value last last_value any_value", "any, boolean? -> $1", resolveEnd},
     {"collect_list array_agg collect_set", "any", resolveCollect},
-    {"listagg string_agg", "any, string?", resolveListagg},
-    {"_ordered_listagg", "any, string, any, boolean", resolveListagg},
     {"bool_and every", "boolean -> boolean", Op::kAllTrue},
     {"bool_or any some", "boolean -> boolean", Op::kAnyTrue},
     {"bit_and", "integral -> $1", Op::kBitAndOfRows},
     {"bit_or", "integral -> $1", Op::kBitOrOfRows},
     {"bit_xor", "integral -> $1", Op::kBitXorOfRows},
-    {"mode", "any -> $1", Op::kMode},
 };
 
 int64_t positiveConstant(const FunctionCall& call, size_t index) {

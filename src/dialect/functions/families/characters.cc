@@ -24,11 +24,9 @@ Value translateKernel(Row& r) {
 }
 
 Value initialCapitals(Row& r) {
-  std::string text;
-  for (const char32_t c : toCodePoints(lowerCase(r.text(0)))) {
-    appendCodePoint(text, (text.empty() || text.back() == ' ') && c <= 0xffff ? titleCase(c) : c);
-  }
-  return valueOf(std::move(text));
+  std::vector<std::string> words = split(r.text(0), ' ');
+  for (std::string& word : words) word = capitalized(word);
+  return valueOf(join(words, " "));
 }
 
 Value editDistance(Row& r) {
@@ -59,6 +57,16 @@ Value soundexKernel(Row& r) {
   }
   result.resize(4, '0');
   return valueOf(std::move(result));
+}
+
+ExprPtr resolveMask(FunctionCall& call) {
+  for (size_t i = 1; i < call.size(); ++i) {
+    const Value mask = call.constant(i);
+    if (!mask.isNull() && (characterCount(mask.asString()) != 1 || mask.asString().size() == 4))
+      call.mismatch("DATATYPE_MISMATCH.INPUT_SIZE_NOT_ONE"_class,
+                    fmt::format("argument {} must be one character", i + 1));
+  }
+  return call.kernel(call.result);
 }
 
 Value maskKernel(Row& r) {
@@ -106,7 +114,8 @@ constexpr Definition kCharacters[] = {
     {"char chr", "bigint -> string", resolveCharacter},
     {"levenshtein", "string, string, int? -> int", editDistance},
     {"soundex", "string -> string", soundexKernel},
-    {"mask", "string, string?, string?, string?, string? -> string", maskKernel, kTakesNulls},
+    {"mask", "=string, =string?, =string?, =string?, =string? -> string", resolveMask, maskKernel,
+     kTakesNulls},
     {"luhn_check", "string -> boolean", luhnCheck},
 };
 

@@ -12,6 +12,9 @@ Value checkedMap(Value::Items entries, const Row& row);
 // Throws if an array of so many elements would be too large.
 void checkElementCount(Int128 count);
 
+// Of the part that split_part() gives, from 0; `parts` or more if there is none. Throws for the number 0.
+size_t partIndex(int64_t number, size_t parts);
+
 bool holdsItem(const Value::Items& items, const Value& item);
 
 // size(), which is -1 for NULL. The operation `size` gives a number of the type `counted`.

@@ -125,10 +125,31 @@ Value tryToNumber(Row& row) { return valueOf(row.prepared<NumberTemplate>(1).par
 Value toNumber(Row& row) {
   Value number = tryToNumber(row);
   if (number.isNull()) {
-    fail(ErrorCode::kBadValue, "'{}' does not match the number format '{}'; try_to_number gives NULL instead",
-         row.text(0), row.text(1));
+    fail(ErrorCode::kBadValue, "INVALID_FORMAT.MISMATCH_INPUT"_class,
+         "'{}' does not match the number format '{}'; try_to_number gives NULL instead", row.text(0),
+         row.text(1));
   }
   return number;
+}
+
+ExprPtr resolveBinaryToText(FunctionCall& call) {
+  const Value written = call.constant(1, "NON_FOLDABLE_ARGUMENT"_class);
+  if (written.isNull()) call.mismatch("INVALID_PARAMETER_VALUE.NULL"_class, "the format must not be NULL");
+  const std::string format = toLower(trim(written.asString()));
+  if (format == "base64" || format == "hex") return call.call(format, {call.args[0]});
+  if (format != "utf-8")
+    call.mismatch("INVALID_PARAMETER_VALUE.BINARY_FORMAT"_class,
+                  "the format must be 'base64', 'hex' or 'utf-8'");
+  return call.call("decode", call.args);
+}
+
+ExprPtr resolveToText(FunctionCall& call) {
+  const Type& type = call.type(0);
+  if (isDatetime(type) || type.is(kTime)) return call.call("date_format", call.args);
+  if (type.is(kBinary)) return resolveBinaryToText(call);
+  if (!fitSignature(call, "decimal, string", true))
+    call.mismatch("it takes a number, a date, a time or binary");
+  return resolveTemplate(call);
 }
 
 constexpr Definition kFormatting[] = {
@@ -136,7 +157,7 @@ constexpr Definition kFormatting[] = {
     {"format_string printf", "string, any... -> string", formatString, kTakesNulls},
     {"to_number", "string, string", resolveTemplate, toNumber},
     {"try_to_number", "string, string", resolveTemplate, tryToNumber},
-    {"to_char to_varchar", "decimal, string", resolveTemplate,
+    {"to_char to_varchar", "any, string", resolveToText,
      [](Row& r) { return valueOf(r.prepared<NumberTemplate>(1).format({r.unscaled(0), r.type(0).scale})); }},
 };
 

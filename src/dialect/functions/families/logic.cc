@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "dialect/collation_keys.h"
 #include "dialect/functions/definition.h"
 
 namespace sandur::dialect {
@@ -207,6 +208,7 @@ void coerceForComparison(const FunctionContext& context, ExprPtr& left, ExprPtr&
 }
 
 ExprPtr orderingKey(const FunctionContext& context, ExprPtr expr) {
+  expr = collationKey(std::move(expr));
   if (!expr->type.isNested()) return expr;
   return kernelCall(context, "_ordering_key", {std::move(expr)}, Type::of(kBinary));
 }

@@ -1,8 +1,10 @@
 // Maps, structs and subscripts.
 #include <algorithm>
+#include <list>
 #include <map>
 
 #include "dialect/functions/families/collections.h"
+#include "dialect/functions/values/collator.h"
 #include "dialect/functions/values/value_format.h"
 
 namespace sandur::dialect {
@@ -134,11 +136,16 @@ Family mapFamily() { return kMaps; }
 
 Value checkedMap(Value::Items entries, const Row& row) {
   std::map<std::reference_wrapper<const Value>, size_t, std::less<Value>> places;
+  const Type& keyType = row.resultType().key();
+  const bool collated = holdsCollation(keyType);
+  std::list<Value> collationKeys;
   size_t kept = 0;
   for (size_t i = 0; i < entries.size(); i += 2) {
     if (entries[i].isNull()) fail(ErrorCode::kBadValue, "a map's key cannot be NULL");
     if (kept != i) std::swap_ranges(&entries[i], &entries[i] + 2, &entries[kept]);
-    const auto [first, isNew] = places.emplace(entries[kept], kept);
+    const Value& key =
+        collated ? collationKeys.emplace_back(collationKeyOf(entries[kept], keyType)) : entries[kept];
+    const auto [first, isNew] = places.emplace(key, kept);
     if (isNew) {
       kept += 2;
     } else if (row.modes().mapKeyDedupPolicy == "last_win") {

@@ -56,8 +56,9 @@ Value checkedLikePattern(Row& r) {
   for (size_t at = pattern.find(escape); at != std::string_view::npos; at = pattern.find(escape, at + 2)) {
     const std::string_view next = pattern.substr(at + 1, 1);
     if (next != "_" && next != "%" && next != r.text(1)) {
-      fail(ErrorCode::kBadValue, "in the pattern '{}', the escape {} must stand before _, % or itself",
-           pattern, escape);
+      fail(ErrorCode::kBadValue,
+           next.empty() ? "INVALID_FORMAT.ESC_AT_THE_END"_class : "INVALID_FORMAT.ESC_IN_THE_MIDDLE"_class,
+           "in the pattern '{}', the escape {} must stand before _, % or itself", pattern, escape);
     }
   }
   return valueOf(pattern);
@@ -73,10 +74,16 @@ JavaRegex& searchOf(Row& r) {
 // Java counts positions in UTF-16 units.
 int64_t utf16Length(std::string_view text) { return characterCount(text) + surrogatePairs(text); }
 
+ExprPtr resolveReplaceMatches(FunctionCall& call) {
+  if (const Value position = call.size() > 3 ? call.constant(3) : Value{};
+      !position.isNull() && position.asInt() < 1)
+    call.mismatch("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE"_class, "the position must be positive");
+  return call.kernel(call.result);
+}
+
 Value replaceMatches(Row& r) {
   const std::string_view text = r.text(0);
   const int64_t skipped = r.integerOr(3, 1) - 1;
-  if (skipped < 0) fail(ErrorCode::kBadValue, "the position of regexp_replace must be positive");
   if (skipped > 0 && skipped >= utf16Length(text)) return valueOf(text);
   size_t start = 0;
   for (int64_t units = 0; units < skipped; start += characterOffset(text.substr(start), 1)) {
@@ -102,7 +109,10 @@ Value countMatches(Row& r) {
 std::vector<std::string_view> splitByArgument(Row& r, std::string_view text, size_t argument, int64_t limit) {
   if (text.empty() || !r.text(argument).empty()) return r.prepared<JavaRegex>(argument).split(text, limit);
   std::vector<std::string_view> characters = charactersOf(text);
-  if (limit > 0 && limit < characters.size()) characters.resize(limit);
+  if (limit > 0 && limit < characters.size()) {
+    characters.resize(limit);
+    characters.back() = text.substr(characters.back().data() - text.data());
+  }
   return characters;
 }
 
@@ -142,7 +152,7 @@ constexpr Definition kPatterns[] = {
     {"_like_pattern", "string, string -> string", checkedLikePattern},
     {"rlike regexp regexp_like", "string, string -> boolean",
      [](Row& r) { return valueOf(searchOf(r).next()); }},
-    {"regexp_replace", "string, string, string, int? -> string", replaceMatches},
+    {"regexp_replace", "string, string, string, int? -> string", resolveReplaceMatches, replaceMatches},
     {"regexp_extract", "string, string, int? -> string",
      [](Row& r) {
        JavaRegex& regex = searchOf(r);

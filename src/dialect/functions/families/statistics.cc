@@ -88,10 +88,13 @@ Value kurtosis(Row& row) {
 Value correlation(Row& row) {
   const auto m = stateAt<PairMoments>(row);
   const double scale = std::sqrt(m.squaresX * m.squaresY);
+  if (row.modes().ansi && m.count > 1 && scale == 0)
+    fail("DIVIDE_BY_ZERO"_class,
+         "corr divides by zero where one side is constant; with spark.sql.ansi.enabled off it gives NULL");
   return valueIf(m.count > 1 && scale != 0, m.products / scale);
 }
 
-// Spark 3.5 gives NULL when the first argument is constant and 1 when the second is, unlike the standard.
+// Spark gives NULL when the first argument is constant and 1 when the second is, unlike the standard.
 Value determination(Row& row) {
   const auto m = stateAt<PairMoments>(row);
   const double r = m.products / std::sqrt(m.squaresX * m.squaresY);
@@ -110,8 +113,10 @@ std::vector<double> fractionsAt(const FunctionCall& call, size_t index) {
   std::vector<double> fractions;
   for (const Value& item :
        call.type(index).is(kList) && !written.isNull() ? written.items() : Value::Items{written}) {
-    if (item.isNull() || !(item.asDouble() >= 0 && item.asDouble() <= 1))
-      call.mismatch("a percentage must be from 0 to 1");
+    if (item.isNull())
+      call.mismatch("DATATYPE_MISMATCH.UNEXPECTED_NULL"_class, "a percentage must not be NULL");
+    if (!(item.asDouble() >= 0 && item.asDouble() <= 1))
+      call.mismatch("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE"_class, "a percentage must be from 0 to 1");
     fractions.push_back(item.asDouble());
   }
   return fractions;
@@ -146,14 +151,17 @@ ExprPtr resolvePercentile(FunctionCall& call) {
   const Type type = call.type(0).is(kYearMonthInterval) ? Type::interval(kYear, kMonth)
                     : call.type(0).is(kDayTimeInterval) ? Type::interval(kDay, kSecond)
                                                         : Type::of(kDouble);
-  return quantilesOf(call, {call.name == "percentile_disc" ? kDiscrete : kContinuous, descending},
+  const auto discrete = call.context.modes.legacyPercentileDisc ? kLowerNeighbour : kDiscrete;
+  return quantilesOf(call, {call.name == "percentile_disc" ? discrete : kContinuous, descending},
                      call.size() == 3 && !descending ? call.args[2] : intLiteral(1), type);
 }
 
 ExprPtr resolveApproximatePercentile(FunctionCall& call) {
   const Value accuracy = call.size() > 2 ? call.constant(2) : valueOf(10'000);
   if (accuracy <= valueOf(0) || accuracy > valueOf(INT32_MAX))
-    call.mismatch("the accuracy must be a positive int");
+    call.mismatch(accuracy.isNull() ? "DATATYPE_MISMATCH.UNEXPECTED_NULL"_class
+                                    : "DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE"_class,
+                  "the accuracy must be a positive int");
   return quantilesOf(call, {.method = QuantileRequest::Method::kApproximate, .accuracy = accuracy.asInt()},
                      intLiteral(1), Type(call.type(0)));
 }

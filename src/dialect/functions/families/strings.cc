@@ -1,7 +1,7 @@
 // Functions that measure, cut, join and search strings, and binary where Spark has them for both.
 #include <algorithm>
 
-#include "dialect/functions/definition.h"
+#include "dialect/functions/families/collections.h"
 #include "dialect/functions/values/unicode.h"
 
 namespace sandur::dialect {
@@ -96,8 +96,8 @@ ExprPtr resolveConcat(FunctionCall& call) {
     return call.call("flatten", {call.call("array", call.args)});
   if (!all([](const Type& type) { return !type.isNested(); }))
     call.mismatch("it takes strings, binary or arrays");
-  const Type type =
-      Type::of(all([](const Type& t) { return t.is(kBinary) || t.is(kFixed); }) ? kBinary : kString);
+  const bool binary = all([](const Type& type) { return type.is(kBinary) || type.is(kFixed); });
+  const Type type = Type::of(binary && !call.context.modes.concatsBinaryAsString ? kBinary : kString);
   for (size_t i = 0; i < call.size(); ++i) call.cast(i, type);
   return call.size() > 8 ? call.kernel(type) : call.apply(Op::kConcat, type);
 }
@@ -153,15 +153,13 @@ Value substringIndex(Row& r) {
 Value splitPart(Row& r) {
   std::string_view rest = r.text(0);
   const std::string_view mark = r.text(1);
-  if (r.integer(2) == 0)
-    fail(ErrorCode::kBadValue, "split_part counts from 1, or back from -1; there is no part 0");
   std::vector<std::string_view> parts;
   for (size_t at = 0; !mark.empty() && (at = rest.find(mark)) != kNowhere;
        rest.remove_prefix(at + mark.size())) {
     parts.push_back(rest.substr(0, at));
   }
   parts.push_back(rest);
-  const size_t index = r.integer(2) > 0 ? r.integer(2) - 1 : parts.size() + r.integer(2);
+  const size_t index = partIndex(r.integer(2), parts.size());
   return valueOf(index < parts.size() ? parts[index] : "");
 }
 
@@ -179,16 +177,27 @@ Value findInSet(Row& r) {
 }
 
 ExprPtr resolveElt(FunctionCall& call) {
-  const bool binary = std::all_of(call.args.begin() + 1, call.args.end(),
+  const bool binary = !call.context.modes.eltGivesString &&
+                      std::all_of(call.args.begin() + 1, call.args.end(),
                                   [](const ExprPtr& arg) { return arg->type.is(kBinary); });
   for (size_t i = 1; i < call.size(); ++i) call.cast(i, Type::of(binary ? kBinary : kString));
-  return compose(call.args, [](Operands x) {
+  return compose(call.args, [&](Operands x) {
     std::vector<ExprPtr> branches;
     for (size_t i = 1; i < x.size(); ++i)
       branches.insert(branches.end(), {testOf(Op::kEqual, {x[0], wholeNumber(i)}), x[i]});
+    if (call.ansi())
+      branches.push_back(kernelCall(call.context, call.name, {x[0], wholeNumber(x.size() - 1)}, x[1]->type));
     return operation(Op::kCase, std::move(branches), x[1]->type);
   });
 }
+
+Value refuseEltIndex(Row& r) {
+  fail("INVALID_ARRAY_INDEX"_class,
+       "elt has no value {}, only 1 to {}; with spark.sql.ansi.enabled off it gives NULL", r.integer(0),
+       r.integer(1));
+}
+
+Value quotedKernel(Row& r) { return valueOf(fmt::format("'{}'", join(split(r.text(0), '\''), "\\'"))); }
 
 constexpr Definition kStrings[] = {
     {"length len char_length character_length", "string -> int", Op::kLength},
@@ -236,11 +245,18 @@ constexpr Definition kStrings[] = {
     {"instr", "string, string -> int", Op::kPosition},
     {"locate position", "string, string, int? -> int", locateKernel, kTakesNulls},
     {"find_in_set", "string, string -> int", findInSet},
-    {"elt", "int, string|binary, string|binary...", resolveElt},
+    {"elt", "int, string|binary, string|binary...", resolveElt, refuseEltIndex},
+    {"quote", "string -> string", quotedKernel},
 };
 
 }  // namespace
 
 Family stringFamily() { return kStrings; }
+
+size_t partIndex(int64_t number, size_t parts) {
+  if (number == 0)
+    fail("INVALID_INDEX_OF_ZERO"_class, "split_part counts from 1, or back from -1; there is no part 0");
+  return number > 0 ? number - 1 : parts + number;
+}
 
 }  // namespace sandur::dialect

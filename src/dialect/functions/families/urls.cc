@@ -7,6 +7,7 @@
 #include "base/percent.h"
 #include "base/strings.h"
 #include "dialect/functions/definition.h"
+#include "dialect/functions/values/charset.h"
 #include "dialect/functions/values/java_regex.h"
 #include "dialect/functions/values/unicode.h"
 
@@ -31,15 +32,18 @@ Value urlEncode(Row& row) {
   return valueOf(std::move(out));
 }
 
+template <bool kTries>
 Value urlDecode(Row& row) {
   const std::string_view text = row.text(0);
   for (size_t at = 0; (at = text.find('%', at)) != kAbsent; ++at) {
-    if (!startsWithPercentEscape(text.substr(at)))
-      fail(ErrorCode::kBadValue, "url_decode: '{}' has a % without two hexadecimal digits after it", text);
+    if (startsWithPercentEscape(text.substr(at))) continue;
+    if (kTries) return {};
+    fail(ErrorCode::kBadValue, "CANNOT_DECODE_URL"_class,
+         "'{}' has a % without two hexadecimal digits after it; try_url_decode gives NULL instead", text);
   }
   std::string spaced(text);
   std::ranges::replace(spaced, '+', ' ');
-  return valueOf(decodeText(percentDecode(spaced), "UTF-8"));
+  return valueOf(repairedUtf8(percentDecode(spaced)));
 }
 
 // Whether a part has only unreserved characters, escapes, visible characters beyond ASCII, and these marks.
@@ -131,12 +135,18 @@ struct QueryKey : JavaRegex {
   explicit QueryKey(std::string_view key) : JavaRegex(fmt::format("(&|^){}=([^&]*)", key)) {}
 };
 
+template <bool kTries>
 Value parseUrl(Row& row) {
-  Url url;
-  if (!url.read(row.text(0))) return {};
   const std::string_view part = row.text(1);
+  if (row.size() == 3 && part != "QUERY") return {};
+  Url url;
+  if (!url.read(row.text(0))) {
+    if (kTries || !row.modes().ansi) return {};
+    fail(ErrorCode::kBadValue, "INVALID_URL"_class, "'{}' is not a URL; try_parse_url gives NULL instead",
+         row.text(0));
+  }
   if (row.size() == 3) {
-    if (part != "QUERY" || !url.query) return {};
+    if (!url.query) return {};
     QueryKey& key = row.prepared<QueryKey>(2);
     key.search(*url.query);
     return key.next() ? valueOf(key.group(2)) : Value{};
@@ -154,8 +164,10 @@ Value parseUrl(Row& row) {
 
 constexpr Definition kUrls[] = {
     {"url_encode", "string -> string", urlEncode},
-    {"url_decode", "string -> string", urlDecode},
-    {"parse_url", "string, string, string? -> string", parseUrl},
+    {"url_decode", "string -> string", urlDecode<false>},
+    {"try_url_decode", "string -> string", urlDecode<true>},
+    {"parse_url", "string, string, string? -> string", parseUrl<false>},
+    {"try_parse_url", "string, string, string? -> string", parseUrl<true>},
 };
 
 }  // namespace

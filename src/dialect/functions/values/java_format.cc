@@ -198,8 +198,11 @@ std::string javaFormat(std::string_view format, const std::vector<FormatArgument
       c.allow("-", false);
     } else {
       if (!c.has('<')) position = c.index ? *c.index : ++ordinary;
-      c.require(c.index != 0,
-                "counts from 0, not 1; Sandur does not act on spark.sql.legacy.allowZeroIndexInFormatString");
+      if (c.index == 0)
+        fail(ErrorCode::kBadValue, "INVALID_PARAMETER_VALUE.ZERO_INDEX"_class,
+             "the format {} counts from 0, not 1; Sandur does not act on "
+             "spark.sql.legacy.allowZeroIndexInFormatString",
+             c.written);
       c.require(position > 0 && position <= std::ssize(arguments), "has no argument");
       text = converted(c, arguments[position - 1]);
     }

@@ -31,7 +31,8 @@ JavaRegex::JavaRegex(std::string_view pattern) : matcher_(std::make_unique<Match
   matcher_->icu->setTimeLimit(kMatchStepLimit, status);
   matcher_->icu->setStackLimit(kMatchStackBytes, status);
   if (U_FAILURE(status))
-    fail(ErrorCode::kBadValue, "'{}' is not a valid regular expression ({})", pattern, u_errorName(status));
+    fail(ErrorCode::kBadValue, "INVALID_PARAMETER_VALUE.PATTERN"_class,
+         "'{}' is not a valid regular expression ({})", pattern, u_errorName(status));
   search("");
   matchesNothing_ = find() && pattern.find_first_of("^$") == std::string_view::npos;
 }
@@ -76,7 +77,8 @@ std::optional<std::string_view> JavaRegex::group(int64_t index) const {
   const int64_t start = matcher_->icu->start64(static_cast<int32_t>(index), status);
   const int64_t end = matcher_->icu->end64(static_cast<int32_t>(index), status);
   if (U_FAILURE(status))
-    fail(ErrorCode::kBadValue, "the regular expression has no group {}; 0 is the whole match", index);
+    fail(ErrorCode::kBadValue, "INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX"_class,
+         "the regular expression has no group {}; 0 is the whole match", index);
   return start < 0 ? std::nullopt : std::optional(text_.substr(start, end - start));
 }
 
@@ -107,8 +109,8 @@ void JavaRegex::appendReplacement(std::string& out, std::string_view replacement
       status = U_ILLEGAL_ARGUMENT_ERROR;
     }
     if (U_FAILURE(status))
-      fail(ErrorCode::kBadValue, "the replacement '{}' has a stray {}; put a backslash before it",
-           replacement, c);
+      fail(ErrorCode::kBadValue, "INVALID_REGEXP_REPLACE"_class,
+           "the replacement '{}' has a stray {}; put a backslash before it", replacement, c);
     out += group(index).value_or("");
   }
 }

@@ -76,7 +76,14 @@ NumberTemplate::NumberTemplate(std::string_view text) {
   if (!rest.empty() || precision == 0 || precision > kMaxDecimalDigits ||
       (signBefore_ != 0 && signBefore_ == signAfter_) ||
       std::ranges::count(groups_, 0, &DigitGroup::size) > 0) {
-    fail(ErrorCode::kAnalysis,
+    const ErrorClass fault = text.empty()     ? "INVALID_FORMAT.EMPTY"_class
+                             : !rest.empty()  ? "INVALID_FORMAT.UNEXPECTED_TOKEN"_class
+                             : precision == 0 ? "INVALID_FORMAT.WRONG_NUM_DIGIT"_class
+                             : std::ranges::count(groups_, 0, &DigitGroup::size) > 0
+                                 ? "INVALID_FORMAT.CONT_THOUSANDS_SEPS"_class
+                             : precision > kMaxDecimalDigits ? "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION"_class
+                                                             : "INVALID_FORMAT.WRONG_NUM_TOKEN"_class;
+    fail(ErrorCode::kAnalysis, fault,
          "'{}' is not a number format; one reads [S|MI] [$] 9,999 [.99] [S|MI|PR], with 1 to 38 digits",
          text);
   }

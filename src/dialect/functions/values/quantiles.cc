@@ -109,6 +109,8 @@ std::vector<double> exactQuantiles(const Observations& observations, const Quant
 
   const int64_t last = count - 1;
   const auto positionOf = [&](double fraction) {
+    if (request.method == QuantileRequest::Method::kLowerNeighbour)
+      return std::floor(static_cast<double>(last) * fraction);
     return request.method == QuantileRequest::Method::kDiscrete
                ? std::ceil(static_cast<double>(count) * fraction) - 1
                : static_cast<double>(last) * fraction;

@@ -26,7 +26,12 @@ class Observations {
 // What a percentile function asks of a group's values. It travels as text, in the last argument of
 // sandur_quantiles(value, frequency, request).
 struct QuantileRequest {
-  enum class Method : uint8_t { kContinuous, kDiscrete, kApproximate };
+  enum class Method : uint8_t {
+    kContinuous,
+    kDiscrete,
+    kApproximate,
+    kLowerNeighbour,  // the first of the two values between which kContinuous lies
+  };
 
   Method method = Method::kContinuous;
   bool descending = false;

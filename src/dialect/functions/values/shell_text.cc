@@ -5,32 +5,35 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "base/utf8.h"
+#include "dialect/functions/values/binary_text.h"
 #include "dialect/functions/values/interval_text.h"
 #include "dialect/functions/values/value_format.h"
 
 namespace sandur::dialect {
 namespace {
 
-std::string shellItemText(const Value& value, const Type& type, const TimeZone& zone) {
+std::string shellItemText(const Value& value, const Type& type, const TimeZone& zone,
+                          const sql::Modes& modes) {
   if (value.isNull()) return "null";
-  return type.is(TypeKind::kString) ? '"' + value.asString() + '"' : shellText(value, type, zone);
+  return type.is(TypeKind::kString) ? '"' + value.asString() + '"' : shellText(value, type, zone, modes);
 }
 
-std::string shellNestedText(const Value::Items& items, const Type& type, const TimeZone& zone) {
+std::string shellNestedText(const Value::Items& items, const Type& type, const TimeZone& zone,
+                            const sql::Modes& modes) {
   std::vector<std::string> parts;
   if (type.is(TypeKind::kList)) {
-    for (const Value& item : items) parts.push_back(shellItemText(item, type.element(), zone));
+    for (const Value& item : items) parts.push_back(shellItemText(item, type.element(), zone, modes));
     return '[' + join(parts, ",") + ']';
   }
   if (type.is(TypeKind::kMap)) {
     for (size_t i = 0; i < items.size(); i += 2)
-      parts.push_back(shellItemText(items[i], type.key(), zone) + ':' +
-                      shellItemText(items[i + 1], type.value(), zone));
+      parts.push_back(shellItemText(items[i], type.key(), zone, modes) + ':' +
+                      shellItemText(items[i + 1], type.value(), zone, modes));
     std::ranges::sort(parts);
   } else {
     for (size_t i = 0; i < items.size(); ++i)
-      parts.push_back('"' + type.fields[i].name + "\":" + shellItemText(items[i], type.fields[i].type, zone));
+      parts.push_back('"' + type.fields[i].name +
+                      "\":" + shellItemText(items[i], type.fields[i].type, zone, modes));
   }
   return '{' + join(parts, ",") + '}';
 }
@@ -49,10 +52,10 @@ std::string shellIntervalText(int64_t amount, const Type& type) {
 
 }  // namespace
 
-std::string shellText(const Value& value, const Type& type, const TimeZone& zone) {
+std::string shellText(const Value& value, const Type& type, const TimeZone& zone, const sql::Modes& modes) {
   using enum TypeKind;
-  if (type.isNested()) return shellNestedText(value.items(), type, zone);
-  if (type.is(kBinary) || type.is(kFixed)) return replaceInvalidUtf8(value.asString());
+  if (type.isNested()) return shellNestedText(value.items(), type, zone, modes);
+  if (type.is(kBinary) || type.is(kFixed)) return binaryText(value.asString(), modes, "utf8");
   if (type.is(kYearMonthInterval) || type.is(kDayTimeInterval)) return shellIntervalText(value.asInt(), type);
   return valueToText(value, type, zone, TextStyle::kDisplay);
 }

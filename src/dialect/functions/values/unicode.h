@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-// What Java does with text beyond base/utf8.h: the cases of letters, and other character sets.
+// What Java does with text beyond base/utf8.h: the cases of letters.
 #include "base/strings.h"
 #include "base/utf8.h"
 
@@ -12,11 +12,8 @@ namespace sandur::dialect {
 
 std::string upperCase(std::string_view text);
 std::string lowerCase(std::string_view text);
-char32_t titleCase(char32_t codePoint);
-
-// Between UTF-8 and one of the six character sets that every Java has. What does not convert is replaced.
-std::string encodeText(std::string_view text, std::string_view charset);
-std::string decodeText(std::string_view bytes, std::string_view charset);
+// The first character in title case, and the others in lower case.
+std::string capitalized(std::string_view word);
 
 // Throws kLimit for a string or an array that would be too large to build.
 void checkResultSize(int64_t bytes);

@@ -171,6 +171,10 @@ void writeMapping(JsonWriter& out, const std::vector<MappedField>& mapping) {
 }  // namespace
 
 std::string typeName(const Type& type) {
+  if (type.isCollated()) {
+    fail(ErrorCode::kUnsupported, "Iceberg has no collations, and so no type {}. Cast it to string.",
+         sqlTypeName(type));
+  }
   if (type.is(TypeKind::kDecimal)) return fmt::format("decimal({}, {})", type.precision, type.scale);
   if (type.is(TypeKind::kFixed)) return fmt::format("fixed[{}]", type.length);
   const auto* known = std::ranges::find(kTypeNames, type.kind, &NamedKind::second);

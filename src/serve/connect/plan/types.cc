@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sql/parser.h"
+#include "table/collation.h"
 #include "table/type_tree.h"
 
 namespace sandur::connect {
@@ -67,7 +68,12 @@ Type typeOfJson(const Json& json, int depth) {
   for (const Json& field : json.at("fields")) {
     fields.push_back(
         {.name = field.at("name"), .type = inner(field, "type"), .required = !field.value("nullable", true)});
-    readNotes(field.value("metadata", Json()).dump(), fields.back().doc, fields.back().metadata);
+    Json metadata = field.value("metadata", Json());
+    if (const std::string key(kCollationsKey); metadata.contains(key)) {
+      applyCollationEntries(metadata[key].get<Properties>(), fields.back());
+      metadata.erase(key);
+    }
+    readNotes(metadata.dump(), fields.back().doc, fields.back().metadata);
   }
   return Type::structOf(std::move(fields));
 }
@@ -90,6 +96,8 @@ void readNotes(std::string_view json, std::string& doc, std::string& metadata) {
 }
 
 Type typeOf(const Wire& type) {
+  if (const std::string& name = type.string().collation(); !name.empty() && name != kBinaryCollation)
+    return collatedString(parseCollation(name).name);
   for (const auto& [wire, kind] : kPlainKinds) {
     if (wire == type.kind_case()) return Type::of(kind);
   }
@@ -120,6 +128,7 @@ Type typeOf(const Wire& type) {
 }
 
 void describeType(const Type& type, Wire& described) {
+  if (type.isCollated()) return described.mutable_string()->set_collation(type.collation);
   for (const auto& [wire, kind] : kPlainKinds) {
     if (kind != type.kind) continue;
     Wire::GetReflection()->MutableMessage(&described, Wire::GetDescriptor()->FindFieldByNumber(wire));
