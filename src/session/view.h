@@ -12,6 +12,7 @@
 
 #include "dialect/plan.h"
 #include "sql/statement.h"
+#include "table/collation.h"
 
 namespace sandur::session {
 
@@ -52,6 +53,10 @@ struct View {
   std::string root;       // of the lakehouse that holds it
   std::string lakehouse;  // the name of the default lakehouse when it was made, unless that is the same
 
+  std::string collation() const { return propertyOr(settings, kDefaultCollationKey, ""); }
+  void setCollation(const std::string& name) {
+    if (!name.empty()) settings[kDefaultCollationKey] = name;
+  }
   bool isStored() const { return !root.empty(); }
   // Whether its columns may have other types by now than `fields` say.
   bool evolves() const { return schemaMode >= sql::ViewSchemaMode::kTypeEvolution; }

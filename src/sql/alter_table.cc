@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "sql/column_definition.h"
 #include "sql/grammar.h"
+#include "table/collation.h"
 
 namespace sandur::sql {
 namespace {
@@ -217,6 +218,7 @@ TableChange readTableChange(Cursor& in) {
     return RenameColumn{std::move(column), in.identifier()};
   }
 
+  if (in.accept("DEFAULT COLLATION")) return SetProperties{{{kDefaultCollationKey, readCollation(in)}}};
   if (in.accept("SET TBLPROPERTIES")) return SetProperties{readProperties(in)};
   if (in.accept("UNSET TBLPROPERTIES")) {
     const bool ifExists = in.accept("IF EXISTS");

@@ -87,6 +87,17 @@ std::string declaredTypeOf(const Type& declared) {
 
 std::string readCollation(Cursor& in) { return parseCollation(join(in.name("a collation"), ".")).name; }
 
+void applyDefaultCollation(std::string_view collation, const ColumnRule& rule, Field& column) {
+  if (column.type.isNested() || rule.declaredType.empty())
+    column.type = withDefaultCollation(std::move(column.type), collation);
+}
+
+void refuseSchemaCollation(const Cursor& in) {
+  if (!in.at("DEFAULT COLLATION")) return;
+  failAt("UNSUPPORTED_FEATURE.SCHEMA_LEVEL_COLLATIONS"_class, in.position(),
+         "A schema has no DEFAULT COLLATION. Give one to each table or view");
+}
+
 bool tryFieldOption(Cursor& in, Field& field) {
   if (in.accept("NOT")) {
     in.expect("NULL");

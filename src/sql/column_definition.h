@@ -20,6 +20,11 @@ inline std::string declaredTypeOf(std::string_view text) { return declaredTypeOf
 // What follows COLLATE or DEFAULT COLLATION, as parseCollation() names it.
 std::string readCollation(Cursor& in);
 
+// Gives the table's default to the strings of a column that is no char(n) or varchar(n).
+void applyDefaultCollation(std::string_view collation, const ColumnRule& rule, Field& column);
+// Spark has it behind a flag.
+void refuseSchemaCollation(const Cursor& in);
+
 // NOT NULL or COMMENT.
 bool tryFieldOption(Cursor& in, Field& field);
 // What follows a column's name.

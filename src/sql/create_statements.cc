@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "sql/column_definition.h"
 #include "sql/grammar.h"
+#include "table/collation.h"
 
 namespace sandur::sql {
 namespace {
@@ -127,6 +128,13 @@ void readTableClauses(Cursor& in, CreateTable& table) {
       for (auto& [key, value] : readProperties(in)) table.properties[key] = std::move(value);
     } else if (in.accept("COMMENT")) {
       table.properties["comment"] = readString(in);
+    } else if (in.accept("DEFAULT COLLATION")) {
+      const std::string& collation = table.properties[kDefaultCollationKey] = readCollation(in);
+      for (Field& column : table.columns) {
+        const auto rule = table.rules.columns.find(column.name);
+        applyDefaultCollation(collation, rule == table.rules.columns.end() ? ColumnRule{} : rule->second,
+                              column);
+      }
     } else if (in.accept("LOCATION")) {
       table.location = readString(in);
     } else {
@@ -223,6 +231,7 @@ CreateNamespace readCreateNamespace(Cursor& in) {
     } else if (in.acceptAny({"WITH DBPROPERTIES", "WITH PROPERTIES"})) {
       create.properties.merge(readProperties(in));
     } else {
+      refuseSchemaCollation(in);
       return create;
     }
   }

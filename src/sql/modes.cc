@@ -10,7 +10,6 @@ constexpr std::pair<const char*, bool Modes::*> kModeFlags[] = {
     {"spark.sql.ansi.enforceReservedKeywords", &Modes::enforcesReservedKeywords},
     {"spark.sql.ansi.doubleQuotedIdentifiers", &Modes::doubleQuotedIdentifiers},
     {"spark.sql.caseSensitive", &Modes::caseSensitive},
-    {"spark.sql.collation.allowInMapKeys", &Modes::collatesMapKeys},
     {"spark.sql.decimalOperations.allowPrecisionLoss", &Modes::allowsPrecisionLoss},
     {"spark.sql.function.concatBinaryAsString", &Modes::concatsBinaryAsString},
     {"spark.sql.function.eltOutputAsString", &Modes::eltGivesString},

@@ -35,7 +35,6 @@ struct Modes {
   bool legacySetPrecedence = false;
   bool sizeOfNullIsMinusOne = true;
   bool legacyPercentileDisc = false;
-  bool collatesMapKeys = false;
 
   // These are in lower case.
   std::string binaryOutputStyle;  // empty unless it is set

@@ -259,6 +259,7 @@ struct CreateView {
   Properties options;         // with keys in lower case, the path among them
   std::vector<Field> schema;  // if the columns are given with types
   std::optional<ViewSchemaMode> schemaMode;
+  std::string collation;  // DEFAULT COLLATION
 };
 
 // It has a query, a new name, a mode, or properties to set or unset.

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "sql/column_definition.h"
 #include "sql/grammar.h"
 
 namespace sandur::sql {
@@ -177,6 +178,7 @@ AlterTable readTableComment(Cursor& in) {
 
 AlterNamespace readAlterNamespace(Cursor& in) {
   AlterNamespace alter{readTableName(in)};
+  refuseSchemaCollation(in);
   if (in.acceptAny({"SET DBPROPERTIES", "SET PROPERTIES"})) {
     alter.set = readProperties(in);
   } else if (in.acceptAny({"UNSET DBPROPERTIES", "UNSET PROPERTIES"})) {

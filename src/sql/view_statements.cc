@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "sql/column_definition.h"
 #include "sql/grammar.h"
 
 namespace sandur::sql {
@@ -95,6 +96,8 @@ void readViewClauses(Cursor& in, CreateView& view) {
   while (true) {
     if (in.accept("COMMENT")) {
       view.comment = readString(in);
+    } else if (in.accept("DEFAULT COLLATION")) {
+      view.collation = readCollation(in);
     } else if (isStored && in.accept("TBLPROPERTIES")) {
       view.properties = readProperties(in);
     } else if (isStored && in.at("WITH SCHEMA")) {

@@ -13,6 +13,9 @@ inline constexpr std::string_view kBinaryCollation = "UTF8_BINARY";
 // That of a string which is made of columns with different collations. It can be shown, but not compared.
 inline constexpr std::string_view kIndeterminateCollation = "null";
 
+// DEFAULT COLLATION, among the properties of a table and the settings of a view.
+inline constexpr char kDefaultCollationKey[] = "collation";
+
 // What the name of a collation says.
 struct Collation {
   enum class Kind { kBinary, kLowerCase, kIcu };

@@ -26,6 +26,7 @@ def examples(page, language):
         ("docs/writing.md", "SELECT id, count FROM stock ORDER BY id", [(2, 20), (3, 30), (8, 80)]),
         ("docs/tables.md", "SELECT id FROM survey.glaciers ORDER BY id", [(1,), (2,), (3,)]),
         ("docs/views.md", "SELECT count(*) FROM silver.measured_glaciers", [(3,)]),
+        ("docs/collations.md", "SELECT count(*) FROM wet WHERE city = 'BERGEN'", [(1,)]),
         ("docs/delta.md", "SELECT count(`field note`) FROM cores", [(0,)]),
         ("docs/changes.md", "SELECT count(*) FROM table_changes('stakes', 2)", [(3,)]),
         ("docs/upkeep.md", "SELECT glacier FROM trial ORDER BY 1", [("Baltoro",), ("Columbia",)]),

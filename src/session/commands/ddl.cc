@@ -1,13 +1,16 @@
 #include "session/commands/ddl.h"
 
 #include "base/error.h"
+#include "dialect/functions/types.h"
 #include "session/dml/rule_changes.h"
 #include "session/files/plain_alteration.h"
 #include "session/files/plain_tables.h"
 #include "session/names/table_names.h"
 #include "session/views/view_records.h"
 #include "session/views/views.h"
+#include "sql/column_definition.h"
 #include "table/catalog.h"
+#include "table/collation.h"
 
 namespace sandur::session {
 namespace {
@@ -27,6 +30,16 @@ void refuseIfShortcut(SessionState& session, const TableName& name) {
   const std::optional<TableEntry> entry = name.entry();
   if (entry && entry->format == session.tablesFormat().name() && !entry->folder.empty())
     refuseShortcut(session, entry->folder, name.toString());
+}
+
+std::vector<TableChange> underDefaultCollation(const Table& table, std::vector<TableChange> changes) {
+  const std::string collation = propertyOr(table.properties(), kDefaultCollationKey, "");
+  for (TableChange& change : changes) {
+    auto* add = std::get_if<AddColumn>(&change);
+    if (add != nullptr && !collation.empty() && dialect::holdsKind(add->field.type, TypeKind::kString))
+      sql::applyDefaultCollation(parseCollation(collation).name, add->rule, add->field);
+  }
+  return changes;
 }
 
 }  // namespace
@@ -79,14 +92,15 @@ Rows run(StatementContext& context, const sql::AlterTable& statement) {
   SessionState& session = context.session;
   const TableName name = tableNameOf(session, statement.table);
   const TablePtr table = name.load();
+  const std::vector<TableChange> changes = underDefaultCollation(*table, statement.changes);
   if (const PlainTable* plain = asPlain(*table)) {
-    alterPlainTable(context, *plain, statement.changes);
+    alterPlainTable(context, *plain, changes);
     return {};
   }
   if (table->format() == session.tablesFormat().name())
     refuseShortcut(session, table->folder(), name.toString());
   const std::unique_ptr<Write> write = table->begin({WriteKind::kDefine});
-  alterChecked(context, *write, statement.changes);
+  alterChecked(context, *write, changes);
   write->commit();
   return {};
 }

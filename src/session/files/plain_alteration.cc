@@ -65,7 +65,8 @@ struct PlainAlteration {
              rule.declaredType.empty() ? sqlTypeName(column.type) : rule.declaredType,
              alter.declaredType.empty() ? sqlTypeName(*alter.type) : alter.declaredType);
       }
-      column.type = *alter.type;
+      // TYPE STRING leaves a collation as it is.
+      if (!alter.type->is(TypeKind::kString) || !alter.type->collation.empty()) column.type = *alter.type;
     }
     if (alter.comment) column.doc = *alter.comment;
     if (alter.defaultValue) {

@@ -98,7 +98,6 @@ constexpr auto kSettings = std::to_array<Setting>({
 
     // Those of sql::Modes.
     {"spark.sql.binaryOutputStyle", kLive, kChoice, "", "UTF-8 UTF8 BASIC BASE64 HEX HEX_DISCRETE"},
-    {"spark.sql.collation.allowInMapKeys", kLive, kBoolean, "false"},
     {"spark.sql.function.concatBinaryAsString", kLive, kBoolean, "false"},
     {"spark.sql.function.eltOutputAsString", kLive, kBoolean, "false"},
     {"spark.sql.legacy.codingErrorAction", kLive, kBoolean, "false"},

@@ -35,6 +35,7 @@ void describeStoredView(Rows& rows, const TableName& name, const View& view) {
       {"Table", toLower(view.name)},
       {"Type", "VIEW"},
       {"Comment", view.comment},
+      {"Collation", view.collation()},
       {"View Text", view.text},
       {"View Original Text", view.text},
       {"View Schema Mode", schemaModeText(view)},
@@ -55,9 +56,10 @@ std::string createViewText(const TableName& name, const View& view) {
                       (field.doc.empty() ? "" : " COMMENT " + quotedText(field.doc)));
   // A list of columns would end the evolution of their names.
   const bool listsColumns = view.schemaMode != sql::ViewSchemaMode::kEvolution;
-  return fmt::format("CREATE VIEW {}{}\n{}{}WITH SCHEMA {}\nAS {}\n", sql::formatName(shown),
+  return fmt::format("CREATE VIEW {}{}\n{}{}{}WITH SCHEMA {}\nAS {}\n", sql::formatName(shown),
                      listsColumns ? fmt::format(" (\n  {})", join(columns, ",\n  ")) : "",
                      view.comment.empty() ? "" : "COMMENT " + quotedText(view.comment) + "\n",
+                     view.collation().empty() ? "" : "DEFAULT COLLATION " + view.collation() + "\n",
                      propertiesClause(view.properties), schemaModeText(view), view.text);
 }
 

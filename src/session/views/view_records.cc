@@ -70,7 +70,7 @@ auto ifViewsAreOpen(const Look& look) -> decltype(look()) {
 void writeViewQuery(JsonWriter& json, const View& view) {
   const bool hasMode = view.schemaMode != sql::ViewSchemaMode::kCompensation;
   json.key("format_version")
-      .number(hasMode ? kSchemaModeVersion : kViewRecordVersion)
+      .number(hasMode || !view.collation().empty() ? kSchemaModeVersion : kViewRecordVersion)
       .key("query")
       .string(view.text);
   if (hasMode) json.key("schema_mode").string(schemaModeText(view));

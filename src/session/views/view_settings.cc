@@ -1,6 +1,7 @@
 #include "session/views/view_settings.h"
 
 #include "session/settings/session_settings.h"
+#include "table/collation.h"
 
 namespace sandur::session {
 
@@ -13,6 +14,7 @@ Properties viewSettingsOf(const dialect::FunctionContext& functions) {
 void applyViewSettings(const Properties& settings, dialect::FunctionContext& functions) {
   functions.timeZone = timeZoneOf(settings);
   functions.modes = sql::Modes::of(settings);
+  functions.defaultCollation = propertyOr(settings, kDefaultCollationKey, "");
 }
 
 }  // namespace sandur::session

@@ -73,6 +73,7 @@ void fixViewColumns(StatementContext& context, View& view, const std::vector<Fie
     }
   }
   if (view.isStored()) requireDistinctColumns(view, view.fields);
+  forEachField(view.fields, collationEntriesOf);  // which refuses an indeterminate one
 }
 
 // The view keeps the columns that it has now.
@@ -97,6 +98,7 @@ void createTemporaryView(StatementContext& context, const sql::CreateView& creat
   if (!isGlobal && !create.replace && session.views.contains(toLower(name))) failViewExists(name);
   View view = viewOfQuery(context, name, create.query, create.text, "");
   view.comment = create.comment;
+  view.setCollation(create.collation);
   view.schemaMode = schemaModeOf(session, std::nullopt);
   if (isGlobal) view.source = sourceOfGlobalView(name);
   if (!create.format.empty()) view.rows = fileViewRows(session, create.format, create.options, create.schema);
@@ -132,6 +134,7 @@ void createStoredView(StatementContext& context, const sql::CreateView& create) 
   View view = viewOfQuery(context, name.id.name, create.query, create.text, file.root);
   view.comment = create.comment;
   view.properties = create.properties;
+  view.setCollation(create.collation);
   view.schemaMode = schemaModeOf(session, create.schemaMode);
   if (view.schemaMode == sql::ViewSchemaMode::kEvolution && !create.columns.empty())
     view.schemaMode = sql::ViewSchemaMode::kTypeEvolution;
@@ -276,14 +279,16 @@ Rows run(StatementContext& context, const sql::AlterView& statement) {
   SessionState& session = context.session;
   const sql::Name& name = statement.name;
   const bool isGlobal = isGlobalViewName(name);
-  if (isGlobal ? session.globalViews->find(name[1]) != nullptr
-               : name.size() == 1 && session.views.contains(toLower(name[0]))) {
+  const std::shared_ptr<const View> global = isGlobal ? session.globalViews->find(name[1]) : nullptr;
+  if (isGlobal ? global != nullptr : name.size() == 1 && session.views.contains(toLower(name[0]))) {
     if (statement.query) {
+      const std::string collation = (isGlobal ? *global : session.views.at(toLower(name[0]))).collation();
       createTemporaryView(context, {.kind = isGlobal ? sql::ViewKind::kGlobal : sql::ViewKind::kLocal,
                                     .name = {name.back()},
                                     .replace = true,
                                     .query = statement.query,
-                                    .text = statement.text});
+                                    .text = statement.text,
+                                    .collation = collation});
     } else if (!statement.newName.empty()) {
       const View* view = context.resolver().findView(name);
       if (view == nullptr) failNoView(session.catalogs().resolveTable(name));
@@ -301,6 +306,7 @@ Rows run(StatementContext& context, const sql::AlterView& statement) {
     View changed = viewOfQuery(context, view->name, statement.query, statement.text, view->root);
     changed.comment = view->comment;
     changed.properties = view->properties;
+    changed.setCollation(view->collation());
     changed.source = view->source;
     changed.schemaMode = view->schemaMode;
     fixViewColumns(context, changed, {});
