@@ -144,12 +144,24 @@ def test_encodings(judge):
     calls = listed("""
         base64(s); string(unbase64(base64(s))); hex(unbase64(concat('!', base64(s)))); hex(unhex(e))
         hex(to_binary(hex(s))); hex(try_to_binary(e)); hex(try_to_binary(e, 'BASE64'))
-        hex(to_binary(s, 'utf-8')); try_to_binary(s, 'x'); decode(unhex(e), 'UTF-8'); url_encode(s)
-        url_decode(url_encode(s)); url_decode(s)
+        hex(to_binary(s, 'utf-8')); try_to_binary(s, 'x'); make_valid_utf8(unhex(e)); url_encode(s)
+        url_decode(url_encode(s)); url_decode(s); try_url_decode(e || '%4' || s); is_valid_utf8(string(unhex(e)))
+        try_validate_utf8(unhex(e)); quote(s); to_char(binary(s), 'hex'); to_char(t, 'yyyy-MM'); initcap('ß' || s)
     """)
-    for charset in ("UTF-8", "US-ASCII", "ISO-8859-1", "UTF-16", "utf-16le"):
+    for charset in ("UTF-8", "UTF-16", "utf-16le", "UTF-32"):
         calls += [f"hex(encode(s, '{charset}'))", f"decode(encode(s, '{charset}'), '{charset}')"]
     agree_on_columns_and_constants(judge, calls)
+
+
+def test_the_legacy_settings_replace_what_does_not_convert(lake, recorded_spark):
+    settings = {"spark.sql.legacy.javaCharsets": "true", "spark.sql.legacy.codingErrorAction": "true"}
+    lake.conf.update(settings)
+    recorded_spark.configure(settings)
+    query = (
+        "SELECT hex(encode('é€氷😀', c)) AS a, decode(X'FFFE41E9', c) AS b "
+        "FROM VALUES ('UTF-8'), ('US-ASCII'), ('latin1'), ('windows-1252'), ('UTF-16') t(c) ORDER BY c"
+    )
+    assert lake.sql(query) == recorded_spark.sql(query)
 
 
 def test_aes(judge):
@@ -167,7 +179,9 @@ def test_aes(judge):
 def test_urls(judge):
     parts = words("HOST PATH QUERY REF PROTOCOL FILE AUTHORITY USERINFO host")
     keys = [f"parse_url(u, 'QUERY', '{key}')" for key in ("k", "key", "e", "k.y")]
-    assert_agree(judge, [*(f"parse_url(u, '{part}')" for part in parts), *keys, "parse_url(u, 'HOST', 'k')"])
+    assert_agree(
+        judge, [*(f"parse_url(u, '{part}')" for part in parts), *keys, "try_parse_url(u, 'HOST', 'k')"]
+    )
 
 
 def test_format_number(judge):
