@@ -105,12 +105,16 @@ ExprPtr valueOfDraw(const Expr& draw, const Place& place) {
   if ((kind == Op::kRandomUniform || kind == Op::kRandomNormal) && !place.outer && !place.inLambda)
     return kernelCall({}, kind == Op::kRandomUniform ? "_nth_uniform" : "_nth_normal", {seed, place.row},
                       draw.type);
+  if (kind == Op::kRandomText && !place.outer && !place.inLambda)
+    return kernelCall({}, "_nth_text", {seed, place.row, draw.args[0]}, draw.type);
 
   const ExprPtr drawn =
       kernelCall({}, place.inLambda ? "_next_bits" : "_nth_bits",
                  {seed, place.row, place.outer ? place.outer : literal(valueOf(0), bigint())}, bigint());
-  if (kind == Op::kRandomUuid)
-    return kernelCall({}, "_uuid_of", {drawn, literal(draw.value, bigint())}, draw.type);
+  if (kind == Op::kRandomUuid || kind == Op::kRandomText) {
+    const ExprPtr uuid = kernelCall({}, "_uuid_of", {drawn, literal(draw.value, bigint())}, draw.type);
+    return kind == Op::kRandomUuid ? uuid : kernelCall({}, "_text_of", {uuid, draw.args[0]}, draw.type);
+  }
   if (kind != Op::kShuffle)
     return kernelCall({}, kind == Op::kRandomUniform ? "_uniform_of" : "_normal_of", {drawn}, draw.type);
   const ExprPtr list = drawAt(draw.args[0], place);

@@ -50,8 +50,13 @@ enum class Op : uint8_t {
   kWideMultiply,  // of decimals of 10 digits or more, at the sum of their scales; NULL past 38 digits
   kDivide,        // as doubles, by a divisor that is not zero
   kDivideOrNull,  // of doubles; NULL for a divisor of zero
-  kQuotient,      // of integers, toward zero, by a positive divisor
-  kRemainder,     // what kQuotient leaves
+  kExactAdd,      // of integers; these five throw the errors of ANSI mode where those above wrap or give NULL
+  kExactSubtract,
+  kExactMultiply,
+  kExactWideMultiply,
+  kExactDivide,
+  kQuotient,   // of integers, toward zero, by a positive divisor
+  kRemainder,  // what kQuotient leaves
   kBitAnd,
   kBitOr,
   kBitXor,
@@ -123,16 +128,19 @@ enum class Op : uint8_t {
   kRandomUniform,  // from 0 up to 1
   kRandomNormal,
   kRandomUuid,
-  kShuffle,  // of an array
+  kRandomText,  // of so many letters and digits; only with a seed
+  kShuffle,     // of an array
 
   // From here on, an operation reads many rows. It stands in a Call, and takes that one's DISTINCT, FILTER
   // and window. Aggregates pass over NULL, and but for the counts and states give NULL for no rows.
   kCountRows,
   kCount,
-  kSum,        // exact for integers and decimals; NULL for decimals that overflow
-  kSumOrNull,  // NULL for any sum that does not fit
-  kAverage,    // of doubles
-  kProduct,    // likewise
+  kSum,          // exact for integers and decimals; NULL for decimals that overflow
+  kSumOrNull,    // NULL for any sum that does not fit
+  kWrappingSum,  // of bigints, in two's complement
+  kExactSum,     // of bigints or of decimals of 10 digits or more; throws ANSI mode's error on overflow
+  kAverage,      // of doubles
+  kProduct,      // likewise
   kMin,
   kMax,
   kMinBy,  // value, which may be NULL; key
@@ -141,6 +149,7 @@ enum class Op : uint8_t {
   kLast,
   kCollect,  // an array, in the input's order
   kCollectDistinct,
+  kCountEach,  // a map from each value to how often it occurs
   kAllTrue,
   kAnyTrue,
   kBitAndOfRows,

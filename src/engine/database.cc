@@ -11,6 +11,7 @@
 #include "engine/errors.h"
 #include "engine/filesystem/spill_file_system.h"
 #include "engine/filesystem/store_file_system.h"
+#include "engine/lower/error_guards.h"
 #include "engine/lower/optimizer_aids.h"
 #include "engine/lower/optimizer_guards.h"
 #include "engine/native/register.h"
@@ -76,6 +77,7 @@ Database::Instance& Database::start() {
   registerNativeFunctions(database);
   guardOptimizer(database.config);
   aidOptimizer(database.config);
+  guardErrors(database);
   return started;
 }
 

@@ -27,6 +27,17 @@ auto insideDuck(const Work& work) {
   }
 }
 
+// The same for the computation of a value, whose kBadValue becomes NULL under TRY().
+template <typename Work>
+auto catchablyInsideDuck(const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kBadValue) throwCatchableIntoDuck(error);
+    throwIntoDuck(error);
+  }
+}
+
 // For code that calls DuckDB.
 template <typename Work>
 auto outsideDuck(const Work& work) {

@@ -19,7 +19,10 @@ dialect::PlanPtr planOf(session::SessionState& session, const sql::Query& query)
   session::StatementContext statement(session);
   statement.resolver().onLag =
       ReadOptions::OnLag::kIgnore;  // once is enough, when the model is made or loaded
-  return dialect::analyze(query, statement.analysis());
+  // A model means the same in every session, and to Power BI: a ratio over zero is blank.
+  dialect::AnalysisContext analysis = statement.analysis();
+  analysis.functions.modes.ansi = false;
+  return dialect::analyze(query, analysis);
 }
 
 }  // namespace

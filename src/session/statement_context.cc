@@ -30,7 +30,8 @@ dialect::ExprPtr StatementContext::constant(const sql::Expr& expr) {
 }
 
 Value StatementContext::constantAs(const sql::Expr& expr, const Type& type) {
-  return session.engine.evaluate(dialect::castTo(analysis().functions, constant(expr), type));
+  return session.engine.evaluate(
+      dialect::castTo(dialect::withAnsi(analysis().functions, false), constant(expr), type));
 }
 
 dialect::ResolvedTable StatementContext::resolve(const dialect::TableRequest& request) {

@@ -48,14 +48,19 @@ size_t appendEscape(std::string& out, std::string_view text) {
   return 1;
 }
 
-[[noreturn]] void numberOutOfRange(std::string_view text, std::string_view type, Position position) {
-  failAt(ErrorCode::kSyntax, position, fmt::format("The number {:.60} does not fit {}", text, type));
+[[noreturn]] void numberOutOfRange(ErrorClass errorClass, std::string_view text, std::string_view type,
+                                   Position position) {
+  throw errorOfClass(ErrorCode::kSyntax, errorClass,
+                     fmt::format("The number {:.60} does not fit {}", text, type))
+      .at(position);
 }
 
 template <typename T>
 ExprPtr numberAs(const std::string& text, TypeKind kind, Position position) {
   const auto number = parseNumber<T>(text);
-  if (!number) numberOutOfRange(text, "the type " + sqlTypeName(Type::of(kind)), position);
+  if (!number)
+    numberOutOfRange("INVALID_NUMERIC_LITERAL_RANGE"_class, text, "the type " + sqlTypeName(Type::of(kind)),
+                     position);
   return makeLiteral(std::is_integral_v<T> ? Value::ofInt(static_cast<int64_t>(*number))
                                            : Value::ofDouble(static_cast<double>(*number)),
                      Type::of(kind), position);
@@ -78,7 +83,9 @@ ExprPtr decimalLiteral(const std::string& text, Position position) {
   digits.erase(0, digits.find_first_not_of("-0"));
   const int64_t precision =
       std::max(std::max<int64_t>(std::ssize(digits), 1) - std::min<int64_t>(scale, 0), scale);
-  if (precision > kMaxDigits) numberOutOfRange(text, "a decimal of 38 digits", position);
+  if (precision > kMaxDigits)
+    numberOutOfRange("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION"_class, text, "a decimal of 38 digits",
+                     position);
   Int128 unscaled = 0;
   for (const char digit : digits) unscaled = unscaled * 10 + (digit - '0');
   for (; scale < 0; ++scale) unscaled *= 10;
@@ -113,7 +120,8 @@ ExprPtr tryTypedLiteral(Cursor& in) {
     std::string digits = readString(in);
     if (digits.size() % 2 == 1) digits.insert(0, "0");
     auto bytes = parseHex(digits);
-    if (!bytes) failAt(ErrorCode::kSyntax, position, "A binary literal takes only hexadecimal digits");
+    if (!bytes)
+      failAt("INVALID_TYPED_LITERAL"_class, position, "A binary literal takes only hexadecimal digits");
     return makeLiteral(Value::ofString(std::move(*bytes)), Type::of(TypeKind::kBinary), position);
   }
   if (!in.atAny({"DATE", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ"})) return nullptr;

@@ -16,10 +16,11 @@ struct BinaryOperator {
 };
 
 // In the order of the alternatives of Spark's rule valueExpression.
-constexpr int kUnaryPrecedence = 7;
+constexpr int kUnaryPrecedence = 8;
+constexpr std::array<BinaryOperator, 3> kShifts = {{{">>>", ">>>", 5}, {">>", ">>", 5}, {"<<", "<<", 5}}};
 constexpr std::array<BinaryOperator, 21> kBinaryOperators = {{
-    {"*", "*", 6},   {"/", "/", 6},       {"%", "%", 6},        {"DIV", "div", 6},    {"+", "+", 5},
-    {"-", "-", 5},   {"||", "concat", 5}, {"&", "&", 4},        {"^", "^", 3},        {"|", "|", 2},
+    {"*", "*", 7},   {"/", "/", 7},       {"%", "%", 7},        {"DIV", "div", 7},    {"+", "+", 6},
+    {"-", "-", 6},   {"||", "concat", 6}, {"&", "&", 4},        {"^", "^", 3},        {"|", "|", 2},
     {"=", "=", 1},   {"==", "=", 1},      {"<>", "=", 1, true}, {"!=", "=", 1, true}, {"<=>", "<=>", 1},
     {"<", "<", 1},   {"<=", "<=", 1},     {"!>", "<=", 1},      {">", ">", 1},        {">=", ">=", 1},
     {"!<", ">=", 1},
@@ -30,8 +31,20 @@ ExprPtr negateIf(bool negated, ExprPtr condition) {
   return negated ? makeCall("not", {std::move(condition)}, position) : condition;
 }
 
+// Each character of a shift is a token, as it must be at the end of ARRAY<ARRAY<INT>>.
+bool atShift(const Cursor& in, std::string_view shift) {
+  for (size_t i = 0; i < shift.size(); ++i) {
+    const std::string_view text = in.peek(i).text;
+    if (text != shift.substr(i, 1) || text.data() != in.peek().text.data() + i) return false;
+  }
+  return true;
+}
+
 const BinaryOperator* binaryOperatorAt(const Cursor& in) {
   if (in.atAny({",", ")"})) return nullptr;
+  for (const auto& shift : kShifts) {
+    if (atShift(in, shift.token)) return &shift;
+  }
   for (const auto& candidate : kBinaryOperators) {
     if (in.at(candidate.token)) return &candidate;
   }
@@ -55,6 +68,7 @@ ExprPtr readOperations(Cursor& in, int leastPrecedence) {
   while (const auto* found = binaryOperatorAt(in)) {
     if (found->precedence < leastPrecedence) break;
     const Position position = in.take().position;
+    for (size_t i = 1; found->precedence == kShifts[0].precedence && i < found->token.size(); ++i) in.take();
     ExprPtr right = readOperations(in, found->precedence + 1);
     level.deepen(found->negated ? 2 : 1);
     left = negateIf(found->negated, makeCall(std::string(found->function), {left, right}, position));

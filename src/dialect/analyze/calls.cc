@@ -33,7 +33,7 @@ Argument lambdaArgument(const sql::Expr& lambda, const Scope& scope) {
   std::set<std::string> names;
   for (const std::string& name : lambda.name) {
     if (!names.insert(toLower(name)).second) {
-      sql::failAt(ErrorCode::kAnalysis, lambda.position,
+      sql::failAt("INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES"_class, lambda.position,
                   fmt::format("The lambda has two parameters named {}", name));
     }
   }
@@ -192,9 +192,11 @@ ExprPtr resolveCall(const sql::Expr& call, const Scope& scope) {
   const BatchFunctionPtr user = userFunctionOf(call, scope.functions());
   const std::optional<FunctionKind> kind = user ? user->kind : functionKind(name);
   if (!kind) {
-    sql::failAt(ErrorCode::kUnsupported, call.position,
-                fmt::format("The function `{}` is not supported{}; SHOW FUNCTIONS lists those that are", name,
-                            didYouMean(name, functionNames())));
+    throw errorOfClass(
+        ErrorCode::kUnsupported, "UNRESOLVED_ROUTINE"_class,
+        fmt::format("The function `{}` is not supported{}; SHOW FUNCTIONS lists those that are", name,
+                    didYouMean(name, functionNames())))
+        .at(call.position);
   }
   if (kind == FunctionKind::kGenerator) {
     refuseCall(call, "gives rows. It can be a whole select item, or stand in FROM or LATERAL VIEW");

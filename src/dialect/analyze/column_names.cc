@@ -64,6 +64,10 @@ void addDefaults(const std::string& function, Texts& args) {
       {"listagg string_agg", 1, {"NULL"}},
       {"percentile_approx approx_percentile", 2, {"10000"}},
       {"ntile", 0, {"1"}},
+      {"approx_top_k", 1, {"5", "10000"}},
+      {"approx_top_k_accumulate", 1, {"10000"}},
+      {"approx_top_k_combine", 1, {"-1"}},
+      {"approx_top_k_estimate", 1, {"5"}},
       {"aggregate reduce", 3, {"lambdafunction(namedlambdavariable(), namedlambdavariable())"}},
   };
   for (const Defaults& entry : kDefaults) {
@@ -71,6 +75,14 @@ void addDefaults(const std::string& function, Texts& args) {
     while (args.size() < entry.required + entry.values.size())
       args.push_back(entry.values[args.size() - entry.required]);
   }
+}
+
+// The parser spells BETWEEN as two comparisons of one node.
+bool isBetween(const sql::Expr& call) {
+  return call.name[0] == "and" && call.position.line > 0 && call.args.size() == 2 &&
+         call.args[0]->name == sql::Name{">="} && call.args[1]->name == sql::Name{"<="} &&
+         !call.args[0]->args.empty() && call.args[1]->args.size() == 2 &&
+         call.args[0]->args[0] == call.args[1]->args[0];
 }
 
 class NameWriter {
@@ -212,7 +224,13 @@ class NameWriter {
     if (args.size() == 2 && isAmong(name, "+ -")) {
       if (std::string rewritten = dateArithmetic(expr, args); !rewritten.empty()) return rewritten;
     }
-    if (isAmong(name, "+ - * / % div & | ^ = <=> < <= > >=")) return "(" + join(args, " " + name + " ") + ")";
+    if (isAmong(name, "+ - * / % div & | ^ << >> >>> = <=> < <= > >="))
+      return "(" + join(args, " " + name + " ") + ")";
+    if (isBetween(expr)) {
+      return fmt::format("between({}, {})", join(texts(expr.args[0]->args), ", "),
+                         text(*expr.args[1]->args[1]));
+    }
+    if (name == "assert_true" && args.size() == 1) args.push_back(fmt::format("'{}' is not true!", first));
     if (isAmong(name, "and or")) return "(" + join(args, " " + toUpper(name) + " ") + ")";
     // A DataFrame's expressions have no position, and there these two are functions.
     if (isAmong(name, "negative positive") && expr.position.line > 0)
@@ -311,7 +329,8 @@ class NameWriter {
 
 std::string literalText(const ExprPtr& value, const FunctionContext& context) {
   const Value text =
-      constantValue(context, castTo(context, value, Type::of(TypeKind::kString))).value_or(Value{});
+      constantValue(context, castTo(withAnsi(context, false), value, Type::of(TypeKind::kString)))
+          .value_or(Value{});
   return text.isNull() ? "null" : text.asString();
 }
 

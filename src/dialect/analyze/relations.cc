@@ -21,7 +21,8 @@ int64_t travelTime(const sql::Expr& expr, const Environment& environment) {
   ExprPtr written = resolveExpr(expr, {.environment = {environment.context}, .clause = "TIMESTAMP AS OF"});
   std::optional<Value> time;
   withPosition(expr.position, [&] {
-    time = constantValue(functions, castTo(functions, written, Type::of(TypeKind::kTimestampTz)));
+    time = constantValue(functions,
+                         castTo(withAnsi(functions, false), written, Type::of(TypeKind::kTimestampTz)));
   });
   if (!time || time->isNull()) {
     sql::failAt(ErrorCode::kAnalysis, expr.position,

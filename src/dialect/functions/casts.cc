@@ -1,6 +1,7 @@
 #include "dialect/functions/casts.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "dialect/functions/definition.h"
 #include "dialect/functions/values/calendar.h"
@@ -71,14 +72,6 @@ ExprPtr arithmeticCast(const ExprPtr& input, const Type& to, CastRule rule) {
   const Type& from = input->type;
   if (from.isIntegral() && to.is(kBoolean))
     return compose({input}, [](Operands x) { return testOf(Op::kNotEqual, {x[0], wholeNumber(0)}); });
-  // As a product with 1.00, which is NULL where it has too many digits. Comparisons of wide decimals need
-  // this.
-  const int zeros = to.scale - from.scale;
-  if (from.is(kDecimal) && from.precision >= 10 && to.is(kDecimal) && to.precision == kMaxDecimalDigits &&
-      rule != CastRule::kAnsiCast && zeros > 0 && zeros < 18) {
-    return operation(Op::kWideMultiply, {input, literal(valueOf(tenToThe(zeros)), Type::decimal(18, zeros))},
-                     to);
-  }
   if (!from.isIntegral() || !to.isIntegral() || rule != CastRule::kCast) return nullptr;
   const int64_t sign = int64_t{1} << (integerBits(to) - 1);
   return compose({input}, [&](Operands x) {
@@ -150,8 +143,12 @@ Value assignValue(const Value& value, const Type& from, const Type& to, bool req
            valueToText(value, from, zone, TextStyle::kDisplay), column, sqlTypeName(to));
     }
     Value result = castValue(value, from, to, zone, CastMode::kChecked);
+    // No decimal is NaN or infinite, and Spark stores NULL for those.
+    if (from.isFloating() && to.is(kDecimal) && !std::isfinite(value.asDouble()))
+      return assignValue({}, from, to, required, column, zone);
     if (result.isNull()) {
-      fail(ErrorCode::kBadValue, "CAST_OVERFLOW_IN_TABLE_INSERT"_class,
+      fail(ErrorCode::kBadValue,
+           from.is(kString) ? "CAST_INVALID_INPUT"_class : "CAST_OVERFLOW_IN_TABLE_INSERT"_class,
            "the {} value {} does not fit the type {} of {}; use try_cast to write NULL instead",
            sqlTypeName(from), valueToText(value, from, zone, TextStyle::kDisplay), sqlTypeName(to), column);
     }

@@ -95,8 +95,8 @@ bool fitSignature(FunctionCall& call, std::string_view signature, bool implicit)
     if (!parameter.ends_with("..."))
       parameters.remove_prefix(std::min(parameter.size() + 2, parameters.size()));
     parameter = parameter.substr(0, parameter.find_first_of("?."));
-    if ((parameter == "lambda") != (arg == nullptr)) return false;
-    if (!arg) continue;
+    if (parameter == "lambda") continue;
+    if (!arg) return false;
     arg = fitParameter(call.context, arg, parameter, implicit);
     if (!arg) return false;
   }

@@ -121,6 +121,8 @@ Family statisticsFamily();
 Family stringFamily();
 Family summaryFamily();
 Family timeWindowFamily();
+Family topItemFamily();
+Family topItemAggregateFamily();
 Family transformFamily();
 Family urlFamily();
 Family windowFamily();

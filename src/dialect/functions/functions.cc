@@ -39,6 +39,8 @@ const OverloadsByName& overloadsByName() {
                  sentenceFamily(),   timeWindowFamily(), xpathFamily()});
     addFamilies(result, FunctionKind::kAggregate,
                 {aggregateFamily(), statisticsFamily(), bitmapAggregateFamily(), summaryFamily()});
+    addFamilies(result, FunctionKind::kScalar, {topItemFamily()});
+    addFamilies(result, FunctionKind::kAggregate, {topItemAggregateFamily()});
     addFamilies(result, FunctionKind::kWindow, {windowFamily()});
     addFamilies(result, FunctionKind::kGenerator, {generatorFamily()});
     addFamilies(result, FunctionKind::kScalar, {collationFamily(), collatedStringFamily()});
@@ -60,8 +62,8 @@ bool canIgnoreNulls(std::string_view name) {
 const std::vector<Overload>& definitionsOf(std::string_view name) {
   const auto found = overloadsByName().find(name);
   if (found == overloadsByName().end()) {
-    fail(ErrorCode::kUnsupported, "the function `{}` is not supported; SHOW FUNCTIONS lists those that are",
-         name);
+    fail(ErrorCode::kUnsupported, "UNRESOLVED_ROUTINE"_class,
+         "the function `{}` is not supported; SHOW FUNCTIONS lists those that are", name);
   }
   return found->second;
 }
@@ -94,12 +96,16 @@ ExprPtr resolveFunction(const FunctionContext& context, std::string_view name,
   }
   std::vector<std::string> forms;
   bool countFits = false;
+  bool takesLambda = false;
   for (const Overload& overload : overloads) {
     const std::string_view signature = overload.definition->signature;
     forms.push_back(fmt::format("({})", trim(signature.substr(0, signature.find("->")))));
     std::erase(forms.back(), '=');
+    takesLambda |= signature.find("lambda") != std::string_view::npos;
     countFits |= takesCount(signature, call.size());
   }
+  if (!takesLambda && std::ranges::find(call.args, nullptr) != call.args.end())
+    call.mismatch("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION"_class, "it takes no lambda");
   if (!countFits) call.mismatch("WRONG_NUM_ARGS.WITHOUT_SUGGESTION"_class, "it takes " + join(forms, " or "));
   call.mismatch("it takes " + join(forms, " or "));
 }
@@ -112,7 +118,8 @@ ExprPtr callFunction(const FunctionContext& context, std::string_view name, std:
 
 std::vector<std::string> functionNames() {
   // These depend on the query around them, so the analyzer resolves them itself.
-  std::vector<std::string> names = {"grouping",
+  std::vector<std::string> names = {"cast",
+                                    "grouping",
                                     "grouping_id",
                                     "input_file_block_length",
                                     "input_file_block_start",

@@ -96,7 +96,8 @@ bool holdsKind(const Type& type, TypeKind kind) {
 void checkOrderable(const Type& type, std::string_view what) {
   using enum TypeKind;
   if (holdsKind(type, kMap) || holdsKind(type, kCalendarInterval) || holdsKind(type, kVariant)) {
-    fail(ErrorCode::kAnalysis, "{} cannot compare values of type {}", what, sqlTypeName(type));
+    fail("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE"_class, "{} cannot compare values of type {}", what,
+         sqlTypeName(type));
   }
 }
 

@@ -91,6 +91,12 @@ std::string spellOperation(const dialect::Expr& node) {
     case kWideMultiply: return fmt::format("sandur_multiply($1, $2, CAST(NULL AS {}))", numberTypeOf(node));
     case kDivide: return "$1 / $2";
     case kDivideOrNull: return "sandur_divide($1, $2)";
+    case kExactAdd: return "sandur_exact_plus($1, $2)";
+    case kExactSubtract: return "sandur_exact_minus($1, $2)";
+    case kExactMultiply: return "sandur_exact_times($1, $2)";
+    case kExactWideMultiply:
+      return fmt::format("sandur_exact_multiply($1, $2, CAST(NULL AS {}))", numberTypeOf(node));
+    case kExactDivide: return "sandur_exact_divide($1, $2)";
     case kQuotient: return "$1 // $2";
     case kRemainder: return "$1 % $2";
     case kBitAnd: return "$1 & $2";
@@ -163,6 +169,7 @@ std::string spellOperation(const dialect::Expr& node) {
     case kRandomUniform: return "random()";
     case kRandomNormal: return "sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random())";
     case kRandomUuid: return "uuid()";
+    case kRandomText: break;
     case kShuffle: return "list_select($1, list_grade_up(list_transform($1, lambda x: random())))";
 
     case kCountRows: return "count_star()";
@@ -171,6 +178,8 @@ std::string spellOperation(const dialect::Expr& node) {
     case kSumOrNull:
       return sumsLongDecimals(node) ? "sandur_sum($1)"
                                     : fmt::format("TRY_CAST(sum($1) AS {})", numberTypeOf(node));
+    case kWrappingSum: return "sandur_total(sum($1))";
+    case kExactSum: return sumsLongDecimals(node) ? "sandur_exact_sum($1)" : "sandur_exact_total(sum($1))";
     case kAverage: return "avg($1)";
     case kProduct: return "product($1)";
     case kMin: return "min($1)";
@@ -181,6 +190,7 @@ std::string spellOperation(const dialect::Expr& node) {
     case kLast: return filtered("last($1)", node.ignoresNulls);
     case kCollect: return filtered("list($1)", true);
     case kCollectDistinct: return filtered("list(DISTINCT $1)", true);
+    case kCountEach: return "histogram($1)";
     case kAllTrue: return "bool_and($1)";
     case kAnyTrue: return "bool_or($1)";
     case kBitAndOfRows: return "bit_and($1)";

@@ -205,15 +205,17 @@ duckdb::unique_ptr<duckdb::FunctionLocalState> startKernel(duckdb::ExpressionSta
 }
 
 void runKernel(duckdb::DataChunk& chunk, duckdb::ExpressionState& state, duckdb::Vector& result) {
-  try {
+  catchablyInsideDuck([&] {
     duckdb::ExecuteFunctionState::GetFunctionState(state)->Cast<VectorRow>().compute(chunk, result);
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::kBadValue) throwCatchableIntoDuck(error);
-    throwIntoDuck(error);
-  }
+  });
 }
 
 }  // namespace
+
+bool isAnsiKernel(const duckdb::BoundFunctionExpression& call) {
+  const auto* binding = dynamic_cast<const KernelBinding*>(call.bind_info.get());
+  return binding != nullptr && binding->call->modes.ansi;
+}
 
 duckdb::ScalarFunction kernelFunction() {
   duckdb::ScalarFunction function("sandur_call", {duckdb::LogicalType::VARCHAR}, duckdb::LogicalType::ANY,

@@ -9,6 +9,7 @@
 #include "engine/catalog/statement_catalog.h"
 #include "engine/duck_types.h"
 #include "engine/errors.h"
+#include "engine/lower/error_guards.h"
 #include "engine/scan/file_columns.h"
 #include "engine/scan/pushdown.h"
 #include "engine/scan/source_function.h"
@@ -191,8 +192,10 @@ unique_ptr<duckdb::BaseStatistics> guessDistinctValues(ClientContext& /*context*
   return statistics;
 }
 
-// The reader may try its filters in any order, and an OR is slow on all rows. So it waits for the others.
+// The reader may try its filters in any order, and an OR is slow on all rows. So it waits for the others,
+// and so does one that they may keep from failing.
 bool readerTakes(ClientContext& /*context*/, const duckdb::LogicalGet& scan, duckdb::Expression& filter) {
+  if (hidesFailure(filter)) return false;
   return filter.GetExpressionType() != duckdb::ExpressionType::CONJUNCTION_OR ||
          scan.table_filters.filters.empty();
 }

@@ -36,7 +36,7 @@ Type withMicroseconds(Type type) {
 
 dialect::PlanPtr refuseRounding(SessionState& session, dialect::PlanPtr rows,
                                 const std::vector<Field>& columns) {
-  const dialect::FunctionContext functions = session.functions();
+  const dialect::FunctionContext functions = dialect::withAnsi(session.functions(), false);
   const std::vector<dialect::Column> given = rows->output;
   for (const dialect::Column& column : given) {
     const Field* target = column.hidden ? nullptr : findField(columns, column.name);
@@ -55,7 +55,8 @@ dialect::PlanPtr refuseRounding(SessionState& session, dialect::PlanPtr rows,
       return dialect::literal(Value::ofString(std::move(words)), Type::of(TypeKind::kString));
     };
     const auto shown = call("left", {dialect::toText(functions, value), dialect::wholeNumber(200)});
-    const auto refusal = call("raise_error", {call("concat", {text("The value "), shown, text(problem)})});
+    const auto refusal = call("_refuse", {text(std::string("CAST_OVERFLOW_IN_TABLE_INSERT"_class.name)),
+                                          call("concat", {text("The value "), shown, text(problem)})});
     rows = dialect::filter(rows,
                            call("if", {dialect::testOf(dialect::Op::kDistinct, {value, back}), refusal,
                                        dialect::literal(Value::ofBool(true), Type::of(TypeKind::kBoolean))}));

@@ -60,7 +60,8 @@ dialect::ExprPtr assignByPolicy(const dialect::FunctionContext& functions, diale
                                 const Field& target, bool byName, const WriteManners& manners) {
   if (functions.storeAssignmentPolicy == "legacy") {
     const auto theirs = [](const Type& /*from*/, const Type& to) { return to; };
-    value = dialect::castTo(functions, value, withParts(value->type, target.type, byName, theirs));
+    value = dialect::castTo(dialect::withAnsi(functions, false), value,
+                            withParts(value->type, target.type, byName, theirs));
   } else if (functions.storeAssignmentPolicy == "strict") {
     withParts(value->type, target.type, byName, [&](const Type& from, const Type& to) {
       if (isUpCast(from, to)) return to;

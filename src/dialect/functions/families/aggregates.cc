@@ -1,7 +1,9 @@
 // The plain aggregates, and window functions.
 #include "dialect/functions/definition.h"
+#include "dialect/functions/values/arithmetic_errors.h"
 #include "dialect/functions/values/decimal.h"
 #include "dialect/functions/values/number_text.h"
+#include "dialect/functions/values/value_cast.h"
 
 namespace sandur::dialect {
 namespace {
@@ -26,6 +28,27 @@ ExprPtr resolveCount(FunctionCall& call) {
   return operation(Op::kCount, {wholeRow}, call.result);
 }
 
+// The sum as `type`, which on overflow does what the mode or a try_ function says.
+ExprPtr sumAs(const FunctionCall& call, const Type& type) {
+  const Type& input = call.type(0);
+  if (call.name.starts_with("try_")) return call.apply(Op::kSumOrNull, type);
+  if (isAnsiInterval(input)) {
+    return kernelCall(call.context, "_interval_total",
+                      {call.apply(Op::kSum, Type::decimal(kMaxDecimalDigits, 0))}, type);
+  }
+  if (input.is(kLong)) return call.apply(call.ansi() ? Op::kExactSum : Op::kWrappingSum, type);
+  const bool mayOverflow = input.is(kDecimal) && input.precision + 10 > kMaxDecimalDigits;
+  return call.apply(mayOverflow && call.ansi() ? Op::kExactSum : Op::kSum, type);
+}
+
+Value intervalTotal(Row& row) {
+  const int64_t total = wrapInteger(row.unscaled(0), row.resultType().kind);
+  if (total == row.unscaled(0)) return valueOf(total);
+  fail(ErrorCode::kBadValue, "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION"_class,
+       "a sum overflows the type {}; use try_sum or try_avg to get NULL instead",
+       sqlTypeName(row.resultType()));
+}
+
 ExprPtr resolveTotal(FunctionCall& call) {
   if (call.type(0).is(kTimestampTz)) call.cast(0, Type::of(kDouble));
   const Type input = call.type(0);
@@ -34,7 +57,7 @@ ExprPtr resolveTotal(FunctionCall& call) {
                     : input.is(kDecimal) ? boundedDecimal(input.precision + 10, input.scale)
                                          : input;
   if (input.isFloating()) call.cast(0, type);
-  return call.apply(call.name == "sum" ? Op::kSum : Op::kSumOrNull, type);
+  return sumAs(call, type);
 }
 
 ExprPtr resolveAverage(FunctionCall& call) {
@@ -42,24 +65,27 @@ ExprPtr resolveAverage(FunctionCall& call) {
   const Type input = call.type(0);
   const ExprPtr count = call.apply(Op::kCount, Type::of(kLong));
   if (isAnsiInterval(input)) {
-    const ExprPtr total = call.apply(call.name == "try_avg" ? Op::kSumOrNull : Op::kSum, input);
+    const ExprPtr total = sumAs(call, input);
     const ExprPtr none = testOf(Op::kEqual, {count, wholeNumber(0)});
     return call.call("/", {total, caseWhen(none, literal({}, count->type), count)});
   }
   const Type real = Type::of(kDouble);
   if (input.isIntegral()) return operation(Op::kDivide, {call.apply(Op::kSum, real), count}, real);
   if (input.isFloating()) return operation(Op::kAverage, {plainCast(call.args[0], real)}, real);
-  const ExprPtr total = call.apply(Op::kSum, Type::decimal(kMaxDecimalDigits, input.scale));
-  return kernelCall(call.context, "_decimal_average", {total, count},
-                    boundedDecimal(input.precision + 4, input.scale + 4));
+  const ExprPtr total = sumAs(call, Type::decimal(kMaxDecimalDigits, input.scale));
+  return kernelCall(withAnsi(call.context, call.ansi() && call.name != "try_avg"), "_decimal_average",
+                    {total, count}, boundedDecimal(input.precision + 4, input.scale + 4));
 }
 
 Value decimalAverage(Row& row) {
   const Type& type = row.resultType();
   const int scale = row.type(0).scale;
   constexpr int kMaxDoubleDigits = 15;
-  if (type.precision > kMaxDoubleDigits)
-    return valueOf(divideDecimals({row.unscaled(0), scale}, {row.integer(1)}, type));
+  if (type.precision > kMaxDoubleDigits) {
+    const auto mean = divideDecimals({row.unscaled(0), scale}, {row.integer(1)}, type);
+    if (!mean && row.modes().ansi) failDecimalOverflow(type);
+    return valueOf(mean);
+  }
   // Spark averages short decimals as doubles, which can round a tie down.
   const double unscaled = static_cast<double>(row.unscaled(0)) / static_cast<double>(row.integer(1));
   return valueOf(Digits::of(unscaled / static_cast<double>(tenToThe(scale))).toDecimal(type));
@@ -108,6 +134,7 @@ constexpr Definition kAggregates[] = {
      [](FunctionCall& c) { return operation(Op::kCount, {caseWhen(c.args[0], wholeNumber(1))}, c.result); }},
     {"sum try_sum", "numeric|ym|dt|timestamp", resolveTotal},
     {"avg mean try_avg", "numeric|ym|dt|timestamp", resolveAverage},
+    {"_interval_total", "", intervalTotal},
     {"_decimal_average", "", decimalAverage},
     {"product", "double -> double", Op::kProduct},
     {"min max", "any -> $1", resolveBest},

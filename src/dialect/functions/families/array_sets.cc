@@ -11,7 +11,10 @@ namespace {
 using Items = Value::Items;
 
 ExprPtr withArrays(FunctionCall& call) {
-  const Type array = call.widen();
+  const auto common = widerType({}, {call.type(0), call.args.back()->type}, false);
+  if (!common) call.mismatch("DATATYPE_MISMATCH.BINARY_ARRAY_DIFF_TYPES"_class, "they have no common type");
+  const Type& array = *common;
+  for (size_t i = 0; i < call.size(); ++i) call.cast(i, array);
   checkOrderable(array, call.name);
   return call.kernel(call.result.is(TypeKind::kNull) ? array : call.result);
 }

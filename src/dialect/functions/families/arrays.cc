@@ -16,11 +16,13 @@ ExprPtr resolveArray(FunctionCall& call) {
   return call.apply(Op::kArray, type);
 }
 
-// Gives the first argument's elements and the last argument one type.
+// Gives the first argument's elements and the last argument one type, by the rules of ANSI off.
 Type unifyElement(FunctionCall& call) {
   const size_t last = call.size() - 1;
-  const auto type = widerType(call.context.modes, {call.type(0).element(), call.type(last)}, false);
-  if (!type) call.mismatch("the value is not of the elements' type");
+  const auto type = widerType({}, {call.type(0).element(), call.type(last)}, false);
+  if (!type)
+    call.mismatch("DATATYPE_MISMATCH.ARRAY_FUNCTION_DIFF_TYPES"_class,
+                  "the value is not of the elements' type");
   call.cast(0, Type::listOf(*type));
   call.cast(last, *type);
   return call.type(0);
@@ -30,6 +32,13 @@ Type unifyElement(FunctionCall& call) {
 ExprPtr withElement(FunctionCall& call) {
   const Type array = unifyElement(call);
   return call.kernel(call.result.is(kNull) ? array : call.result);
+}
+
+ExprPtr resolveContains(FunctionCall& call) {
+  if (call.written[0].value->type.is(kNull) || call.type(1).is(kNull))
+    call.mismatch("DATATYPE_MISMATCH.NULL_TYPE"_class, "cast the NULL to a type");
+  checkOrderable(call.type(1), call.name);
+  return withElement(call);
 }
 
 ExprPtr withOrder(FunctionCall& call) {
@@ -46,25 +55,57 @@ Value extremeItem(Row& r) {
   return best;
 }
 
-Value elementAt(Row& r) {
-  if (r.integer(1) == 0)
-    fail(ErrorCode::kBadValue, "element_at counts from 1, or back from -1; there is no element 0");
-  Items items = r.items(0);
-  const size_t index = r.integer(1) > 0 ? r.integer(1) - 1 : items.size() + r.integer(1);
-  return index < items.size() ? std::move(items[index]) : Value{};
+// Of an array's size and a position as element_at takes it.
+Value hasPosition(Row& r) {
+  const int64_t position = r.integer(1);
+  if (position == 0) {
+    fail(ErrorCode::kBadValue, "INVALID_INDEX_OF_ZERO"_class,
+         "element_at counts from 1, or back from -1; there is no element 0");
+  }
+  if (std::abs(position) > r.integer(0) && r.modes().ansi) {
+    fail(ErrorCode::kBadValue, "INVALID_ARRAY_INDEX_IN_ELEMENT_AT"_class,
+         "an array of {} elements has no element {}; use try_element_at to get NULL instead", r.integer(0),
+         position);
+  }
+  return valueOf(true);
+}
+
+// Likewise for a subscript.
+Value hasIndex(Row& r) {
+  if (r.integer(1) < 0 || r.integer(1) >= r.integer(0)) {
+    fail(ErrorCode::kBadValue, "INVALID_ARRAY_INDEX"_class,
+         "an array of {} elements has no index {}; use get to get NULL instead", r.integer(0), r.integer(1));
+  }
+  return valueOf(true);
+}
+
+// `element` of the array x[0], once the kernel `check` has passed its size and x[1].
+ExprPtr checkedElement(const FunctionContext& context, std::string_view check, Operands x, ExprPtr element) {
+  const ExprPtr size = operation(Op::kArraySize, {x[0]}, Type::of(kLong));
+  return caseWhen(kernelCall(context, check, {size, x[1]}, Type::of(kBoolean)), std::move(element));
 }
 
 ExprPtr resolveElementAt(FunctionCall& call) {
-  const bool plain = isLiteral(call.args[1]) && call.args[1]->value != valueOf(0);
-  return plain ? call.apply(Op::kElement, call.type(0).element()) : call.kernel(call.type(0).element());
+  const Type type = call.type(0).element();
+  const bool fails = call.ansi() && call.name == "element_at";
+  if (!fails && isLiteral(call.args[1]) && call.args[1]->value != valueOf(0))
+    return call.apply(Op::kElement, type);
+  return compose(call.args, [&](Operands x) {
+    return checkedElement(withAnsi(call.context, fails), "_has_position", x,
+                          operation(Op::kElement, x, type));
+  });
 }
 
+// get, and the subscript of ANSI mode
 ExprPtr resolveGet(FunctionCall& call) {
-  return compose(call.args, [](Operands x) {
+  if (call.written[0].value->type.is(kNull)) call.mismatch("it takes an array");
+  return compose(call.args, [&](Operands x) {
     const Type number = Type::of(kLong);
-    const ExprPtr position = operation(Op::kAdd, {plainCast(x[1], number), wholeNumber(1)}, number);
-    const ExprPtr fromStart = caseWhen(testOf(Op::kGreaterOrEqual, {x[1], wholeNumber(0)}), position);
-    return operation(Op::kElement, {x[0], fromStart}, x[0]->type.element());
+    ExprPtr position = operation(Op::kAdd, {plainCast(x[1], number), wholeNumber(1)}, number);
+    if (call.name == "get")
+      position = caseWhen(testOf(Op::kGreaterOrEqual, {x[1], wholeNumber(0)}), position);
+    const ExprPtr element = operation(Op::kElement, {x[0], position}, x[0]->type.element());
+    return call.name == "get" ? element : checkedElement(call.context, "_has_index", x, element);
   });
 }
 
@@ -76,7 +117,8 @@ ExprPtr resolveCompact(FunctionCall& call) {
 
 Value insertItem(const Row& r, int64_t position) {
   if (position == 0)
-    fail(ErrorCode::kBadValue, "array_insert counts from 1, or back from -1; there is no position 0");
+    fail(ErrorCode::kBadValue, "INVALID_INDEX_OF_ZERO"_class,
+         "array_insert counts from 1, or back from -1; there is no position 0");
   checkElementCount(std::abs(position));
   Items items = r.items(0);
   const size_t before = std::abs(position) - 1;
@@ -89,7 +131,9 @@ Value insertItem(const Row& r, int64_t position) {
 
 Value sliceOf(Row& r) {
   if (r.integer(1) == 0 || r.integer(2) < 0)
-    fail(ErrorCode::kBadValue, "slice takes a start other than 0 and a length from 0 up");
+    fail(ErrorCode::kBadValue,
+         r.integer(1) == 0 ? "INVALID_PARAMETER_VALUE.START"_class : "INVALID_PARAMETER_VALUE.LENGTH"_class,
+         "slice takes a start other than 0 and a length from 0 up");
   const Items items = r.items(0);
   const size_t start =
       std::min<size_t>(r.integer(1) > 0 ? r.integer(1) - 1 : items.size() + r.integer(1), items.size());
@@ -147,9 +191,11 @@ constexpr Definition kArrays[] = {
     {"size cardinality", "array -> int",
      [](FunctionCall& c) { return sizeOrMinusOne(c, Op::kArraySize, Type::of(kLong)); }},
     {"array_size", "array -> int", Op::kArraySize},
-    {"get", "array, int", resolveGet},
-    {"element_at try_element_at", "array, int", resolveElementAt, elementAt},
-    {"array_contains", "array, any -> boolean", withElement,
+    {"get _get_or_fail", "array, int", resolveGet},
+    {"_has_index", "", hasIndex},
+    {"_has_position", "", hasPosition},
+    {"element_at try_element_at", "array, int", resolveElementAt},
+    {"array_contains", "array, any -> boolean", resolveContains,
      [](Row& r) {
        const Items items = r.items(0);
        return holdsItem(items, r.value(1)) ? valueOf(true) : holdsItem(items, {}) ? Value{} : valueOf(false);
@@ -170,7 +216,11 @@ constexpr Definition kArrays[] = {
     {"array_prepend", "array, any", withElement,
      [](Row& r) { return r.isNull(0) ? Value{} : insertItem(r, 1); }, kTakesNulls},
     {"array_insert", "array, int, any", withElement,
-     [](Row& r) { return r.isNull(0) || r.isNull(1) ? Value{} : insertItem(r, r.integer(1)); }, kTakesNulls},
+     [](Row& r) {
+       if (r.isNull(0) || r.isNull(1)) return Value{};
+       return insertItem(r, r.integer(1) - (r.integer(1) < 0 && r.modes().legacyArrayInsert ? 1 : 0));
+     },
+     kTakesNulls},
     {"array_repeat", "any, int", [](FunctionCall& c) { return c.kernel(Type::listOf(c.type(0))); },
      [](Row& r) {
        if (r.isNull(1)) return Value{};
@@ -181,7 +231,7 @@ constexpr Definition kArrays[] = {
     {"array_compact", "array -> $1", resolveCompact},
     {"array_min", "array", withOrder, extremeItem<false>},
     {"array_max", "array", withOrder, extremeItem<true>},
-    {"sort_array", "array, boolean? -> $1", withOrder,
+    {"sort_array", "array, =boolean? -> $1", withOrder,
      [](Row& r) { return sortedItems(r, r.size() < 2 || r.flag(1), false); }},
     {"array_sort", "array -> $1", withOrder, [](Row& r) { return sortedItems(r, true, true); }},
     {"reverse", "array -> $1",
@@ -208,6 +258,7 @@ void checkElementCount(Int128 count) {
 }
 
 ExprPtr sizeOrMinusOne(const FunctionCall& call, Op size, const Type& counted) {
+  if (call.ansi() || !call.context.modes.sizeOfNullIsMinusOne) return call.apply(size, call.result);
   return compose(call.args, [&](Operands x) {
     return operation(Op::kCoalesce, {operation(size, x, counted), wholeNumber(-1)}, call.result);
   });

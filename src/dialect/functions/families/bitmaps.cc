@@ -36,8 +36,9 @@ Value bitmapOfPositions(Row& row) {
   for (const Value& item : row.isNull(0) ? Value::Items{} : row.items(0)) {
     const int64_t position = item.asInt();
     if (position < 0 || position >= kBitmapBits) {
-      fail(ErrorCode::kBadValue, "a bitmap has no position {}; get one from 0 to {} with bitmap_bit_position",
-           position, kBitmapBits - 1);
+      fail(ErrorCode::kBadValue, "INVALID_BITMAP_POSITION"_class,
+           "a bitmap has no position {}; get one from 0 to {} with bitmap_bit_position", position,
+           kBitmapBits - 1);
     }
     bitmap[position / 8] |= static_cast<char>(1 << position % 8);
   }
@@ -53,15 +54,25 @@ Value bitmapOfBitmaps(Row& row) {
   return valueOf(std::move(bitmap));
 }
 
+Value sharedBits(Row& row) {
+  std::string bitmap(kBitmapBytes, '\xff');
+  for (const Value& item : row.isNull(0) ? Value::Items{} : row.items(0)) {
+    const std::string& other = item.asString();
+    for (size_t i = 0; i < bitmap.size(); ++i) bitmap[i] &= i < other.size() ? other[i] : '\0';
+  }
+  return valueOf(std::move(bitmap));
+}
+
 constexpr Definition kBitmaps[] = {
     {"bitmap_bucket_number", "bigint -> bigint", bitmapBucket},
     {"bitmap_bit_position", "bigint -> bigint", bitmapPosition},
-    {"bitmap_count", "binary -> bigint", bitmapCount},
+    {"bitmap_count", "=binary -> bigint", bitmapCount},
 };
 
 constexpr Definition kBitmapAggregates[] = {
     {"bitmap_construct_agg", "bigint -> binary", resolveBitmapOfRows, bitmapOfPositions, kTakesNulls},
-    {"bitmap_or_agg", "binary -> binary", resolveBitmapOfRows, bitmapOfBitmaps, kTakesNulls},
+    {"bitmap_and_agg", "=binary -> binary", resolveBitmapOfRows, sharedBits, kTakesNulls},
+    {"bitmap_or_agg", "=binary -> binary", resolveBitmapOfRows, bitmapOfBitmaps, kTakesNulls},
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ size_t partIndex(int64_t number, size_t parts);
 
 bool holdsItem(const Value::Items& items, const Value& item);
 
-// size(), which is -1 for NULL. The operation `size` gives a number of the type `counted`.
+// size(), which with ANSI off is -1 for NULL. The operation `size` gives a number of the type `counted`.
 ExprPtr sizeOrMinusOne(const FunctionCall& call, Op size, const Type& counted);
 
 // All the arguments as the items of one value.

@@ -100,7 +100,8 @@ Value hashArguments(Row& row) {
 ExprPtr resolveHash(FunctionCall& call) {
   for (const ExprPtr& arg : call.args) {
     if (holdsKind(arg->type, kMap) && !call.context.modes.hashesMaps)
-      call.mismatch("a map has no hash, unless spark.sql.legacy.allowHashOnMapType is true");
+      call.mismatch("DATATYPE_MISMATCH.HASH_MAP_TYPE"_class,
+                    "a map has no hash, unless spark.sql.legacy.allowHashOnMapType is true");
     if (holdsKind(arg->type, kCalendarInterval) || holdsKind(arg->type, kVariant))
       call.unsupported("of " + sqlTypeName(arg->type));
   }

@@ -10,11 +10,14 @@ namespace {
 using enum TypeKind;
 using ElementBody = std::function<ExprPtr(const ExprPtr&, const ExprPtr&)>;
 
-// The body of the lambda at `index`. It may declare fewer parameters, down to `least`.
+// The body of the lambda at `index`. It may declare fewer parameters, down to `least`. A plain value in its
+// place is a body that reads none.
 ExprPtr applyLambda(const FunctionCall& call, size_t index, std::vector<ExprPtr> parameters, size_t least) {
   const Argument& function = call.written[index];
+  if (function.value) return function.value;
   if (function.parameterCount < least || function.parameterCount > parameters.size()) {
-    call.mismatch(fmt::format("the lambda has {} parameters instead of {}", function.parameterCount, least));
+    call.mismatch("INVALID_LAMBDA_FUNCTION_CALL.NUM_ARGS_MISMATCH"_class,
+                  fmt::format("the lambda has {} parameters instead of {}", function.parameterCount, least));
   }
   parameters.resize(function.parameterCount);
   return function.body(parameters);
@@ -42,7 +45,7 @@ ExprPtr withValue(const FunctionCall& call, const ExprPtr& value,
                   const std::function<ExprPtr(const ExprPtr&)>& body) {
   const ExprPtr results =
       mapElements(call.call("array", {value}), [&](const ExprPtr& x, const ExprPtr&) { return body(x); });
-  return call.call("element_at", {results, intLiteral(1)});
+  return operation(Op::kElement, {results, intLiteral(1)}, results->type.element());
 }
 
 ExprPtr resolveTransform(FunctionCall& call) {
@@ -124,7 +127,8 @@ ExprPtr resolveMapFilter(FunctionCall& call) {
 
 ExprPtr resolveMapZip(FunctionCall& call) {
   const auto key = widerType(call.context.modes, {call.type(0).key(), call.type(1).key()});
-  if (!key) call.mismatch("the keys have no common type");
+  if (!key || castMayGiveNull(call.type(0).key(), *key) || castMayGiveNull(call.type(1).key(), *key))
+    call.mismatch("DATATYPE_MISMATCH.MAP_ZIP_WITH_DIFF_TYPES"_class, "the keys have no common type");
   std::vector<Field> row = {{.name = "key", .type = *key}};
   for (size_t i = 0; i < 2; ++i) {
     row.push_back({.name = "value", .type = call.type(i).value()});
@@ -158,7 +162,8 @@ ExprPtr resolveSortWith(FunctionCall& call) {
       return mapElements(array,
                          [&](const ExprPtr& b, const ExprPtr&) { return applyLambda(call, 1, {a, b}, 2); });
     });
-    if (!answers->type.element().element().is(kInt)) call.mismatch("the lambda must give an int");
+    if (!answers->type.element().element().is(kInt))
+      call.mismatch("DATATYPE_MISMATCH.UNEXPECTED_RETURN_TYPE"_class, "the lambda must give an int");
     call.args = {array, answers};
     return call.kernel(array->type);
   });
@@ -174,7 +179,7 @@ Value sortByAnswers(Row& r) {
                      [&](size_t placed) {
                        const Value& answer = answers[i].items()[placed];
                        if (answer.isNull())
-                         fail(ErrorCode::kBadValue,
+                         fail(ErrorCode::kBadValue, "COMPARATOR_RETURNS_NULL"_class,
                               "the comparator of array_sort gave NULL; Sandur does not act on "
                               "spark.sql.legacy.allowNullComparisonResultInArraySort");
                        return answer.asInt() >= 0;

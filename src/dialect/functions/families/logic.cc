@@ -28,7 +28,8 @@ bool castKeepsApart(const Type& from, const Type& to, bool ordered) {
     return from.is(kFloat) || (from.isIntegral() && !from.is(kLong)) ||
            (from.is(kDecimal) && from.precision <= 15);
   if (to.isIntegral()) return from.isIntegral();
-  if (to.is(kDecimal)) return to.precision - to.scale >= decimalTypeFor(from).precision - from.scale;
+  if (to.is(kDecimal))
+    return to.scale >= from.scale && to.precision - to.scale >= decimalTypeFor(from).precision - from.scale;
   return (from.is(kDate) && isTimestamp(to)) || (from.is(kFixed) && to.is(kBinary));
 }
 
@@ -68,7 +69,8 @@ ExprPtr resolveComparison(FunctionCall& call) {
   const Op op = comparisonNamed(call.name);
   const bool equality = op == Op::kEqual || op == Op::kNotEqual || op == Op::kNotDistinct;
   for (size_t i = 0; i < 2; ++i) {
-    if (equality && call.type(i).is(kBoolean) && call.type(1 - i).isNumeric()) call.cast(i, call.type(1 - i));
+    if (equality && !call.ansi() && call.type(i).is(kBoolean) && call.type(1 - i).isNumeric())
+      call.cast(i, call.type(1 - i));
     // n > 1.5 is n > 1, which needs no cast of n.
     if (!equality && isLiteral(call.args[i]) && call.type(i).is(kDecimal) && call.type(1 - i).isIntegral()) {
       call.args[i] = call.call((op == Op::kGreater || op == Op::kLessOrEqual) == (i == 1) ? "floor" : "ceil",
@@ -90,10 +92,23 @@ ExprPtr resolveIn(FunctionCall& call) {
     types.push_back(call.type(i));
   }
   const auto common = widerType(call.context.modes, types);
-  if (!common) call.mismatch("they have no common type");
+  if (!common) call.mismatch("DATATYPE_MISMATCH.DATA_DIFF_TYPES"_class, "they have no common type");
   checkOrderable(*common, "IN");
   castForComparison(call.context, call.args[0], std::span(call.args).subspan(1), *common, false);
   return call.apply(Op::kIn, call.result);
+}
+
+ExprPtr resolveConnective(FunctionCall& call) {
+  std::vector<Type> types;
+  for (const ExprPtr& arg : call.args) types.push_back(arg->type);
+  const auto common = widerType(call.context.modes, types);
+  if (!common || !(common->is(kBoolean) || common->is(kNull))) {
+    call.mismatch(common ? "DATATYPE_MISMATCH.BINARY_OP_WRONG_TYPE"_class
+                         : "DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES"_class,
+                  "it takes booleans");
+  }
+  for (size_t i = 0; i < call.size(); ++i) call.cast(i, call.result);
+  return call.apply(call.name == "and" ? Op::kAnd : Op::kOr, call.result);
 }
 
 ExprPtr resolveCase(FunctionCall& call) {
@@ -107,7 +122,7 @@ ExprPtr resolveCase(FunctionCall& call) {
     }
   }
   const auto type = widerType(call.context.modes, types);
-  if (!type) call.mismatch("the results have no common type");
+  if (!type) call.mismatch("DATATYPE_MISMATCH.DATA_DIFF_TYPES"_class, "the results have no common type");
   for (size_t i = 0; i < call.size(); ++i) call.cast(i, isCondition(i) ? Type::of(kBoolean) : *type);
   return call.apply(Op::kCase, *type);
 }
@@ -120,7 +135,8 @@ ExprPtr resolveCoalesce(FunctionCall& call) {
 ExprPtr resolveExtreme(FunctionCall& call) {
   std::vector<Type> types;
   for (const ExprPtr& arg : call.args) types.push_back(arg->type);
-  if (!widerType(call.context.modes, types, false)) call.mismatch("they have no common type");
+  if (!widerType(call.context.modes, types, false))
+    call.mismatch("DATATYPE_MISMATCH.DATA_DIFF_TYPES"_class, "they have no common type");
   const Type type = call.widen();
   checkOrderable(type, call.name);
   if (type.isNested())
@@ -166,8 +182,11 @@ void appendOrderingBytes(std::string& out, const Value& value) {
 constexpr Definition kLogic[] = {
     {"= == != <> < <= > >= <=> equal_null", "any, any -> boolean", resolveComparison},
     {"in", "any, any, any... -> boolean", resolveIn},
-    {"and", "boolean, boolean... -> boolean", Op::kAnd},
-    {"or", "boolean, boolean... -> boolean", Op::kOr},
+    {"between", "any, any, any",
+     [](FunctionCall& c) {
+       return c.call("and", {c.call(">=", {c.args[0], c.args[1]}), c.call("<=", {c.args[0], c.args[2]})});
+     }},
+    {"and or", "any, any... -> boolean", resolveConnective},
     {"not !", "boolean -> boolean", Op::kNot},
     {"isnull", "any -> boolean", Op::kIsNull},
     {"isnotnull", "any -> boolean", Op::kIsNotNull},
@@ -200,7 +219,7 @@ void coerceForComparison(const FunctionContext& context, ExprPtr& left, ExprPtr&
                           ? left->type
                           : comparisonType(context.modes, left->type, right->type);
   if (!common)
-    fail(ErrorCode::kAnalysis, "cannot compare {} with {}", sqlTypeName(left->type),
+    fail("DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES"_class, "cannot compare {} with {}", sqlTypeName(left->type),
          sqlTypeName(right->type));
   checkOrderable(*common, "a comparison");
   const bool swapped = isLiteral(left);

@@ -13,12 +13,15 @@ namespace {
 using enum TypeKind;
 
 Type mapTypeOf(const FunctionCall& call, const Type& key, const Type& value) {
-  if (holdsKind(key, kMap)) call.mismatch("a map's key cannot hold a map");
+  if (holdsKind(key, kMap) || holdsKind(key, kVariant))
+    call.mismatch("DATATYPE_MISMATCH.INVALID_MAP_KEY_TYPE"_class,
+                  "a map's key cannot hold a map or a variant");
   return Type::mapOf(key, value);
 }
 
 ExprPtr resolveMap(FunctionCall& call) {
-  if (call.size() % 2 != 0) call.mismatch("it takes keys and values in turn");
+  if (call.size() % 2 != 0)
+    call.mismatch("WRONG_NUM_ARGS.WITHOUT_SUGGESTION"_class, "it takes keys and values in turn");
   const Type key = call.widen(0, 2);
   return call.kernel(mapTypeOf(call, key, call.widen(1, 2)));
 }
@@ -59,22 +62,26 @@ ExprPtr resolveStruct(FunctionCall& call) {
     }
     return structOf(fields);
   }
-  if (call.size() % 2 != 0) call.mismatch("it takes names and values in turn");
+  if (call.size() % 2 != 0)
+    call.mismatch("WRONG_NUM_ARGS.WITHOUT_SUGGESTION"_class, "it takes names and values in turn");
   for (size_t i = 0; i < call.size(); i += 2) {
-    const Value name = call.constant(i);
-    if (!call.type(i).is(kString) || name.isNull()) call.mismatch("a field's name must be a string");
+    constexpr ErrorClass kNoName = "DATATYPE_MISMATCH.CREATE_NAMED_STRUCT_WITHOUT_FOLDABLE_STRING"_class;
+    const Value name = call.constant(i, kNoName);
+    if (!call.type(i).is(kString) || name.isNull()) call.mismatch(kNoName, "a field's name must be a string");
     fields.emplace_back(name.asString(), call.args[i + 1]);
   }
   return structOf(fields);
 }
 
 size_t fieldNamed(const FunctionCall& call, const Type& type) {
-  const Value name = call.constant(1);
-  if (!call.type(1).is(kString) || name.isNull()) call.mismatch("a field's name must be a string");
+  const Value name = call.constant(1, "INVALID_EXTRACT_FIELD_TYPE"_class);
+  if (!call.type(1).is(kString) || name.isNull())
+    call.mismatch("INVALID_EXTRACT_FIELD_TYPE"_class, "a field's name must be a string");
   const auto matches = [&](const Field& field) { return equalsIgnoreCase(field.name, name.asString()); };
   if (const auto count = std::ranges::count_if(type.fields, matches); count != 1) {
-    fail(ErrorCode::kAnalysis, "{} has {} field named `{}`", sqlTypeName(type),
-         count == 0 ? "no" : "more than one", name.asString());
+    fail(ErrorCode::kAnalysis, count == 0 ? "FIELD_NOT_FOUND"_class : "AMBIGUOUS_REFERENCE_TO_FIELDS"_class,
+         "{} has {} field named `{}`", sqlTypeName(type), count == 0 ? "no" : "more than one",
+         name.asString());
   }
   return std::ranges::find_if(type.fields, matches) - type.fields.begin();
 }
@@ -83,8 +90,7 @@ ExprPtr valueForKey(FunctionCall& call) {
   const Type map = call.type(0);
   checkOrderable(map.key(), "a map's lookup");
   // A subscript is cast to the type of the keys; the functions widen both.
-  const auto wider =
-      call.name == "[]" ? std::nullopt : tightestType(call.context.modes, map.key(), call.type(1));
+  const auto wider = call.name == "[]" ? std::nullopt : tightestType({}, map.key(), call.type(1));
   if (wider) call.cast(0, Type::mapOf(*wider, map.value()));
   call.cast(1, wider.value_or(map.key()));
   return call.apply(Op::kMapValue, map.value());
@@ -94,14 +100,15 @@ ExprPtr resolveSubscript(FunctionCall& call) {
   const Type type = call.type(0);
   if (type.is(kStruct)) return structField(call.args[0], fieldNamed(call, type));
   if (type.is(kMap)) return valueForKey(call);
-  if (!type.is(kList)) call.mismatch("only an array, a map or a struct has parts");
+  if (!type.is(kList))
+    call.mismatch("INVALID_EXTRACT_BASE_FIELD_TYPE"_class, "only an array, a map or a struct has parts");
   if (type.element().is(kStruct) && call.type(1).is(kString)) {
     const size_t index = fieldNamed(call, type.element());
     return mapElements(call.args[0],
                        [&](const ExprPtr& element, const ExprPtr&) { return structField(element, index); });
   }
   if (!call.type(1).isIntegral() && !call.type(1).is(kNull)) call.mismatch("an array's index is an integer");
-  return call.call("get", call.args);
+  return call.call(call.ansi() ? "_get_or_fail" : "get", call.args);
 }
 
 constexpr Definition kMaps[] = {
@@ -125,7 +132,11 @@ constexpr Definition kMaps[] = {
      [](FunctionCall& c) { return c.apply(Op::kMapValues, Type::listOf(c.type(0).value())); }},
     {"map_entries", "map", [](FunctionCall& c) { return entriesOf(c.args[0]); }},
     {"map_contains_key", "map, any",
-     [](FunctionCall& c) { return c.call("array_contains", {c.call("map_keys", {c.args[0]}), c.args[1]}); }},
+     [](FunctionCall& c) {
+       if (!widerType({}, {c.type(0).key(), c.type(1)}, false))
+         c.mismatch("DATATYPE_MISMATCH.MAP_FUNCTION_DIFF_TYPES"_class, "the value is not of the keys' type");
+       return c.call("array_contains", {c.call("map_keys", {c.args[0]}), c.args[1]});
+     }},
     {"size cardinality", "map -> int",
      [](FunctionCall& c) { return sizeOrMinusOne(c, Op::kMapSize, c.result); }},
 };
@@ -141,7 +152,8 @@ Value checkedMap(Value::Items entries, const Row& row) {
   std::list<Value> collationKeys;
   size_t kept = 0;
   for (size_t i = 0; i < entries.size(); i += 2) {
-    if (entries[i].isNull()) fail(ErrorCode::kBadValue, "a map's key cannot be NULL");
+    if (entries[i].isNull()) fail(ErrorCode::kBadValue, "NULL_MAP_KEY"_class, "a map's key cannot be NULL");
+    if (auto* real = std::get_if<double>(&entries[i].data)) *real += 0.0;  // makes -0.0 a plain zero
     if (kept != i) std::swap_ranges(&entries[i], &entries[i] + 2, &entries[kept]);
     const Value& key =
         collated ? collationKeys.emplace_back(collationKeyOf(entries[kept], keyType)) : entries[kept];
@@ -151,7 +163,7 @@ Value checkedMap(Value::Items entries, const Row& row) {
     } else if (row.modes().mapKeyDedupPolicy == "last_win") {
       entries[first->second + 1] = std::move(entries[kept + 1]);
     } else {
-      fail(ErrorCode::kBadValue,
+      fail(ErrorCode::kBadValue, "DUPLICATED_MAP_KEY"_class,
            "a map has the key {} twice; set spark.sql.mapKeyDedupPolicy=LAST_WIN to keep the last",
            valueToText(entries[kept], row.resultType().key(), row.zone(), TextStyle::kDisplay));
     }

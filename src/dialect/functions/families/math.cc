@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "dialect/functions/definition.h"
+#include "dialect/functions/values/arithmetic_errors.h"
 #include "dialect/functions/values/number_text.h"
 #include "dialect/functions/values/value_cast.h"
 
@@ -26,7 +27,7 @@ ExprPtr resolveRounding(FunctionCall& call) {
   const int kept = std::clamp(scale, 0, type.scale);
   const Type result = boundedDecimal(scale < 0 ? std::max(whole, 1 - scale) : whole + kept, kept);
   const bool isCast = call.name == "round" && !written.isNull() && scale >= 0;
-  return isCast ? castTo(call.context, call.args[0], result) : call.kernel(result);
+  return isCast ? tryCastTo(call.context, call.args[0], result) : call.kernel(result);
 }
 
 template <Rounding kRounding>
@@ -43,12 +44,17 @@ Value roundKernel(Row& r) {
   const Decimal rounded{dropDigits(type.is(kDecimal) ? r.unscaled(0) : r.integer(0), dropped, kRounding),
                         type.scale - dropped};
   if (type.is(kDecimal)) return valueOf(fitDecimal(rounded, r.resultType()));
-  return valueOf(
-      wrapInteger(fitDecimal(rounded, Type::decimal(kMaxDecimalDigits, 0)).value_or(0), type.kind));
+  const Int128 whole = fitDecimal(rounded, Type::decimal(kMaxDecimalDigits, 0)).value_or(0);
+  const int64_t wrapped = wrapInteger(whole, type.kind);
+  if (wrapped != whole && r.modes().ansi) failOverflowIn(fmt::format("rounding {}", r.integer(0)), type);
+  return valueOf(wrapped);
 }
 
 // ceil and floor
 ExprPtr resolveToWhole(FunctionCall& call) {
+  if (call.size() == 2 &&
+      (!call.written[1].value->type.isIntegral() || call.constant(1, "NON_FOLDABLE_ARGUMENT"_class).isNull()))
+    call.mismatch("NON_FOLDABLE_ARGUMENT"_class, "the scale must be a constant int");
   if (call.size() == 1 && call.type(0).is(kDecimal) && call.type(0).scale == 0) return call.args[0];
   if (call.type(0).is(kDecimal)) return resolveRounding(call);
   return call.type(0).is(kLong) ? castTo(call.context, call.args[0], call.type(0))
@@ -71,7 +77,10 @@ Value convertRadix(Row& r) {
   uint64_t value = 0;
   const auto parsed = std::from_chars(text.data() + (negative ? 1 : 0), text.data() + text.size(), value,
                                       static_cast<int>(from));
-  if (parsed.ec == std::errc::result_out_of_range) value = UINT64_MAX;
+  if (parsed.ec == std::errc::result_out_of_range) {
+    if (r.modes().ansi) failOverflowIn("conv", Type::of(kLong));
+    value = UINT64_MAX;
+  }
   const bool high = static_cast<int64_t>(value) < 0;
   if (r.integer(2) > 0) return valueOf(inRadix(!negative ? value : high ? UINT64_MAX : -value, to));
   negative |= high;
@@ -197,7 +206,14 @@ constexpr Definition kMath[] = {
     {"isnan", "double|float -> boolean", resolveIsNan},
     {"nanvl", "double|float, double|float", resolveNanvl},
     {"factorial", "int -> bigint", resolveFactorial},
-    {"width_bucket", "double|ym|dt, double|ym|dt, double|ym|dt, bigint -> bigint", widthBucket},
+    {"width_bucket", "double|ym|dt, double|ym|dt, double|ym|dt, bigint -> bigint",
+     [](FunctionCall& c) {
+       if (c.type(0).kind != c.type(1).kind || c.type(0).kind != c.type(2).kind)
+         c.mismatch("DATATYPE_MISMATCH.DATA_DIFF_TYPES"_class,
+                    "the value and the bounds must be of one type");
+       return c.kernel(c.result);
+     },
+     widthBucket},
     {"bin", "bigint -> string", [](Row& r) { return valueOf(inRadix(r.integer(0), 2)); }},
     {"hex", "bigint|binary|string -> string",
      [](Row& r) {

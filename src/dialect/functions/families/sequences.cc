@@ -11,12 +11,13 @@ using Items = Value::Items;
 ExprPtr resolveSequence(FunctionCall& call) {
   if (!isDatetime(call.type(0))) {
     if (!call.widen().isIntegral())
-      call.mismatch("it takes integers, or dates or timestamps and an interval");
+      call.mismatch("DATATYPE_MISMATCH.SEQUENCE_WRONG_INPUT_TYPES"_class,
+                    "it takes integers, or dates or timestamps and an interval");
     return call.kernel(Type::listOf(call.type(0)));
   }
   const auto type = tightestType(call.context.modes, call.type(0), call.type(1));
   if (!type || isNanoTimestamp(*type) || (call.size() > 2 && !isInterval(call.type(2))))
-    call.mismatch("the step must be an interval");
+    call.mismatch("DATATYPE_MISMATCH.SEQUENCE_WRONG_INPUT_TYPES"_class, "the step must be an interval");
   call.cast(0, *type);
   call.cast(1, *type);
   return call.kernel(Type::listOf(*type));

@@ -9,12 +9,13 @@
 #include "dialect/functions/definition.h"
 #include "dialect/functions/values/poisson_counts.h"
 #include "dialect/functions/values/random_numbers.h"
+#include "dialect/functions/values/unicode.h"
 
 namespace sandur::dialect {
 namespace {
 
 // The release of Spark whose answers these are, and its revision.
-constexpr std::string_view kSparkRelease = "3.5.5 7c29c664cdc9321205a98a14858aaf8daaa19db2";
+constexpr std::string_view kSparkRelease = "4.1.1 c0690c763bafabd08e7079d1137fa0a769a05bae";
 
 ExprPtr currentUser(FunctionCall& call) {
   if (const char* name = std::getenv("SPARK_USER")) return stringLiteral(name);
@@ -31,17 +32,55 @@ ExprPtr startTime(FunctionCall& call) {
                 call.result);
 }
 
+// NULL if the call has no argument at `index`.
+Value seedAt(const FunctionCall& call, size_t index) {
+  if (index >= call.size()) return {};
+  if (!call.type(index).isIntegral() && !call.type(index).is(TypeKind::kNull))
+    call.mismatch("the seed must be an integer");
+  const Value seed = call.constant(index);
+  return seed.isNull() ? valueOf(0) : seed;
+}
+
 template <Op kDraw>
 ExprPtr resolveDraw(FunctionCall& call) {
-  Value seed;
-  if (const size_t last = kDraw == Op::kShuffle ? 1 : 0; call.size() > last) {
-    if (!call.type(last).isIntegral() && !call.type(last).is(TypeKind::kNull))
-      call.mismatch("the seed must be an integer");
-    seed = call.constant(last);
-    if (seed.isNull()) seed = valueOf(0);
-    call.args.pop_back();
-  }
+  const size_t operands = kDraw == Op::kShuffle ? 1 : 0;
+  Value seed = seedAt(call, operands);
+  call.args.resize(operands);
   return drawOf(kDraw, call.args, call.result, std::move(seed));
+}
+
+Type uniformType(const Type& a, const Type& b) {
+  if (a.isFloating() || b.isFloating())
+    return Type::of(a.is(TypeKind::kDouble) || b.is(TypeKind::kDouble) ? TypeKind::kDouble
+                                                                       : TypeKind::kFloat);
+  if (a.kind != b.kind) return a.kind > b.kind ? a : b;
+  return a.scale >= b.scale && a.precision - a.scale >= b.precision - b.scale ? a : b;
+}
+
+ExprPtr resolveUniform(FunctionCall& call) {
+  const Type type = uniformType(call.type(0), call.type(1));
+  const Type real = Type::of(TypeKind::kDouble);
+  const ExprPtr share = drawOf(Op::kRandomUniform, {}, real, seedAt(call, 2));
+  for (size_t i = 0; i < 2; ++i) {
+    call.cast(i, real);
+    call.args[i] = literal(call.constant(i), real);
+  }
+  const ExprPtr width = call.call("-", {call.args[1], call.args[0]});
+  return castTo(call.context, call.call("+", {call.args[0], call.call("*", {width, share})}), type);
+}
+
+ExprPtr resolveRandomText(FunctionCall& call) {
+  Value seed = seedAt(call, 1);
+  const Value written = call.constant(0);
+  const int64_t length = written.isNull() ? 0 : written.asInt();
+  if (length < 0) {
+    fail(ErrorCode::kBadValue, "INVALID_PARAMETER_VALUE.LENGTH"_class,
+         "randstr takes a length from 0 up, not {}", length);
+  }
+  checkResultSize(length);
+  if (!seed.isNull()) return drawOf(Op::kRandomText, {intLiteral(length)}, call.result, std::move(seed));
+  return kernelCall({}, "_text_of", {drawOf(Op::kRandomUuid, {}, call.result, {}), intLiteral(length)},
+                    call.result);
 }
 
 Value permutation(Row& row) {
@@ -72,12 +111,18 @@ constexpr Definition kSession[] = {
     {"rand random", "any? -> double", resolveDraw<Op::kRandomUniform>},
     {"randn", "any? -> double", resolveDraw<Op::kRandomNormal>},
     {"uuid", "any? -> string", resolveDraw<Op::kRandomUuid>},
+    {"uniform", "=numeric, =numeric, any?", resolveUniform},
+    {"randstr", "int, any? -> string", resolveRandomText},
     {"shuffle", "array, any? -> $1", resolveDraw<Op::kShuffle>},
     // What draws.cc makes of those with a seed.
     {"_nth_uniform", "string, bigint -> double",
      [](Row& r) { return valueOf(r.prepared<SparkRandom>(0).uniformAt(r.integer(1))); }},
     {"_nth_normal", "string, bigint -> double",
      [](Row& r) { return valueOf(r.prepared<SparkRandom>(0).normalAt(r.integer(1))); }},
+    {"_nth_text", "string, bigint, int -> string",
+     [](Row& r) { return valueOf(r.prepared<SparkRandom>(0).textAt(r.integer(1), r.integer(2))); }},
+    {"_text_of", "string, int -> string",
+     [](Row& r) { return valueOf(randomTextOf(r.text(0), r.integer(1))); }},
     {"_nth_bits", "string, bigint, bigint -> bigint",
      [](Row& r) { return valueOf(r.prepared<RandomBits>(0).at(r.integer(1), r.integer(2))); }},
     {"_next_bits", "string, bigint, bigint -> bigint",
@@ -95,7 +140,10 @@ constexpr Definition kSession[] = {
     {"_refuse", "string, string",
      [](Row& r) -> Value { fail(ErrorCode::kBadValue, ErrorClass{r.text(0)}, "{}", r.text(1)); }},
     {"raise_error", "string",
-     [](Row& r) -> Value { fail(ErrorCode::kBadValue, "{}", r.isNull(0) ? "raise_error" : r.text(0)); },
+     [](Row& r) -> Value {
+       fail(ErrorCode::kBadValue, "USER_RAISED_EXCEPTION"_class, "{}",
+            r.isNull(0) ? "raise_error" : r.text(0));
+     },
      kTakesNulls},
     {"assert_true", "boolean, string?", resolveAssert},
 };

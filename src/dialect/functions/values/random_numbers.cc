@@ -1,7 +1,9 @@
 #include "dialect/functions/values/random_numbers.h"
 
+#include <array>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <numbers>
 #include <numeric>
 #include <utility>
@@ -16,6 +18,7 @@ namespace {
 
 constexpr uint64_t kGoldenGamma = 0x9e3779b97f4a7c15;
 constexpr int kDoubleBits = 53;
+constexpr std::string_view kAlphanumerics = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 uint64_t seedOf(std::string_view text) { return parseNumber<int64_t>(text).value_or(0); }
 
@@ -53,15 +56,29 @@ double SparkRandom::valueAt(int64_t row, double (SparkRandom::*next)()) {
   return value_;
 }
 
-// Two steps of a xorshift generator give 26 and 27 bits.
+std::string SparkRandom::textAt(int64_t row, int64_t length) {
+  if (row <= row_) {
+    state_ = start_;
+    row_ = 0;
+  }
+  std::string text(length, '0');
+  for (; row_ < row; ++row_) {
+    for (char& c : text)
+      c = kAlphanumerics[std::abs(static_cast<int32_t>(nextBits()) % std::ssize(kAlphanumerics))];
+  }
+  return text;
+}
+
+uint64_t SparkRandom::nextBits() {
+  state_ ^= state_ << 21;
+  state_ ^= state_ >> 35;
+  return state_ ^= state_ << 4;
+}
+
+// Two steps of the xorshift generator give 26 and 27 bits.
 double SparkRandom::nextUniform() {
   uint64_t bits = 0;
-  for (const int count : {26, 27}) {
-    state_ ^= state_ << 21;
-    state_ ^= state_ >> 35;
-    state_ ^= state_ << 4;
-    bits = bits << count | (state_ & ((uint64_t{1} << count) - 1));
-  }
+  for (const int count : {26, 27}) bits = bits << count | (nextBits() & ((uint64_t{1} << count) - 1));
   return std::ldexp(static_cast<double>(bits), -kDoubleBits);
 }
 
@@ -112,6 +129,17 @@ std::string uuidOf(uint64_t bits, uint64_t seed) {
   bytes[6] = static_cast<char>((bytes[6] & 0x0F) | 0x40);
   bytes[8] = static_cast<char>((bytes[8] & 0x3F) | 0x80);
   return formatUuid(bytes);
+}
+
+std::string randomTextOf(std::string_view uuid, int64_t length) {
+  std::array<uint64_t, 2> halves{};
+  std::memcpy(halves.data(), parseUuid(uuid).value().data(), sizeof halves);
+  std::string text(length, '0');
+  for (char& c : text) {
+    halves[0] = scramble(halves[0]);
+    c = kAlphanumerics[scramble(halves[0] ^ halves[1]) % kAlphanumerics.size()];
+  }
+  return text;
 }
 
 std::vector<int64_t> permutationOf(uint64_t bits, int64_t count) {

@@ -19,9 +19,11 @@ class SparkRandom {
 
   double uniformAt(int64_t row);
   double normalAt(int64_t row);
+  std::string textAt(int64_t row, int64_t length);  // as randstr
 
  private:
   double valueAt(int64_t row, double (SparkRandom::*next)());
+  uint64_t nextBits();
   double nextUniform();
   double nextNormal();
 
@@ -55,6 +57,8 @@ double uniformOf(uint64_t bits);
 double normalOf(uint64_t bits);
 // Of version 4, as text. The seed adds to the 64 bits.
 std::string uuidOf(uint64_t bits, uint64_t seed);
+// Letters and digits that follow from a random UUID.
+std::string randomTextOf(std::string_view uuid, int64_t length);
 // The numbers from 1 to `count`.
 std::vector<int64_t> permutationOf(uint64_t bits, int64_t count);
 

@@ -119,9 +119,12 @@ Value textAsBoolean(std::string_view text) {
   const auto number = isText && to.is(TypeKind::kDecimal) ? Digits::parse(trimControls(text)) : std::nullopt;
   if (number && number->point > kMaxDecimalDigits) kind = "NUMERIC_OUT_OF_SUPPORTED_RANGE"_class;
   if ((isText && !number) || (from.isFloating() && isTimestamp(to) && !std::isfinite(value.asDouble()))) {
-    fail(ErrorCode::kBadValue, "CAST_INVALID_INPUT"_class,
-         "the {} '{}' is not a valid {}; use try_cast to get NULL instead", sqlTypeName(from), text,
-         sqlTypeName(to));
+    const std::string shown = isText ? fmt::format("'{}'", text) : text;
+    const auto quoted = [](const Type& type) { return fmt::format(R"("{}")", toUpper(sqlTypeName(type))); };
+    throw errorOfClass(ErrorCode::kBadValue, "CAST_INVALID_INPUT"_class,
+                       fmt::format("the {} {} is not a valid {}; use try_cast to get NULL instead",
+                                   sqlTypeName(from), shown, sqlTypeName(to)))
+        .withParameters({{"expression", shown}, {"sourceType", quoted(from)}, {"targetType", quoted(to)}});
   }
   fail(ErrorCode::kBadValue, kind, "the {} {} does not fit the type {}; use try_cast to get NULL instead",
        sqlTypeName(from), text, sqlTypeName(to));

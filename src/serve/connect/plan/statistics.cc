@@ -8,7 +8,9 @@ namespace sandur::connect {
 namespace {
 
 sql::ExprPtr asDouble(const dialect::ScopeColumn& column) {
-  return sql::makeCast(reference(column), Type::of(TypeKind::kDouble));
+  const auto cast = sql::newExpr(sql::Expr::Kind::kTryCast, {}, {reference(column)});
+  cast->type = Type::of(TypeKind::kDouble);
+  return cast;
 }
 
 sql::ExprPtr statisticOf(const std::string& name, const dialect::ScopeColumn& column) {
