@@ -142,6 +142,7 @@ constexpr CollationRule kCollationRules[] = {
     {carryCollations, Meeting::kKeysAndValues, "map"},
     {carryCollations, Meeting::kNone,
      "collate collation typeof isnull isnotnull nvl2 nullifzero zeroifnull decode struct named_struct [] get "
+     "_get_or_fail between "
      "element_at "
      "try_element_at size cardinality array_size array_repeat array_compact slice flatten arrays_zip shuffle "
      "map_from_arrays map_from_entries map_concat map_keys map_values map_entries transform filter exists "
