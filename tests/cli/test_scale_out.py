@@ -80,7 +80,7 @@ def test_one_script_embedded_and_on_a_cluster(tmp_path, long):
     events.mkdir()
     conf = {
         **DRIVER,
-        "spark.sql.ansi.enabled": "true",  # which the embedded engine refuses
+        "spark.sql.ansi.enabled": "true",
         "spark.eventLog.enabled": "true",
         "spark.eventLog.dir": str(events),
         "spark.cores.max": "2",

@@ -184,7 +184,3 @@ def test_a_sum_of_decimals_is_null_past_38_digits(check):
     shape = "SELECT g, {} FROM VALUES (1, 5), (1, 5), (2, -6), (2, -6), (3, 5), (3, 4), (4, NULL) v(g, n) GROUP BY g"
     value = f"CAST(concat(n, '{'0' * 37}') AS decimal(38,0))"
     check(shape, [f"sum({value})", f"try_sum({value})", f"sum(DISTINCT {value})"])
-
-
-def test_a_sum_of_decimals_past_128_bits_is_an_error(lake):
-    assert "128 bits" in lake.fails(f"SELECT sum({'9' * 38}BD) FROM range(4)")

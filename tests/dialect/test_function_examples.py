@@ -21,9 +21,11 @@ UNSUPPORTED = Path(__file__).with_name("unsupported_functions.txt")
 # Two runs of Spark itself differ on these, so only the types and the number of rows are compared.
 VARYING = re.compile(
     r"\b(rand|randn|random|uuid|now|curdate|unix_timestamp)\(\)|shuffle|current_(date|timestamp|catalog)"
-    r"|localtimestamp|aes_encrypt\([^,]*,[^,]*(, 'GCM'|, 'CBC', 'DEFAULT')?\)"
+    r"|randstr\(\d+\)|current_time|localtimestamp|aes_encrypt\([^,]*,[^,]*(, 'GCM'|, 'CBC', 'DEFAULT')?\)"
 )
 UNORDERED = re.compile(r"collect_set")
+# Which of the items with one count are kept, and their order, depend on a hash table of Spark's.
+TIED = re.compile(r"approx_top_k")
 
 FETCH = """
     names = wanted or rows(spark.sql("SHOW SYSTEM FUNCTIONS")).column()
@@ -67,6 +69,8 @@ def agrees(query, ours, types, answer):
         return len(ours) == len(expected)
     if UNORDERED.search(query):
         return sorted(ours.scalar()) == sorted(expected[0][0])
+    if TIED.search(query):
+        return [count for _, count in ours.scalar()] == [count for _, count in expected[0][0]]
     return same_rows(ours, expected)
 
 

@@ -55,7 +55,7 @@ CELLS = [
     ),
     ("s.groupBy('a').applyInPandasWithState(f)", [(1, "a stream with a state")]),
     (
-        "spark.conf.set('spark.sql.shuffle.partitions', 8)\nspark.conf.set('spark.sql.ansi.enabled', True)",
+        "spark.conf.set('spark.sql.shuffle.partitions', 8)\nspark.conf.set('spark.sql.charAsVarchar', True)",
         [(2, "the setting")],
     ),
     ('%%configure\n{"conf": {"spark.jars.packages": "a:b:1"}}', [(1, "a library in the JVM")]),
