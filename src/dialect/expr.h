@@ -28,14 +28,14 @@ struct Expr {
   enum class Kind {
     kLiteral,
     kColumn,
-    kOperation,    // `op` of `args`
-    kKernel,       // `kernel` of `args`
-    kComposition,  // the last of `args`, in which `parameters` stand for the others
-    kStruct,       // builds `type` from one argument for each field
-    kField,        // field `index` of the struct args[0]
-    kCast,         // args[0] as `type`, by plainCast()
-    kLambda,       // args[0] over `parameters`; only as an operand of kOperation
-    kScalarSubquery,
+    kOperation,       // `op` of `args`
+    kKernel,          // `kernel` of `args`
+    kComposition,     // the last of `args`, in which `parameters` stand for the others
+    kStruct,          // builds `type` from one argument for each field
+    kField,           // field `index` of the struct args[0]
+    kCast,            // args[0] as `type`, by plainCast()
+    kLambda,          // args[0] over `parameters`; only as an operand of kOperation
+    kScalarSubquery,  // one with `parameters` is a SQL function's body: see inlined_calls.h
     kExists,
     kInSubquery,  // args IN `subquery`
   };

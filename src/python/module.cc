@@ -53,9 +53,10 @@ class Connection {
     ArrowArrayStream* values = parameters.is_none() ? nullptr : streamIn(nb::cast<nb::capsule>(parameters));
     Stream rows(new ArrowArrayStream{});
     run([&](session::StatementContext& context) {
-      if (values != nullptr) bind(context, values);
+      sql::Bindings bindings = context.bindings();
+      if (values != nullptr) bind(context, values, bindings);
       const dialect::PlanPtr plan =
-          session::execute(context, sql::parseStatement(text, context.session.settings));
+          session::execute(context, sql::parseStatement(text, context.session.settings, bindings));
       if (plan) context.session.engine.runWhole(plan)->exportArrow(rows.get());
     });
     if (rows->release == nullptr) return nb::none();
@@ -122,14 +123,14 @@ class Connection {
   std::vector<std::string> takeNotices() { return std::exchange(notices_, {}); }
 
  private:
-  static void bind(session::StatementContext& context, ArrowArrayStream* values) {
+  static void bind(session::StatementContext& context, ArrowArrayStream* values, sql::Bindings& bindings) {
     const dialect::RelationPtr stored = context.session.engine.importArrow(values);
     Value::Items row = context.session.engine.collect(dialect::scan(stored)).at(0);
     for (size_t i = 0; i < row.size(); ++i) {
       const Field& field = stored->columns[i];
-      dialect::ExprPtr& slot = field.name == "?" ? context.positionalParameters.emplace_back()
-                                                 : context.namedParameters[field.name];
-      slot = dialect::literal(std::move(row[i]), field.type);
+      sql::ExprPtr& slot =
+          field.name == "?" ? bindings.positional.emplace_back() : bindings.named[field.name];
+      slot = sql::makeLiteral(std::move(row[i]), field.type);
     }
   }
 

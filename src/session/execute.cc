@@ -1,11 +1,11 @@
 #include "base/error.h"
-#include "dialect/functions/functions.h"
 #include "session/cache.h"
 #include "session/commands/ddl.h"
 #include "session/commands/rename.h"
 #include "session/dml/dml.h"
 #include "session/files/plain_partitions.h"
 #include "session/names/resolver.h"
+#include "session/routines/routines.h"
 #include "session/settings/session_settings.h"
 #include "session/upkeep/upkeep.h"
 #include "session/views/materialized_views.h"
@@ -72,18 +72,8 @@ class Dispatcher {
   }
 
   Rows operator()(const sql::Show& show) const {
-    if (show.kind != sql::Show::Kind::kFunctions) return run(context_, show);
-    std::vector<std::string> names = dialect::functionNames();
-    const dialect::UserFunctions& own = context_.session.userFunctions;
-    for (const auto* functions : {&own.registered, &own.registeredTables}) {
-      for (const auto& [name, function] : *functions) {
-        const auto place = std::ranges::lower_bound(names, name);
-        if (place == names.end() || *place != name) names.insert(place, name);
-      }
-    }
-    std::erase_if(
-        names, [&](const auto& name) { return show.pattern && !sql::matchesPattern(name, *show.pattern); });
-    return textColumn("function", names);
+    return show.kind == sql::Show::Kind::kFunctions ? showFunctions(context_.session, show)
+                                                    : run(context_, show);
   }
 
   Rows operator()(const sql::Describe& describe) const {
@@ -92,7 +82,11 @@ class Dispatcher {
     return run(context_, describe);
   }
 
-  Rows operator()(const sql::Set& set) const { return run(context_.session, set); }
+  Rows operator()(const sql::Set& set) const {
+    if (set.value) requireNoVariableCalled(context_, set.key);
+    return run(context_.session, set);
+  }
+
   Rows operator()(const sql::Reset& reset) const { return run(context_.session, reset); }
 
  private:
@@ -104,8 +98,15 @@ class Dispatcher {
 dialect::PlanPtr execute(StatementContext& context, const sql::Statement& statement) {
   if (const auto* query = std::get_if<sql::QueryPtr>(&statement.node))
     return dialect::analyze(**query, context.analysis());
-  const Rows rows = std::visit(Dispatcher(context), statement.node);
-  return rows.columns.empty() ? nullptr : dialect::values(rows);
+  const auto planOf = [&](const auto& node) -> dialect::PlanPtr {
+    if constexpr (requires { planOfRun(context, node); }) {
+      return planOfRun(context, node);
+    } else {
+      const Rows rows = Dispatcher(context)(node);
+      return rows.columns.empty() ? nullptr : dialect::values(rows);
+    }
+  };
+  return std::visit(planOf, statement.node);
 }
 
 }  // namespace sandur::session

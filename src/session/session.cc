@@ -3,14 +3,6 @@
 #include "sql/parser.h"
 
 namespace sandur {
-namespace {
-
-Result runStatement(const std::shared_ptr<Session::State>& session, const sql::Statement& statement) {
-  session::StatementContext context(*session);
-  return session::resultOf(session, session::execute(context, statement));
-}
-
-}  // namespace
 
 Result session::resultOf(std::shared_ptr<Session::State> session, dialect::PlanPtr plan) {
   auto state = std::make_unique<Result::State>();
@@ -26,16 +18,19 @@ Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;
 
 Result Session::sql(std::string_view statement) {
-  return runStatement(state_, sql::parseStatement(statement, state_->settings));
+  session::StatementContext context(*state_);
+  const sql::Statement parsed = sql::parseStatement(statement, state_->settings, context.bindings());
+  return session::resultOf(state_, session::execute(context, parsed));
 }
 
 void Session::script(std::string_view text, const std::function<void(Result&)>& onResult) {
   sql::ScriptParser parser(text);
-  state_->engine.resume();
-  while (const auto statement = parser.next(state_->settings)) {
+  session::StatementContext whole(*state_);
+  while (const auto statement = parser.next(state_->settings, whole.bindings())) {
     try {
       state_->engine.checkInterrupt();
-      Result result = runStatement(state_, *statement);
+      session::StatementContext context(*state_);
+      Result result = session::resultOf(state_, session::execute(context, *statement));
       onResult(result);
     } catch (const Error& error) {
       throw error.at(statement->position);

@@ -12,6 +12,7 @@
 #include "engine/engine.h"
 #include "sandur/session.h"
 #include "session/names/paths.h"
+#include "session/routine.h"
 #include "session/view.h"
 #include "table/format.h"
 
@@ -25,6 +26,7 @@ struct Shortcuts;
 //   names/     what a name stands for: catalogs, views, paths and versions
 //   commands/  DDL, SHOW, DESCRIBE, CALL, import, and the commands of shortcuts
 //   views/     temporary, global, stored and materialized views
+//   routines/  variables, SQL functions, EXECUTE IMMEDIATE and scripts
 //   dml/       WriteCommand for new rows, and RowChange for DELETE, UPDATE and MERGE
 //   upkeep/    compaction, expiry, orphan files, RESTORE
 //   settings/  every setting, and SET
@@ -59,6 +61,8 @@ class SessionState {
   std::shared_ptr<GlobalViews> globalViews;  // a server gives all its sessions the same
   Views unsharedGlobalViews;                 // see View::owner
   dialect::UserFunctions userFunctions;
+  DefinedFunctions temporaryFunctions;  // by lower-case name
+  Variables variables;
   // The share that is done of a job of many steps, such as a sync. Negative outside one.
   std::atomic<double> stepsDone = -1;
 

@@ -15,12 +15,19 @@ void failAt(ErrorClass errorClass, Position position, std::string_view message) 
   throw errorOfClass(errorClass, message).at(position);
 }
 
+Error within(const Error& error, std::string_view place) {
+  return Error(error.code(), fmt::format("{}, in {}", error.what(), place), error.errorClass(), std::nullopt)
+      .withParameters(error.parameters());
+}
+
+std::string backQuoted(std::string_view identifier) { return "`" + join(split(identifier, '`'), "``") + "`"; }
+
 std::string quoteIdentifier(std::string_view identifier) {
   if (!identifier.empty() && !isAsciiDigit(identifier[0]) &&
       std::ranges::all_of(identifier, isWordCharacter)) {
     return std::string(identifier);
   }
-  return "`" + join(split(identifier, '`'), "``") + "`";
+  return backQuoted(identifier);
 }
 
 std::string formatName(const Name& name) {

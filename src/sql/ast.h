@@ -23,11 +23,15 @@ using Position = SqlPosition;
 [[noreturn]] void failAt(ErrorCode code, Position position, std::string_view message);
 [[noreturn]] void failAt(ErrorClass errorClass, Position position, std::string_view message);
 
+// An error whose position lies in another text, such as a function's, which `place` names. It has none.
+Error within(const Error& error, std::string_view place);
+
 // The parts of a dotted name, unquoted and in the case that was written.
 using Name = std::vector<std::string>;
 
 // With back quotes where they are needed, so that parseName gives the same parts.
 std::string quoteIdentifier(std::string_view identifier);
+std::string backQuoted(std::string_view identifier);  // always
 std::string formatName(const Name& name);
 
 struct Expr;

@@ -202,7 +202,8 @@ ColumnTransform readTransform(Cursor& in) {
 }
 
 std::string readPropertyKey(Cursor& in) {
-  return in.atString() ? readString(in) : join(in.name("a property's 'key'"), ".");
+  // A value may follow without =.
+  return in.atString() ? readOneString(in) : join(in.name("a property's 'key'"), ".");
 }
 
 Properties readProperties(Cursor& in) {

@@ -10,7 +10,7 @@ namespace sandur::sql {
 namespace {
 
 std::string quoteToken(const Token& token) {
-  if (token.kind == Token::Kind::kEnd) return "the end of the statement";
+  if (token.text.empty() || token.is(";")) return "the end of the statement";
   constexpr size_t kShown = 40;
   size_t length = 0;
   while (length < token.text.size() && length < kShown && token.text[length] != '\n') {
@@ -24,9 +24,24 @@ std::string quoteToken(const Token& token) {
 std::string_view remedyFor(const Token& token) {
   if (token.text.starts_with('"')) return "; double quotes make a string, and `back quotes` a name";
   if (token.kind == Token::Kind::kSymbol && !isAscii(token.text)) {
-    return "; characters outside ASCII, special spaces and quotes too, belong in a 'string' or a `name`";
+    return "; characters outside ASCII, special quotes too, belong in a 'string' or a `name`";
   }
   return "";
+}
+
+// Those that cannot be plain names under spark.sql.ansi.enforceReservedKeywords.
+bool isReservedWord(std::string_view word) {
+  constexpr std::string_view kReserved =
+      " ALL AND ANY AS AUTHORIZATION BOTH CALL CASE CAST CHECK COLLATE COLLATION COLUMN CONSTRAINT CREATE "
+      "CROSS "
+      "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER DISTINCT ELSE END ESCAPE EXCEPT EXECUTE "
+      "FALSE "
+      "FETCH FILTER FOR FOREIGN FROM FULL GRANT GROUP HAVING IN INNER INTERSECT INTO IS JOIN LATERAL LEADING "
+      "LEFT NATURAL NOT NULL OFFSET ON ONLY OR ORDER OUTER OVERLAPS PRIMARY RECURSIVE REFERENCES RIGHT "
+      "SELECT "
+      "SESSION_USER SOME SQL TABLE THEN TIME TO TRAILING UNION UNIQUE UNKNOWN USER USING WHEN WHERE WITH "
+      "WITHIN ";
+  return kReserved.find(" " + toUpper(word) + " ") != std::string_view::npos;
 }
 
 }  // namespace
@@ -74,7 +89,7 @@ void Cursor::expect(std::string_view phrase) {
 }
 
 void Cursor::expectEnd() const {
-  if (!atEnd()) expected("the end of the statement");
+  if (index_ + 1 < tokens_.size()) expected("the end of the statement");
 }
 
 bool Cursor::followsExpression(size_t ahead) const {
@@ -99,22 +114,41 @@ bool Cursor::atQuery(size_t ahead) const {
   return atAny({"WITH", "VALUES", "FROM", "TABLE"}, ahead) && !followsExpression(ahead + 1);
 }
 
+// Several only for IDENTIFIER(...).
+Name Cursor::nameParts(std::string_view what) {
+  const Token& token = peek();
+  if (!token.isIdentifier()) expected(what);
+  if (token.bound && modes_.legacyIdentifierClause)
+    expected(fmt::format("{}; spark.sql.legacy.identifierClause rules out IDENTIFIER here", what));
+  if (token.kind == Token::Kind::kWord && modes_.ansi && modes_.enforcesReservedKeywords &&
+      isReservedWord(token.text)) {
+    expected(fmt::format("{}; a reserved word needs `back quotes` to be a name", what));
+  }
+  take();
+  return token.bound ? token.bound->name : Name{token.unquoted()};
+}
+
 std::string Cursor::identifier(std::string_view what) {
-  if (!peek().isIdentifier()) expected(what);
-  const Token& token = take();
-  if (token.kind == Token::Kind::kWord) return std::string(token.text);
-  std::string unquoted;
-  for (size_t i = 1; i + 1 < token.text.size(); i += token.text[i] == '`' ? 2 : 1) unquoted += token.text[i];
-  return unquoted;
+  const Position start = position();
+  Name parts = nameParts(what);
+  if (parts.size() > 1) {
+    failAt("IDENTIFIER_TOO_MANY_NAME_PARTS"_class, start,
+           fmt::format("A name of one part is needed here, unlike {}", formatName(parts)));
+  }
+  return std::move(parts[0]);
 }
 
 Name Cursor::name(std::string_view what) {
   Name parts;
   do {
-    if (parts.size() >= kMaxDepth) failAt(ErrorCode::kLimit, position(), "The name has too many parts");
-    parts.push_back(identifier(what));
+    std::ranges::move(nameParts(what), std::back_inserter(parts));
+    if (parts.size() > kMaxDepth) failAt(ErrorCode::kLimit, position(), "The name has too many parts");
   } while (!at(". *") && accept("."));
   return parts;
+}
+
+Name Cursor::reference(std::string_view what) {
+  return peek().isIdentifier() && peek().bound && !at(".", 1) ? take().bound->name : name(what);
 }
 
 std::vector<std::string> Cursor::identifierList() {
@@ -141,11 +175,44 @@ std::string_view Cursor::takeRest() {
   return {begin, gap.data() + std::min(gap.find_first_of(" \t\r\n"), gap.size())};
 }
 
+std::string Cursor::textSince(const Token& first) const {
+  return {first.text.begin(), tokens_[index_ - 1].text.end()};
+}
+
+void Cursor::endAt(std::string_view word) {
+  for (size_t ahead = 1; !atEnd(ahead); ahead += peek(ahead).span + 1) {
+    if (!at(word, ahead) || atAny({".", "AS"}, ahead - 1)) continue;
+    tokens_[index_ + ahead].kind = Token::Kind::kEnd;
+    return;
+  }
+}
+
+// The name with a hyphen or a letter outside ASCII that the next token is a part of, if there is one.
+std::string Cursor::mistakenName() const {
+  // From U+2000 to U+2FFF there are punctuation and signs.
+  const auto isForeign = [](const Token& token) {
+    return token.kind == Token::Kind::kSymbol && !isAscii(token.text) && token.text[0] != '\xE2';
+  };
+  const auto isPart = [&](const Token& token) {
+    return token.kind == Token::Kind::kWord || token.kind == Token::Kind::kNumber || token.is("-") ||
+           isForeign(token);
+  };
+  const bool hyphen = at("-") && index_ > 0 && tokens_[index_ - 1].kind == Token::Kind::kWord;
+  if (!hyphen && !isForeign(peek())) return "";
+  const Token* first = &peek();
+  const Token* last = first;
+  while (first != tokens_.data() && isPart(first[-1]) && first[-1].touches(*first)) --first;
+  while (isPart(last[1]) && last->touches(last[1])) ++last;
+  return {first->text.begin(), last->text.end()};
+}
+
 void Cursor::expected(std::string_view what) const {
-  const bool inName = at("-") && index_ > 0 && tokens_[index_ - 1].kind == Token::Kind::kWord;
-  failAt(ErrorCode::kSyntax, position(),
-         fmt::format("Syntax error at {}: expected {}{}", quoteToken(peek()), what,
-                     inName ? "; a name with a hyphen needs `back quotes`" : remedyFor(peek())));
+  const std::string name = mistakenName();
+  const std::string message = fmt::format(
+      "Syntax error at {}: expected {}{}", quoteToken(peek()), what,
+      at("-") && !name.empty() ? "; a name with a hyphen needs `back quotes`" : remedyFor(peek()));
+  if (name.empty()) failAt("PARSE_SYNTAX_ERROR"_class, position(), message);
+  throw errorOfClass("INVALID_IDENTIFIER"_class, message).withParameters({{"ident", name}}).at(position());
 }
 
 void Cursor::refuse(std::string_view what, std::string_view remedy) const {

@@ -43,9 +43,15 @@ class Cursor {
 
   std::string identifier(std::string_view what = "a name");
   Name name(std::string_view what = "a name");
+  // A name where Spark takes IDENTIFIER(...) also under spark.sql.legacy.identifierClause.
+  Name reference(std::string_view what);
   std::vector<std::string> identifierList();  // (a, b)
   int64_t integer();
   std::string_view takeRest();  // as written
+  // What was read from that token on, as written.
+  std::string textSince(const Token& first) const;
+  // Makes the next such word outside parentheses a kEnd, so that it is not taken for an alias.
+  void endAt(std::string_view word);
   int64_t nextParameterNumber() { return parameters_++; }
 
   // One or more items between commas.
@@ -102,6 +108,8 @@ class Cursor {
   std::vector<ExprPtr>& calls() { return calls_; }
 
  private:
+  Name nameParts(std::string_view what);
+  std::string mistakenName() const;
   size_t match(std::string_view phrase, size_t ahead) const;
 
   std::vector<Token> tokens_;

@@ -10,7 +10,9 @@
 namespace sandur::sql {
 
 // literals.cc
+// With the strings that follow it.
 std::string readString(Cursor& in);
+std::string readOneString(Cursor& in);
 ExprPtr tryConstant(Cursor& in);
 ExprPtr stringLiteral(std::string text, Position position);
 
@@ -112,6 +114,17 @@ ConvertToDelta readConvert(Cursor& in);
 Call readGenerate(Cursor& in);
 // zorder(a, b)
 std::vector<Name> readZOrder(Cursor& in);
+
+// routine_statements.cc
+// Any statement about variables and functions but SHOW FUNCTIONS, or EXECUTE IMMEDIATE.
+std::optional<Statement> tryRoutineStatement(Cursor& in);
+// What follows SET VAR.
+SetVariable readSetVariable(Cursor& in);
+// A SELECT of these, without FROM. Each gets an alias.
+QueryPtr selectOf(std::vector<ExprPtr> items);
+
+// scripts.cc
+Statement readScript(Cursor& in);
 
 // statements.cc
 Statement readStatement(Cursor& in);

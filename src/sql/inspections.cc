@@ -23,7 +23,7 @@ Show readListing(Cursor& in, Show::Kind kind) {
   Show show;
   show.kind = kind;
   if (kind != Show::Kind::kCatalogs && in.acceptAny({"FROM", "IN"})) show.name = readTableName(in);
-  if (in.accept("LIKE") || in.atString()) {
+  if ((in.accept("LIKE") && kind != Show::Kind::kFunctions) || in.atString()) {
     const Position position = in.position();
     show.pattern = readString(in);
     // Spark hands the rest of the pattern to a regular expression.
@@ -72,8 +72,14 @@ Show readShow(Cursor& in) {
     return show;
   }
   if (in.accept("VIEWS")) return readListing(in, Kind::kViews);
-  if (in.acceptAny({"FUNCTIONS", "ALL FUNCTIONS", "SYSTEM FUNCTIONS"}))
-    return readListing(in, Kind::kFunctions);
+  const bool ofUser = !in.at("SYSTEM");
+  const bool ofSystem = !in.at("USER");
+  if (in.acceptAny({"FUNCTIONS", "ALL FUNCTIONS", "SYSTEM FUNCTIONS", "USER FUNCTIONS"})) {
+    Show show = readListing(in, Kind::kFunctions);
+    show.ofUser = ofUser;
+    show.ofSystem = ofSystem;
+    return show;
+  }
   Show show;
   if (in.acceptAny({"CURRENT NAMESPACE", "CURRENT DATABASE", "CURRENT SCHEMA"})) {
     show.kind = Kind::kCurrentNamespace;
@@ -119,7 +125,6 @@ Describe readDescribe(Cursor& in) {
   const auto acceptBeforeName = [&in](Cursor::Phrases words) {
     return in.peek(1).isIdentifier() && in.acceptAny(words);
   };
-  if (in.at("FUNCTION") && !in.atEnd(1)) in.refuse("DESCRIBE FUNCTION");
   const bool tableFollows = in.peek(1).isIdentifier() || in.atString(1);
   if (tableFollows && in.accept("DETAIL")) {
     describe.kind = Describe::Kind::kDetail;

@@ -15,26 +15,43 @@ constexpr std::array<std::string_view, 12> kLongSymbols = {
 
 }  // namespace
 
+std::string Token::unquoted() const {
+  if (kind == Kind::kWord) return std::string(text);
+  std::string name;
+  for (size_t i = 1; i + 1 < text.size(); i += text[i] == text[0] ? 2 : 1) name += text[i];
+  return name;
+}
+
+void matchParentheses(std::span<Token> tokens) {
+  std::vector<size_t> open;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i].kind == Token::Kind::kEnd) open.clear();
+    if (tokens[i].text == "(") open.push_back(i);
+    if (tokens[i].text != ")" || open.empty()) continue;
+    tokens[open.back()].span = static_cast<uint32_t>(i - open.back());
+    open.pop_back();
+  }
+}
+
 std::vector<Token> Lexer::statement() {
   std::vector<Token> tokens;
-  std::vector<size_t> open;
   const size_t available = rest_.size();
+  int blocks = 0;
   do {
-    tokens.push_back(next());
-    const Token& token = tokens.back();
-    if (tokens.size() > kMaxTokens || available - rest_.size() > kMaxStatementBytes) {
-      failAt(ErrorCode::kLimit, tokens[0].position,
-             fmt::format("The statement is past the limit of {} tokens or {} MiB; split it, or put its data "
-                         "in a file",
-                         kMaxTokens, kMaxStatementBytes >> 20));
-    }
-    if (token.text == "(") {
-      open.push_back(tokens.size() - 1);
-    } else if (token.text == ")" && !open.empty()) {
-      tokens[open.back()].span = static_cast<uint32_t>(tokens.size() - 1 - open.back());
-      open.pop_back();
-    }
-  } while (tokens.back().kind != Token::Kind::kEnd);
+    const size_t first = tokens.size();
+    do {
+      tokens.push_back(next());
+      if (tokens.size() > kMaxTokens || available - rest_.size() > kMaxStatementBytes) {
+        failAt(
+            ErrorCode::kLimit, tokens[0].position,
+            fmt::format("The statement is past the limit of {} tokens or {} MiB; split it, or put its data "
+                        "in a file",
+                        kMaxTokens, kMaxStatementBytes >> 20));
+      }
+    } while (tokens.back().kind != Token::Kind::kEnd);
+    if (first > 0 || beginsScript(tokens)) blocks += blocksOpenedBy(std::span(tokens).subspan(first));
+  } while (blocks > 0 && !tokens.back().text.empty());
+  matchParentheses(tokens);
   return tokens;
 }
 
@@ -51,14 +68,15 @@ Token Lexer::next() {
   if (rest_.empty()) return take(Token::Kind::kEnd, 0);
   const char first = rest_[0];
   if (first == ';') return take(Token::Kind::kEnd, 1);
-  if (first == '\'' || first == '"') return take(Token::Kind::kString, quotedLength(0, true));
   if ((first == 'r' || first == 'R') && (peek(1) == '\'' || peek(1) == '"')) {
     return take(Token::Kind::kString, quotedLength(1, false));
   }
-  if (first == '`') {
-    size_t length = quotedLength(0, false);
-    while (peek(length) == '`') length = quotedLength(length, false);
-    return take(Token::Kind::kQuotedName, length);
+  if (first == '`' || first == '\'' || first == '"') {
+    // Two of its quotes in a row stand for one.
+    const bool isString = first != '`';
+    size_t length = quotedLength(0, isString);
+    while (peek(length) == first) length = quotedLength(length, isString);
+    return take(isString ? Token::Kind::kString : Token::Kind::kQuotedName, length);
   }
   if (const size_t length = numberLength()) return take(Token::Kind::kNumber, length);
   if (isWordCharacter(first)) {
@@ -74,9 +92,20 @@ Token Lexer::next() {
   return take(Token::Kind::kSymbol, length);
 }
 
+size_t Lexer::spaceLength() const {
+  if (static_cast<unsigned char>(peek(0)) < 0x80)
+    return std::min(rest_.find_first_not_of(" \t\r\n\f\v"), rest_.size());
+  size_t length = 0;
+  const char32_t code = nextCodePoint(rest_, length).value_or(0);
+  constexpr std::u32string_view kOtherSpaces = U"\u00A0\u1680\u2028\u202F\u205F\u3000";
+  const bool isSpace =
+      (code >= 0x2000 && code <= 0x200A) || kOtherSpaces.find(code) != std::u32string_view::npos;
+  return isSpace ? length : 0;
+}
+
 void Lexer::skipSpace() {
   while (true) {
-    size_t length = std::min(rest_.find_first_not_of(" \t\r\n\f\v"), rest_.size());
+    size_t length = spaceLength();
     if (rest_.starts_with(kByteOrderMark)) {
       rest_.remove_prefix(kByteOrderMark.size());
       continue;
@@ -101,7 +130,8 @@ size_t Lexer::blockCommentLength() {
     if (length >= rest_.size()) {
       if (!refuses_) return rest_.size();
       endedEarly_ = true;
-      failAt(ErrorCode::kSyntax, position_, "Syntax error: this comment is never closed by */");
+      failAt("UNCLOSED_BRACKETED_COMMENT"_class, position_,
+             "Syntax error: this comment is never closed by */");
     }
     const std::string_view pair = rest_.substr(length, 2);
     // BRACKETED_COMMENT nests, but the start of a hint opens nothing within one.
@@ -122,7 +152,7 @@ size_t Lexer::quotedLength(size_t start, bool escapes) {
   }
   if (!refuses_) return start + 1;
   endedEarly_ = true;
-  failAt(ErrorCode::kSyntax, position_, fmt::format("Syntax error: this {} is never closed", quote));
+  failAt("PARSE_SYNTAX_ERROR"_class, position_, fmt::format("Syntax error: this {} is never closed", quote));
 }
 
 // Zero where the digits begin an identifier, as in 1st or t.2nd: the rule of Spark's isValidDecimal().
@@ -155,7 +185,7 @@ size_t Lexer::numberLength() const {
 }
 
 Token Lexer::take(Token::Kind kind, size_t length) {
-  const Token token{kind, rest_.substr(0, length), position_};
+  Token token{kind, rest_.substr(0, length), position_};
   for (size_t offset = 0; offset < length;) {
     const auto character = nextCodePoint(rest_, offset);
     if (refuses_ && character.value_or(0) == 0) {

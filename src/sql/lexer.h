@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -17,16 +20,35 @@ struct Token {
     kString,
     kNumber,
     kSymbol,  // an operator, or any other character
-    kEnd,
+    kValue,   // a parameter's, unless it is a string or a number without a sign
+    kEnd,     // of the text, or a semicolon
   };
 
   Kind kind = Kind::kEnd;
   std::string_view text;  // as written, with its quotes
   Position position;
   uint32_t span = 0;  // for an opening parenthesis, how many tokens ahead the closing one is; 0 if unclosed
+  ExprPtr bound;      // see bindings.h: the kLiteral of a parameter, or the kName of an IDENTIFIER(...)
 
   bool isIdentifier() const { return kind == Kind::kWord || kind == Kind::kQuotedName; }
+  bool is(std::string_view word) const { return equalsIgnoreCase(text, word); }
+  bool isAny(std::initializer_list<std::string_view> words) const {
+    return std::ranges::any_of(words, [this](std::string_view word) { return is(word); });
+  }
+  bool touches(const Token& next) const { return text.data() + text.size() == next.text.data(); }
+  // An IDENTIFIER(...) that has a made-up name, since its argument is not known yet.
+  bool isPending() const { return bound && kind == Kind::kQuotedName && text[0] != '`'; }
+  // Of an identifier.
+  std::string unquoted() const;
 };
+
+// Sets each `span`.
+void matchParentheses(std::span<Token> tokens);
+
+// These two are in blocks.cc, and take the tokens up to and with the next kEnd.
+bool beginsScript(std::span<const Token> tokens);
+// How many more blocks they begin than they end.
+int blocksOpenedBy(std::span<const Token> tokens);
 
 // Splits text into tokens as Spark's SqlBaseLexer.g4 does, dropping white space, comments and hints.
 class Lexer {
@@ -34,7 +56,8 @@ class Lexer {
   explicit Lexer(std::string_view text, Position start = {1, 1}) : rest_(text), position_(start) {}
 
   // The tokens before the next semicolon, which is skipped, and then one of kEnd. That last token's text
-  // is the semicolon, or empty at the end of the text. Throws kSyntax for a quote or a comment that is never
+  // is the semicolon, or empty at the end of the text. A script, BEGIN ... END, is one statement, with a kEnd
+  // for each of its semicolons. Throws kSyntax for a quote or a comment that is never
   // closed and for text that is not UTF-8, and kLimit past the limits in parser.h.
   std::vector<Token> statement();
 
@@ -52,6 +75,7 @@ class Lexer {
   Token next();
   void skipSpace();
   size_t blockCommentLength();
+  size_t spaceLength() const;
   size_t quotedLength(size_t start, bool escapes);
   size_t numberLength() const;
   Token take(Token::Kind kind, size_t length);

@@ -133,9 +133,10 @@ ExprPtr tryTypedLiteral(Cursor& in) {
 
 }  // namespace
 
-std::string readString(Cursor& in) {
+std::string readOneString(Cursor& in) {
   if (!in.atString()) in.expected("a 'string'");
   const Token& token = in.take();
+  if (token.bound) return token.bound->value.asString();
   // Spark would put nothing in its place.
   if (const size_t open = token.text.find("${");
       open != std::string_view::npos && token.text.find('}', open) < token.text.find(' ', open)) {
@@ -145,11 +146,15 @@ std::string readString(Cursor& in) {
   }
   if (isAsciiLetter(token.text[0])) return std::string(token.text.substr(2, token.text.size() - 3));
   const std::string_view body = token.text.substr(1, token.text.size() - 2);
+  if (in.modes().escapedStringLiterals) return std::string(body);
   std::string text;
   text.reserve(body.size());
   for (size_t i = 0; i < body.size(); ++i) {
     if (body[i] == '\\') {
       i += appendEscape(text, body.substr(i + 1));
+    } else if (body[i] == token.text[0]) {
+      if (!in.modes().consecutiveStringLiterals) text += body[i];
+      ++i;
     } else {
       text += body[i];
     }
@@ -160,18 +165,21 @@ std::string readString(Cursor& in) {
   return text;
 }
 
+std::string readString(Cursor& in) {
+  std::string text = readOneString(in);
+  while (in.atString()) text += readOneString(in);
+  return text;
+}
+
 ExprPtr stringLiteral(std::string text, Position position) {
   return makeLiteral(Value::ofString(std::move(text)), Type::of(TypeKind::kString), position);
 }
 
 ExprPtr tryConstant(Cursor& in) {
+  if (in.peek().kind == Token::Kind::kValue) return in.take().bound;
   const Position position = in.position();
   if (in.peek(in.at("-") ? 1 : 0).kind == Token::Kind::kNumber) return readNumber(in);
-  if (in.atString()) {
-    std::string text;
-    while (in.atString()) text += readString(in);
-    return stringLiteral(std::move(text), position);
-  }
+  if (in.atString()) return stringLiteral(readString(in), position);
   if (in.accept("NULL")) return makeLiteral({}, {}, position);
   if (in.atAny({"TRUE", "FALSE"})) {
     const bool value = equalsIgnoreCase(in.take().text, "TRUE");

@@ -9,8 +9,9 @@ namespace sandur::sql {
 namespace {
 
 template <typename Read>
-auto readAll(std::vector<Token> tokens, Read read, const Modes& modes) {
-  Cursor in(std::move(tokens), modes);
+auto readAll(std::vector<Token> tokens, Read read, const Modes& modes, const Bindings& bindings) {
+  std::string bound;
+  Cursor in(bindTokens(std::move(tokens), bindings, modes, bound), modes);
   auto result = read(in);
   in.expectEnd();
   requireWindowsDefined(in, 0);
@@ -19,13 +20,28 @@ auto readAll(std::vector<Token> tokens, Read read, const Modes& modes) {
 
 std::vector<Token> soleStatement(Lexer lexer) {
   auto tokens = lexer.statement();
-  if (!tokens.back().text.empty()) failAt(ErrorCode::kSyntax, tokens.back().position, "Syntax error at ';'");
+  if (!tokens.back().text.empty())
+    failAt("PARSE_SYNTAX_ERROR"_class, tokens.back().position, "Syntax error at ';'");
+  return tokens;
+}
+
+std::vector<Token> tokensOfFragment(std::string_view text) {
+  std::vector<Token> tokens = soleStatement(Lexer(text));
+  if (tokens.size() == 1) fail("PARSE_EMPTY_STATEMENT"_class, "Syntax error: the text is empty");
   return tokens;
 }
 
 template <typename Read>
-auto parseFragment(std::string_view text, Read read, const Modes& modes = {}) {
-  return readAll(soleStatement(Lexer(text)), read, modes);
+auto parseFragment(std::string_view text, Read read, const Modes& modes = {}, const Bindings& bindings = {}) {
+  return readAll(tokensOfFragment(text), read, modes, bindings);
+}
+
+// What IDENTIFIER(...) stands for in a script is known only as that runs.
+Statement statementOf(std::vector<Token> tokens, const Modes& modes, const Bindings& bindings) {
+  if (!beginsScript(tokens)) return readAll(std::move(tokens), readStatement, modes, bindings);
+  Bindings deferring = bindings;
+  deferring.defers = true;
+  return readAll(std::move(tokens), readScript, modes, deferring);
 }
 
 // The prefixes are those of Spark's VariableSubstitution. An unknown variable stays as it is: in a comment it
@@ -51,7 +67,7 @@ std::string substituteVariables(std::string_view text, const Properties& setting
 
 ScriptParser::ScriptParser(std::string_view text) : rest_(text) {}
 
-std::optional<Statement> ScriptParser::next(const Properties& settings) {
+std::optional<Statement> ScriptParser::next(const Properties& settings, const Bindings& bindings) {
   while (!rest_.empty()) {
     Lexer lexer(rest_, position_);
     auto tokens = lexer.statement();
@@ -63,19 +79,23 @@ std::optional<Statement> ScriptParser::next(const Properties& settings) {
       substituted = substituteVariables(written, settings);
       tokens = soleStatement(Lexer(substituted, start));
     }
-    if (tokens.size() > 1) return readAll(std::move(tokens), readStatement, Modes::of(settings));
+    if (tokens.size() > 1) return statementOf(std::move(tokens), Modes::of(settings), bindings);
   }
   return std::nullopt;
 }
 
-Statement parseStatement(std::string_view text, const Properties& settings) {
+Statement parseStatement(std::string_view text, const Properties& settings, const Bindings& bindings) {
   ScriptParser parser(text);
-  auto statement = parser.next(settings);
-  if (!statement) failAt(ErrorCode::kSyntax, {}, "The text holds no statement");
-  if (const auto second = parser.next(settings)) {
-    failAt(ErrorCode::kSyntax, second->position, "Expected one statement, but a second begins");
+  auto statement = parser.next(settings, bindings);
+  if (!statement) fail("PARSE_EMPTY_STATEMENT"_class, "The text holds no statement");
+  if (const auto second = parser.next(settings, {.defers = true})) {
+    failAt("PARSE_SYNTAX_ERROR"_class, second->position, "Expected one statement, but a second begins");
   }
   return std::move(*statement);
+}
+
+Statement parseScriptPart(const ScriptPart& part, const Modes& modes, const Bindings& bindings) {
+  return readAll(soleStatement(Lexer(part.text, part.statement->position)), readStatement, modes, bindings);
 }
 
 bool isComplete(std::string_view text) {
@@ -91,8 +111,8 @@ bool isComplete(std::string_view text) {
   }
 }
 
-ExprPtr parseExpression(std::string_view text, const Modes& modes) {
-  return parseFragment(text, readNamedExpression, modes);
+ExprPtr parseExpression(std::string_view text, const Modes& modes, const Bindings& bindings) {
+  return parseFragment(text, readNamedExpression, modes, bindings);
 }
 
 Type parseType(std::string_view text, const Modes& modes) {
@@ -108,12 +128,16 @@ Type parseType(std::string_view text, const Modes& modes) {
 }
 
 Name parseName(std::string_view text) {
-  return parseFragment(text, [](Cursor& in) { return in.name(); });
+  Cursor in(tokensOfFragment(text));
+  Name name = in.name();
+  in.expectEnd();
+  return name;
 }
 
 std::vector<SortColumn> parseSortOrder(std::string_view text) { return parseFragment(text, readSortOrder); }
 
 std::vector<Name> parseZOrder(std::string_view text) {
+  if (trim(text).empty()) return {};
   return parseFragment(text, [](Cursor& in) {
     for (size_t ahead = 0; !in.atEnd(ahead); ++ahead) {
       if (in.at("ZORDER (", ahead)) return readZOrder(in);

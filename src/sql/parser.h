@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sql/bindings.h"
 #include "sql/modes.h"
 #include "sql/statement.h"
 
@@ -24,14 +25,14 @@ inline constexpr size_t kMaxTokens = 2'000'000;
 inline constexpr size_t kMaxStatementBytes = size_t{64} << 20;
 inline constexpr size_t kMaxGroupingSets = 4096;
 
-// Reads a script one statement at a time, so that each can run before a later one fails to parse.
+// Reads a text one statement at a time, so that each can run before a later one fails to parse.
 // The text must outlive the parser. A byte order mark is skipped.
 class ScriptParser {
  public:
   explicit ScriptParser(std::string_view text);
 
   // Empty at the end. As in Spark, ${key} and ${hivevar:key} stand for a setting's value, in quotes too.
-  std::optional<Statement> next(const Properties& settings = {});
+  std::optional<Statement> next(const Properties& settings = {}, const Bindings& bindings = {});
 
  private:
   std::string_view rest_;
@@ -39,13 +40,16 @@ class ScriptParser {
 };
 
 // Exactly one statement, with or without a closing semicolon.
-Statement parseStatement(std::string_view text, const Properties& settings = {});
+Statement parseStatement(std::string_view text, const Properties& settings = {},
+                         const Bindings& bindings = {});
+// That of a ScriptPart, whose ${variables} were replaced with those of its script.
+Statement parseScriptPart(const ScriptPart& part, const Modes& modes, const Bindings& bindings);
 
-// Whether a shell should run the text: no quote, comment or statement is left open at its end.
+// Whether a shell should run the text: no quote, comment, statement or block is left open at its end.
 bool isComplete(std::string_view text);
 
 // May have an alias, or be a star.
-ExprPtr parseExpression(std::string_view text, const Modes& modes = {});
+ExprPtr parseExpression(std::string_view text, const Modes& modes = {}, const Bindings& bindings = {});
 // "array<int>", or a list of columns such as "a int, b string", which gives a struct.
 Type parseType(std::string_view text, const Modes& modes = {});
 Name parseName(std::string_view text);

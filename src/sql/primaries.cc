@@ -84,6 +84,21 @@ ExprPtr readStar(Cursor& in, Name qualifier, Position position) {
   return star;
 }
 
+// As in Spark, IDENTIFIER('t').c is a field of the column t, and no column of the table t.
+ExprPtr readFieldOfClause(Cursor& in) {
+  const Token& clause = in.take();
+  in.expect(".");
+  return newExpr(Expr::Kind::kField, clause.position, {makeName(clause.bound->name, clause.position)},
+                 {in.identifier("a field's name")});
+}
+
+// The reserved words that begin an expression also where they cannot be names.
+bool atReservedOperand(const Cursor& in) {
+  return in.modes().enforcesReservedKeywords && !in.at(".", 1) &&
+         in.atAny({"CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "CURRENT_USER", "SESSION_USER",
+                   "USER", "ALL", "FILTER (", "LEFT (", "RIGHT ("});
+}
+
 ExprPtr readOperand(Cursor& in) {
   if (ExprPtr constant = tryConstant(in)) return constant;
   const Position position = in.position();
@@ -101,7 +116,14 @@ ExprPtr readOperand(Cursor& in) {
   if (in.at("->", 1)) return readLambda(in);
   // Spark would take these for columns, and report a missing one instead of the missing expression.
   if (in.atAny({"FROM", "WHERE", "SELECT"}) && !in.followsExpression(1)) in.expected("an expression");
-  Name name = in.at("IDENTIFIER (") ? readTableName(in) : in.name("an expression");
+  if (in.peek().bound && in.at(".", 1) && !in.at("*", 2) && !in.at("(", 3)) return readFieldOfClause(in);
+  Name name = atReservedOperand(in) ? Name{in.take().unquoted()} : in.reference("an expression");
+  if (in.atString() && name.size() == 1) {
+    failAt("UNSUPPORTED_TYPED_LITERAL"_class, position,
+           fmt::format("Syntax error: a string follows {}, which is no type of a literal. An alias needs no "
+                       "quotes, or `back quotes`",
+                       name[0]));
+  }
   if (in.at("(")) return readCall(in, std::move(name), position);
   if (in.accept(". *")) return readStar(in, std::move(name), position);
   return makeName(std::move(name), position);

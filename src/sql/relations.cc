@@ -14,7 +14,7 @@ std::shared_ptr<Relation> relationOf(Node node, Position position) {
 
 ExprPtr readFunctionInFrom(Cursor& in) {
   const Position position = in.position();
-  Name function = in.name("a function");
+  Name function = in.reference("a function");
   return readCall(in, std::move(function), position);
 }
 
@@ -144,7 +144,7 @@ std::shared_ptr<Relation> readUnaliasedRelation(Cursor& in) {
   if (in.at("VALUES") && (!in.followsExpression(1) || in.at("-", 1))) {
     return relationOf(Subquery{readValues(in)}, position);
   }
-  if (in.peek().isIdentifier() && in.at("(", 1) && !in.at("IDENTIFIER"))
+  if (in.peek().isIdentifier() && in.at("(", 1))
     return relationOf(TableFunction{readFunctionInFrom(in)}, position);
   if (in.atString()) in.expected("a table, or a file written as format.`path`");
   TableRef table;
@@ -174,13 +174,7 @@ void readTimeTravel(Cursor& in, TableRef& table) {
   }
 }
 
-Name readTableName(Cursor& in) {
-  if (!in.accept("IDENTIFIER (")) return in.name("a table's name");
-  if (!in.atString() || !in.at(")", 1)) in.refuse("IDENTIFIER of anything but one string");
-  Name name = parseName(readString(in));
-  in.take();
-  return name;
-}
+Name readTableName(Cursor& in) { return in.reference("a table's name"); }
 
 void readTableAlias(Cursor& in, std::string& alias, std::vector<std::string>& columns) {
   const bool follows = in.peek().isIdentifier() && !atClause(in) && !atJoinWord(in) && !atUnpivot(in) &&

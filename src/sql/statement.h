@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sql/ast.h"
+#include "sql/routine_statements.h"
 #include "table/definition.h"
 
 // Statements as they were written. Types in them have no field ids. An empty Name was not given.
@@ -206,6 +207,8 @@ struct Show {
   Name name;                              // the namespace to list, or the table
   std::optional<std::string> pattern;     // LIKE 'a*|b' (see matchesPattern); for kProperties, the key
   std::vector<PartitionValue> partition;  // SHOW PARTITIONS t PARTITION (a = 1)
+  bool ofUser = true;  // SHOW SYSTEM FUNCTIONS leaves out those of users, and SHOW USER FUNCTIONS the others
+  bool ofSystem = true;
 };
 
 // Spark's pattern of SHOW: alternatives between '|', in which '*' is any text. Ignores case.
@@ -315,8 +318,6 @@ struct Refresh {
   std::string path;   // REFRESH 'path'
 };
 
-struct Statement;
-
 struct Explain {
   std::string mode;  // "extended", "formatted", "cost", "codegen", "logical" or empty
   std::shared_ptr<const Statement> statement;
@@ -326,7 +327,9 @@ struct Statement {
   std::variant<QueryPtr, CreateNamespace, DropNamespace, Use, CreateTable, DropTable, AlterTable,
                AlterPartitions, Insert, Delete, Update, Merge, Restore, Optimize, Vacuum, ConvertToDelta,
                Truncate, Call, Show, Describe, Set, Reset, CreateView, DropView, Refresh, Explain,
-               AlterNamespace, Analyze, AlterView, CreateMaterializedView, MaterializedViewCommand>
+               AlterNamespace, Analyze, AlterView, CreateMaterializedView, MaterializedViewCommand,
+               DeclareVariable, SetVariable, DropVariable, ExecuteImmediate, CreateFunction, FunctionCommand,
+               Script>
       node;
   Position position;
 };

@@ -23,14 +23,6 @@ constexpr std::string_view kNoTransactions = "each statement commits by itself";
 constexpr auto kRefusedStatements = std::to_array<RefusedStatement>({
     {"CREATE TEMPORARY TABLE", kUseTemporaryView},
     {"CREATE TEMP TABLE", kUseTemporaryView},
-    {"CREATE FUNCTION"},
-    {"CREATE TEMPORARY FUNCTION"},
-    {"CREATE OR REPLACE FUNCTION"},
-    {"CREATE OR REPLACE TEMPORARY FUNCTION"},
-    {"DROP FUNCTION"},
-    {"DROP TEMPORARY FUNCTION"},
-    {"REFRESH FUNCTION"},
-    {"SHOW USER FUNCTIONS"},
     {"CREATE INDEX"},
     {"DROP INDEX"},
     {"LOAD DATA", "use sandur import, or INSERT ... SELECT from format.`path`"},
@@ -42,7 +34,8 @@ constexpr auto kRefusedStatements = std::to_array<RefusedStatement>({
     {"REVOKE"},
     {"SET ROLE"},
     {"START TRANSACTION", kNoTransactions},
-    {"BEGIN", kNoTransactions},
+    {"BEGIN TRANSACTION", kNoTransactions},
+    {"BEGIN ;", kNoTransactions},
     {"COMMIT", kNoTransactions},
     {"ROLLBACK", "use RESTORE TABLE"},
     {"FSCK", "RESTORE a version that has all its files"},
@@ -128,7 +121,8 @@ StatementNode readSet(Cursor& in) {
   if (in.accept("TIME ZONE")) return readSetTimeZone(in);
   if (in.at("CATALOG") && !in.atEnd(1) && in.atEnd(2)) {
     in.take();
-    return Use{Use::Kind::kCatalog, {in.atString() ? readString(in) : in.identifier("a catalog")}};
+    return Use{Use::Kind::kCatalog,
+               in.atString() ? Name{readString(in)} : Name{join(in.reference("a catalog"), ".")}};
   }
   if (in.accept("- V") || in.atEnd()) return Set{};
   const Position position = in.position();
@@ -142,9 +136,8 @@ StatementNode readSet(Cursor& in) {
   Set set{unquotedSetting(text.substr(0, equals)), std::nullopt};
   if (set.key.empty() ||
       (!text.starts_with('`') && set.key.find_first_of(" \t\r\n'\"") != std::string::npos)) {
-    failAt(ErrorCode::kSyntax, position, "Syntax error: expected SET key = value");
+    failAt("INVALID_SET_SYNTAX"_class, position, "Syntax error: expected SET key = value");
   }
-  if (set.key.starts_with("hivevar:")) set.key.erase(0, set.key.find(':') + 1);
   if (equals != std::string_view::npos) set.value = unquotedSetting(text.substr(equals + 1));
   return set;
 }
@@ -278,6 +271,7 @@ Statement readStatement(Cursor& in) {
   if (in.atAny({"SELECT", "WITH", "(", "VALUES", "FROM", "TABLE", "INSERT", "DELETE", "UPDATE", "MERGE"})) {
     return readQueryOrWrite(in);
   }
+  if (std::optional<Statement> statement = tryRoutineStatement(in)) return std::move(*statement);
   if (std::optional<Statement> statement = tryMaterializedView(in)) return std::move(*statement);
   const Position position = in.position();
   return {readCommand(in), position};

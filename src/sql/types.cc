@@ -42,8 +42,23 @@ int readTypeParameter(Cursor& in, std::string_view what, int least, int most) {
   return static_cast<int>(value);
 }
 
+[[noreturn]] void failUnknownType(const Cursor& in) {
+  constexpr std::string_view kWanted = "a type, such as int, bigint, double, string or date";
+  if (!in.peek().isIdentifier()) in.expected(kWanted);
+  if (in.atAny({"ARRAY", "MAP", "STRUCT"})) {
+    const ErrorClass ofOthers =
+        in.at("MAP") ? "INCOMPLETE_TYPE_DEFINITION.MAP"_class : "INCOMPLETE_TYPE_DEFINITION.STRUCT"_class;
+    failAt(in.at("ARRAY") ? "INCOMPLETE_TYPE_DEFINITION.ARRAY"_class : ofOthers, in.position(),
+           "This type needs those of its parts, as in array<int>, map<string, int> and struct<a: int>");
+  }
+  throw errorOfClass(ErrorCode::kSyntax, "UNSUPPORTED_DATATYPE"_class,
+                     fmt::format("Syntax error at '{:.40}': expected {}", in.peek().text, kWanted))
+      .at(in.position());
+}
+
 int readTypeLength(Cursor& in) {
-  in.expect("(");
+  if (!in.accept("("))
+    failAt("DATATYPE_MISSING_SIZE"_class, in.position(), "This type needs a length, as in varchar(10)");
   const int length = readTypeParameter(in, "length", 1, std::numeric_limits<int>::max());
   in.expect(")");
   return length;
@@ -118,8 +133,7 @@ Type readDeclaredType(Cursor& in) {
   if (in.accept("INTERVAL")) return readIntervalType(in);
   if (in.accept("STRUCT <>")) return Type::structOf({});
   if (in.at("VARIANT")) in.refuse("The type variant");
-  if (!in.atAny({"ARRAY", "MAP", "STRUCT"}))
-    in.expected("a type, such as int, bigint, double, string or date");
+  if (!in.atAny({"ARRAY <", "MAP <", "STRUCT <"})) failUnknownType(in);
   Type type = readNestedType(in);
   in.expect(">");
   return type;

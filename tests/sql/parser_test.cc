@@ -82,7 +82,7 @@ TEST(SqlExpressions, LiteralsHaveSparksTypesAndText) {
            {"1Y", "tinyint"},
            {"1.5f", "float"},
            {"INTERVAL 1 day 2 hours", "interval day to hour"},
-           {R"('it''s' "x")", "'itsx'"},
+           {R"('it''s' "x")", "'it'sx'"},
            {R"('\u6c37\101\t\%\q')", "'氷A\t\\%q'"},
            {R"('\uD83E\uDDCA')", "'🧊'"},
            {R"(r'\d')", R"('\d')"},
@@ -159,9 +159,10 @@ TEST(SqlScripts, EachStatementComesBeforeALaterOneFails) {
 }
 
 TEST(SqlScripts, AShellWaitsForTheEndOfQuotesCommentsAndStatements) {
-  for (const char* text : {"", "-- a\n", "SELECT 1;", "SELECT 1; -- a", "nonsense;"})
+  for (const char* text : {"", "-- a\n", "SELECT 1;", "SELECT 1; -- a", "nonsense;", "BEGIN SELECT 1; END;"})
     EXPECT_TRUE(isComplete(text)) << text;
-  for (const char* text : {"SELECT 1", "SELECT ';", "SELECT 1 -- ;", "SELECT 1; /* ;", "SELECT 1; SELECT"}) {
+  for (const char* text :
+       {"SELECT 1", "SELECT ';", "SELECT 1 -- ;", "SELECT 1; /* ;", "SELECT 1; SELECT", "BEGIN SELECT 1;"}) {
     EXPECT_FALSE(isComplete(text)) << text;
   }
 }
@@ -212,6 +213,7 @@ TEST(SqlLimits, EveryKindOfNestingIsBounded) {
            {"SELECT * FROM ", "", "t", " JOIN t"},
            {"SELECT 1 GROUP BY ", "GROUPING SETS (", "a", ")"},
            {"", "EXPLAIN ", "SELECT 1", ""},
+           {"", "BEGIN ", "SELECT 1", "; END"},
            {"ALTER TABLE t ADD COLUMN a ", "array<", "int", ">"},
        }) {
     const auto nested = [&](size_t depth) {

@@ -50,11 +50,12 @@ class TableResolver {
   virtual ResolvedTable resolve(const TableRequest& request) = 0;
 };
 
+class Routines;  // routines.h
+
 struct AnalysisContext {
   FunctionContext functions;
   TableResolver* tables = nullptr;  // outlives the analysis; null when there are no tables
-  std::map<std::string, ExprPtr> namedParameters;
-  std::vector<ExprPtr> positionalParameters;
+  Routines* routines = nullptr;     // likewise
 };
 
 // The plan's output has no hidden columns, and its ids are distinct.

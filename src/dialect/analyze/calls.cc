@@ -6,6 +6,7 @@
 #include "dialect/analyze/aggregation.h"
 #include "dialect/analyze/expressions.h"
 #include "dialect/analyze/input_files.h"
+#include "dialect/analyze/routines.h"
 #include "dialect/analyze/time_windows.h"
 #include "dialect/analyze/user_calls.h"
 #include "dialect/analyze/within_group.h"
@@ -191,6 +192,7 @@ ExprPtr resolveCall(const sql::Expr& call, const Scope& scope) {
   if (name == "monotonically_increasing_id") return resolveIncreasingId(call, scope);
   const BatchFunctionPtr user = userFunctionOf(call, scope.functions());
   const std::optional<FunctionKind> kind = user ? user->kind : functionKind(name);
+  if (ExprPtr inlined = trySqlFunction(call, scope, kind.has_value())) return inlined;
   if (!kind) {
     throw errorOfClass(
         ErrorCode::kUnsupported, "UNRESOLVED_ROUTINE"_class,

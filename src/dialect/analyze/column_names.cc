@@ -93,8 +93,7 @@ class NameWriter {
     using enum sql::Expr::Kind;
     switch (expr.kind) {
       case kLiteral:
-      case kTypedText:
-      case kParameter: return constant(note(expr).resolved);
+      case kTypedText: return constant(note(expr).resolved);
       case kName:
       case kStar: return note(expr).text;
       case kCall: return call(expr) + clauses(expr);
@@ -218,6 +217,7 @@ class NameWriter {
   std::string call(const sql::Expr& expr) const {
     const std::string& name = expr.name.back();
     Texts args = argumentTexts(name, expr.args);
+    if (!note(expr).function.empty()) return fmt::format("{}({})", note(expr).function, join(args, ", "));
     if (const auto user = userFunctionOf(expr, context_))
       return fmt::format("{}({})", user->name, join(args, ", "));
     std::string first = args.empty() ? "" : args[0];

@@ -29,15 +29,11 @@ std::optional<bool> comparedTruth(const sql::Expr& expr) {
   return std::nullopt;
 }
 
-ExprPtr parameterValue(const sql::Expr& parameter, const AnalysisContext& context) {
-  if (parameter.name.empty()) {
-    const auto index = static_cast<size_t>(parameter.value.asInt());
-    if (index < context.positionalParameters.size()) return context.positionalParameters[index];
-    fail(ErrorCode::kAnalysis, "No value was given for parameter {}", index + 1);
-  }
-  const auto found = context.namedParameters.find(parameter.name[0]);
-  if (found != context.namedParameters.end()) return found->second;
-  fail(ErrorCode::kAnalysis, "No value was given for the parameter :{}", parameter.name[0]);
+// The parser has bound the others.
+[[noreturn]] void failUnbound(const sql::Expr& parameter) {
+  fail("UNBOUND_SQL_PARAMETER"_class, "No value was given for {}",
+       parameter.name.empty() ? fmt::format("parameter {}", parameter.value.asInt() + 1)
+                              : "the parameter :" + parameter.name[0]);
 }
 
 // A node whose arguments are plain expressions.
@@ -45,7 +41,7 @@ ExprPtr combine(const sql::Expr& expr, std::vector<ExprPtr> args, const Analysis
   const FunctionContext& functions = context.functions;
   switch (expr.kind) {
     case SqlKind::kTypedText: return typedLiteral(functions, expr.type.kind, expr.value.asString());
-    case SqlKind::kParameter: return parameterValue(expr, context);
+    case SqlKind::kParameter: failUnbound(expr);
     case SqlKind::kCast: return writtenCast(functions, withoutCharLength(args[0]), expr.type, false);
     case SqlKind::kTryCast: return writtenCast(functions, withoutCharLength(args[0]), expr.type, true);
     case SqlKind::kCase: return callFunction(functions, "when", std::move(args));

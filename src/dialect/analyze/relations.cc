@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "dialect/analyze/expressions.h"
 #include "dialect/analyze/queries.h"
+#include "dialect/analyze/routines.h"
 #include "dialect/analyze/table_changes.h"
 #include "dialect/analyze/user_calls.h"
 #include "dialect/functions/casts.h"
@@ -92,6 +93,7 @@ Source resolveTableFunction(const sql::Expr& call, const Environment& environmen
   if (call.name == sql::Name{"range"}) return sourceOf(resolveRange(call, environment));
   if (const auto changes = changesAskedFor(call, environment))
     return resolveTable(*changes, call.position, environment);
+  if (std::optional<Source> rows = trySqlTable(call, environment, isGenerator(call))) return std::move(*rows);
   return generate({oneRow()},
                   resolveGenerator(call, false, {}, {.environment = environment, .clause = "FROM"}), "");
 }

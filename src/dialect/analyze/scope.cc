@@ -5,6 +5,7 @@
 #include "base/edit_distance.h"
 #include "base/error.h"
 #include "dialect/analyze/aggregation.h"
+#include "dialect/analyze/routines.h"
 #include "dialect/functions/functions.h"
 #include "dialect/walk.h"
 
@@ -127,6 +128,7 @@ ExprPtr bareFunction(const sql::Expr& name, const Scope& scope) {
     return scope.aggregation->addGrouping({}, true, name.position);
   if (function != "current_date" && function != "current_timestamp" && function != "current_user" &&
       function != "user") {
+    if (ExprPtr variable = tryVariable(name, scope)) return variable;
     failUnknownColumn(scope.columns, name.name, name.position);
   }
   if (scope.notes) (*scope.notes)[&name].text = (function == "user" ? "current_user" : function) + "()";

@@ -41,7 +41,8 @@ struct SelectItem {
 // What analysis found out about a node, as far as its automatic column name depends on it.
 struct Note {
   ExprPtr resolved;
-  std::string text;  // of a name or a star
+  std::string text;      // of a name or a star
+  std::string function;  // the full name of a SQL function that is called
 };
 using Notes = std::unordered_map<const sql::Expr*, Note>;
 

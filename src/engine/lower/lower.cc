@@ -17,6 +17,7 @@
 #include "dialect/collation_keys.h"
 #include "dialect/draws.h"
 #include "dialect/functions/kernel.h"
+#include "dialect/inlined_calls.h"
 #include "dialect/keys.h"
 #include "dialect/walk.h"
 #include "engine/duck_types.h"
@@ -71,6 +72,7 @@ class PlanLowering {
   }
 
   OpenSelect open(const dialect::Plan& plan) {
+    if (const dialect::PlanPtr inlined = dialect::withArgumentsComputed(plan)) return open(*inlined);
     if (const dialect::PlanPtr numbered = dialect::withNumberedDraws(plan)) return open(*numbered);
     if (const dialect::PlanPtr placed = dialect::withCallsInPlace(plan)) return open(*placed);
     if (const dialect::PlanPtr keyed = dialect::stepOverKeys(plan)) return open(*keyed);

@@ -57,14 +57,13 @@ proto::Relation runSql(const Planner& planner, proto::Relation relation) {
   session::StatementContext& context = planner.context;
   const proto::SQL& sql =
       relation.has_with_relations() ? relation.with_relations().root().sql() : relation.sql();
-  const sql::Statement statement = sql::parseStatement(sql.query(), context.session.settings);
+  const sql::Statement statement = statementOf(context, sql);
   if (std::holds_alternative<sql::QueryPtr>(statement.node)) {
     planner.plan(relation);
     return relation;
   }
   PassingViews views(context);
   addReferences(planner, relation.with_relations(), views);
-  bindParameters(context, sql, context.namedParameters, context.positionalParameters);
   return relationHolding(context, session::execute(context, statement));
 }
 

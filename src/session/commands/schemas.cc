@@ -3,6 +3,7 @@
 #include "session/cache.h"
 #include "session/commands/ddl.h"
 #include "session/commands/schema_properties.h"
+#include "session/routines/function_records.h"
 #include "session/views/global_views.h"
 #include "session/views/view_records.h"
 
@@ -68,17 +69,21 @@ Rows run(StatementContext& context, const sql::DropNamespace& statement) {
   SessionState& session = context.session;
   const NamespaceName name = session.catalogs().resolveNamespace(statement.name);
   const std::vector<std::string> views = storedViewsIn(session, name);
-  if (statement.ifExists && views.empty() && !name.catalog->namespaceExists(name.space)) return {};
+  const std::vector<std::string> functions = storedFunctionsIn(session, name);
+  const bool hasRecords = !views.empty() || !functions.empty();
+  if (statement.ifExists && !hasRecords && !name.catalog->namespaceExists(name.space)) return {};
   // In Iceberg's directory catalog Spark, too, drops only an empty namespace, whatever CASCADE says.
   if (statement.cascade && !name.space.empty() && !session.catalogs().isIcebergCatalog(name.catalogName) &&
       name.catalog->listNamespaces(name.space).empty()) {
     dropTablesIn(session, name);
     for (const std::string& view : views)
       removeStoredView(session, {name.catalogName, name.catalog, {name.space, view}});
-  } else if (!views.empty()) {
+    for (const std::string& function : functions)
+      removeStoredFunction(session, {name.catalogName, name.catalog, {name.space, function}});
+  } else if (hasRecords) {
     fail(ErrorCode::kAnalysis, "SCHEMA_NOT_EMPTY"_class,
-         "Namespace {} is not empty: it holds the view {}. Drop what it holds first", name.toString(),
-         views.front());
+         "Namespace {} is not empty: it holds the {}. Drop what it holds first", name.toString(),
+         views.empty() ? "function " + functions.front() : "view " + views.front());
   }
   name.catalog->dropNamespace(name.space);
   setSchemaProperties(session, name, {});

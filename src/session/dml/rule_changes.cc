@@ -19,8 +19,11 @@ namespace {
 dialect::ExprPtr analyzeRule(StatementContext& context, const std::string& what, const std::string& text,
                              const std::vector<dialect::ScopeColumn>& columns) {
   dialect::ExprPtr value;
+  // Other writers have neither the session's variables nor its SQL functions.
+  dialect::AnalysisContext analysis = context.analysis();
+  analysis.routines = nullptr;
   try {
-    value = dialect::analyzeExpression(*sql::parseExpression(text), columns, context.analysis());
+    value = dialect::analyzeExpression(*sql::parseExpression(text), columns, analysis);
   } catch (const Error& error) {
     failReworded(error, "{} cannot be {}: {}", what, text, error.what());
   }

@@ -73,7 +73,8 @@ class FolderGuard {
       for (const char* name : {"Files", "Tables", "Tables/dbo"}) {
         if (wouldTake(storage::child(root, name))) return fmt::format("is the lakehouse's {}", name);
       }
-      for (const char* name : {"_clones", "_sandur.json", "_schemas", "_shortcuts", "_tables", "_views"}) {
+      for (const char* name :
+           {"_clones", "_functions", "_sandur.json", "_schemas", "_shortcuts", "_tables", "_views"}) {
         if (liesWithin(throughLinks(storage::child(root, fmt::format("Files/{}", name))), folder_))
           return "is for Sandur's own records";
       }

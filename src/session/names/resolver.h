@@ -53,6 +53,8 @@ class Resolver final : public dialect::TableResolver {
   TablePtr deltaTable(const sql::Name& name);
   // The rows of a view's query, which may not lead back to the view.
   dialect::PlanPtr expand(const View& view);
+  // The views and the functions' bodies that are being expanded, the outermost first.
+  const std::vector<const View*>& expanding() const { return expanding_; }
   // Gives it the settings of the view that is being expanded, if one is.
   void adaptToView(dialect::AnalysisContext& analysis) const;
   // Whether the statement has so far read the table's current rows.

@@ -114,8 +114,6 @@ void Resolver::adaptToView(dialect::AnalysisContext& analysis) const {
   applyViewSettings((*keeping)->settings, analysis.functions);
   if (!(*keeping)->isStored()) return;
   analysis.functions.userFunctions = nullptr;
-  analysis.namedParameters.clear();
-  analysis.positionalParameters.clear();
 }
 
 const View* Resolver::findTemporaryView(const sql::Name& name) {

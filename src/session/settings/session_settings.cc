@@ -54,21 +54,21 @@ void admitSetting(const SessionState& session, std::string_view key, std::string
 }
 
 Rows run(SessionState& session, const sql::Set& statement) {
+  const std::string key = statement.key.substr(statement.key.starts_with("hivevar:") ? sizeof "hivevar" : 0);
   if (statement.value) {
-    const Setting* setting = findSetting(statement.key);
+    const Setting* setting = findSetting(key);
     if (setting != nullptr && setting->use == Setting::Use::kAtStart)
-      fail(ErrorCode::kInvalidArgument, "{} is read when the session starts; give it with --conf",
-           statement.key);
-    admitSetting(session, statement.key, *statement.value);
-    session.settings[statement.key] = *statement.value;
+      fail(ErrorCode::kInvalidArgument, "{} is read when the session starts; give it with --conf", key);
+    admitSetting(session, key, *statement.value);
+    session.settings[key] = *statement.value;
   }
   const Properties shown =
-      statement.key.empty()
-          ? shownSettings(session)
-          : Properties{{statement.key, shownSetting(session, statement.key).value_or("<undefined>")}};
+      statement.key.empty() ? shownSettings(session)
+                            : Properties{{statement.key, shownSetting(session, key).value_or("<undefined>")}};
   const Type text = Type::of(TypeKind::kString);
   Rows rows{.columns = {{.name = "key", .type = text}, {.name = "value", .type = text}}};
-  for (const auto& [key, value] : shown) rows.rows.push_back({Value::ofString(key), Value::ofString(value)});
+  for (const auto& [name, value] : shown)
+    rows.rows.push_back({Value::ofString(name), Value::ofString(value)});
   return rows;
 }
 

@@ -103,10 +103,15 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"spark.sql.legacy.codingErrorAction", kLive, kBoolean, "false"},
     {"spark.sql.legacy.javaCharsets", kLive, kBoolean, "false"},
     {"spark.sql.legacy.percentileDiscCalculation", kLive, kBoolean, "false"},
+    {"spark.sql.ansi.doubleQuotedIdentifiers", kLive, kBoolean, "false"},
     {"spark.sql.ansi.enabled", kLive, kBoolean, "false"},
     {"spark.sql.decimalOperations.allowPrecisionLoss", kLive, kBoolean, "true"},
     {"spark.sql.legacy.negativeIndexInArrayInsert", kLive, kBoolean, "false"},
     {"spark.sql.legacy.sizeOfNull", kLive, kBoolean, "true"},
+    {"spark.sql.ansi.enforceReservedKeywords", kLive, kBoolean, "false"},
+    {"spark.sql.legacy.consecutiveStringLiterals.enabled", kLive, kBoolean, "false"},
+    {"spark.sql.legacy.identifierClause", kLive, kBoolean, "false"},
+    {"spark.sql.parser.escapedStringLiterals", kLive, kBoolean, "false"},
 
     // Those that only turn an error of Spark's into an answer. Sandur fails on such an input, and names them.
     {"spark.sql.legacy.allowNullComparisonResultInArraySort", kLive, kBoolean, "false"},
@@ -192,7 +197,6 @@ constexpr auto kSettings = std::to_array<Setting>({
     fixed("spark.sql.parquet.inferTimestampNTZ.enabled", "true"),
     fixed("spark.sql.parquet.int96AsTimestamp", "true"),
     fixed("spark.sql.parquet.int96TimestampConversion", "false"),
-    fixed("spark.sql.parser.escapedStringLiterals", "false"),
     fixed("spark.sql.parser.quotedRegexColumnNames", "false"),
     fixed("spark.sql.readSideCharPadding", "true"),
     fixed("spark.sql.retainGroupColumns", "true"),

@@ -25,6 +25,8 @@ std::unique_ptr<SessionState> sessionBeside(SessionState& owner, SessionOptions 
   session->globalViews = owner.globalViews;
   session->unsharedGlobalViews = owner.unsharedGlobalViews;
   session->userFunctions = owner.userFunctions;
+  session->temporaryFunctions = owner.temporaryFunctions;
+  session->variables = owner.variables;
   Catalogs& catalogs = session->catalogs();
   if (const sql::Name current = owner.catalogs().current(); current != catalogs.current())
     catalogs.use(catalogs.resolveNamespace(current));

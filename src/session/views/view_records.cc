@@ -18,9 +18,10 @@ constexpr int kViewRecordVersion = 1;
 // That of a view with another mode than COMPENSATION, which a reader of the first would give it.
 constexpr int kSchemaModeVersion = 2;
 constexpr std::string_view kViewRecordEnding = ".json";
+constexpr std::string_view kViewsFolder = "_views";
 
-std::string viewsFolderOf(const SchemaPlace& place) {
-  return storage::child(place.root, "Files/_views/" + foldCase(place.schema));
+std::string recordsFolderOf(const SchemaPlace& place, std::string_view kind) {
+  return storage::child(place.root, fmt::format("Files/{}/{}", kind, foldCase(place.schema)));
 }
 
 void writeTextMap(JsonWriter& json, const Properties& map) {
@@ -105,11 +106,19 @@ View readViewQuery(const JsonValue& json) {
 }
 
 std::optional<ViewFile> viewFileOf(SessionState& session, const TableName& name) {
+  return recordFileOf(session, name, kViewsFolder);
+}
+
+std::optional<std::string> readRecord(SessionState& session, const ViewFile& file) {
+  return ifViewsAreOpen([&] { return storage::getIfExists(*session.store, file.location); });
+}
+
+std::optional<ViewFile> recordFileOf(SessionState& session, const TableName& name, std::string_view kind) {
   if (name.format != nullptr) return std::nullopt;
   const auto place = session.catalogs().schemaAt({name.catalogName, name.catalog, name.id.space});
   if (!place || !shortcut::Place{place->schema, name.id.name}.isValid()) return std::nullopt;
-  return ViewFile{place->root,
-                  storage::child(viewsFolderOf(*place), foldCase(name.id.name).append(kViewRecordEnding))};
+  return ViewFile{place->root, storage::child(recordsFolderOf(*place, kind),
+                                              foldCase(name.id.name).append(kViewRecordEnding))};
 }
 
 bool hasStoredView(SessionState& session, const TableName& name) {
@@ -120,7 +129,7 @@ bool hasStoredView(SessionState& session, const TableName& name) {
 std::optional<View> findStoredView(SessionState& session, const TableName& name) {
   const std::optional<ViewFile> file = viewFileOf(session, name);
   if (!file) return std::nullopt;
-  const auto text = ifViewsAreOpen([&] { return storage::getIfExists(*session.store, file->location); });
+  const auto text = readRecord(session, *file);
   if (!text) return std::nullopt;
   try {
     View view = parseViewRecord(*text);
@@ -134,11 +143,15 @@ std::optional<View> findStoredView(SessionState& session, const TableName& name)
 }
 
 std::vector<std::string> storedViewsIn(SessionState& session, const NamespaceName& space) {
+  return recordsIn(session, space, kViewsFolder);
+}
+
+std::vector<std::string> recordsIn(SessionState& session, const NamespaceName& space, std::string_view kind) {
   std::vector<std::string> names;
   const std::optional<SchemaPlace> place = session.catalogs().schemaAt(space);
   if (!place) return names;
   for (const storage::ObjectInfo& file :
-       ifViewsAreOpen([&] { return session.store->list(viewsFolderOf(*place)); })) {
+       ifViewsAreOpen([&] { return session.store->list(recordsFolderOf(*place, kind)); })) {
     const std::string name = storage::nameOf(file.location);
     if (!file.isFolder && name.ends_with(kViewRecordEnding) && !name.starts_with('.') &&
         name == foldCase(name))
@@ -164,16 +177,21 @@ bool writeStoredView(SessionState& session, const View& view, bool replace) {
   writeTextMap(json.key("properties"), view.properties);
   const std::string text = json.endObject().take() + "\n";
   parseViewRecord(text);  // so that none is stored that cannot be read
+  return writeRecord(session, {view.root, view.source}, text, replace);
+}
 
-  session.catalogs().keepNameOf(view.root);
-  session.cache().refresh(view.source);
+bool writeRecord(SessionState& session, const ViewFile& file, const std::string& text, bool replace) {
+  session.catalogs().keepNameOf(file.root);
+  session.cache().refresh(file.location);
   if (replace) {
-    session.store->put(view.source, text);
+    session.store->put(file.location, text);
     return true;
   }
-  const storage::PutOutcome outcome = session.store->putIfAbsent(view.source, text);
-  if (outcome == storage::PutOutcome::kUnknown)
-    fail(ErrorCode::kCommitUnknown, "It is not known whether {} was written. SHOW VIEWS tells", view.source);
+  const storage::PutOutcome outcome = session.store->putIfAbsent(file.location, text);
+  if (outcome == storage::PutOutcome::kUnknown) {
+    fail(ErrorCode::kCommitUnknown,
+         "It is not known whether {} was written. SHOW VIEWS or SHOW FUNCTIONS tells", file.location);
+  }
   return outcome == storage::PutOutcome::kCreated;
 }
 

@@ -32,6 +32,12 @@ bool writeStoredView(SessionState& session, const View& view, bool replace);
 // False when there is none.
 bool removeStoredView(SessionState& session, const TableName& name);
 
+// The same for the records in Files/`kind`, as those of functions are.
+std::optional<ViewFile> recordFileOf(SessionState& session, const TableName& name, std::string_view kind);
+std::vector<std::string> recordsIn(SessionState& session, const NamespaceName& space, std::string_view kind);
+std::optional<std::string> readRecord(SessionState& session, const ViewFile& file);
+bool writeRecord(SessionState& session, const ViewFile& file, const std::string& text, bool replace);
+
 // The members that say what a view's query means, which a materialized view has too. Reading throws as
 // findStoredView does, with a clause.
 void writeViewQuery(JsonWriter& json, const View& view);

@@ -47,11 +47,13 @@ sql::ViewSchemaMode schemaModeOf(const SessionState& session, std::optional<sql:
 void refuseRegisteredFunctions(const SessionState& session, const View& view) {
   const std::vector<sql::Token> tokens = sql::Lexer::tokensOfAnyText(view.text);
   for (size_t i = 0; i + 1 < tokens.size(); ++i) {
-    const std::string name = toLower(tokens[i].text);
+    const std::string name = toLower(tokens[i].isIdentifier() ? tokens[i].unquoted() : "");
     const dialect::UserFunctions& own = session.userFunctions;
-    if (tokens[i + 1].text == "(" && (own.registered.contains(name) || own.registeredTables.contains(name))) {
+    const bool isOwn = own.registered.contains(name) || own.registeredTables.contains(name) ||
+                       session.temporaryFunctions.contains(name);
+    if (isOwn && tokens[i + 1].text == "(" && (i == 0 || tokens[i - 1].text != ".")) {
       fail(ErrorCode::kAnalysis, "INVALID_TEMP_OBJ_REFERENCE"_class,
-           "the view {} outlasts the session, so it cannot call the session's function {}", view.name, name);
+           "{} outlasts the session, so it cannot call the session's function {}", view.name, name);
     }
   }
 }
@@ -224,8 +226,8 @@ dialect::PlanPtr admitView(StatementContext& context, View& view) {
   for (const auto& [key, used] : context.resolver().usedViews()) {
     if (view.isStored()) {
       fail(ErrorCode::kAnalysis, "INVALID_TEMP_OBJ_REFERENCE"_class,
-           "the view {} outlasts the session, so it cannot read the temporary view {}. Store that one too",
-           view.name, used.name);
+           "{} outlasts the session, so it cannot read the temporary view {}. Store that one too", view.name,
+           used.name);
     }
     view.temporaries->insert(key);
   }

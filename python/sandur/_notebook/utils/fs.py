@@ -34,7 +34,16 @@ __all__ = [
 
 _DEFAULT_POINT = "/default"
 _NAME_RECORD = "_sandur.json"
-_OWN_IN_FILES = {_NAME_RECORD, "_clones", "_schemas", "_shortcuts", "_tables", "_views", "iceberg"}
+_OWN_IN_FILES = {
+    _NAME_RECORD,
+    "_clones",
+    "_functions",
+    "_schemas",
+    "_shortcuts",
+    "_tables",
+    "_views",
+    "iceberg",
+}
 _appending = threading.Lock()
 _sources: dict[str, str] = {}  # of each mount point, as it was given
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <set>
 
-#include "dialect/functions/functions.h"
 #include "serve/connect/plan/planner.h"
 #include "serve/connect/plan/types.h"
 #include "session/cache.h"
@@ -187,12 +186,6 @@ bool tableExists(session::StatementContext& context, const sql::Name& name) {
   return session::isViewName(context.session, name) || context.resolver().targetExists(name);
 }
 
-bool functionExists(const session::SessionState& session, const std::string& name) {
-  return std::ranges::count(dialect::functionNames(), name) > 0 ||
-         session.userFunctions.registered.contains(name) ||
-         session.userFunctions.registeredTables.contains(name);
-}
-
 Frame getTable(session::StatementContext& context, const sql::Name& name) {
   const session::View* view =
       session::isViewName(context.session, name) ? context.resolver().findView(name) : nullptr;
@@ -267,8 +260,9 @@ Frame planStep(const Planner& planner, const proto::Catalog& call) {
         create.properties["comment"] = call.create_table().description();
       return perform(context, std::move(create));
     }
-    case proto::Catalog::kFunctionExists:
-      return answer(functionExists(context.session, toLower(call.function_exists().function_name())));
+    case proto::Catalog::kFunctionExists: return planStep(planner, call.function_exists());
+    case proto::Catalog::kGetFunction: return planStep(planner, call.get_function());
+    case proto::Catalog::kListFunctions: return planStep(planner, call.list_functions());
     case proto::Catalog::kDropTempView:
       return answer(context.session.views.erase(toLower(call.drop_temp_view().view_name())) > 0);
     case proto::Catalog::kDropGlobalTempView:

@@ -276,7 +276,9 @@ sql::ExprPtr Translator::translate(const Expression& expr) const {
   switch (expr.expr_type_case()) {
     case Expression::kLiteral: return literalOf(expr.literal());
     case Expression::kUnresolvedAttribute: return attribute(expr.unresolved_attribute());
-    case Expression::kExpressionString: return sql::parseExpression(expr.expression_string().expression());
+    case Expression::kExpressionString:
+      return sql::parseExpression(expr.expression_string().expression(),
+                                  sql::Modes::of(context_.session.settings), context_.bindings());
     case Expression::kAlias: return alias(expr.alias());
     case Expression::kWindow: return window(expr.window());
     case Expression::kUnresolvedStar: fail(ErrorCode::kAnalysis, "* is not allowed here");

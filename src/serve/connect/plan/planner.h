@@ -82,11 +82,14 @@ Frame planStep(const Planner& planner, const proto::ChunkedCachedLocalRelation& 
 Frame planStep(const Planner& planner, const proto::Range& range);
 Frame planStep(const Planner& planner, const proto::SQL& sql);
 Frame planStep(const Planner& planner, const proto::WithRelations& with);
-// The literals of a statement's parameters go into `named` and `positional`.
-void bindParameters(session::StatementContext& context, const proto::SQL& sql,
-                    std::map<std::string, dialect::ExprPtr>& named,
-                    std::vector<dialect::ExprPtr>& positional);
+// With its parameters bound.
+sql::Statement statementOf(session::StatementContext& context, const proto::SQL& sql);
 void addReferences(const Planner& planner, const proto::WithRelations& with, PassingViews& views);
+
+// In catalog_functions.cc.
+Frame planStep(const Planner& planner, const proto::ListFunctions& call);
+Frame planStep(const Planner& planner, const proto::GetFunction& call);
+Frame planStep(const Planner& planner, const proto::FunctionExists& call);
 
 // In parse.cc.
 Frame planStep(const Planner& planner, const proto::Parse& parse);

@@ -89,16 +89,21 @@ Frame planStep(const Planner& planner, const proto::Range& range) {
   return relate(planner.context, {.node = sql::TableFunction{call}}, {});
 }
 
-void bindParameters(session::StatementContext& context, const proto::SQL& sql,
-                    std::map<std::string, dialect::ExprPtr>& named,
-                    std::vector<dialect::ExprPtr>& positional) {
+sql::Statement statementOf(session::StatementContext& context, const proto::SQL& sql) {
+  const auto constant = [&](const sql::ExprPtr& written) {
+    sql::ExprPtr value = context.literalOf(*written);
+    if (!value) fail("INVALID_SQL_ARG"_class, "The value of a parameter must be constant");
+    return value;
+  };
   const Translator translator(context, nullptr);
-  for (const auto& [name, value] : sql.args()) named[name] = context.constant(*literalOf(value));
+  sql::Bindings bindings = context.bindings();
+  for (const auto& [name, value] : sql.args()) bindings.named[name] = constant(literalOf(value));
   for (const auto& [name, value] : sql.named_arguments())
-    named[name] = context.constant(*translator.translate(value));
-  for (const auto& value : sql.pos_args()) positional.push_back(context.constant(*literalOf(value)));
+    bindings.named[name] = constant(translator.translate(value));
+  for (const auto& value : sql.pos_args()) bindings.positional.push_back(constant(literalOf(value)));
   for (const auto& value : sql.pos_arguments())
-    positional.push_back(context.constant(*translator.translate(value)));
+    bindings.positional.push_back(constant(translator.translate(value)));
+  return sql::parseStatement(sql.query(), context.session.settings, bindings);
 }
 
 Frame planStep(const Planner& planner, const proto::SQL& sql) {
@@ -108,15 +113,11 @@ Frame planStep(const Planner& planner, const proto::SQL& sql) {
          "GLOBAL "
          "TEMPORARY VIEW, which keeps the value");
   }
-  const sql::Statement statement = sql::parseStatement(sql.query(), planner.context.session.settings);
+  const sql::Statement statement = statementOf(planner.context, sql);
   const auto* query = std::get_if<sql::QueryPtr>(&statement.node);
   if (query == nullptr)
     fail(ErrorCode::kUnsupported, "Only a query can be a part of a DataFrame; run other SQL as a command");
-  dialect::AnalysisContext analysis = planner.context.analysis();
-  analysis.namedParameters.clear();
-  analysis.positionalParameters.clear();
-  bindParameters(planner.context, sql, analysis.namedParameters, analysis.positionalParameters);
-  return frameOf(dialect::analyze(**query, analysis));
+  return frameOf(dialect::analyze(**query, planner.context.analysis()));
 }
 
 void addReferences(const Planner& planner, const proto::WithRelations& with, PassingViews& views) {
