@@ -34,6 +34,7 @@ ExprPtr keepCollation(FunctionCall& call) {
 }
 
 ExprPtr computeOverKeys(FunctionCall& call) {
+  if (call.name == "count" && !call.options.distinct) return call.compute();
   for (ExprPtr& arg : call.args) arg = collationKey(std::move(arg));
   return call.compute();
 }
@@ -114,6 +115,9 @@ ExprPtr matchPattern(FunctionCall& call) {
     call.args[1] = kernelCall(call.context, "_caseless_regex", {call.args[1]}, Type::of(TypeKind::kString));
     return keepCollation(call);
   }
+  const Value escape = call.size() > 2 ? call.constant(2) : Value{};
+  if (!escape.isNull() && std::ranges::any_of(escape.asString(), isAsciiLetter))
+    call.unsupported("with a letter as the escape, under UTF8_LCASE,");
   for (ExprPtr& arg : call.args)
     arg = kernelCall(call.context, "_caseless_text", {arg}, Type::of(TypeKind::kString));
   return call.compute();

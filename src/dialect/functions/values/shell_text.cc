@@ -41,7 +41,7 @@ std::string shellNestedText(const Value::Items& items, const Type& type, const T
 // Every unit is shown, whichever the type has.
 std::string shellIntervalText(int64_t amount, const Type& type) {
   using enum IntervalUnit;
-  amount -= amount % unitSize(type.endUnit);
+  if (type.endUnit != kSecond) amount -= amount % unitSize(type.endUnit);
   const char* sign = amount < 0 ? "-" : "";
   const uint64_t size = amount < 0 ? -static_cast<uint64_t>(amount) : amount;
   if (type.is(TypeKind::kYearMonthInterval)) return fmt::format("{}{}-{}", sign, size / 12, size % 12);

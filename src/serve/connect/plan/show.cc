@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "dialect/functions/types.h"
+#include "dialect/functions/values/binary_text.h"
 #include "dialect/functions/values/value_format.h"
 #include "serve/connect/plan/planner.h"
 #include "session/settings/session_settings.h"
@@ -18,16 +19,14 @@ struct Grid {
   std::string remark;                   // about rows that are left out
 };
 
-std::string prettyText(const Value& value, const Type& type, const dialect::TimeZone& zone) {
+std::string prettyText(const Value& value, const Type& type, const dialect::TimeZone& zone,
+                       const sql::Modes& modes) {
   if (value.isNull()) return "NULL";
-  std::vector<std::string> parts;
-  if (type.is(TypeKind::kBinary)) {
-    for (const unsigned char byte : value.asString()) parts.push_back(fmt::format("{:02X}", byte));
-    return "[" + join(parts, " ") + "]";
-  }
+  if (type.is(TypeKind::kBinary)) return dialect::binaryText(value.asString(), modes, "hex_discrete");
   if (!type.isNested()) return dialect::valueToText(value, type, zone, dialect::TextStyle::kDisplay);
+  std::vector<std::string> parts;
   for (size_t i = 0; i < value.items().size(); ++i) {
-    const std::string text = prettyText(value.items()[i], dialect::itemType(type, i), zone);
+    const std::string text = prettyText(value.items()[i], dialect::itemType(type, i), zone, modes);
     if (type.is(TypeKind::kMap) && i % 2 == 1) {
       parts.back() += " -> " + text;
     } else {
@@ -56,12 +55,13 @@ Grid gridOf(session::StatementContext& context, const Frame& input, const auto& 
   const Columns columns = input.visible();
   const int64_t most = std::max(show.num_rows(), 0);
   const dialect::TimeZone zone(session::timeZoneOf(context.session.settings));
+  const sql::Modes modes = sql::Modes::of(context.session.settings);
   Grid grid{.rows = {{}}};
   for (const auto& column : columns) grid.rows[0].push_back(cellOf(column.name, 0));
   for (const Value::Items& row : collect(context, input, most + 1)) {
     auto& cells = grid.rows.emplace_back();
     for (size_t i = 0; i < columns.size(); ++i)
-      cells.push_back(cellOf(prettyText(row[i], columns[i].type, zone), show.truncate()));
+      cells.push_back(cellOf(prettyText(row[i], columns[i].type, zone, modes), show.truncate()));
   }
   if (std::ssize(grid.rows) > most + 1) {
     grid.rows.pop_back();
