@@ -27,6 +27,7 @@ def examples(page, language):
         ("docs/tables.md", "SELECT id FROM survey.glaciers ORDER BY id", [(1,), (2,), (3,)]),
         ("docs/views.md", "SELECT count(*) FROM silver.measured_glaciers", [(3,)]),
         ("docs/collations.md", "SELECT count(*) FROM wet WHERE city = 'BERGEN'", [(1,)]),
+        ("docs/scripting.md", "SELECT message FROM warnings", [("Gorner has lost 3.10 m",)]),
         ("docs/delta.md", "SELECT count(`field note`) FROM cores", [(0,)]),
         ("docs/changes.md", "SELECT count(*) FROM table_changes('stakes', 2)", [(3,)]),
         ("docs/upkeep.md", "SELECT glacier FROM trial ORDER BY 1", [("Baltoro",), ("Columbia",)]),
