@@ -9,6 +9,10 @@ namespace sandur::dialect {
 // a column from its sort key, which loses the sign of -0.0.
 ExprPtr sortableValue(const ExprPtr& value);
 
+// What to group by in place of `value`. Maps with the same entries are one group, in whatever order they have
+// them.
+ExprPtr withSortedMaps(const ExprPtr& value);
+
 // `groups`, whose first `keys` columns were grouped by. Spark names the group of 0.0 and -0.0 as 0.0.
 PlanPtr withoutNegativeZeros(PlanPtr groups, size_t keys);
 

@@ -29,8 +29,10 @@ ExprPtr computeSubqueries(const ExprPtr& condition, PlanPtr& left, PlanPtr& righ
                                  [&](const Column& column) { return read.contains(column.id); });
     };
     if (reads(left) && reads(right)) {
-      fail(ErrorCode::kUnsupported,
-           "A subquery that reads both sides of a join is supported only in an inner join's condition");
+      fail(
+          ErrorCode::kUnsupported,
+          "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_EXPRESSION_IN_JOIN_CONDITION"_class,
+          "A subquery that reads both sides of a join is supported only in an inner join's condition");
     }
     PlanPtr& side = reads(left) ? left : right;
     const Column column{newColumnId(), "", node->type, true};
@@ -170,6 +172,17 @@ PlanPtr setOperation(SetKind kind, bool all, std::vector<PlanPtr> inputs) {
 
 PlanPtr unionAll(std::vector<PlanPtr> inputs) {
   return inputs.size() == 1 ? inputs.front() : setOperation(SetKind::kUnion, true, std::move(inputs));
+}
+
+PlanPtr withCommonTable(ColumnId id, PlanPtr definition, PlanPtr body) {
+  return std::make_shared<const Plan>(Plan{
+      .kind = Plan::Kind::kWith, .output = body->output, .inputs = {std::move(definition), body}, .cte = id});
+}
+
+PlanPtr commonTableScan(ColumnId id, std::vector<Column> columns) {
+  for (Column& column : columns) column.id = newColumnId();
+  return std::make_shared<const Plan>(
+      Plan{.kind = Plan::Kind::kCteScan, .output = std::move(columns), .cte = id});
 }
 
 }  // namespace sandur::dialect

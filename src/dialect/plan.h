@@ -64,7 +64,7 @@ struct SortKey {
 struct FrameBound {
   enum class Kind { kUnboundedPreceding, kPreceding, kCurrentRow, kFollowing, kUnboundedFollowing };
   Kind kind = Kind::kCurrentRow;
-  ExprPtr offset;  // of kPreceding and kFollowing
+  ExprPtr offset;  // of kPreceding and kFollowing; not negative, and in a RANGE frame it may read the row
 };
 
 struct Window {
@@ -87,6 +87,14 @@ struct Call {
 
 enum class JoinKind { kInner, kLeft, kRight, kFull, kSemi, kAnti };
 enum class SetKind { kUnion, kIntersect, kExcept };
+
+// -1 stands for no limit.
+struct RecursionLimits {
+  int64_t levels = -1;
+  int64_t rows = -1;
+
+  bool operator==(const RecursionLimits& other) const = default;
+};
 
 // A resolved query. A column keeps its id for as long as it passes through unchanged, so one plan must
 // not be on both sides of a join.
@@ -114,6 +122,9 @@ struct Plan {
     kSet,      // `set` of inputs whose types are equal
     kWith,     // inputs[1], within which `cte` stands for inputs[0]
     kCteScan,  // the rows of `cte`
+    // The rows of inputs[0], then those of inputs[1] for as long as it gives any. In it, `cte` stands for the
+    // rows that came last. It reads no outer column. See recursion.h.
+    kRecursion,
   };
 
   Kind kind = Kind::kValues;
@@ -136,6 +147,7 @@ struct Plan {
   bool all = false;  // of `set`
   ColumnId cte = 0;
   std::shared_ptr<const BatchCall> batch;
+  RecursionLimits recursionLimits;
 };
 
 ExprPtr columnRef(const Column& column);
@@ -165,5 +177,9 @@ PlanPtr limit(PlanPtr input, std::optional<int64_t> count, int64_t offset = 0);
 // The inputs have equal types and no hidden columns. The names are the first one's.
 PlanPtr setOperation(SetKind kind, bool all, std::vector<PlanPtr> inputs);
 PlanPtr unionAll(std::vector<PlanPtr> inputs);
+// `body`, in which each commonTableScan() of `id` gives the rows of `definition`.
+PlanPtr withCommonTable(ColumnId id, PlanPtr definition, PlanPtr body);
+// Its columns have new ids.
+PlanPtr commonTableScan(ColumnId id, std::vector<Column> columns);
 
 }  // namespace sandur::dialect

@@ -96,10 +96,10 @@ class ExprComparison {
   bool same(const Plan& a, const Plan& b) {
     const auto options = [](const Plan& plan) {
       return std::tie(plan.kind, plan.relation, plan.join, plan.groupingSets, plan.limit, plan.offset,
-                      plan.set, plan.all, plan.batch);
+                      plan.set, plan.all, plan.batch, plan.recursionLimits);
     };
     if (options(a) != options(b) || a.output.size() != b.output.size()) return false;
-    if (a.kind == Plan::Kind::kWith) paired_.emplace(a.cte, b.cte);
+    if (a.kind == Plan::Kind::kWith || a.kind == Plan::Kind::kRecursion) paired_.emplace(a.cte, b.cte);
     if (!same(a.cte, b.cte) || !same(a.inputs, b.inputs) || !same(a.rows, b.rows) ||
         !same(a.exprs, b.exprs) || !same(a.condition, b.condition) || !same(a.keys, b.keys) ||
         !same(a.calls, b.calls) || !same(a.order, b.order)) {
@@ -112,6 +112,18 @@ class ExprComparison {
   std::set<std::pair<ColumnId, ColumnId>> paired_;  // what each side defines in the same place
   std::set<std::pair<const Expr*, const Expr*>> equal_;
 };
+
+bool anyOwnNode(const Plan& step, const std::function<bool(const Expr&)>& test) {
+  const auto holds = [&](const ExprPtr& expr) {
+    return expr && (expr->args.empty() ? test(*expr) : anyNode(expr, test));
+  };
+  bool found =
+      std::ranges::any_of(step.exprs, holds) || holds(step.condition) ||
+      std::ranges::any_of(step.order, holds, &SortKey::expr) ||
+      std::ranges::any_of(step.rows, [&](const auto& row) { return std::ranges::any_of(row, holds); });
+  for (Call call : step.calls) forEachExpr(call, [&](ExprPtr& expr) { found = found || holds(expr); });
+  return found;
+}
 
 }  // namespace
 
@@ -135,6 +147,37 @@ bool hasSubquery(const ExprPtr& expr) {
 
 bool isDeterministic(const ExprPtr& expr) {
   return !anyNode(expr, [](const Expr& node) { return !node.deterministic; });
+}
+
+std::vector<PlanPtr> subqueriesOf(const Plan& step) {
+  std::vector<PlanPtr> subqueries;
+  anyOwnNode(step, [&](const Expr& node) {
+    if (node.subquery) subqueries.push_back(node.subquery);
+    return false;
+  });
+  return subqueries;
+}
+
+bool anyStep(const Plan& plan, const std::function<bool(const Plan&)>& test) {
+  std::unordered_set<const Plan*> seen;
+  std::vector<const Plan*> open{&plan};
+  while (!open.empty()) {
+    const Plan& step = *open.back();
+    open.pop_back();
+    if (test(step)) return true;
+    std::vector<PlanPtr> below = subqueriesOf(step);
+    below.insert(below.end(), step.inputs.begin(), step.inputs.end());
+    for (const PlanPtr& next : below) {
+      if (seen.insert(next.get()).second) open.push_back(next.get());
+    }
+  }
+  return false;
+}
+
+bool isDeterministic(const Plan& plan) {
+  return !anyStep(plan, [](const Plan& step) {
+    return anyOwnNode(step, [](const Expr& node) { return !node.deterministic; });
+  });
 }
 
 std::set<ColumnId> freeColumns(const ExprPtr& expr) {
@@ -181,6 +224,9 @@ void forEachExpr(Call& call, const std::function<void(ExprPtr&)>& visit) {
   if (!call.window) return;
   for (ExprPtr& key : call.window->partition) visit(key);
   for (SortKey& key : call.window->order) visit(key.expr);
+  for (FrameBound* bound : {&call.window->start, &call.window->end}) {
+    if (bound->offset) visit(bound->offset);
+  }
 }
 
 void forEachOwnExpr(Plan& step, const std::function<void(ExprPtr&)>& visit) {

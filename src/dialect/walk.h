@@ -12,6 +12,12 @@ bool anyNode(const ExprPtr& expr, const std::function<bool(const Expr&)>& test);
 bool hasSubquery(const ExprPtr& expr);
 bool isDeterministic(const ExprPtr& expr);
 
+// The plans of the subqueries in the step's own expressions.
+std::vector<PlanPtr> subqueriesOf(const Plan& step);
+// Whether `test` holds for `plan` or a step below it, those of subqueries included.
+bool anyStep(const Plan& plan, const std::function<bool(const Plan&)>& test);
+bool isDeterministic(const Plan& plan);
+
 // The columns that `expr` reads from around it, those that its subqueries read included.
 std::set<ColumnId> freeColumns(const ExprPtr& expr);
 std::set<ColumnId> freeColumns(const Plan& plan);

@@ -8,6 +8,7 @@
 #include <duckdb/parser/statement/drop_statement.hpp>
 
 #include "base/ids.h"
+#include "dialect/recursion.h"
 #include "engine/arrow.h"
 #include "engine/database.h"
 #include "engine/duck_types.h"
@@ -75,7 +76,7 @@ struct TableLease {
   }
 };
 
-dialect::RelationPtr storeRows(Database& database, DuckSelect rows, std::vector<Field> columns) {
+dialect::StoredRows storeRows(Database& database, DuckSelect rows, std::vector<Field> columns) {
   auto relation = std::make_shared<StoredRelation>();
   relation->columns = std::move(columns);
   relation->table = fmt::format("rows{}", randomId());
@@ -83,9 +84,18 @@ dialect::RelationPtr storeRows(Database& database, DuckSelect rows, std::vector<
   info->query = std::move(rows);
   auto create = duckdb::make_uniq<duckdb::CreateStatement>();
   create->info = std::move(info);
-  startStatement(database.main(), std::move(create));
+  const auto result = startStatement(database.main(), std::move(create));
   relation->lease = std::make_shared<TableLease>(database.connect(), relation->table);
-  return relation;
+  return {relation, fetchChunk(*result)->GetValue(0, 0).GetValue<int64_t>()};
+}
+
+dialect::StoredRows storePlan(Database& database, const dialect::PlanPtr& plan) {
+  return storeRows(database, lowerFor(database.main(), plan), dialect::outputFields(*plan));
+}
+
+dialect::PlanPtr runnable(Database& database, const dialect::PlanPtr& plan) {
+  return dialect::withRecursionsRun(plan,
+                                    [&](const dialect::PlanPtr& rows) { return storePlan(database, rows); });
 }
 
 }  // namespace
@@ -97,11 +107,11 @@ Engine::Engine(std::shared_ptr<storage::ObjectStore> store, const EngineOptions&
       parquet_(std::make_shared<DuckParquetIo>(database_)) {}
 
 std::unique_ptr<RowStream> Engine::run(const dialect::PlanPtr& plan) {
-  return std::make_unique<DuckRowStream>(database_, plan, true);
+  return std::make_unique<DuckRowStream>(database_, runnable(*database_, plan), true);
 }
 
 std::unique_ptr<RowStream> Engine::runWhole(const dialect::PlanPtr& plan) {
-  return std::make_unique<DuckRowStream>(database_, plan, false);
+  return std::make_unique<DuckRowStream>(database_, runnable(*database_, plan), false);
 }
 
 std::vector<Value::Items> Engine::collect(const dialect::PlanPtr& plan) {
@@ -118,27 +128,29 @@ Value Engine::evaluate(const dialect::ExprPtr& constant) {
 
 // DuckDB's EXPLAIN also describes the plan before its filters are pushed down, which would list every file.
 std::string Engine::explain(const dialect::PlanPtr& plan) {
+  const dialect::PlanPtr rows = runnable(*database_, plan);
   duckdb::Connection& connection = database_->main();
   return outsideDuck([&] {
-    const auto prepared = connection.Prepare(lowerFor(connection, plan));
+    const auto prepared = connection.Prepare(lowerFor(connection, rows));
     if (prepared->HasError()) throwFromDuck(prepared->GetErrorObject());
     return prepared->data->physical_plan->Root().ToString();
   });
 }
 
 dialect::RelationPtr Engine::materialize(const dialect::PlanPtr& plan) {
-  return storeRows(*database_, lowerFor(database_->main(), plan), dialect::outputFields(*plan));
+  return storePlan(*database_, runnable(*database_, plan)).relation;
 }
 
 dialect::RelationPtr Engine::importArrow(ArrowArrayStream* stream) {
   ArrowInput input(stream);
   const std::vector<Field> columns = input.columns(database_->main());
-  return storeRows(*database_, input.select(columns), columns);
+  return storeRows(*database_, input.select(columns), columns).relation;
 }
 
 std::vector<WrittenFile> Engine::write(const dialect::PlanPtr& plan, const WriteSpec& spec) {
+  const dialect::PlanPtr rows = runnable(*database_, plan);
   duckdb::Connection& connection = database_->main();
-  return writeFiles(connection, database_->store(), lowerFor(connection, plan), spec);
+  return writeFiles(connection, database_->store(), lowerFor(connection, rows), spec);
 }
 
 void Engine::interrupt() noexcept { database_->interrupt(); }

@@ -2,6 +2,8 @@
 
 #include <regex>
 
+#include "base/error.h"
+
 namespace sandur::engine {
 namespace {
 
@@ -63,6 +65,11 @@ bool isArrowOverflow(const duckdb::ErrorData& error) {
          error.RawMessage().starts_with("Arrow Appender");
 }
 
+bool isScalarSubqueryOverflow(const duckdb::ErrorData& error) {
+  return error.Type() == duckdb::ExceptionType::INVALID_INPUT &&
+         error.RawMessage().starts_with("More than one row returned by a subquery");
+}
+
 // DuckDB's own message goes on to advise settings that Sandur does not have.
 Error memoryError(const std::string& text) {
   if (text.find("max_temp_directory_size") != std::string::npos) return spillError("the disk is nearly full");
@@ -102,6 +109,9 @@ Error errorOf(const duckdb::ErrorData& error) {
   if (code == ErrorCode::kInternal) return {code, "the query engine failed: " + text};
   if (code == ErrorCode::kLimit) return memoryError(text);
   if (isSpillFailure(error)) return spillError(text);
+  if (isScalarSubqueryOverflow(error))
+    return errorOfClass("SCALAR_SUBQUERY_TOO_MANY_ROWS"_class,
+                        "More than one row came from a subquery that stands for one value");
   if (isArrowOverflow(error))
     return {ErrorCode::kLimit,
             "a batch of the result holds more than the 2 GB of text or list items that Arrow allows"};

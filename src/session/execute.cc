@@ -44,6 +44,16 @@ class Dispatcher {
     fail(ErrorCode::kUnsupported, "EXPLAIN is supported for SELECT, INSERT and CREATE TABLE AS");
   }
 
+  // As in Spark, each is a commit of its own. So a wrong name in any of them is found before the first.
+  Rows operator()(const sql::MultiInsert& statement) const {
+    for (const sql::Insert& insert : statement.inserts) {
+      if (!insert.directoryOptions) context_.resolver().target(insert.table);
+      dialect::analyze(*insert.query, context_.analysis());
+    }
+    for (const sql::Insert& insert : statement.inserts) run(context_, insert);
+    return {};
+  }
+
   Rows operator()(const sql::CreateTable& create) const {
     if (!create.like.empty()) return createTableLike(context_, create);
     if (create.clone) return cloneTable(context_, create);

@@ -99,6 +99,8 @@ dialect::FunctionContext SessionState::functions() {
           .currentNamespace = sql::formatName({current.begin() + 1, current.end()}),
           .modes = sql::Modes::of(settings),
           .storeAssignmentPolicy = choiceOf(settings, "spark.sql.storeAssignmentPolicy"),
+          .recursionLevelLimit = integerProperty(settings, "spark.sql.cteRecursionLevelLimit", 100),
+          .recursionRowLimit = integerProperty(settings, "spark.sql.cteRecursionRowLimit", 1'000'000),
           .evaluate = [this](const dialect::ExprPtr& expr) { return engine.evaluate(expr); },
           .userFunctions = &userFunctions};
 }

@@ -101,7 +101,8 @@ struct Expr {
     kLiteral,         // `value` of `type`; intervals too
     kTypedText,       // DATE, TIMESTAMP[_LTZ|_NTZ] '...': `value` is the text, `type` what to read it as
     kName,            // `name`: a column, perhaps qualified and perhaps followed by struct fields
-    kStar,            // `name` is the qualifier, or empty; `args` are the kNames after EXCEPT
+    kStar,            // `name` is the qualifier, or empty; `args` are the kNames after EXCEPT, or kAliases
+                      // that replace the columns of their names
     kCall,            // name[0], in lower case, of `args`; a qualified function has more parts
     kCast,            // args[0] AS `type`
     kTryCast,         // likewise
@@ -132,6 +133,10 @@ struct Expr {
   std::vector<SortItem> withinGroup;
   std::shared_ptr<const Window> window;
   std::shared_ptr<const Callee> callee;
+
+  // What the call was written as, where that shows in its automatic name.
+  enum class Syntax : uint8_t { kPlain, kRow, kBetween };
+  Syntax syntax = Syntax::kPlain;
 };
 
 // A table, view or CTE by name, or files by format and path: {"csv", "Files/a.csv"}.
@@ -144,6 +149,8 @@ struct TableRef {
 
 struct Subquery {
   QueryPtr query;  // also VALUES, and a parenthesised join that has an alias
+  // It is the input of a pipe operator or of TABLESAMPLE, and its columns keep their tables' names.
+  bool piped = false;
 };
 
 struct TableFunction {
@@ -211,6 +218,11 @@ struct Select {
   ExprPtr where;
   std::optional<GroupBy> groupBy;
   ExprPtr having;
+
+  // The pipe operator that this stands for. A kProjection takes no aggregate. In a kAggregate, the keys come
+  // out before the `items`; a key may be a kAlias, and its position counts the columns of `from`.
+  enum class Pipe : uint8_t { kNone, kProjection, kAggregate };
+  Pipe pipe = Pipe::kNone;
 };
 
 struct SetOperation {
@@ -231,6 +243,8 @@ struct CommonTable {
   std::vector<std::string> columns;
   QueryPtr query;
   Position position;
+  bool recursive = false;           // it is in a WITH RECURSIVE, and so may read itself
+  std::optional<int64_t> maxLevel;  // MAX RECURSION LEVEL
 };
 
 struct Query {
@@ -242,6 +256,7 @@ struct Query {
   std::vector<ExprPtr> distributeBy;
   ExprPtr limit;
   ExprPtr offset;
+  bool limitAll = false;  // LIMIT ALL, which lifts the limit on the rows of a recursion
 };
 
 std::shared_ptr<Expr> newExpr(Expr::Kind kind, Position position, std::vector<ExprPtr> args = {},

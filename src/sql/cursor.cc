@@ -105,7 +105,7 @@ bool Cursor::atQuery(size_t ahead) const {
   for (int depth = 0; at("(", ahead) && depth < kMaxDepth; ++ahead, ++depth) {
     const size_t after = ahead + peek(ahead).span + 1;
     if (depth > 0 && !atAny({")", "UNION", "EXCEPT", "MINUS", "INTERSECT", "ORDER BY", "SORT BY",
-                             "CLUSTER BY", "DISTRIBUTE BY", "LIMIT", "OFFSET"},
+                             "CLUSTER BY", "DISTRIBUTE BY", "LIMIT", "OFFSET", "|>"},
                             after)) {
       return false;
     }

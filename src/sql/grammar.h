@@ -31,6 +31,8 @@ ExprPtr readValue(Cursor& in);
 // primaries.cc
 ExprPtr readPrimary(Cursor& in, Cursor::Level& level);
 ExprPtr readNamedExpression(Cursor& in);
+// `expr` with the alias that follows, if one does.
+ExprPtr readAliasOf(Cursor& in, const ExprPtr& expr);
 // The members of (a, b), or else the expression alone.
 std::vector<ExprPtr> rowMembers(const ExprPtr& row);
 
@@ -52,10 +54,22 @@ QueryPtr readQueryInParentheses(Cursor& in);
 std::vector<CommonTable> readWith(Cursor& in, Cursor::Level& level);
 // What follows a WITH clause.
 QueryPtr readQueryBody(Cursor& in, Cursor::Level& level, std::vector<CommonTable> with);
+// One SELECT of FROM ... INSERT, with its ORDER BY and LIMIT.
+QueryPtr readSelectOver(Cursor& in, RelationPtr from);
+// SELECT, DISTINCT or ALL, and the items.
+void readSelectList(Cursor& in, Select& select);
+// ORDER BY and its like, and LIMIT and OFFSET, if they follow.
+void readOrdering(Cursor& in, Query& query);
+void readLimits(Cursor& in, Query& query);
 // The rows after VALUES.
 QueryPtr readValues(Cursor& in);
 // Whether a clause or a set operation begins here, so that the word is no alias.
 bool atClause(const Cursor& in);
+
+// pipes.cc
+// What follows |>, but for a set operation.
+QueryPtr readPipeOperator(Cursor& in, const QueryPtr& left, Cursor::Level& level);
+RelationPtr pipedRelation(QueryPtr query);
 
 // grouping.cc
 GroupBy readGroupBy(Cursor& in);
@@ -64,6 +78,8 @@ GroupBy readGroupBy(Cursor& in);
 RelationPtr readFrom(Cursor& in);
 RelationPtr readRelationPrimary(Cursor& in);
 RelationPtr readLateralViews(Cursor& in, RelationPtr input, Cursor::Level& level);
+// A join, PIVOT, UNPIVOT or TABLESAMPLE of `input`.
+RelationPtr tryRelationOperator(Cursor& in, const RelationPtr& input);
 // A dotted name, or IDENTIFIER('name').
 Name readTableName(Cursor& in);
 // VERSION AS OF or TIMESTAMP AS OF, if one follows.

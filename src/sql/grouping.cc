@@ -59,7 +59,10 @@ class GroupingReader {
 
   KeySets readAnalytics() {
     const Cursor::Level level(in_);
-    const auto set = [this](Cursor&) { return readSet(); };
+    const auto set = [this](Cursor&) {
+      if (in_.at("( )")) in_.expected("an expression, since ROLLUP and CUBE take no empty set");
+      return readSet();
+    };
     if (in_.accept("ROLLUP")) return rollup(in_.listInParentheses(set));
     if (in_.accept("CUBE")) return cube(in_.listInParentheses(set));
     in_.expect("GROUPING SETS (");

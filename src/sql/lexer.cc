@@ -10,8 +10,8 @@
 namespace sandur::sql {
 namespace {
 
-constexpr std::array<std::string_view, 12> kLongSymbols = {
-    "<=>", "<=", ">=", "<>", "!=", "==", "!<", "!>", "||", "->", "=>", "::"};
+constexpr std::array<std::string_view, 13> kLongSymbols = {"<=>", "<=", ">=", "<>", "!=", "==", "!<",
+                                                           "!>",  "||", "|>", "->", "=>", "::"};
 
 }  // namespace
 

@@ -31,6 +31,8 @@ constexpr std::pair<const char*, bool Modes::*> kModeFlags[] = {
     {"spark.sql.legacy.parser.havingWithoutGroupByAsWhere", &Modes::havingAsWhere},
     {"spark.sql.legacy.percentileDiscCalculation", &Modes::legacyPercentileDisc},
     {"spark.sql.legacy.setopsPrecedence.enabled", &Modes::legacySetPrecedence},
+    {"spark.sql.optimizer.decorrelateExistsSubqueryLegacyIncorrectCountHandling.enabled",
+     &Modes::legacyCountInExists},
     {"spark.sql.legacy.sizeOfNull", &Modes::sizeOfNullIsMinusOne},
 };
 
@@ -38,6 +40,7 @@ constexpr std::pair<const char*, std::string Modes::*> kModeChoices[] = {
     {"spark.sql.binaryOutputStyle", &Modes::binaryOutputStyle},
     {"spark.sql.legacy.ctePrecedencePolicy", &Modes::ctePrecedence},
     {"spark.sql.mapKeyDedupPolicy", &Modes::mapKeyDedupPolicy},
+    {"spark.sql.legacy.nullInEmptyListBehavior", &Modes::nullInEmptyList},
     {"spark.sql.legacy.timeParserPolicy", &Modes::timeParserPolicy},
     {"spark.sql.timestampType", &Modes::timestampType},
 };

@@ -33,6 +33,7 @@ struct Modes {
   bool legacyArrayInsert = false;
   bool havingAsWhere = false;
   bool legacySetPrecedence = false;
+  bool legacyCountInExists = false;
   bool sizeOfNullIsMinusOne = true;
   bool legacyPercentileDisc = false;
 
@@ -40,8 +41,12 @@ struct Modes {
   std::string binaryOutputStyle;  // empty unless it is set
   std::string ctePrecedence = "corrected";
   std::string mapKeyDedupPolicy = "exception";
+  std::string nullInEmptyList;  // "true", "false", or empty for the opposite of `ansi`
   std::string timeParserPolicy = "corrected";
   std::string timestampType = "timestamp_ltz";
+
+  // Whether NULL IN nothing is NULL, rather than false.
+  bool nullInEmptyListIsNull() const { return nullInEmptyList.empty() ? !ansi : nullInEmptyList == "true"; }
 
   static Modes of(const Properties& settings);
   // Every one of them, so that a later change of a default does not reach what was stored.

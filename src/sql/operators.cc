@@ -142,8 +142,10 @@ ExprPtr tryPredicate(Cursor& in, const ExprPtr& left, size_t leftWeight) {
     in.addWeight(leftWeight);
     ExprPtr lower = makeCall(">=", {left, readValue(in)}, position);
     in.expect("AND");
-    return negateIf(negated,
-                    makeCall("and", {lower, makeCall("<=", {left, readValue(in)}, position)}, position));
+    auto both = newExpr(Expr::Kind::kCall, position, {lower, makeCall("<=", {left, readValue(in)}, position)},
+                        {"and"});
+    both->syntax = Expr::Syntax::kBetween;
+    return negateIf(negated, both);
   }
   if (negated) in.expected("IN, LIKE, ILIKE, RLIKE or BETWEEN");
   return nullptr;

@@ -51,7 +51,11 @@ ExprPtr readParentheses(Cursor& in) {
   if (in.at("->", in.peek().span + 1)) return readLambda(in);
   if (in.atQuery()) return readSubqueryExpression(in, Expr::Kind::kScalarSubquery, position);
   auto members = in.listInParentheses(readNamedExpression);
-  if (members.size() > 1) return makeCall("struct", std::move(members), position);
+  if (members.size() > 1) {
+    auto row = newExpr(Expr::Kind::kCall, position, std::move(members), {"struct"});
+    row->syntax = Expr::Syntax::kRow;
+    return row;
+  }
   if (members[0]->kind == Expr::Kind::kAlias) {
     failAt(ErrorCode::kSyntax, members[0]->position,
            "Syntax error: expected ')' or an operator after this expression, not the name " +
@@ -169,8 +173,9 @@ ExprPtr readPrimary(Cursor& in, Cursor::Level& level) {
   return result;
 }
 
-ExprPtr readNamedExpression(Cursor& in) {
-  ExprPtr expr = readExpression(in);
+ExprPtr readNamedExpression(Cursor& in) { return readAliasOf(in, readExpression(in)); }
+
+ExprPtr readAliasOf(Cursor& in, const ExprPtr& expr) {
   if (expr->kind == Expr::Kind::kStar) return expr;
   const bool generatorColumns = in.at("(") && expr->kind == Expr::Kind::kCall;
   if (!in.accept("AS") && !generatorColumns && !atColumnAlias(in)) return expr;

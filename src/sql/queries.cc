@@ -11,21 +11,15 @@ namespace {
 // Shorter chains keep their shape, since the order in which Spark widens their types can show.
 constexpr size_t kLongestUnbalancedUnion = 64;
 
-QueryPtr readSelect(Cursor& in) {
+// `from` is the FROM clause that came first, or null.
+QueryPtr readSelect(Cursor& in, RelationPtr from, Position position) {
   Cursor::Level level(in);
   const size_t firstWindowUse = in.windowUses().size();
   auto query = std::make_shared<Query>();
-  query->position = in.position();
+  query->position = position;
   auto& select = query->body.emplace<Select>();
-  if (in.accept("FROM")) select.from = readFrom(in);
-  if (in.at("INSERT")) in.refuse("FROM ... INSERT", "write one INSERT ... SELECT for each table");
-  in.expect("SELECT");
-  if (in.at("TRANSFORM (") && in.atAny({"USING", "ROW FORMAT"}, in.peek(1).span + 2)) {
-    in.refuse("SELECT TRANSFORM ... USING");
-  }
-  select.distinct = in.accept("DISTINCT");
-  if (!select.distinct && in.at("ALL") && (!in.followsExpression(1) || in.at("*", 1))) in.take();
-  select.items = in.list(readNamedExpression);
+  select.from = std::move(from);
+  readSelectList(in, select);
   if (!select.from && in.accept("FROM")) select.from = readFrom(in);
   select.from = readLateralViews(in, select.from, level);
   if (in.accept("WHERE")) select.where = readExpression(in);
@@ -41,9 +35,15 @@ QueryPtr readSelect(Cursor& in) {
 
 QueryPtr readQueryPrimary(Cursor& in) {
   if (in.at("(")) return readQueryInParentheses(in);
-  if (in.atAny({"SELECT", "FROM"})) return readSelect(in);
+  const Position position = in.position();
+  if (in.at("SELECT")) return readSelect(in, nullptr, position);
+  if (in.accept("FROM")) {
+    RelationPtr from = readFrom(in);
+    return in.at("SELECT") ? readSelect(in, std::move(from), position) : selectAll(std::move(from));
+  }
+  if (in.atAny({"MAP", "REDUCE"})) in.refuse("MAP or REDUCE with a script");
   Relation relation;
-  relation.position = in.position();
+  relation.position = position;
   if (in.accept("TABLE")) {
     relation.node.emplace<TableRef>().name = readTableName(in);
   } else {
@@ -68,7 +68,7 @@ bool readSetQuantifier(Cursor& in) { return !in.accept("DISTINCT") && in.accept(
 QueryPtr readIntersections(Cursor& in) {
   Cursor::Level level(in);
   QueryPtr left = readQueryPrimary(in);
-  while (in.accept("INTERSECT")) {
+  while (!in.modes().legacySetPrecedence && in.accept("INTERSECT")) {
     const bool all = readSetQuantifier(in);
     left = combined(SetOperation::Kind::kIntersect, all, left, readQueryPrimary(in));
     level.deepen();
@@ -95,19 +95,68 @@ QueryPtr readUnions(Cursor& in, QueryPtr first, Cursor::Level& level) {
   return std::accumulate(inputs.begin() + 1, inputs.end(), inputs[0], unite);
 }
 
+std::optional<SetOperation::Kind> trySetOperator(Cursor& in) {
+  if (in.accept("UNION")) return SetOperation::Kind::kUnion;
+  if (in.accept("INTERSECT")) return SetOperation::Kind::kIntersect;
+  return in.acceptAny({"EXCEPT", "MINUS"}) ? std::optional(SetOperation::Kind::kExcept) : std::nullopt;
+}
+
+// And pipe operators, each of which takes all that is on its left.
 QueryPtr readSetOperations(Cursor& in, Cursor::Level& level) {
   QueryPtr left = readIntersections(in);
   while (true) {
     if (in.at("UNION")) {
       left = readUnions(in, left, level);
-    } else if (in.acceptAny({"EXCEPT", "MINUS"})) {
+      continue;
+    }
+    const bool piped = in.accept("|>");
+    if (const auto kind = trySetOperator(in)) {
       const bool all = readSetQuantifier(in);
-      left = combined(SetOperation::Kind::kExcept, all, left, readIntersections(in));
-      level.deepen();
+      const bool single = piped || kind == SetOperation::Kind::kIntersect;
+      left = combined(*kind, all, left, single ? readQueryPrimary(in) : readIntersections(in));
+    } else if (piped) {
+      left = readPipeOperator(in, left, level);
     } else {
       return left;
     }
+    level.deepen();
   }
+}
+
+bool hasClauses(const Query& query) {
+  return !query.with.empty() || !query.orderBy.empty() || !query.distributeBy.empty() || query.limit ||
+         query.offset || query.limitAll;
+}
+
+// `body` with `with`, and with the clauses that follow it.
+QueryPtr readClausesOf(Cursor& in, QueryPtr body, Cursor::Level& level, size_t firstWindowUse,
+                       std::vector<CommonTable> with) {
+  auto query = std::make_shared<Query>();
+  query->with = std::move(with);
+  query->position = body->position;
+  readOrdering(in, *query);
+  readWindowClause(in, level, firstWindowUse);
+  requireWindowsDefined(in, firstWindowUse);
+  readLimits(in, *query);
+  if (!hasClauses(*query)) return body;
+  if (hasClauses(*body)) {
+    query->body = body;
+  } else {
+    query->body = body->body;
+  }
+  return query;
+}
+
+}  // namespace
+
+void readSelectList(Cursor& in, Select& select) {
+  in.expect("SELECT");
+  if (in.at("TRANSFORM (") && in.atAny({"USING", "ROW FORMAT"}, in.peek(1).span + 2)) {
+    in.refuse("SELECT TRANSFORM ... USING");
+  }
+  select.distinct = in.accept("DISTINCT");
+  if (!select.distinct && in.at("ALL") && (!in.followsExpression(1) || in.at("*", 1))) in.take();
+  select.items = in.list(readNamedExpression);
 }
 
 void readOrdering(Cursor& in, Query& query) {
@@ -123,16 +172,16 @@ void readOrdering(Cursor& in, Query& query) {
   }
 }
 
-bool hasClauses(const Query& query) {
-  return !query.with.empty() || !query.orderBy.empty() || !query.distributeBy.empty() || query.limit ||
-         query.offset;
+void readLimits(Cursor& in, Query& query) {
+  query.limitAll = in.accept("LIMIT ALL");
+  if (!query.limitAll && in.accept("LIMIT")) query.limit = readExpression(in);
+  if (in.accept("OFFSET")) query.offset = readExpression(in);
 }
-
-}  // namespace
 
 bool atClause(const Cursor& in) {
   return in.atAny({"FROM", "WHERE", "GROUP", "HAVING", "ORDER", "SORT BY", "CLUSTER BY", "DISTRIBUTE BY",
-                   "LIMIT", "UNION", "EXCEPT", "MINUS", "INTERSECT", "LATERAL", "SELECT"}) ||
+                   "LIMIT", "UNION", "EXCEPT", "MINUS", "INTERSECT", "LATERAL", "SELECT", "INSERT INTO",
+                   "INSERT OVERWRITE"}) ||
          (in.atAny({"OFFSET", "WINDOW", "QUALIFY"}) && !in.followsExpression(1));
 }
 
@@ -144,7 +193,7 @@ QueryPtr readValues(Cursor& in) {
     const Position position = in.position();
     rows.push_back(rowMembers(readExpression(in)));
     if (rows.back().size() != rows[0].size()) {
-      failAt(ErrorCode::kAnalysis, position,
+      failAt("INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH"_class, position,
              fmt::format("Row {} of VALUES has {} columns, but the first has {}", rows.size(),
                          rows.back().size(), rows[0].size()));
     }
@@ -154,16 +203,20 @@ QueryPtr readValues(Cursor& in) {
 
 std::vector<CommonTable> readWith(Cursor& in, Cursor::Level& level) {
   if (!in.accept("WITH")) return {};
-  if (in.at("RECURSIVE") && !in.atAny({"AS", "("}, 1)) in.refuse("WITH RECURSIVE");
+  const bool recursive = !in.atAny({"AS", "("}, 1) && in.accept("RECURSIVE");
   std::set<std::string> names;
   return in.list([&](Cursor&) {
-    CommonTable table;
-    table.position = in.position();
+    CommonTable table{.position = in.position(), .recursive = recursive};
     table.name = in.identifier();
     if (!names.insert(toLower(table.name)).second) {
-      failAt(ErrorCode::kAnalysis, table.position, "WITH defines " + table.name + " twice");
+      failAt("DUPLICATED_CTE_NAMES"_class, table.position, "WITH defines " + table.name + " twice");
     }
     if (in.at("(") && !in.atQuery()) table.columns = in.identifierList();
+    if (in.at("MAX RECURSION") && !recursive) in.expected("AS, since this is no WITH RECURSIVE");
+    if (in.accept("MAX RECURSION")) {
+      in.expect("LEVEL");
+      table.maxLevel = in.integer();
+    }
     in.accept("AS");
     table.query = readQueryInParentheses(in);
     level.deepen();  // each may build on the one before
@@ -174,21 +227,14 @@ std::vector<CommonTable> readWith(Cursor& in, Cursor::Level& level) {
 QueryPtr readQueryBody(Cursor& in, Cursor::Level& level, std::vector<CommonTable> with) {
   const size_t firstWindowUse = in.windowUses().size();
   QueryPtr body = readSetOperations(in, level);
-  auto query = std::make_shared<Query>();
-  query->with = std::move(with);
-  query->position = body->position;
-  readOrdering(in, *query);
-  readWindowClause(in, level, firstWindowUse);
-  requireWindowsDefined(in, firstWindowUse);
-  if (!in.accept("LIMIT ALL") && in.accept("LIMIT")) query->limit = readExpression(in);
-  if (in.accept("OFFSET")) query->offset = readExpression(in);
-  if (!hasClauses(*query)) return body;
-  if (hasClauses(*body)) {
-    query->body = body;
-  } else {
-    query->body = body->body;
-  }
-  return query;
+  return readClausesOf(in, std::move(body), level, firstWindowUse, std::move(with));
+}
+
+QueryPtr readSelectOver(Cursor& in, RelationPtr from) {
+  Cursor::Level level(in);
+  const size_t firstWindowUse = in.windowUses().size();
+  QueryPtr body = readSelect(in, std::move(from), in.position());
+  return readClausesOf(in, std::move(body), level, firstWindowUse, {});
 }
 
 QueryPtr readQuery(Cursor& in) {

@@ -53,7 +53,7 @@ std::shared_ptr<Relation> readSample(Cursor& in, const RelationPtr& input) {
     const ExprPtr bound = makeLiteral(Value::ofDouble(share), Type::of(TypeKind::kDouble), position);
     std::get<Select>(query.body).where = makeCall("<", {makeCall("rand", seed, position), bound}, position);
   }
-  return relationOf(Subquery{makeQuery(std::move(query))}, input->position);
+  return relationOf(Subquery{makeQuery(std::move(query)), true}, input->position);
 }
 
 std::optional<Join::Kind> tryJoinKind(Cursor& in) {
@@ -68,13 +68,21 @@ std::optional<Join::Kind> tryJoinKind(Cursor& in) {
   return std::nullopt;
 }
 
+void readRightSide(Cursor& in, Join& join) {
+  join.lateral = in.accept("LATERAL");
+  join.right = readRelationPrimary(in);
+  if (join.lateral && std::holds_alternative<TableRef>(join.right->node)) {
+    failAt("INVALID_SQL_SYNTAX.LATERAL_WITHOUT_SUBQUERY_OR_TABLE_VALUED_FUNC"_class, join.right->position,
+           "LATERAL takes a subquery or a function that gives rows");
+  }
+}
+
 RelationPtr tryJoin(Cursor& in, const RelationPtr& left) {
   const Position position = in.position();
   Join join;
   join.left = left;
   if (in.accept(",")) {
-    join.lateral = in.accept("LATERAL");
-    join.right = readRelationPrimary(in);
+    readRightSide(in, join);
     return relationOf(std::move(join), position);
   }
   join.natural = in.accept("NATURAL");
@@ -82,8 +90,10 @@ RelationPtr tryJoin(Cursor& in, const RelationPtr& left) {
   if (!kind && !join.natural) return nullptr;
   in.expect("JOIN");
   join.kind = kind.value_or(Join::Kind::kInner);
-  join.lateral = in.accept("LATERAL");
-  join.right = readRelationPrimary(in);
+  readRightSide(in, join);
+  if (join.natural && (join.lateral || kind == Join::Kind::kCross)) {
+    failAt("INCOMPATIBLE_JOIN_TYPES"_class, position, "A NATURAL join cannot be LATERAL or CROSS");
+  }
   if (!join.natural && in.accept("ON")) {
     join.condition = readExpression(in);
   } else if (!join.natural && in.accept("USING")) {
@@ -196,13 +206,21 @@ RelationPtr readRelationPrimary(Cursor& in) {
     relation = readUnaliasedRelation(in);
   }
   const bool sampled = in.at("TABLESAMPLE (");
-  // A sampled table is still known by its own name.
-  const auto* table = std::get_if<TableRef>(&relation->node);
-  const std::string tableName = sampled && table != nullptr ? table->name.back() : "";
   if (sampled) relation = readSample(in, relation);
   readTableAlias(in, relation->alias, relation->columnAliases);
-  if (relation->alias.empty()) relation->alias = tableName;
   return parenthesised && !sampled && relation->alias.empty() ? parenthesised : relation;
+}
+
+RelationPtr tryRelationOperator(Cursor& in, const RelationPtr& input) {
+  if (in.at("TABLESAMPLE (")) return readSample(in, input);
+  const bool pivots = in.at("PIVOT (");
+  if (!pivots && !atUnpivot(in)) return in.at(",") ? nullptr : tryJoin(in, input);
+  RelationPtr result = pivots ? readPivot(in, input) : readUnpivot(in, input);
+  if (pivots ? atUnpivot(in) : in.at("PIVOT (")) {
+    failAt("NOT_ALLOWED_IN_FROM.UNPIVOT_WITH_PIVOT"_class, in.position(),
+           "PIVOT and UNPIVOT each need a |> of their own");
+  }
+  return result;
 }
 
 RelationPtr readLateralViews(Cursor& in, RelationPtr input, Cursor::Level& level) {

@@ -96,6 +96,11 @@ struct Insert {
   std::optional<Properties> directoryOptions;
 };
 
+// FROM t INSERT ... SELECT ... INSERT ... SELECT ...
+struct MultiInsert {
+  std::vector<Insert> inserts;
+};
+
 // The table that a statement changes. `with` is the statement's leading WITH clause.
 struct Target {
   Name table;
@@ -325,9 +330,9 @@ struct Explain {
 
 struct Statement {
   std::variant<QueryPtr, CreateNamespace, DropNamespace, Use, CreateTable, DropTable, AlterTable,
-               AlterPartitions, Insert, Delete, Update, Merge, Restore, Optimize, Vacuum, ConvertToDelta,
-               Truncate, Call, Show, Describe, Set, Reset, CreateView, DropView, Refresh, Explain,
-               AlterNamespace, Analyze, AlterView, CreateMaterializedView, MaterializedViewCommand,
+               AlterPartitions, Insert, MultiInsert, Delete, Update, Merge, Restore, Optimize, Vacuum,
+               ConvertToDelta, Truncate, Call, Show, Describe, Set, Reset, CreateView, DropView, Refresh,
+               Explain, AlterNamespace, Analyze, AlterView, CreateMaterializedView, MaterializedViewCommand,
                DeclareVariable, SetVariable, DropVariable, ExecuteImmediate, CreateFunction, FunctionCommand,
                Script>
       node;

@@ -93,7 +93,8 @@ void readWindowClause(Cursor& in, Cursor::Level& level, size_t firstUse) {
     if (const auto other = tryWindowName(in)) {
       const auto found = defined.find(toLower(*other));
       if (found == defined.end())
-        failAt(ErrorCode::kSyntax, position, "No earlier window is named " + *other);
+        failAt("INVALID_SQL_SYNTAX.UNRESOLVED_WINDOW_REFERENCE"_class, position,
+               "No earlier window is named " + *other);
       named = found->second;
       in.addWeight(named.weight);
     } else {
@@ -102,7 +103,8 @@ void readWindowClause(Cursor& in, Cursor::Level& level, size_t firstUse) {
       named.weight = in.weight() - start;
     }
     if (!defined.emplace(name, std::move(named)).second) {
-      failAt(ErrorCode::kSyntax, position, "The window " + name + " is defined twice");
+      failAt("INVALID_SQL_SYNTAX.REPETITIVE_WINDOW_DEFINITION"_class, position,
+             "The window " + name + " is defined twice");
     }
     height = std::max(height, definition.height());
   } while (in.accept(","));
@@ -123,7 +125,8 @@ void readWindowClause(Cursor& in, Cursor::Level& level, size_t firstUse) {
 void requireWindowsDefined(Cursor& in, size_t firstUse) {
   if (in.windowUses().size() <= firstUse) return;
   const auto& use = in.windowUses()[firstUse];
-  failAt(ErrorCode::kAnalysis, use.position, "No WINDOW clause defines the window " + use.name);
+  failAt("MISSING_WINDOW_SPECIFICATION"_class, use.position,
+         "No WINDOW clause defines the window " + use.name);
 }
 
 }  // namespace sandur::sql

@@ -39,14 +39,15 @@ void readInsertTable(Cursor& in, Insert& insert) {
   if (!insert.overwrite && in.accept("REPLACE WHERE")) insert.replaceWhere = readExpression(in);
 }
 
-Insert readInsert(Cursor& in, std::vector<CommonTable> with) {
+// `from` is the FROM clause that came before INSERT, or null.
+Insert readInsert(Cursor& in, std::vector<CommonTable> with, const RelationPtr& from = nullptr) {
   Insert insert;
   insert.overwrite = in.accept("OVERWRITE");
   if (!insert.overwrite && !in.accept("INTO")) in.expected("INTO or OVERWRITE");
   const bool isDirectory =
       in.at("LOCAL DIRECTORY") || (in.at("DIRECTORY") && (in.atString(1) || in.at("USING", 1)));
   insert.overwrite&& isDirectory ? readInsertDirectory(in, insert) : readInsertTable(in, insert);
-  insert.query = readQuery(in);
+  insert.query = from ? readSelectOver(in, from) : readQuery(in);
   if (!with.empty()) {
     Query outer;
     outer.position = insert.query->position;
@@ -55,6 +56,25 @@ Insert readInsert(Cursor& in, std::vector<CommonTable> with) {
     insert.query = makeQuery(std::move(outer));
   }
   return insert;
+}
+
+bool atMultiInsert(const Cursor& in) {
+  if (!in.at("FROM")) return false;
+  for (size_t ahead = 1; !in.atEnd(ahead); ahead += in.peek(ahead).span + 1) {
+    if (in.atAny({"INSERT INTO", "INSERT OVERWRITE"}, ahead)) return true;
+  }
+  return false;
+}
+
+MultiInsert readMultiInsert(Cursor& in, const std::vector<CommonTable>& with) {
+  in.expect("FROM");
+  const RelationPtr from = readFrom(in);
+  MultiInsert statement;
+  do {
+    in.expect("INSERT");
+    statement.inserts.push_back(readInsert(in, with, from));
+  } while (in.at("INSERT"));
+  return statement;
 }
 
 Target readTarget(Cursor& in, std::vector<CommonTable> with) {
@@ -186,6 +206,7 @@ Statement readQueryOrWrite(Cursor& in) {
   const Position position = in.position();
   auto with = readWith(in, level);
   if (in.accept("INSERT")) return {readInsert(in, std::move(with)), position};
+  if (atMultiInsert(in)) return {readMultiInsert(in, with), position};
   if (in.accept("MERGE")) return {readMerge(in, level, std::move(with)), position};
   if (in.accept("DELETE")) {
     in.expect("FROM");

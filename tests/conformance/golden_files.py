@@ -9,6 +9,8 @@ from pathlib import Path
 
 from support.lake import ROOT
 
+from .tpcds_tables import definitions
+
 _RESULTS = "sql-tests/results/"
 _FAILURE = re.compile(r"(\w+\.)+\w+(Exception|Error)\b")
 
@@ -83,6 +85,10 @@ def setup_of(file: str, lakehouse: Path) -> list[str]:
     statements += [
         f"CREATE TEMPORARY FUNCTION {name}{rest}" for name, rest in _FUNCTIONS.items() if name in words
     ]
+    if file == "pipe-operators":
+        statements += [
+            f"CREATE TABLE {name} ({columns})" for name, columns in definitions().items() if name in words
+        ]
     for name, (data, columns) in _DATA_FILES.items():
         if name in words:
             (lakehouse / f"{name}.tsv").write_text(resource(f"test-data/postgresql/{data}.data"))

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "dialect/analyze/scope.h"
 #include "dialect/batch_steps.h"
+#include "dialect/functions/types.h"
 #include "dialect/keys.h"
 #include "dialect/operations.h"
 #include "dialect/walk.h"
@@ -20,7 +22,38 @@ bool sameCall(const Call& a, const Call& b) {
          (a.filter && b.filter ? sameExpr(a.filter, b.filter) : a.filter == b.filter);
 }
 
+// Groups by a sorted copy of each key that holds maps. The calls still read the key as it is.
+PlanPtr groupedByMaps(Plan plan) {
+  const std::vector<Column> output = plan.output;
+  std::vector<Column> copies;
+  std::vector<ExprPtr> sorted;
+  std::map<ColumnId, ColumnId> copyOf;
+  for (size_t i = 0; i < plan.keys.size(); ++i) {
+    if (!holdsKind(output[i].type, TypeKind::kMap)) continue;
+    sorted.push_back(withSortedMaps(columnRef(output[i])));
+    plan.keys[i] = plan.output[i].id = copyOf[output[i].id] = newColumnId();
+    copies.push_back(plan.output[i]);
+  }
+  if (copies.empty()) return withBatchAggregates(std::move(plan));
+  plan.inputs = {extend(plan.inputs[0], copies, sorted)};
+  for (Call& call : plan.calls) {
+    if (!call.expr->is(Op::kGrouping)) continue;
+    call.expr = replaceNodes(call.expr, [&](const ExprPtr& node) {
+      return copyOf.contains(node->column) ? columnRef(copyOf[node->column], node->type) : nullptr;
+    });
+  }
+  std::vector<ExprPtr> results;
+  for (const Column& column : plan.output) results.push_back(columnRef(column));
+  return project(withBatchAggregates(std::move(plan)), output, std::move(results));
+}
+
 }  // namespace
+
+void requireGroupable(const Type& type, sql::Position position) {
+  if (!type.isNested())
+    requireComparable(type, "grouped by", position, "GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE"_class);
+  for (const Field& field : type.fields) requireGroupable(field.type, position);
+}
 
 Call countRows(ExprPtr filter) {
   return {.expr = operation(Op::kCountRows, {}, Type::of(TypeKind::kLong)), .filter = std::move(filter)};
@@ -59,11 +92,12 @@ bool Aggregation::isCall(ColumnId id) const {
 
 const Aggregation::Key* Aggregation::keyOf(const ExprPtr& expr) const {
   const auto key = std::ranges::find_if(
-      keys_, [&](const Key& key) { return key.expr == expr || sameExpr(key.expr, expr); });
+      keys_, [&](const Key& key) { return key.expr == expr || forms_.equivalent(key.expr, expr); });
   return key == keys_.end() ? nullptr : &*key;
 }
 
-ExprPtr Aggregation::rewrite(const ExprPtr& expr, sql::Position position) const {
+ExprPtr Aggregation::rewrite(const ExprPtr& expr, sql::Position position,
+                             std::optional<ErrorClass> errorClass) const {
   const ExprPtr result = replaceNodes(expr, [&](const ExprPtr& node) -> ExprPtr {
     const Key* key = keyOf(node);
     // A constant inside an expression may be an argument that has to stay constant.
@@ -72,8 +106,9 @@ ExprPtr Aggregation::rewrite(const ExprPtr& expr, sql::Position position) const 
   for (const ColumnId id : freeColumns(result)) {
     const auto column = std::ranges::find(input_, id, &Column::id);
     if (column == input_.end() || groupsBy(columnRef(*column))) continue;
+    const bool global = keys_.empty() && sets_.empty();
     sql::failAt(
-        ErrorCode::kAnalysis, position,
+        errorClass.value_or(global ? "MISSING_GROUP_BY"_class : "MISSING_AGGREGATION"_class), position,
         fmt::format("The column {} is neither grouped by nor aggregated. Add it to GROUP BY, or wrap it "
                     "in any_value()",
                     sql::formatName({column->name})));
@@ -82,22 +117,25 @@ ExprPtr Aggregation::rewrite(const ExprPtr& expr, sql::Position position) const 
 }
 
 Call Aggregation::groupingCall(const Grouping& grouping) const {
-  const auto refuse = [&](std::string_view reason) {
-    sql::failAt(ErrorCode::kAnalysis, grouping.position, reason);
+  const auto refuse = [&](ErrorClass errorClass, std::string_view reason) {
+    sql::failAt(errorClass, grouping.position, reason);
   };
-  if (sets_.empty()) refuse("grouping() and grouping_id() need ROLLUP, CUBE or GROUPING SETS");
+  if (sets_.empty())
+    refuse("UNSUPPORTED_GROUPING_EXPRESSION"_class,
+           "grouping() and grouping_id() need ROLLUP, CUBE or GROUPING SETS");
   if (grouping.isId && keys_.size() > kMaxGroupingBits)
-    refuse("grouping_id() takes at most 63 grouping columns");
+    refuse("GROUPING_SIZE_LIMIT_EXCEEDED"_class, "grouping_id() takes at most 63 grouping columns");
   std::vector<ExprPtr> keys;
   if (grouping.isId) {
     const auto same = [&](const ExprPtr& written, const Key& key) { return keyOf(written) == &key; };
     if (!grouping.keys.empty() && !std::ranges::equal(grouping.keys, keys_, same)) {
-      refuse("grouping_id() takes all the grouping columns in their order, or none");
+      refuse("GROUPING_ID_COLUMN_MISMATCH"_class,
+             "grouping_id() takes all the grouping columns in their order, or none");
     }
     for (const Key& key : keys_) keys.push_back(columnRef(key.column));
   } else {
     const Key* key = grouping.keys.size() == 1 ? keyOf(grouping.keys[0]) : nullptr;
-    if (!key) refuse("grouping() takes one of the grouping columns");
+    if (!key) refuse("GROUPING_COLUMN_MISMATCH"_class, "grouping() takes one of the grouping columns");
     keys.push_back(columnRef(key->column));
   }
   return {.id = grouping.id, .expr = operation(Op::kGrouping, std::move(keys), groupingType(grouping.isId))};
@@ -121,7 +159,7 @@ PlanPtr Aggregation::apply(PlanPtr input, bool needsRows) {
   for (const Grouping& grouping : groupings_) plan.calls.push_back(groupingCall(grouping));
   for (const Call& call : plan.calls) plan.output.push_back({call.id, "", call.expr->type});
   plan.inputs = {extend(std::move(input), computed, exprs)};
-  PlanPtr result = withoutNegativeZeros(withBatchAggregates(std::move(plan)), keys_.size());
+  PlanPtr result = withoutNegativeZeros(groupedByMaps(std::move(plan)), keys_.size());
   return dropsEmpty ? filter(result, testOf(Op::kGreater, {rows, wholeNumber(0)})) : result;
 }
 

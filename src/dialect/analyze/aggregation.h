@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "dialect/analyze/analyzer.h"
+#include "dialect/analyze/written_forms.h"
 
 namespace sandur::dialect {
 
@@ -21,13 +22,17 @@ class Aggregation {
   size_t addKey(ExprPtr key);
   void setGroupingSets(std::vector<std::vector<size_t>> sets) { sets_ = std::move(sets); }
 
+  // With these, a key is found in whatever order its operands were written.
+  WrittenForms& forms() { return forms_; }
+
   std::vector<ExprPtr> keys() const;
   bool hasCalls() const { return !calls_.empty() || !groupings_.empty(); }
   bool isCall(ColumnId id) const;
   bool groupsBy(const ExprPtr& expr) const { return keyOf(expr) != nullptr; }
 
   // Throws when `expr` reads a column that is neither grouped by nor aggregated.
-  ExprPtr rewrite(const ExprPtr& expr, sql::Position position) const;
+  ExprPtr rewrite(const ExprPtr& expr, sql::Position position,
+                  std::optional<ErrorClass> errorClass = std::nullopt) const;
   // With `needsRows`, an empty input gives no row even without keys.
   PlanPtr apply(PlanPtr input, bool needsRows = false);
 
@@ -52,7 +57,11 @@ class Aggregation {
   std::vector<std::vector<size_t>> sets_;
   std::vector<Call> calls_;
   std::vector<Grouping> groupings_;
+  WrittenForms forms_;
 };
+
+// Throws for a type whose values cannot be told apart. Maps can be.
+void requireGroupable(const Type& type, sql::Position position);
 
 // count(*), over the rows that meet `filter` if there is one.
 Call countRows(ExprPtr filter = nullptr);

@@ -6,6 +6,7 @@
 #include "dialect/analyze/aggregation.h"
 #include "dialect/analyze/expressions.h"
 #include "dialect/analyze/input_files.h"
+#include "dialect/analyze/named_arguments.h"
 #include "dialect/analyze/routines.h"
 #include "dialect/analyze/time_windows.h"
 #include "dialect/analyze/user_calls.h"
@@ -19,6 +20,10 @@ namespace {
 
 [[noreturn]] void refuseCall(const sql::Expr& call, std::string_view reason) {
   sql::failAt(ErrorCode::kAnalysis, call.position, fmt::format("{}() {}", call.name.back(), reason));
+}
+
+[[noreturn]] void refuseCall(ErrorClass errorClass, const sql::Expr& call, std::string_view reason) {
+  sql::failAt(errorClass, call.position, fmt::format("{}() {}", call.name.back(), reason));
 }
 
 // The name that struct() gives to a field made of `arg`.
@@ -60,7 +65,8 @@ ExprPtr liftSubqueries(const ExprPtr& call) {
   const ExprPtr body = replaceNodes(call, [&](const ExprPtr& node) -> ExprPtr {
     if (!node->subquery) return nullptr;
     if (std::ranges::any_of(freeColumns(node), [&](ColumnId id) { return parameters.contains(id); })) {
-      fail(ErrorCode::kUnsupported, "A subquery that reads a lambda's parameter is not supported");
+      fail(ErrorCode::kUnsupported, "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.HIGHER_ORDER_FUNCTION"_class,
+           "A subquery that reads a lambda's parameter is not supported");
     }
     subqueries.push_back(node);
     fields.push_back({.type = node->type});
@@ -99,18 +105,42 @@ ExprPtr applyFunction(const sql::Expr& call, const Scope& scope) {
 
 // The arguments of an aggregate or window call read the input's rows, not the select list.
 Scope argumentScope(const Scope& scope, std::string_view clause) {
-  return {.environment = scope.environment, .columns = scope.columns, .clause = clause, .notes = scope.notes};
+  const bool inList =
+      scope.itemRule == Scope::ItemRule::kLateral || scope.itemRule == Scope::ItemRule::kInCall;
+  return {.environment = scope.environment,
+          .columns = scope.columns,
+          .clause = clause,
+          .items = inList ? scope.items : nullptr,
+          .itemRule = Scope::ItemRule::kInCall,
+          .notes = scope.notes,
+          .forms = scope.forms,
+          .ifAggregate = scope.ifAggregate};
+}
+
+constexpr std::string_view kFilterClause = "FILTER";
+
+ExprPtr resolveAggregateFilter(const sql::Expr& filter, const Scope& scope) {
+  Scope inside = argumentScope(scope, kFilterClause);
+  inside.ifAggregate = "INVALID_AGGREGATE_FILTER.CONTAINS_AGGREGATE"_class;
+  ExprPtr condition = resolveCondition(filter, inside, "INVALID_AGGREGATE_FILTER.NOT_BOOLEAN"_class);
+  if (!isDeterministic(condition)) {
+    sql::failAt("INVALID_AGGREGATE_FILTER.NON_DETERMINISTIC"_class, filter.position,
+                "FILTER cannot take a random value. Compute that in a subquery");
+  }
+  return condition;
 }
 
 ExprPtr resolveAggregateCall(const sql::Expr& call, const Scope& scope) {
-  const Scope inside = argumentScope(scope, "the argument of an aggregate");
+  Scope inside = argumentScope(scope, "the argument of another aggregate function");
+  inside.ifAggregate = "NESTED_AGGREGATE_FUNCTION"_class;
   Call result{.expr = applyFunction(call, inside), .distinct = call.distinct};
-  if (call.filter) result.filter = resolveCondition(*call.filter, inside);
+  if (!isDeterministic(result.expr)) {
+    refuseCall("AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION"_class, call,
+               "cannot take a random value. Non-deterministic values belong in a subquery");
+  }
+  if (call.filter) result.filter = resolveAggregateFilter(*call.filter, scope);
   std::set<ColumnId> read;
-  forEachExpr(result, [&](ExprPtr& part) {
-    read.merge(freeColumns(part));
-    if (!isDeterministic(part)) refuseCall(call, "cannot take a random value. Compute that in a subquery");
-  });
+  forEachExpr(result, [&](ExprPtr& part) { read.merge(freeColumns(part)); });
   // An aggregate of outer columns alone belongs to the outer query.
   const Scope* owner = &scope;
   const auto isOwn = [&](ColumnId id) { return owner->hasColumn(id); };
@@ -118,13 +148,21 @@ ExprPtr resolveAggregateCall(const sql::Expr& call, const Scope& scope) {
     owner = owner->environment.outer;
   }
   if (!owner->aggregation)
-    refuseCall(call, fmt::format("is an aggregate, and is not allowed in {}", owner->clause));
+    refuseCall(owner == &scope ? scope.ifAggregate
+                               : "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.CORRELATED_REFERENCE"_class,
+               call, fmt::format("is an aggregate function, and is not allowed in {}", owner->clause));
   return owner->aggregation->addCall(std::move(result));
 }
 
 ExprPtr resolveWindowCall(const sql::Expr& call, const Scope& scope, FunctionKind kind) {
-  if (!scope.windows) refuseCall(call, fmt::format("with OVER is not allowed in {}", scope.clause));
-  if (call.distinct || call.filter) refuseCall(call, "with OVER takes neither DISTINCT nor FILTER");
+  if (!scope.windows) {
+    refuseCall(scope.clause == kFilterClause ? "INVALID_AGGREGATE_FILTER.CONTAINS_WINDOW_FUNCTION"_class
+                                             : "UNSUPPORTED_EXPR_FOR_OPERATOR"_class,
+               call, fmt::format("with OVER is not allowed in {}", scope.clause));
+  }
+  if (call.distinct)
+    refuseCall("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED"_class, call, "with OVER takes no DISTINCT");
+  if (call.filter) refuseCall(call, "with OVER takes no FILTER");
   if (kind == FunctionKind::kWindow && call.window->orderBy.empty())
     refuseCall(call, "needs ORDER BY in its window");
   Scope inside = argumentScope(scope, "a window");
@@ -146,7 +184,9 @@ ExprPtr resolveIncreasingId(const sql::Expr& call, const Scope& scope) {
 }
 
 ExprPtr resolveGroupingCall(const sql::Expr& call, const Scope& scope) {
-  if (!scope.aggregation) refuseCall(call, fmt::format("is not allowed in {}", scope.clause));
+  if (!scope.aggregation)
+    refuseCall("UNSUPPORTED_GROUPING_EXPRESSION"_class, call,
+               fmt::format("is not allowed in {}", scope.clause));
   std::vector<ExprPtr> keys;
   for (const sql::ExprPtr& arg : call.args)
     keys.push_back(resolveExpr(*arg, argumentScope(scope, "grouping()")));
@@ -156,20 +196,20 @@ ExprPtr resolveGroupingCall(const sql::Expr& call, const Scope& scope) {
 }  // namespace
 
 std::vector<Argument> resolveArguments(const sql::Expr& call, const Scope& scope) {
+  const sql::Modes& modes = scope.functions().modes;
   if (call.name[0] == "count" && call.args.empty()) {
-    refuseCall(
-        call,
-        "needs an argument. Write count(*); Sandur does not act on spark.sql.legacy.allowParameterlessCount");
+    if (modes.allowsParameterlessCount) return {{literal({}, {})}};
+    refuseCall("WRONG_NUM_ARGS.WITH_SUGGESTION"_class, call, "needs an argument. Write count(*)");
   }
   std::vector<Argument> arguments;
-  for (const sql::ExprPtr& arg : call.args) {
+  for (const sql::ExprPtr& arg : positionalArguments(call)) {
     if (arg->kind == sql::Expr::Kind::kLambda) {
       arguments.push_back(lambdaArgument(*arg, scope));
-    } else if (arg->kind == sql::Expr::Kind::kStar) {
-      if (call.name[0] == "count" && !call.distinct && !arg->name.empty()) {
-        refuseCall(call,
-                   "does not take table.*. Write count(*), or list the columns; Sandur does not act on "
-                   "spark.sql.legacy.allowStarWithSingleTableIdentifierInCount");
+    } else if (isStar(*arg, scope.functions())) {
+      const bool ofTable = arg->kind == sql::Expr::Kind::kStar && !arg->name.empty();
+      if (call.name[0] == "count" && call.args.size() == 1 && ofTable && !call.distinct &&
+          !modes.allowsQualifiedStarInCount) {
+        refuseCall(call, "does not take table.*. Write count(*), or list the columns");
       }
       std::vector<std::string> names;
       for (const NamedExpr& column : expandStar(*arg, scope)) {
@@ -201,15 +241,21 @@ ExprPtr resolveCall(const sql::Expr& call, const Scope& scope) {
         .at(call.position);
   }
   if (kind == FunctionKind::kGenerator) {
-    refuseCall(call, "gives rows. It can be a whole select item, or stand in FROM or LATERAL VIEW");
+    const bool takesRows = scope.windows || scope.clause == "FROM" || scope.clause == "LATERAL VIEW";
+    refuseCall(takesRows ? "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS"_class
+                         : "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT"_class,
+               call, "gives rows. It can be a whole select item, or stand in FROM or LATERAL VIEW");
   }
   if (kind == FunctionKind::kAggregate || kind == FunctionKind::kWindow) {
     if (call.window) return resolveWindowCall(call, scope, *kind);
-    if (kind == FunctionKind::kWindow) refuseCall(call, "needs an OVER clause");
+    if (kind == FunctionKind::kWindow)
+      refuseCall("WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE"_class, call, "needs an OVER clause");
     return resolveAggregateCall(call, scope);
   }
   if (call.window || call.filter || call.distinct || call.ignoreNulls) {
-    refuseCall(call, "is not an aggregate, and takes no OVER, FILTER, DISTINCT or IGNORE NULLS");
+    refuseCall(call.window ? "UNSUPPORTED_EXPR_FOR_WINDOW"_class
+                           : "INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX"_class,
+               call, "is not an aggregate, and takes no OVER, FILTER, DISTINCT or IGNORE NULLS");
   }
   return applyFunction(call, scope);
 }

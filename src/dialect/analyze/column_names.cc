@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "base/strings.h"
 #include "dialect/analyze/expressions.h"
+#include "dialect/analyze/named_arguments.h"
 #include "dialect/analyze/user_calls.h"
 #include "dialect/functions/casts.h"
 #include "dialect/functions/collation_rules.h"
@@ -22,6 +23,7 @@ bool isAmong(std::string_view word, std::string_view words) {
 std::string shownName(const std::string& function) {
   if (function == "array_agg") return "collect_list";
   if (function == "user") return "current_user";
+  if (function == "current_database") return "current_schema";
   constexpr std::string_view kUpperCase =
       "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cot csc degrees dense_rank e exp expm1 "
       "floor hypot log "
@@ -96,7 +98,7 @@ class NameWriter {
       case kTypedText: return constant(note(expr).resolved);
       case kName:
       case kStar: return note(expr).text;
-      case kCall: return call(expr) + clauses(expr);
+      case kCall: return callAsWritten(expr) + clauses(expr);
       case kCast:
       case kTryCast:
         if (expr.type.isNested()) return text(*expr.args[0]);
@@ -114,7 +116,7 @@ class NameWriter {
       case kExists: return fmt::format("exists({})", note(expr).text);
       default: break;
     }
-    const std::string values = expr.args.size() == 1 ? text(*expr.args[0]) : namedStruct(expr);
+    const std::string values = expr.args.size() == 1 ? text(*expr.args[0]) : namedStruct(expr, "'");
     return fmt::format("({} IN (listquery({})))", values, note(expr).text);
   }
 
@@ -186,11 +188,12 @@ class NameWriter {
     return isField ? join(args, ".") : fmt::format("{}[{}]", args[0], args[1]);
   }
 
-  std::string namedStruct(const sql::Expr& expr) const {
+  std::string namedStruct(const sql::Expr& expr, std::string_view quote = "") const {
     Texts parts;
     for (const sql::ExprPtr& arg : expr.args) {
-      parts.push_back(arg->kind == sql::Expr::Kind::kName ? arg->name.back()
-                                                          : fmt::format("col{}", parts.size() / 2 + 1));
+      const bool named = arg->kind == sql::Expr::Kind::kName || arg->kind == sql::Expr::Kind::kAlias;
+      const std::string field = named ? arg->name.back() : fmt::format("col{}", parts.size() / 2 + 1);
+      parts.push_back(fmt::format("{0}{1}{0}", quote, field));
       parts.push_back(text(*arg));
     }
     return fmt::format("named_struct({})", join(parts, ", "));
@@ -212,6 +215,18 @@ class NameWriter {
     return fmt::format(fmt::runtime(adds ? "date_add({}, extractansiintervaldays({}))"
                                          : "date_add({}, (- extractansiintervaldays({})))"),
                        args[date], days);
+  }
+
+  std::string callAsWritten(const sql::Expr& expr) const {
+    if (expr.syntax == sql::Expr::Syntax::kRow) return namedStruct(expr);
+    if (expr.syntax == sql::Expr::Syntax::kBetween) {
+      return fmt::format("between({}, {})", join(texts(expr.args[0]->args), ", "),
+                         text(*expr.args[1]->args[1]));
+    }
+    if (!takesNamedArguments(expr) || userFunctionOf(expr, context_)) return call(expr);
+    sql::Expr arranged = expr;
+    arranged.args = positionalArguments(expr);
+    return call(arranged);
   }
 
   std::string call(const sql::Expr& expr) const {
@@ -269,18 +284,26 @@ class NameWriter {
     return fmt::format("{}({}{})", shownName(name), expr.distinct ? "DISTINCT " : "", join(args, ", "));
   }
 
-  std::string bound(const sql::FrameBound& bound) const {
+  // Once Spark has cast an offset to the type `key`, it no longer sees that it precedes.
+  std::string bound(const sql::FrameBound& bound, const Type& key) const {
     static const Texts kWords = {"UNBOUNDED PRECEDING", "PRECEDING", "CURRENT ROW", "FOLLOWING",
                                  "UNBOUNDED FOLLOWING"};
-    return (bound.offset ? constant(note(*bound.offset).resolved) + " " : "") +
-           kWords[static_cast<size_t>(bound.kind)];
+    const std::string& word = kWords[static_cast<size_t>(bound.kind)];
+    if (!bound.offset) return word;
+    const ExprPtr& offset = note(*bound.offset).resolved;
+    if (bound.kind == sql::FrameBound::Kind::kPreceding && key.isNumeric() && !sameShape(offset->type, key))
+      return fmt::format("(- {}) FOLLOWING", constant(offset));
+    return constant(offset) + " " + word;
   }
 
   std::string frame(const sql::Expr& call) const {
     const std::string& name = call.name[0];
     if (const auto& frame = call.window->frame) {
-      return fmt::format("{} BETWEEN {} AND {}", frame->range ? "RANGE" : "ROWS", bound(frame->start),
-                         bound(frame->end));
+      const auto& order = call.window->orderBy;
+      const Type key =
+          frame->range && !order.empty() && call.position.line > 0 ? typeOf(*order[0].expr) : Type{};
+      return fmt::format("{} BETWEEN {} AND {}", frame->range ? "RANGE" : "ROWS", bound(frame->start, key),
+                         bound(frame->end, key));
     }
     if (isAmong(name, "lag lead")) {
       const std::string offset =

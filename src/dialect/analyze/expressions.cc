@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "dialect/analyze/aggregation.h"
+#include "dialect/analyze/written_forms.h"
 #include "dialect/functions/casts.h"
 #include "dialect/functions/char_padding.h"
 #include "dialect/functions/collation_rules.h"
@@ -62,7 +63,8 @@ ExprPtr asGroupingKey(const sql::Expr& expr, const Scope& scope) {
   };
   if (!isPlain(expr)) return nullptr;
   try {
-    ExprPtr key = resolveExpr(expr, {.environment = scope.environment, .columns = scope.columns});
+    ExprPtr key =
+        resolveExpr(expr, {.environment = scope.environment, .columns = scope.columns, .forms = scope.forms});
     return scope.aggregation->groupsBy(key) ? key : nullptr;
   } catch (const Error&) {
     return nullptr;  // it needs the aliases or aggregates
@@ -80,12 +82,14 @@ ExprPtr resolveNode(const sql::Expr& expr, const Scope& around, Polarity polarit
   Scope scope = around;
   scope.environment.depth = around.environment.deeper(expr.position).depth;
   switch (expr.kind) {
-    case SqlKind::kStar: sql::failAt(ErrorCode::kAnalysis, expr.position, "* is not allowed here");
+    case SqlKind::kStar:
+      sql::failAt("INVALID_USAGE_OF_STAR_OR_REGEX"_class, expr.position, "* is not allowed here");
     case SqlKind::kLambda:
       sql::failAt(ErrorCode::kAnalysis, expr.position, "A lambda can only be the argument of a function");
     case SqlKind::kNamedArgument:
-      sql::failAt(ErrorCode::kUnsupported, expr.position,
-                  fmt::format("The named argument {} is not supported. Give it by position", expr.name[0]));
+      sql::failAt(
+          "NAMED_PARAMETERS_NOT_SUPPORTED"_class, expr.position,
+          fmt::format("The named argument {} is not supported here. Give it by position", expr.name[0]));
     case SqlKind::kScalarSubquery:
     case SqlKind::kExists:
     case SqlKind::kInSubquery: return resolveSubquery(expr, scope, polarity);
@@ -110,6 +114,7 @@ ExprPtr resolveNode(const sql::Expr& expr, const Scope& around, Polarity polarit
 ExprPtr resolveAt(const sql::Expr& expr, const Scope& scope, Polarity polarity) {
   ExprPtr result = resolveNode(expr, scope, polarity);
   if (scope.notes) (*scope.notes)[&expr].resolved = result;
+  if (scope.forms) scope.forms->record(expr, result);
   return result;
 }
 
@@ -117,10 +122,17 @@ ExprPtr resolveAt(const sql::Expr& expr, const Scope& scope, Polarity polarity) 
 
 ExprPtr resolveExpr(const sql::Expr& expr, const Scope& scope) { return resolveAt(expr, scope, {}); }
 
-ExprPtr resolveCondition(const sql::Expr& expr, const Scope& scope) {
+ExprPtr resolveHaving(const sql::Expr& expr, const Scope& scope) {
+  ExprPtr condition = resolveAt(expr, scope, {.inCondition = true});
+  withPosition(expr.position,
+               [&] { condition = castTo(scope.functions(), condition, Type::of(TypeKind::kBoolean)); });
+  return condition;
+}
+
+ExprPtr resolveCondition(const sql::Expr& expr, const Scope& scope, ErrorClass ifNotBoolean) {
   ExprPtr condition = resolveAt(expr, scope, {.inCondition = true});
   if (!condition->type.is(TypeKind::kBoolean)) {
-    sql::failAt(ErrorCode::kAnalysis, expr.position,
+    sql::failAt(ifNotBoolean, expr.position,
                 fmt::format("A condition must be boolean, not {}", sqlTypeName(condition->type)));
   }
   return condition;
@@ -141,7 +153,10 @@ ExprPtr analyzeExpression(const sql::Expr& expr, const std::vector<ScopeColumn>&
 
 ExprPtr analyzeCondition(const sql::Expr& expr, const std::vector<ScopeColumn>& columns,
                          const AnalysisContext& context) {
-  return resolveCondition(expr, {.environment = {context}, .columns = columns, .clause = "a condition"});
+  return resolveCondition(expr, {.environment = {context},
+                                 .columns = columns,
+                                 .clause = "a condition",
+                                 .ifAggregate = "INVALID_WHERE_CONDITION"_class});
 }
 
 ExprPtr analyzeConstant(const sql::Expr& expr, const AnalysisContext& context) {

@@ -7,7 +7,10 @@ namespace sandur::dialect {
 
 ExprPtr resolveExpr(const sql::Expr& expr, const Scope& scope);
 // A boolean of which only "true or not" matters.
-ExprPtr resolveCondition(const sql::Expr& expr, const Scope& scope);
+ExprPtr resolveCondition(const sql::Expr& expr, const Scope& scope,
+                         ErrorClass ifNotBoolean = "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN"_class);
+// The same, but any value that can be cast to a boolean will do.
+ExprPtr resolveHaving(const sql::Expr& expr, const Scope& scope);
 // A literal. `what` starts the message when the expression is not constant.
 ExprPtr resolveConstant(const sql::Expr& expr, const Environment& environment, std::string_view what);
 // With stars expanded.

@@ -22,7 +22,7 @@ Generator generatorOf(ExprPtr rows) {
 Generator resolveGenerator(const sql::Expr& call, bool outer, const std::vector<std::string>& names,
                            const Scope& scope) {
   if (!isGenerator(call)) {
-    sql::failAt(ErrorCode::kUnsupported, call.position,
+    sql::failAt("UNRESOLVABLE_TABLE_VALUED_FUNCTION"_class, call.position,
                 fmt::format("{} is not supported as a function that gives rows", sql::formatName(call.name)));
   }
   ExprPtr rows;
@@ -38,7 +38,7 @@ Generator resolveGenerator(const sql::Expr& call, bool outer, const std::vector<
   }
   Generator generator = generatorOf(rows);
   if (!names.empty() && names.size() != generator.columns.size()) {
-    sql::failAt(ErrorCode::kAnalysis, call.position,
+    sql::failAt("UDTF_ALIAS_NUMBER_MISMATCH"_class, call.position,
                 fmt::format("{}() gives {} columns, but {} names were given", call.name[0],
                             generator.columns.size(), names.size()));
   }

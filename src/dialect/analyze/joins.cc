@@ -4,6 +4,8 @@
 #include "dialect/analyze/expressions.h"
 #include "dialect/analyze/queries.h"
 #include "dialect/analyze/user_calls.h"
+#include "dialect/operations.h"
+#include "dialect/walk.h"
 
 namespace sandur::dialect {
 namespace {
@@ -27,6 +29,17 @@ std::vector<ScopeColumn> bothSides(const Source& left, const Source& right) {
   return columns;
 }
 
+// As in Spark, the first of its name.
+ScopeColumn keyOfSide(const Source& side, std::string_view which, const std::string& name,
+                      sql::Position position) {
+  for (const ScopeColumn& column : side.columns) {
+    if (!column.hidden && equalsIgnoreCase(column.name, name)) return column;
+  }
+  sql::failAt(
+      "UNRESOLVED_USING_COLUMN_FOR_JOIN"_class, position,
+      fmt::format("There is no column {} on the {} side of the join", sql::formatName({name}), which));
+}
+
 // Each key stands once, in front. The sides' own keys can still be named with their tables' names.
 Source joinUsing(JoinKind kind, const Source& left, const Source& right,
                  const std::vector<std::string>& names, sql::Position position,
@@ -37,8 +50,8 @@ Source joinUsing(JoinKind kind, const Source& left, const Source& right,
   std::vector<ExprPtr> mergedExprs;
   std::vector<ScopeColumn> keys;
   for (const std::string& name : names) {
-    const ScopeColumn leftKey = requireColumn(left.columns, {name}, position);
-    const ScopeColumn rightKey = requireColumn(right.columns, {name}, position);
+    const ScopeColumn leftKey = keyOfSide(left, "left", name, position);
+    const ScopeColumn rightKey = keyOfSide(right, "right", name, position);
     keys.push_back(leftKey);
     if (keepsRight(kind)) keys.push_back(rightKey);
     withPosition(position, [&] {
@@ -66,14 +79,67 @@ Source joinUsing(JoinKind kind, const Source& left, const Source& right,
   return result;
 }
 
-std::vector<std::string> commonNames(const Source& left, const Source& right, sql::Position position) {
+// Spark compares these names exactly.
+std::vector<std::string> commonNames(const Source& left, const Source& right) {
   std::vector<std::string> names;
   for (const ScopeColumn& column : left.columns) {
-    // Spark compares these names exactly.
-    const ScopeColumn* other = column.hidden ? nullptr : findColumn(right.columns, {column.name}, position);
-    if (other && other->name == column.name) names.push_back(column.name);
+    const auto isNamesake = [&](const Column& other) { return !other.hidden && other.name == column.name; };
+    if (!column.hidden &&
+        std::ranges::count(names, column.name) < std::ranges::count_if(right.columns, isNamesake))
+      names.push_back(column.name);
   }
   return names;
+}
+
+bool readsSide(const ExprPtr& expr, const Source& side) {
+  const std::set<ColumnId> read = freeColumns(expr);
+  return std::ranges::any_of(side.columns, [&](const Column& column) { return read.contains(column.id); });
+}
+
+// A test of one side becomes that side's filter, where the join allows. In what stays in the condition, Spark
+// has IN (subquery) false for NULL, and so NOT IN true.
+ExprPtr withInAsExistence(const ExprPtr& condition, JoinKind kind, const Source& left, const Source& right) {
+  if (!condition || !hasSubquery(condition)) return condition;
+  const bool filtersLeft = kind == JoinKind::kInner || kind == JoinKind::kSemi || kind == JoinKind::kRight;
+  const bool filtersRight = kind != JoinKind::kRight && kind != JoinKind::kFull;
+  std::vector<ExprPtr> parts = conjunctsOf(condition);
+  for (ExprPtr& part : parts) {
+    if ((filtersLeft && !readsSide(part, right)) || (filtersRight && !readsSide(part, left))) continue;
+    part = replaceNodes(part, [&](const ExprPtr& node) -> ExprPtr {
+      if (node->kind != Expr::Kind::kInSubquery || !(readsSide(node, left) || readsSide(node, right)))
+        return nullptr;
+      return testOf(Op::kCoalesce, {node, literal(Value::ofBool(false), node->type)});
+    });
+  }
+  return parts.size() == 1 ? parts[0] : testOf(Op::kAnd, std::move(parts));
+}
+
+bool hasOneRowAtMost(const Plan& plan) {
+  using enum Plan::Kind;
+  switch (plan.kind) {
+    case kValues: return plan.rows.size() <= 1;
+    case kAggregate: return plan.keys.empty() && plan.groupingSets.empty();
+    case kLimit: return plan.limit.value_or(2) <= 1 || hasOneRowAtMost(*plan.inputs[0]);
+    case kProject:
+    case kFilter:
+    case kSort:
+    case kDistinct:
+    case kWith: return hasOneRowAtMost(*plan.inputs.back());
+    default: return false;
+  }
+}
+
+// The right side is computed once for the left rows that agree in what it reads.
+void checkLateralDraws(const Source& left, const Source& right, const ExprPtr& condition,
+                       sql::Position position) {
+  if (condition && !isDeterministic(condition)) {
+    sql::failAt("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.LATERAL_JOIN_CONDITION_NON_DETERMINISTIC"_class,
+                position, "The condition of a lateral join cannot hold a random value");
+  }
+  if (!hasOneRowAtMost(*left.plan) && !isDeterministic(*right.plan)) {
+    sql::failAt("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.NON_DETERMINISTIC_LATERAL_SUBQUERIES"_class,
+                position, "A lateral subquery cannot hold a random value. Compute that on the left side");
+  }
 }
 
 }  // namespace
@@ -84,11 +150,13 @@ Source resolveJoin(const sql::Join& join, sql::Position position, const Environm
   const Scope leftScope{environment, left.columns, "FROM"};
   const bool byName = join.natural || !join.usingColumns.empty();
   if (join.lateral && (byName || (kind != JoinKind::kInner && kind != JoinKind::kLeft))) {
-    sql::failAt(ErrorCode::kAnalysis, position,
-                "LATERAL needs an inner, cross or left join, without USING or NATURAL");
+    sql::failAt(byName ? "UNSUPPORTED_FEATURE.LATERAL_JOIN_USING"_class : "INVALID_LATERAL_JOIN_TYPE"_class,
+                position, "LATERAL needs an inner, cross or left join, without USING or NATURAL");
   }
   const auto conditionOver = [&](const std::vector<ScopeColumn>& columns) {
-    return join.condition ? resolveCondition(*join.condition, {environment, columns, "ON"}) : nullptr;
+    if (!join.condition) return ExprPtr();
+    return resolveCondition(*join.condition, {environment, columns, "ON"},
+                            "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE"_class);
   };
 
   // A generator needs no join: it can repeat the rows of the left side.
@@ -105,11 +173,16 @@ Source resolveJoin(const sql::Join& join, sql::Position position, const Environm
 
   Source right = resolveRelation(*join.right, join.lateral ? leftScope.inner() : environment);
   if (byName) {
-    return joinUsing(kind, left, right, join.natural ? commonNames(left, right, position) : join.usingColumns,
-                     position, environment.functions());
+    return joinUsing(kind, left, right, join.natural ? commonNames(left, right) : join.usingColumns, position,
+                     environment.functions());
   }
   std::vector<ScopeColumn> columns = bothSides(left, right);
   ExprPtr condition = conditionOver(columns);
+  if (join.lateral) {
+    checkLateralDraws(left, right, condition, position);
+  } else {
+    condition = withInAsExistence(condition, kind, left, right);
+  }
   // A lateral join has no condition of its own.
   if (join.lateral && condition) right.plan = filter(right.plan, std::exchange(condition, nullptr));
   Source result{.columns = keepsRight(kind) ? std::move(columns) : std::move(left.columns)};

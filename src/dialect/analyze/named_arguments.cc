@@ -22,11 +22,13 @@ std::vector<NamedParameter> builtInParameters(std::string_view function) {
   return {{"str"}, {"upperChar", true}, {"lowerChar", true}, {"digitChar", true}, {"otherChar", true}};
 }
 
-sql::ExprPtr defaultOfMask(size_t parameter) {
-  constexpr std::string_view kMasks = " Xxn";
-  const Value mask =
-      parameter < kMasks.size() ? Value::ofString(std::string(kMasks.substr(parameter, 1))) : Value{};
-  return sql::makeLiteral(mask, Type::of(TypeKind::kString));
+// They last, since what is found out about a node is kept by its address.
+const sql::ExprPtr& defaultOfMask(size_t parameter) {
+  const auto mask = [](const char* text) {
+    return sql::makeLiteral(text == nullptr ? Value{} : Value::ofString(text), Type::of(TypeKind::kString));
+  };
+  static const std::vector<sql::ExprPtr> kMasks = {nullptr, mask("X"), mask("x"), mask("n"), mask(nullptr)};
+  return kMasks[parameter];
 }
 
 }  // namespace
@@ -81,6 +83,10 @@ std::vector<sql::ExprPtr> arrangeArguments(const sql::Expr& call, std::string_vi
                 fmt::format("{}() needs the argument {}", function, names[i]));
   }
   return values;
+}
+
+bool takesNamedArguments(const sql::Expr& call) {
+  return std::ranges::any_of(call.args, isNamedArgument) && !builtInParameters(call.name.back()).empty();
 }
 
 std::vector<sql::ExprPtr> positionalArguments(const sql::Expr& call) {

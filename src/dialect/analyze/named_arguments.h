@@ -23,6 +23,8 @@ void checkNamedArguments(const sql::Expr& call, std::string_view function);
 std::vector<sql::ExprPtr> arrangeArguments(const sql::Expr& call, std::string_view function,
                                            std::span<const NamedParameter> parameters);
 
+// Whether the call has names for its arguments, and is of one of Spark's own functions that takes those.
+bool takesNamedArguments(const sql::Expr& call);
 // The arguments of a call of one of Spark's own functions, by position. Throws if some have names, and the
 // function takes none.
 std::vector<sql::ExprPtr> positionalArguments(const sql::Expr& call);

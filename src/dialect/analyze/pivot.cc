@@ -63,7 +63,7 @@ Source resolvePivot(const sql::Pivot& pivot, sql::Position position, const Envir
   }
   const ExprPtr key =
       keyColumns.size() == 1 ? keyColumns[0].value : resolveFunction(context, "struct", keyColumns);
-  requireComparable(key->type, "pivoted on", position);
+  requireComparable(key->type, "pivoted on", position, "INCOMPARABLE_PIVOT_COLUMN"_class);
 
   // Spark has two plans. With numbers and booleans only, a value without rows gives NULL, even for count().
   // The other plan turns the rows of other values into NULLs, and has first() and last() skip NULLs.
@@ -81,14 +81,23 @@ Source resolvePivot(const sql::Pivot& pivot, sql::Position position, const Envir
   std::vector<sql::Name> qualifiers;
   for (const ScopeColumn& column : input.columns) {
     if (column.hidden || consumed.contains(column.id)) continue;
-    requireComparable(column.type, "grouped by", position);
+    requireGroupable(column.type, position);
     aggregation.addKey(columnRef(column));
     output.push_back({column.name, columnRef(column)});
     qualifiers.push_back(column.qualifier);
   }
 
   for (const sql::ExprPtr& written : pivot.values) {
-    const ExprPtr value = resolveConstant(*written, environment, "A value of PIVOT");
+    const ExprPtr given = resolveExpr(*written, {environment, input.columns, "PIVOT"});
+    const std::optional<Value> constant = constantValue(context, given);
+    if (!constant)
+      sql::failAt("NON_LITERAL_PIVOT_VALUES"_class, written->position, "A value of PIVOT must be constant");
+    const ExprPtr value = literal(*constant, given->type);
+    if (!canCast(value->type, key->type, CastRule::kCast)) {
+      sql::failAt("PIVOT_VALUE_DATA_TYPE_MISMATCH"_class, written->position,
+                  fmt::format("This value of PIVOT is {}, which cannot be cast to {}",
+                              sqlTypeName(value->type), sqlTypeName(key->type)));
+    }
     ExprPtr matches;
     withPosition(written->position,
                  [&] { matches = callFunction(context, "<=>", {key, castTo(context, value, key->type)}); });
@@ -128,7 +137,7 @@ Source resolveUnpivot(const sql::Unpivot& unpivot, sql::Position position, const
   std::vector<std::vector<Type>> types(width);
   for (const sql::Unpivot::Group& group : unpivot.groups) {
     if (group.columns.size() != width) {
-      sql::failAt(ErrorCode::kAnalysis, position,
+      sql::failAt("UNPIVOT_VALUE_SIZE_MISMATCH"_class, position,
                   fmt::format("Each group of this UNPIVOT must have {} columns", width));
     }
     std::vector<ExprPtr>& row = rows.emplace_back(1);
@@ -148,7 +157,7 @@ Source resolveUnpivot(const sql::Unpivot& unpivot, sql::Position position, const
     const std::optional<Type> type = widerType(context.modes, types[i], false);
     if (!type) {
       sql::failAt(
-          ErrorCode::kAnalysis, position,
+          "UNPIVOT_VALUE_DATA_TYPE_MISMATCH"_class, position,
           fmt::format("The columns that UNPIVOT puts into {} have no common type", unpivot.valueColumns[i]));
     }
     fields.push_back({.name = unpivot.valueColumns[i], .type = *type});

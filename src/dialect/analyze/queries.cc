@@ -1,31 +1,36 @@
 #include "dialect/analyze/queries.h"
 
 #include <algorithm>
-#include <list>
 
 #include "base/error.h"
+#include "dialect/analyze/common_tables.h"
 #include "dialect/analyze/expressions.h"
 #include "dialect/analyze/remembered_tables.h"
+#include "dialect/analyze/set_operations.h"
 #include "dialect/functions/casts.h"
-#include "dialect/keys.h"
+#include "dialect/walk.h"
 
 namespace sandur::dialect {
 namespace {
 
-constexpr size_t kLongestUnbalancedUnion = 64;  // the parser's
+constexpr ErrorClass kCellIsNotConstant =
+    "INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE"_class;
 
-std::vector<Type> columnTypes(const Plan& plan) {
-  std::vector<Type> types;
-  for (const Column& column : plan.output) types.push_back(column.type);
-  return types;
+ExprPtr resolveCell(const sql::Expr& written, const Environment& environment) {
+  ExprPtr cell = resolveExpr(
+      written, {.environment = environment, .clause = "VALUES", .ifAggregate = kCellIsNotConstant});
+  if (cell->kind != Expr::Kind::kLiteral && (!isDeterministic(cell) || !freeColumns(cell).empty())) {
+    sql::failAt(kCellIsNotConstant, written.position,
+                "VALUES takes no random value and no column. Write a SELECT instead");
+  }
+  return cell;
 }
 
 PlanPtr resolveValues(const sql::Values& written, sql::Position position, const Environment& environment) {
-  const Scope scope{.environment = environment, .clause = "VALUES"};
   std::vector<std::vector<ExprPtr>> rows;
   for (const auto& row : written.rows) {
     auto& cells = rows.emplace_back();
-    for (const sql::ExprPtr& cell : row) cells.push_back(resolveExpr(*cell, scope));
+    for (const sql::ExprPtr& cell : row) cells.push_back(resolveCell(*cell, environment));
   }
   std::vector<Field> columns;
   for (size_t i = 0; i < rows[0].size(); ++i) {
@@ -38,7 +43,7 @@ PlanPtr resolveValues(const sql::Values& written, sql::Position position, const 
       std::vector<std::string> names;
       for (const Type& each : types) names.push_back(sqlTypeName(each));
       sql::failAt(
-          ErrorCode::kAnalysis, position,
+          "INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE"_class, position,
           fmt::format("Column {} of VALUES mixes the types {}. Cast them to one", i + 1, join(names, ", ")));
     }
     for (auto& row : rows) row[i] = castTo(environment.functions(), row[i], *type);
@@ -50,125 +55,78 @@ PlanPtr resolveValues(const sql::Values& written, sql::Position position, const 
   return values(columns, std::move(rows));
 }
 
-// The parser balances a long chain of UNIONs. Only in that is a union on the right one that was not written
-// in parentheses, which widen their types first.
-void collectOperands(const sql::SetOperation& operation, std::vector<const sql::Query*>& operands,
-                     bool balanced) {
-  for (const sql::Query* side : {operation.left.get(), operation.right.get()}) {
-    const auto* inner = std::get_if<sql::SetOperation>(&side->body);
-    const bool bare = side->with.empty() && side->orderBy.empty() && !side->limit && !side->offset;
-    if (inner && bare && operation.kind == sql::SetOperation::Kind::kUnion && inner->kind == operation.kind &&
-        inner->all == operation.all && (balanced || side == operation.left.get())) {
-      collectOperands(*inner, operands, balanced);
-    } else {
-      operands.push_back(side);
-    }
-  }
-}
-
-bool sameButForNames(const Type& a, const Type& b) {
-  if (!a.isNested()) return sameShape(a, b);
-  return a.kind == b.kind &&
-         std::ranges::equal(a.fields, b.fields, sameButForNames, &Field::type, &Field::type);
-}
-
-std::vector<Type> widerColumns(const sql::Modes& modes, const Plan& left, const Plan& right,
-                               sql::Position position) {
-  if (left.output.size() != right.output.size()) {
-    sql::failAt(ErrorCode::kAnalysis, position,
-                fmt::format("The two sides of a set operation have {} and {} columns", left.output.size(),
-                            right.output.size()));
-  }
-  std::vector<Type> types = columnTypes(left);
-  for (size_t i = 0; i < types.size(); ++i) {
-    if (sameButForNames(types[i], right.output[i].type)) continue;
-    const std::optional<Type> type = widerType(modes, {types[i], right.output[i].type});
-    if (!type) {
-      sql::failAt(ErrorCode::kAnalysis, position,
-                  fmt::format("Column {} is {} on one side of a set operation and {} on the other", i + 1,
-                              sqlTypeName(types[i]), sqlTypeName(right.output[i].type)));
-    }
-    types[i] = *type;
-  }
-  return types;
-}
-
-// Types widen from left to right, so 1 UNION 2.5 UNION 'a' has '1.0'.
-PlanPtr resolveSetOperation(const sql::SetOperation& operation, const Environment& environment) {
-  std::vector<const sql::Query*> operands;
-  collectOperands(operation, operands, true);
-  if (operands.size() <= kLongestUnbalancedUnion) {
-    operands.clear();
-    collectOperands(operation, operands, false);
-  }
-  const bool compares = operation.kind != sql::SetOperation::Kind::kUnion || !operation.all;
-  const auto combine = [&](std::vector<PlanPtr> inputs) {
-    if (inputs.size() == 1) return inputs[0];
-    const PlanPtr rows = setOperation(static_cast<SetKind>(operation.kind), operation.all, std::move(inputs));
-    return withoutNegativeZeros(rows, compares ? rows->output.size() : 0);
-  };
-  std::vector<PlanPtr> inputs{resolveQuery(*operands[0], environment)};
-  for (const sql::Query* operand : std::span(operands).subspan(1)) {
-    const PlanPtr next = resolveQuery(*operand, environment);
-    const std::vector<Type> types =
-        widerColumns(environment.functions().modes, *inputs[0], *next, operand->position);
-    if (compares) {
-      for (const Type& type : types)
-        requireComparable(type, "compared in a set operation", operand->position);
-    }
-    if (!std::ranges::equal(types, columnTypes(*inputs[0]), sameShape)) {
-      inputs = {castColumns(combine(std::move(inputs)), types, environment.functions())};
-    }
-    inputs.push_back(castColumns(next, types, environment.functions()));
-  }
-  return combine(std::move(inputs));
-}
-
-PlanPtr resolveBody(const sql::Query& query, const Environment& environment) {
+Source resolveBody(const sql::Query& query, const Environment& environment, bool piped) {
   if (const auto* select = std::get_if<sql::Select>(&query.body))
-    return resolveSelect(*select, query, environment);
-  PlanPtr plan;
+    return resolveSelect(*select, query, environment, piped);
+  Source source;
   if (const auto* operation = std::get_if<sql::SetOperation>(&query.body)) {
-    plan = resolveSetOperation(*operation, environment);
+    source = sourceOf(resolveSetOperation(*operation, environment));
   } else if (const auto* written = std::get_if<sql::Values>(&query.body)) {
-    plan = resolveValues(*written, query.position, environment);
+    source = sourceOf(resolveValues(*written, query.position, environment));
   } else {
-    plan = resolveQuery(*std::get<sql::QueryPtr>(query.body), environment);
+    source = resolveRows(*std::get<sql::QueryPtr>(query.body), environment, piped);
   }
-  const Source source = sourceOf(plan);
   std::vector<SelectItem> items;
-  for (const Column& column : plan->output) items.push_back({column, columnRef(column)});
-  return sort(plan, resolveOrder(query, {environment, source.columns, "this ORDER BY", &items}));
+  for (const Column& column : source.plan->output) {
+    if (!column.hidden) items.push_back({column, columnRef(column)});
+  }
+  source.plan = sort(source.plan, resolveOrder(query, {environment, source.columns, "this ORDER BY", &items,
+                                                       Scope::ItemRule::kOrderBy}));
+  return source;
 }
 
 int64_t rowCount(const sql::Expr& expr, std::string_view clause, const Environment& environment) {
-  const ExprPtr count = resolveConstant(expr, environment, clause);
-  if (!count->type.isIntegral() || count->value.isNull() || count->value.asInt() < 0 ||
-      count->value.asInt() > std::numeric_limits<int32_t>::max()) {
-    sql::failAt(ErrorCode::kAnalysis, expr.position,
-                fmt::format("{} must be an int that is not negative", clause));
+  const ExprPtr count = resolveExpr(expr, {.environment = environment, .clause = clause});
+  std::optional<Value> value;
+  withPosition(expr.position, [&] { value = constantValue(environment.functions(), count); });
+  const auto refuse = [&](ErrorClass errorClass, std::string_view what) {
+    sql::failAt(errorClass, expr.position, fmt::format("{} must be {}", clause, what));
+  };
+  if (!value) refuse("INVALID_LIMIT_LIKE_EXPRESSION.IS_UNFOLDABLE"_class, "constant");
+  if (!count->type.is(TypeKind::kInt) && !(count->type.isIntegral() && expr.position.line == 0))
+    refuse("INVALID_LIMIT_LIKE_EXPRESSION.DATA_TYPE"_class, "an int, not " + sqlTypeName(count->type));
+  if (value->isNull()) refuse("INVALID_LIMIT_LIKE_EXPRESSION.IS_NULL"_class, "an int, not NULL");
+  if (value->asInt() < 0)
+    refuse("INVALID_LIMIT_LIKE_EXPRESSION.IS_NEGATIVE"_class, "an int that is not negative");
+  return value->asInt();
+}
+
+int64_t limitOf(const sql::Expr& expr, std::string_view clause, const Environment& environment) {
+  try {
+    return rowCount(expr, clause, environment);
+  } catch (const Error& error) {
+    if (!error.errorClass().starts_with("UNRESOLVED_COLUMN")) throw;
+    sql::failAt("INVALID_LIMIT_LIKE_EXPRESSION.IS_UNFOLDABLE"_class, expr.position,
+                fmt::format("{} must be constant, and reads no column", clause));
   }
-  return count->value.asInt();
+}
+
+// Where an item has no such part as the key asks of it, the key means the input's columns.
+ExprPtr resolveSortKey(const sql::Expr& key, const Scope& scope) {
+  try {
+    return resolveExpr(key, scope);
+  } catch (const Error& error) {
+    if (!error.errorClass().starts_with("INVALID_EXTRACT") && error.errorClass() != "FIELD_NOT_FOUND") throw;
+    Scope input = scope;
+    input.items = nullptr;
+    try {
+      return resolveExpr(key, input);
+    } catch (const Error&) {
+      throw Error(error);
+    }
+  }
 }
 
 }  // namespace
 
-PlanPtr castColumns(PlanPtr plan, const std::vector<Type>& types, const FunctionContext& context) {
-  if (std::ranges::equal(types, columnTypes(*plan), sameShape)) return plan;
-  std::vector<NamedExpr> columns;
-  for (const Column& column : plan->output) {
-    columns.push_back({column.name, castTo(context, columnRef(column), types[columns.size()])});
-  }
-  return project(std::move(plan), std::move(columns));
-}
-
-const SelectItem* itemAtPosition(const sql::Expr& key, const std::vector<SelectItem>& items) {
+const SelectItem* itemAtPosition(const sql::Expr& key, const std::vector<SelectItem>& items,
+                                 ErrorClass outOfRange) {
   if (key.kind != sql::Expr::Kind::kLiteral || !key.type.is(TypeKind::kInt) || key.value.isNull())
     return nullptr;
   const int64_t position = key.value.asInt();
   if (position < 1 || position > std::ssize(items)) {
     sql::failAt(
-        ErrorCode::kAnalysis, key.position,
+        outOfRange, key.position,
         fmt::format("Position {} is not in the select list, which has {} items", position, items.size()));
   }
   return &items[position - 1];
@@ -178,7 +136,7 @@ bool meansAll(const sql::Expr& key, const Scope& scope) {
   const auto isAll = [](const Column& column) { return equalsIgnoreCase(column.name, "all"); };
   return key.kind == sql::Expr::Kind::kName && key.name.size() == 1 && equalsIgnoreCase(key.name[0], "all") &&
          std::ranges::none_of(scope.columns, isAll) &&
-         std::ranges::none_of(*scope.items, isAll, &SelectItem::column);
+         (scope.items == nullptr || std::ranges::none_of(*scope.items, isAll, &SelectItem::column));
 }
 
 std::vector<SortKey> resolveOrder(const sql::Query& query, const Scope& scope) {
@@ -187,51 +145,35 @@ std::vector<SortKey> resolveOrder(const sql::Query& query, const Scope& scope) {
   for (const sql::SortItem& key : query.orderBy) {
     const auto add = [&](ExprPtr expr) {
       requireComparable(expr->type, "sorted", key.expr->position);
-      order.push_back({std::move(expr), key.descending, key.nullsFirst});
+      // A constant decides nothing, and a sort by it alone would lose the order that the rows have.
+      if (expr->kind != Expr::Kind::kLiteral)
+        order.push_back({std::move(expr), key.descending, key.nullsFirst});
     };
     if (query.orderBy.size() == 1 && meansAll(*key.expr, scope)) {
       for (const SelectItem& item : *scope.items) add(columnRef(item.column));
-    } else {
-      const SelectItem* item = itemAtPosition(*key.expr, *scope.items);
-      add(item ? columnRef(item->column) : resolveExpr(*key.expr, scope));
+      break;
     }
+    const bool counts = scope.functions().modes.ordersByOrdinal || key.expr->position.line == 0;
+    const SelectItem* item =
+        counts ? itemAtPosition(*key.expr, *scope.items, "ORDER_BY_POS_OUT_OF_RANGE"_class) : nullptr;
+    add(item ? columnRef(item->column) : resolveSortKey(*key.expr, scope));
   }
   return order;
 }
 
-PlanPtr resolveQuery(const sql::Query& query, const Environment& around) {
-  Environment environment = around.deeper(query.position);
-  std::list<CommonTable> tables;
-  std::vector<PlanPtr> definitions;
-  for (const sql::CommonTable& written : query.with) {
-    if (std::ranges::any_of(
-            tables, [&](const CommonTable& table) { return equalsIgnoreCase(table.name, written.name); })) {
-      sql::failAt(ErrorCode::kAnalysis, written.position, fmt::format("WITH defines {} twice", written.name));
-    }
-    Source source = sourceOf(resolveQuery(*written.query, environment));
-    renameColumns(source.columns, written.columns, written.position);
-    definitions.push_back(source.plan);
-    tables.push_back({written.name,
-                      newColumnId(),
-                      {source.columns.begin(), source.columns.end()},
-                      environment.commonTables});
-    // Each definition nests the plan one level deeper.
-    environment.depth = environment.deeper(written.position).depth;
-    environment.commonTables = &tables.back();
-  }
-  PlanPtr plan = resolveBody(query, environment);
-  if (query.limit || query.offset) {
-    plan =
-        limit(plan, query.limit ? std::optional(rowCount(*query.limit, "LIMIT", environment)) : std::nullopt,
-              query.offset ? rowCount(*query.offset, "OFFSET", environment) : 0);
-  }
-  for (auto table = tables.rbegin(); table != tables.rend(); ++table, definitions.pop_back()) {
-    plan = std::make_shared<const Plan>(Plan{.kind = Plan::Kind::kWith,
-                                             .output = plan->output,
-                                             .inputs = {definitions.back(), plan},
-                                             .cte = table->id});
-  }
-  return plan;
+Source resolveRows(const sql::Query& query, const Environment& around, bool piped) {
+  return resolveWith(query.with, around.deeper(query.position), [&](const Environment& environment) {
+    Source source = resolveBody(query, environment, piped);
+    if (!query.limit && !query.offset && !query.limitAll) return source;
+    source.plan = limit(
+        source.plan, query.limit ? std::optional(limitOf(*query.limit, "LIMIT", environment)) : std::nullopt,
+        query.offset ? limitOf(*query.offset, "OFFSET", environment) : 0);
+    return source;
+  });
+}
+
+PlanPtr resolveQuery(const sql::Query& query, const Environment& environment) {
+  return resolveRows(query, environment, false).plan;
 }
 
 PlanPtr analyze(const sql::Query& query, const AnalysisContext& context) {

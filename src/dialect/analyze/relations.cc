@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "dialect/analyze/common_tables.h"
 #include "dialect/analyze/expressions.h"
+#include "dialect/analyze/named_arguments.h"
 #include "dialect/analyze/queries.h"
 #include "dialect/analyze/routines.h"
 #include "dialect/analyze/table_changes.h"
@@ -10,12 +12,6 @@
 
 namespace sandur::dialect {
 namespace {
-
-Source commonTableSource(const CommonTable& table) {
-  Plan plan{.kind = Plan::Kind::kCteScan, .output = table.columns, .cte = table.id};
-  for (Column& column : plan.output) column.id = newColumnId();
-  return sourceOf(std::make_shared<const Plan>(std::move(plan)), {table.name});
-}
 
 int64_t travelTime(const sql::Expr& expr, const Environment& environment) {
   const FunctionContext& functions = environment.functions();
@@ -33,15 +29,7 @@ int64_t travelTime(const sql::Expr& expr, const Environment& environment) {
 }
 
 Source resolveTable(const sql::TableRef& ref, sql::Position position, const Environment& environment) {
-  for (const CommonTable* table = environment.commonTables; table && ref.name.size() == 1;
-       table = table->previous) {
-    if (!equalsIgnoreCase(table->name, ref.name[0])) continue;
-    if (ref.version || ref.timestamp || !ref.options.empty()) {
-      sql::failAt(ErrorCode::kAnalysis, position,
-                  fmt::format("{} comes from WITH, and has no history", table->name));
-    }
-    return commonTableSource(*table);
-  }
+  if (auto common = commonTableSource(ref, position, environment)) return std::move(*common);
   if (!environment.context.tables) {
     sql::failAt(ErrorCode::kAnalysis, position,
                 fmt::format("The table {} cannot be read here", sql::formatName(ref.name)));
@@ -69,21 +57,23 @@ Source resolveTable(const sql::TableRef& ref, sql::Position position, const Envi
 PlanPtr resolveRange(const sql::Expr& call, const Environment& environment) {
   const Type bigint = Type::of(TypeKind::kLong);
   std::vector<ExprPtr> args;
-  for (const sql::ExprPtr& arg : call.args) {
-    const ExprPtr value = resolveConstant(*arg, environment, "An argument of range()");
+  for (const sql::ExprPtr& arg : positionalArguments(call)) {
+    const ExprPtr value = resolveExpr(*arg, {.environment = environment, .clause = "range()"});
     const bool fits = value->type.isNumeric() || value->type.is(TypeKind::kString);
-    const Value number =
-        fits ? *constantValue(environment.functions(), castTo(environment.functions(), value, bigint))
+    const std::optional<Value> number =
+        fits ? constantValue(environment.functions(), castTo(environment.functions(), value, bigint))
              : Value{};
-    if (number.isNull()) sql::failAt(ErrorCode::kAnalysis, arg->position, "range() takes integers");
-    args.push_back(literal(number, bigint));
+    if (!number)
+      sql::failAt("NON_FOLDABLE_ARGUMENT"_class, arg->position, "An argument of range() must be constant");
+    if (number->isNull()) sql::failAt("UNEXPECTED_INPUT_TYPE"_class, arg->position, "range() takes integers");
+    args.push_back(literal(*number, bigint));
   }
   if (args.empty() || args.size() > 4)
-    sql::failAt(ErrorCode::kAnalysis, call.position, "range() takes 1 to 4 arguments");
+    sql::failAt("WRONG_NUM_ARGS.WITHOUT_SUGGESTION"_class, call.position, "range() takes 1 to 4 arguments");
   if (args.size() == 1) args.insert(args.begin(), literal(Value::ofInt(0), bigint));
   args.resize(3, literal(Value::ofInt(1), bigint));
   if (args[2]->value.asInt() == 0)
-    sql::failAt(ErrorCode::kAnalysis, call.position, "The step of range() cannot be 0");
+    sql::failAt("FAILED_FUNCTION_CALL"_class, call.position, "The step of range() cannot be 0");
   return std::make_shared<const Plan>(
       Plan{.kind = Plan::Kind::kRange, .output = {{newColumnId(), "id", bigint}}, .exprs = std::move(args)});
 }
@@ -109,8 +99,10 @@ Source resolveUnaliased(const sql::Relation& relation, const Environment& enviro
   const auto& node = relation.node;
   const sql::Position position = relation.position;
   if (const auto* ref = std::get_if<sql::TableRef>(&node)) return resolveTable(*ref, position, environment);
-  if (const auto* subquery = std::get_if<sql::Subquery>(&node))
-    return sourceOf(resolveQuery(*subquery->query, environment));
+  if (const auto* subquery = std::get_if<sql::Subquery>(&node)) {
+    return subquery->piped ? resolveRows(*subquery->query, environment, true)
+                           : sourceOf(resolveQuery(*subquery->query, environment));
+  }
   if (const auto* function = std::get_if<sql::TableFunction>(&node))
     return resolveTableFunction(*function->call, environment);
   if (const auto* join = std::get_if<sql::Join>(&node)) return resolveJoin(*join, position, environment);
@@ -128,11 +120,11 @@ Source sourceOf(PlanPtr plan, const sql::Name& qualifier) {
 }
 
 void renameColumns(std::span<ScopeColumn> columns, const std::vector<std::string>& names,
-                   sql::Position position) {
+                   sql::Position position, ErrorClass ifMiscounted) {
   if (names.empty()) return;
   const auto visible = std::ranges::count(columns, false, &Column::hidden);
   if (visible != std::ssize(names)) {
-    sql::failAt(ErrorCode::kAnalysis, position,
+    sql::failAt(ifMiscounted, position,
                 fmt::format("{} names were given for {} columns", names.size(), visible));
   }
   auto name = names.begin();
@@ -145,7 +137,13 @@ void renameColumns(std::span<ScopeColumn> columns, const std::vector<std::string
 
 Source resolveRelation(const sql::Relation& relation, const Environment& environment) {
   Source source = resolveUnaliased(relation, environment.deeper(relation.position));
-  renameColumns(source.columns, relation.columnAliases, relation.position);
+  const auto* subquery = std::get_if<sql::Subquery>(&relation.node);
+  const bool isValues = subquery != nullptr && std::holds_alternative<sql::Values>(subquery->query->body);
+  renameColumns(source.columns, relation.columnAliases, relation.position,
+                isValues ? "INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH"_class
+                : std::holds_alternative<sql::TableFunction>(relation.node)
+                    ? "NUM_TABLE_VALUE_ALIASES_MISMATCH"_class
+                    : "ASSIGNMENT_ARITY_MISMATCH"_class);
   if (relation.alias.empty()) return source;
   std::erase_if(source.columns, [](const ScopeColumn& column) { return column.joinKey; });
   for (ScopeColumn& column : source.columns) column.qualifier = {relation.alias};

@@ -10,6 +10,7 @@
 namespace sandur::dialect {
 
 class Aggregation;
+class WrittenForms;
 struct Scope;
 
 struct CommonTable {
@@ -17,6 +18,13 @@ struct CommonTable {
   ColumnId id = 0;
   std::vector<Column> columns;
   const CommonTable* previous = nullptr;
+  int nesting = 0;  // of its WITH, as in Environment::Place
+
+  // A recursive table is known within its own definition, but can be read only in a part of it.
+  enum class Use : uint8_t { kAllowed, kOutsideStep, kInDistinctUnion };
+  Use use = Use::kAllowed;
+  bool isSelf = false;
+  mutable bool wasRead = false;
 };
 
 // What a query sees of the statement around it.
@@ -26,6 +34,14 @@ struct Environment {
   const Scope* outer = nullptr;
   int depth = 0;
   bool inPredicate = false;  // the innermost subquery is that of an EXISTS or IN
+
+  // Where the query stands, for the policies of spark.sql.legacy.ctePrecedencePolicy that are not CORRECTED.
+  struct Place {
+    int nesting = 0;       // how many subquery expressions and definitions of WITH are around it
+    int leastSeen = 0;     // it sees no WITH of a lower nesting
+    bool atStart = false;  // it is the whole of the innermost of those
+  };
+  Place place{};
 
   const FunctionContext& functions() const { return context.functions; }
   // One level further in. Views make statements deeper than the parser has seen them.
@@ -54,6 +70,7 @@ struct Scope {
     kGroupBy,  // after columns; an item stands for its expression
     kHaving,   // after the columns that are grouped by
     kOrderBy,  // first
+    kInCall,   // as kLateral, but the argument of an aggregate or a window cannot read them
   };
 
   Environment environment;
@@ -65,6 +82,9 @@ struct Scope {
   std::vector<Call>* windows = nullptr;  // likewise
   std::vector<NamedExpr> lambdaParameters;
   Notes* notes = nullptr;
+  WrittenForms* forms = nullptr;
+  ErrorClass ifAggregate = "UNSUPPORTED_EXPR_FOR_OPERATOR"_class;  // where there may be none
+  std::vector<ColumnId>* readFromInside = nullptr;  // takes each of the columns that a subquery names
 
   const FunctionContext& functions() const { return environment.functions(); }
   bool hasColumn(ColumnId id) const;
@@ -79,12 +99,22 @@ const ScopeColumn* findColumn(std::span<const ScopeColumn> columns, const sql::N
                               sql::Position position);
 ScopeColumn requireColumn(std::span<const ScopeColumn> columns, const sql::Name& name,
                           sql::Position position);
+[[noreturn]] void failUnknownColumn(std::span<const ScopeColumn> columns, const sql::Name& name,
+                                    sql::Position position);
+// Whether `written` is the end of `qualifier`.
+bool qualifies(std::span<const std::string> written, const sql::Name& qualifier);
+
+// A kStar, or with spark.sql.parser.quotedRegexColumnNames a name that is a pattern.
+bool isStar(const sql::Expr& expr, const FunctionContext& context);
 std::vector<NamedExpr> expandStar(const sql::Expr& star, const Scope& scope);
 
 // Adds `position` to the message of any error of `action` that has none.
 void withPosition(sql::Position position, const std::function<void()>& action);
 
 // Maps have no order and no equality. `use` completes "cannot be ...".
-void requireComparable(const Type& type, std::string_view use, sql::Position position);
+void requireComparable(const Type& type, std::string_view use, sql::Position position,
+                       ErrorClass errorClass = "DATATYPE_MISMATCH.INVALID_ORDERING_TYPE"_class);
+// The same for DISTINCT and set operations.
+void requireDistinguishable(const Type& type, std::string_view use, sql::Position position);
 
 }  // namespace sandur::dialect

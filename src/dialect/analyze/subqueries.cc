@@ -40,19 +40,14 @@ PlanPtr matchingRows(PlanPtr rows, const std::vector<ExprPtr>& values, bool null
 // all rows of the other side. The rest is a hash join.
 PlanPtr matchingRowsInParts(const PlanPtr& rows, const std::vector<ExprPtr>& values) {
   const ColumnId id = newColumnId();
-  const auto scanRows = [&] {
-    Plan scan{.kind = Plan::Kind::kCteScan, .output = rows->output, .cte = id};
-    for (Column& column : scan.output) column.id = newColumnId();
-    return std::make_shared<const Plan>(std::move(scan));
-  };
+  const auto scanRows = [&] { return commonTableScan(id, rows->output); };
   const PlanPtr all = scanRows();
   std::vector<ExprPtr> columns;
   for (const Column& column : all->output) columns.push_back(columnRef(column));
   const PlanPtr matches = unionAll({matchingRows(scanRows(), values, false),
                                     matchingRows(distinct(filter(all, anyIsNull(columns))), values, true),
                                     matchingRows(filter(scanRows(), anyIsNull(values)), values, true)});
-  return std::make_shared<const Plan>(
-      Plan{.kind = Plan::Kind::kWith, .output = matches->output, .inputs = {rows, matches}, .cte = id});
+  return withCommonTable(id, rows, matches);
 }
 
 ExprPtr resolveInSubquery(const sql::Expr& expr, PlanPtr plan, const Scope& scope, Polarity polarity) {
@@ -65,7 +60,7 @@ ExprPtr resolveInSubquery(const sql::Expr& expr, PlanPtr plan, const Scope& scop
     const Type& other = candidate->type;
     const std::optional<Type> type = widerType(scope.functions().modes, {value->type, other});
     if (!type) {
-      sql::failAt(ErrorCode::kAnalysis, expr.position,
+      sql::failAt("DATATYPE_MISMATCH.IN_SUBQUERY_DATA_TYPE_MISMATCH"_class, expr.position,
                   fmt::format("IN cannot compare {} with {}", sqlTypeName(value->type), sqlTypeName(other)));
     }
     requireComparable(*type, "compared", expr.position);
@@ -81,9 +76,14 @@ ExprPtr resolveInSubquery(const sql::Expr& expr, PlanPtr plan, const Scope& scop
     return subqueryExpr(Expr::Kind::kExists, matchingRowsInParts(plan, values));
   const bool isNull =
       values.size() == 1 && values[0]->kind == Expr::Kind::kLiteral && values[0]->value.isNull();
-  if (isNull) return literal({}, Type::of(TypeKind::kBoolean));
+  if (isNull && scope.functions().modes.nullInEmptyListIsNull())
+    return literal({}, Type::of(TypeKind::kBoolean));
+  // Spark finds a constant in the rows of a subquery by itself, and not by a join.
+  const bool isLookup =
+      (isNull || scope.clause == "ON") && freeColumns(*plan).empty() &&
+      std::ranges::all_of(values, [](const ExprPtr& value) { return freeColumns(value).empty(); });
   ExprPtr in = subqueryExpr(Expr::Kind::kInSubquery, std::move(plan), std::move(values));
-  if (polarity.inCondition) return in;
+  if (polarity.inCondition || isLookup) return in;
   // Where the standard gives NULL, Spark gives false for both IN and NOT IN.
   return withNullAs(polarity.negated, in);
 }
@@ -95,12 +95,13 @@ bool isBareRandomValue(const Plan& plan) {
   return input.kind == Plan::Kind::kValues && input.output.empty() && input.rows.size() == 1;
 }
 
-// The outer columns that a subquery reads are a part of its column name.
-std::string outerColumnNames(const PlanPtr& plan, const Scope& scope) {
+// The outer columns that a subquery reads are a part of its column name, as often as it has `named` them.
+std::string outerColumnNames(const PlanPtr& plan, const Scope& scope, const std::vector<ColumnId>& named) {
   std::vector<std::string> names;
   for (const ColumnId id : freeColumns(*plan)) {
     const auto column = std::ranges::find(scope.columns, id, &Column::id);
-    if (column != scope.columns.end()) names.push_back(column->name);
+    if (column != scope.columns.end())
+      names.insert(names.end(), std::max<size_t>(std::ranges::count(named, id), 1), column->name);
   }
   return join(names, ", ");
 }
@@ -108,15 +109,21 @@ std::string outerColumnNames(const PlanPtr& plan, const Scope& scope) {
 }  // namespace
 
 ExprPtr resolveSubquery(const sql::Expr& expr, const Scope& scope, Polarity polarity) {
-  Environment environment = scope.inner();
+  std::vector<ColumnId> named;
+  Scope around = scope;
+  around.readFromInside = &named;
+  Environment environment = around.inner();
   environment.inPredicate = expr.kind != sql::Expr::Kind::kScalarSubquery;
   PlanPtr plan = resolveQuery(*expr.query, environment);
-  if (scope.notes) (*scope.notes)[&expr].text = outerColumnNames(plan, scope);
+  if (scope.notes) (*scope.notes)[&expr].text = outerColumnNames(plan, scope, named);
   if (expr.kind == sql::Expr::Kind::kExists) return subqueryExpr(Expr::Kind::kExists, std::move(plan));
   const size_t wanted = std::max<size_t>(expr.args.size(), 1);
   if (plan->output.size() != wanted) {
     sql::failAt(
-        ErrorCode::kAnalysis, expr.position,
+        expr.args.empty()
+            ? "INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN"_class
+            : "DATATYPE_MISMATCH.IN_SUBQUERY_LENGTH_MISMATCH"_class,
+        expr.position,
         fmt::format("The subquery has {} columns, but {} can be used here", plan->output.size(), wanted));
   }
   if (expr.kind == sql::Expr::Kind::kInSubquery)

@@ -9,35 +9,72 @@ namespace {
 
 using BoundKind = FrameBound::Kind;
 
+constexpr ErrorClass kBadBoundType = "DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE"_class;
+
 ExprPtr bigintOffset(int64_t value) { return literal(Value::ofInt(value), Type::of(TypeKind::kLong)); }
 
-// With a literal offset that is not negative.
-FrameBound resolveBound(const sql::FrameBound& written, const Scope& scope) {
+ExprPtr folded(const ExprPtr& constant, const FunctionContext& context) {
+  return literal(constantValue(context, constant).value_or(Value{}), constant->type);
+}
+
+// With a literal offset that is not negative. `key` is the type that a RANGE frame is ordered by.
+FrameBound resolveBound(const sql::FrameBound& written, const Type& key, const Scope& scope) {
   FrameBound bound{static_cast<BoundKind>(written.kind)};
   if (!written.offset) return bound;
+  const FunctionContext& context = scope.functions();
   bound.offset = resolveConstant(*written.offset, scope.environment, "The bound of a window frame");
-  const Type& type = bound.offset->type;
-  const bool measures =
-      type.isNumeric() || type.is(TypeKind::kYearMonthInterval) || type.is(TypeKind::kDayTimeInterval);
-  if (bound.offset->value.isNull() || !measures) {
-    fail(ErrorCode::kAnalysis, "The bound of a window frame must be a number or an interval");
-  }
-  const Value opposite =
-      *constantValue(scope.functions(), callFunction(scope.functions(), "negative", {bound.offset}));
-  if (bound.offset->value < opposite) {
-    bound.offset = literal(opposite, type);
+  if (scope.notes) (*scope.notes)[written.offset.get()].resolved = bound.offset;
+  if (bound.offset->type.is(TypeKind::kString) && key.isNumeric())
+    bound.offset = folded(castTo(context, bound.offset, key), context);
+  const Type type = bound.offset->type;
+  if (bound.offset->value.isNull() || !(type.isNumeric() || isInterval(type)))
+    fail(kBadBoundType, "The bound of a window frame must be a number or an interval");
+  const ExprPtr opposite = folded(callFunction(context, "negative", {bound.offset}), context);
+  if (bound.offset->value < opposite->value) {
+    bound.offset = opposite;
     bound.kind = bound.kind == BoundKind::kPreceding ? BoundKind::kFollowing : BoundKind::kPreceding;
   }
-  if (scope.notes)
-    (*scope.notes)[written.offset.get()].resolved = resolveConstant(*written.offset, scope.environment, "");
   return bound;
+}
+
+// Spark counts days and months on the session's clock, and the engine on UTC's.
+bool needsSessionClock(const ExprPtr& offset, const Type& key, const FunctionContext& context) {
+  if (!offset || !isTimestamp(key)) return false;
+  if (offset->type.is(TypeKind::kCalendarInterval)) return true;
+  if (!key.is(TypeKind::kTimestampTz) || !isAnsiInterval(offset->type)) return false;
+  const std::optional<int64_t> shift = TimeZone(context.timeZone).fixedOffset();
+  return offset->type.is(TypeKind::kYearMonthInterval) ? shift != 0
+                                                       : !shift && offset->value.asInt() >= kDayMicros;
+}
+
+ExprPtr microsOfMoment(const ExprPtr& moment) {
+  return operation(Op::kToEpochMicros, {moment}, Type::of(TypeKind::kLong));
+}
+
+// How many microseconds the bound is from each row.
+ExprPtr offsetOnSessionClock(const FrameBound& bound, const SortKey& key, const FunctionContext& context) {
+  const bool later = (bound.kind == BoundKind::kFollowing) != key.descending;
+  const ExprPtr here = microsOfMoment(key.expr);
+  const ExprPtr there = microsOfMoment(callFunction(context, later ? "+" : "-", {key.expr, bound.offset}));
+  return operation(Op::kSubtract, {later ? there : here, later ? here : there}, here->type);
+}
+
+void checkRangeBound(const Type& type, const Type& key) {
+  const bool isMoment = key.is(TypeKind::kTimestampTz) || key.is(TypeKind::kTimestampNtz);
+  const bool isDays = type.is(TypeKind::kDayTimeInterval) && type.endUnit == IntervalUnit::kDay;
+  const bool fits =
+      (key.isNumeric() && type.isNumeric()) || key.kind == type.kind || (isMoment && isInterval(type)) ||
+      (key.is(TypeKind::kDate) && (type.isIntegral() || isDays || type.is(TypeKind::kYearMonthInterval)));
+  if (fits) return;
+  fail("DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE"_class,
+       "A RANGE frame that is ordered by {} cannot have a bound of the type {}", sqlTypeName(key),
+       sqlTypeName(type));
 }
 
 // The offset of a RANGE frame, in a type that Op::kAdd adds to rangeKey() as Spark adds it to `key`.
 ExprPtr rangeOffset(const ExprPtr& offset, const Type& key, const FunctionContext& context) {
   const Type& type = offset->type;
-  const bool isMoment = key.is(TypeKind::kTimestampTz) || key.is(TypeKind::kTimestampNtz);
-  if (key.isNumeric() && type.isNumeric()) {
+  if (key.isNumeric()) {
     const ExprPtr cast = castTo(context, offset, key);
     if (constantValue(context, cast).value_or(Value{}).isNull()) {
       fail(ErrorCode::kUnsupported,
@@ -46,24 +83,12 @@ ExprPtr rangeOffset(const ExprPtr& offset, const Type& key, const FunctionContex
     }
     return key.isIntegral() ? castTo(context, cast, Type::of(TypeKind::kLong)) : cast;
   }
-  if (key.is(TypeKind::kDate) && type.isIntegral()) return castTo(context, offset, Type::of(TypeKind::kInt));
   if (key.kind == type.kind) return offset;
-  const bool months = type.is(TypeKind::kYearMonthInterval) && (isMoment || key.is(TypeKind::kDate));
-  if (!months && !(type.is(TypeKind::kDayTimeInterval) && isMoment)) {
-    fail(ErrorCode::kAnalysis, "A RANGE frame that is ordered by {} cannot have a bound of the type {}",
-         sqlTypeName(key), sqlTypeName(type));
-  }
-  // Spark counts days and months on the session's clock, and rangeKey() is on UTC's.
-  const std::optional<int64_t> shift = TimeZone(context.timeZone).fixedOffset();
-  const bool clocksAgree = months ? shift == 0 : shift || offset->value.asInt() < kDayMicros;
-  if (key.is(TypeKind::kTimestampTz) && !clocksAgree) {
-    fail(ErrorCode::kUnsupported,
-         "A RANGE frame of days or months over a timestamp is not supported in the time zone {}. Order by a "
-         "date or a timestamp_ntz",
-         context.timeZone);
-  }
-  return operation(months ? Op::kMonthsInterval : Op::kMicrosInterval, {offset},
-                   Type::of(TypeKind::kCalendarInterval));
+  if (type.isIntegral()) return castTo(context, offset, Type::of(TypeKind::kInt));
+  if (key.is(TypeKind::kDate) && type.is(TypeKind::kDayTimeInterval))
+    return wholeNumber(offset->value.asInt() / kDayMicros);
+  return operation(type.is(TypeKind::kYearMonthInterval) ? Op::kMonthsInterval : Op::kMicrosInterval,
+                   {offset}, Type::of(TypeKind::kCalendarInterval));
 }
 
 ExprPtr rangeKey(const ExprPtr& key) {
@@ -72,32 +97,59 @@ ExprPtr rangeKey(const ExprPtr& key) {
   return shiftedMicros(key, Type::of(TypeKind::kTimestampNtz));
 }
 
-bool startsAfterEnd(const FrameBound& start, const FrameBound& end) {
-  if (start.kind == BoundKind::kUnboundedFollowing || end.kind == BoundKind::kUnboundedPreceding) return true;
-  if (!start.offset || !end.offset || start.offset->type != end.offset->type) return false;
-  if (start.kind != end.kind) return start.kind > end.kind && start.offset->value != Value::ofInt(0);
-  return start.kind == BoundKind::kPreceding ? start.offset->value < end.offset->value
-                                             : start.offset->value > end.offset->value;
+void checkBoundOrder(const FrameBound& start, const FrameBound& end) {
+  constexpr std::string_view kMessage = "The window frame starts after its end";
+  if (start.kind == BoundKind::kUnboundedFollowing || end.kind == BoundKind::kUnboundedPreceding)
+    throw errorOfClass("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_INVALID_BOUND"_class, kMessage);
+  if (!start.offset || !end.offset || start.offset->type != end.offset->type) return;
+  const Value& first = start.offset->value;
+  const bool reversed = start.kind != end.kind ? start.kind > end.kind && first != Value::ofInt(0)
+                        : start.kind == BoundKind::kPreceding ? first < end.offset->value
+                                                              : first > end.offset->value;
+  if (reversed)
+    throw errorOfClass("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON"_class, kMessage);
+}
+
+void resolveRowOffsets(Window& window) {
+  for (FrameBound* bound : {&window.start, &window.end}) {
+    if (!bound->offset) continue;
+    if (!bound->offset->type.isIntegral() ||
+        bound->offset->value.asInt() > std::numeric_limits<int32_t>::max())
+      fail(kBadBoundType, "The bound of a ROWS frame must be an integer that fits an int");
+    bound->offset = bigintOffset(bound->offset->value.asInt());
+  }
+}
+
+void resolveRangeOffsets(Window& window, const FunctionContext& context) {
+  const bool whole = window.start.kind == BoundKind::kUnboundedPreceding &&
+                     window.end.kind == BoundKind::kUnboundedFollowing;
+  if (window.order.empty() && !whole)
+    fail("DATATYPE_MISMATCH.RANGE_FRAME_WITHOUT_ORDER"_class, "A RANGE frame with a bound needs ORDER BY");
+  if (!window.start.offset && !window.end.offset) return;
+  if (window.order.size() > 1) {
+    fail("DATATYPE_MISMATCH.RANGE_FRAME_MULTI_ORDER"_class,
+         "A RANGE frame with an offset needs exactly one ORDER BY expression");
+  }
+  SortKey& key = window.order[0];
+  const Type type = key.expr->type;
+  const bool onClock = needsSessionClock(window.start.offset, type, context) ||
+                       needsSessionClock(window.end.offset, type, context);
+  for (FrameBound* bound : {&window.start, &window.end}) {
+    if (!bound->offset) continue;
+    checkRangeBound(bound->offset->type, type);
+    bound->offset =
+        onClock ? offsetOnSessionClock(*bound, key, context) : rangeOffset(bound->offset, type, context);
+  }
+  key.expr = onClock ? microsOfMoment(key.expr) : rangeKey(key.expr);
 }
 
 void resolveFrame(const sql::Frame& frame, Window& window, const Scope& scope) {
   window.rows = !frame.range;
-  window.start = resolveBound(frame.start, scope);
-  window.end = resolveBound(frame.end, scope);
-  if (startsAfterEnd(window.start, window.end))
-    fail(ErrorCode::kAnalysis, "The window frame starts after its end");
-  if (!window.start.offset && !window.end.offset) return;
-  if (frame.range && window.order.size() != 1) {
-    fail(ErrorCode::kAnalysis, "A RANGE frame with an offset needs exactly one ORDER BY expression");
-  }
-  for (ExprPtr* offset : {&window.start.offset, &window.end.offset}) {
-    if (!*offset) continue;
-    if (window.rows && !(*offset)->type.isIntegral())
-      fail(ErrorCode::kAnalysis, "The bound of a ROWS frame must be an integer");
-    *offset = window.rows ? bigintOffset((*offset)->value.asInt())
-                          : rangeOffset(*offset, window.order[0].expr->type, scope.functions());
-  }
-  if (frame.range) window.order[0].expr = rangeKey(window.order[0].expr);
+  const Type key = frame.range && !window.order.empty() ? window.order[0].expr->type : Type{};
+  window.start = resolveBound(frame.start, key, scope);
+  window.end = resolveBound(frame.end, key, scope);
+  checkBoundOrder(window.start, window.end);
+  frame.range ? resolveRangeOffsets(window, scope.functions()) : resolveRowOffsets(window);
 }
 
 }  // namespace
@@ -106,7 +158,8 @@ Window resolveWindow(const sql::Expr& call, const Scope& scope) {
   Window window;
   for (const sql::ExprPtr& key : call.window->partitionBy) {
     window.partition.push_back(resolveExpr(*key, scope));
-    requireComparable(window.partition.back()->type, "partitioned by", key->position);
+    requireComparable(window.partition.back()->type, "partitioned by", key->position,
+                      "EXPRESSION_TYPE_IS_NOT_ORDERABLE"_class);
   }
   for (const sql::SortItem& item : call.window->orderBy) {
     window.order.push_back({resolveExpr(*item.expr, scope), item.descending, item.nullsFirst});

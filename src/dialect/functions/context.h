@@ -20,6 +20,8 @@ struct FunctionContext {
   sql::Modes modes;
   std::string defaultCollation;                // of the view whose query this is; empty for none
   std::string storeAssignmentPolicy = "ansi";  // spark.sql.storeAssignmentPolicy, in lower case
+  int64_t recursionLevelLimit = 100;           // spark.sql.cteRecursionLevelLimit
+  int64_t recursionRowLimit = 1'000'000;       // spark.sql.cteRecursionRowLimit
   // The value of an expression that holds no column, aggregate or subquery.
   std::function<Value(const ExprPtr&)> evaluate;
   const UserFunctions* userFunctions = nullptr;  // the session's, if there is one

@@ -112,19 +112,19 @@ class JoinParts {
   bool respelled_ = false;
 };
 
-// DuckDB turns this into an inner join, which may have any condition, and joins its result back.
+}  // namespace
+
 dialect::PlanPtr asCorrelation(const dialect::Plan& join) {
   const bool swapped = join.join == JoinKind::kRight;
   const dialect::PlanPtr& kept = join.inputs[swapped ? 1 : 0];
-  const dialect::PlanPtr matches = dialect::filter(join.inputs[swapped ? 0 : 1], join.condition);
+  const dialect::PlanPtr& other = join.inputs[swapped ? 0 : 1];
+  const dialect::PlanPtr matches = join.condition ? dialect::filter(other, join.condition) : other;
   if (swapped || join.join == JoinKind::kLeft)
     return dialect::joinPlans(JoinKind::kLeft, kept, matches, nullptr, true);
   const auto exists = std::make_shared<const Expr>(
-      Expr{.kind = Expr::Kind::kExists, .type = join.condition->type, .subquery = matches});
+      Expr{.kind = Expr::Kind::kExists, .type = Type::of(TypeKind::kBoolean), .subquery = matches});
   return dialect::filter(kept, join.join == JoinKind::kSemi ? exists : dialect::testOf(Op::kNot, {exists}));
 }
-
-}  // namespace
 
 dialect::PlanPtr asHashJoin(const dialect::Plan& join) {
   if (join.join == JoinKind::kInner || join.lateral || !join.condition ||

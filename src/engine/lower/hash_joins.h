@@ -9,4 +9,8 @@ namespace sandur::engine {
 // need or no way.
 dialect::PlanPtr asHashJoin(const dialect::Plan& join);
 
+// A left, right, semi or anti join as a lateral join or an EXISTS. DuckDB turns that into an inner join,
+// which may have any condition, and joins its result back.
+dialect::PlanPtr asCorrelation(const dialect::Plan& join);
+
 }  // namespace sandur::engine

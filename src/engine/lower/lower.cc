@@ -21,6 +21,7 @@
 #include "dialect/keys.h"
 #include "dialect/walk.h"
 #include "engine/duck_types.h"
+#include "engine/lower/correlated_steps.h"
 #include "engine/lower/expression_lowering.h"
 #include "engine/lower/filter_fences.h"
 #include "engine/lower/hash_joins.h"
@@ -76,6 +77,8 @@ class PlanLowering {
     if (const dialect::PlanPtr numbered = dialect::withNumberedDraws(plan)) return open(*numbered);
     if (const dialect::PlanPtr placed = dialect::withCallsInPlace(plan)) return open(*placed);
     if (const dialect::PlanPtr keyed = dialect::stepOverKeys(plan)) return open(*keyed);
+    if (const dialect::PlanPtr bound = outerQueries_ > 0 ? withOuterColumnsBelow(plan) : nullptr)
+      return open(*bound);
     switch (plan.kind) {
       case dialect::Plan::Kind::kScan: return builder_.named(relations_(plan.relation), idsOf(plan.output));
       case dialect::Plan::Kind::kValues: return openValues(plan);
@@ -92,6 +95,7 @@ class PlanLowering {
       case dialect::Plan::Kind::kLimit:
       case dialect::Plan::Kind::kWith: return openModified(plan);
       case dialect::Plan::Kind::kSet: return openSet(plan);
+      case dialect::Plan::Kind::kRecursion: fail(ErrorCode::kInternal, "A recursive table was not run");
       case dialect::Plan::Kind::kCteScan: break;
     }
     auto table = make_uniq<duckdb::BaseTableRef>();

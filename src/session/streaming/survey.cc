@@ -77,6 +77,7 @@ class Surveyor {
       flow.time.pass(step, *step.inputs[1]);
       return flow;
     }
+    if (step.kind == kRecursion) definitions_[step.cte] = step.inputs[0];
     if (step.kind == kCteScan) {
       Flow flow = visit(definitions_.at(step.cte));
       flow.time.pass(step, *definitions_.at(step.cte));

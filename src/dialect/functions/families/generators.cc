@@ -6,6 +6,7 @@ namespace {
 using enum TypeKind;
 
 ExprPtr resolveExplode(FunctionCall& call) {
+  if (call.written[0].value->type.is(kNull)) call.mismatch("it takes an array or a map");
   const bool map = call.type(0).is(kMap);
   return mapElements(map ? entriesOf(call.args[0]) : call.args[0],
                      [&](const ExprPtr& element, const ExprPtr& index) {
@@ -28,6 +29,14 @@ ExprPtr resolveStack(FunctionCall& call) {
   if (count <= valueOf(0) || count.asInt() > kMaxStackRows)
     call.mismatch(fmt::format("the number of rows must be from 1 to {}", kMaxStackRows));
   const size_t width = (call.size() - 2) / count.asInt() + 1;
+  std::vector<Type> types(width);
+  for (size_t i = 1; i < call.size(); ++i) {
+    Type& type = types[(i - 1) % width];
+    if (type.is(kNull)) type = call.type(i);
+    if (call.type(i).is(kNull) || sameShape(type, call.type(i))) continue;
+    call.mismatch("DATATYPE_MISMATCH.STACK_COLUMN_DIFF_TYPES"_class,
+                  "the values of a column must have one type");
+  }
   std::vector<ExprPtr> rows;
   for (size_t next = 1; rows.size() < count.asInt();) {
     std::vector<std::pair<std::string, ExprPtr>> columns;
@@ -41,6 +50,10 @@ ExprPtr resolveStack(FunctionCall& call) {
 }
 
 ExprPtr resolveJsonTuple(FunctionCall& call) {
+  for (const Argument& argument : call.written) {
+    if (!argument.value->type.is(kString))
+      call.mismatch("DATATYPE_MISMATCH.NON_STRING_TYPE"_class, "it takes only strings");
+  }
   std::vector<Field> columns;
   for (size_t i = 1; i < call.size(); ++i)
     columns.push_back({.name = fmt::format("c{}", i - 1), .type = Type::of(kString)});
