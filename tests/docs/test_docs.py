@@ -24,6 +24,7 @@ def examples(page, language):
     [
         ("README.md", "SELECT count(*) FROM delta.glaciers", [(4,)]),
         ("docs/writing.md", "SELECT id, count FROM stock ORDER BY id", [(2, 20), (3, 30), (8, 80)]),
+        ("docs/queries.md", "SELECT steps FROM basins WHERE name = 'Nubra'", [(2,)]),
         ("docs/tables.md", "SELECT id FROM survey.glaciers ORDER BY id", [(1,), (2,), (3,)]),
         ("docs/views.md", "SELECT count(*) FROM silver.measured_glaciers", [(3,)]),
         ("docs/collations.md", "SELECT count(*) FROM wet WHERE city = 'BERGEN'", [(1,)]),

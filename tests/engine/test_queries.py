@@ -200,19 +200,46 @@ def test_each_table_gets_its_part_of_an_or_that_repeats_the_join_key(large):
     assert plan.count("Files skipped: 6") == 2
 
 
-def test_a_frame_of_days_needs_a_zone_whose_days_are_equally_long(lake):
-    query = (
-        "SELECT count(*) OVER (ORDER BY t RANGE INTERVAL 1 DAY PRECEDING) AS n "
-        "FROM VALUES (TIMESTAMP '2024-03-30 12:00:00'), (TIMESTAMP '2024-03-31 12:00:00') v(t) ORDER BY t"
+def test_a_frame_of_days_follows_the_sessions_clock(lake):
+    # In Oslo, the last is more than a day after the first, though only 23.5 hours.
+    times = "VALUES (TIMESTAMP '2024-03-30 12:00'), (TIMESTAMP '2024-03-31 12:00'), (TIMESTAMP '2024-03-31 12:30') v(t)"
+    frames = [
+        "t RANGE INTERVAL 1 DAY PRECEDING",
+        "t DESC RANGE BETWEEN CURRENT ROW AND INTERVAL 1 DAY FOLLOWING",
+    ]
+    queries = [f"SELECT count(*) OVER (ORDER BY {frame}) FROM {times} ORDER BY t" for frame in frames]
+    for rows in lake.queries(queries, conf={"spark.sql.session.timeZone": "Europe/Oslo"}):
+        assert rows.column() == [1, 2, 2]
+
+
+def test_a_recursion_keeps_its_levels_in_order_and_its_random_values(lake):
+    counting = "WITH RECURSIVE r (n) MAX RECURSION LEVEL 300 AS (SELECT 1 UNION ALL SELECT n + 1 FROM r)"
+    drawn = (
+        "WITH RECURSIVE d AS (SELECT rand() AS x), r (n, x) AS "
+        "(SELECT 1, x FROM d UNION ALL SELECT n + 1, d.x FROM r, d WHERE n < 5)"
     )
-    for zone in ("Etc/UTC", "+05:30"):
-        assert lake.sql(query, conf={"spark.sql.session.timeZone": zone}).column() == [1, 2]
-    assert "time zone Europe/Oslo" in lake.fails(query, conf={"spark.sql.session.timeZone": "Europe/Oslo"})
+    levels, draws = lake.queries(
+        [
+            f"{counting} SELECT n FROM r LIMIT 280",
+            f"{drawn} SELECT count(*), count(DISTINCT x) FROM (SELECT x FROM r UNION ALL SELECT x FROM d)",
+        ]
+    )
+    assert levels.column() == list(range(1, 281))
+    assert draws == [(6, 1)]
+
+
+def test_inserts_from_one_source_read_one_version_and_a_wrong_one_stops_all(lake):
+    lake.queries(["CREATE TABLE a AS SELECT 1 AS n", "CREATE TABLE b (n int) USING iceberg"])
+    assert "nothing" in lake.fails("FROM a INSERT INTO b SELECT n INSERT INTO a SELECT nothing")
+    lake.sql(
+        "FROM a INSERT OVERWRITE a SELECT n + 1 INSERT INTO b SELECT n INSERT INTO b SELECT -n WHERE n > 0"
+    )
+    assert lake.queries(["TABLE a", "SELECT n FROM b ORDER BY n"]) == [[(2,)], [(-1,), (1,)]]
 
 
 def test_what_cannot_be_computed_is_refused_by_name(module_lake, judge):
     reasons = {
-        "SELECT * FROM explode(collection => array(1))": "named argument collection",
+        "SELECT * EXCEPT (s.x, s.in) FROM nest": "struct without fields",
         "SELECT count(*) OVER (ORDER BY pay RANGE 99999 PRECEDING) FROM emp": "does not fit decimal(5,2)",
         "SELECT 'x' AS k, concat(name, 'x') FROM emp GROUP BY ROLLUP(name, k)": "also a key of ROLLUP",
     }

@@ -135,8 +135,6 @@ def test_a_switch_that_only_allows_more_is_taken_and_named_where_it_would_count(
     pq.write_table(pa.table({"t": pa.array([1], pa.timestamp("ns"))}), lake.path / "n.parquet")
     concerned = {
         "allowNullComparisonResultInArraySort": "array_sort(array(1, 2), (a, b) -> int(NULL))",
-        "allowParameterlessCount": "count()",
-        "allowStarWithSingleTableIdentifierInCount": "count(t.*) FROM range(1) t",
         "allowZeroIndexInFormatString": "format_string('%0$s', 'a')",
         "parquet.nanosAsLong": "* FROM parquet.`n.parquet`",
     }

@@ -118,7 +118,6 @@ def test_sparks_defaults_are_taken_and_its_legacy_switches_refused(lake, spark):
     assert len(switches) > 20
     switches |= {
         "spark.sql.caseSensitive": "true",
-        "spark.sql.legacy.ctePrecedencePolicy": "legacy",
         "spark.databricks.delta.skipRecordingEmptyCommits": "false",
         "spark.datasource.iceberg.branch": "audit",
     }

@@ -20,14 +20,14 @@ SELECT count(*) FROM emp GROUP BY 1 -- GROUP BY cannot use an item
 SELECT id FROM emp GROUP BY 2 -- Position 2
 SELECT id FROM emp ORDER BY 0 -- Position 0
 SELECT id FROM emp WHERE count(*) > 1 -- not allowed in WHERE
-SELECT sum(max(id)) FROM emp -- not allowed in the argument of an aggregate
+SELECT sum(max(id)) FROM emp -- not allowed in the argument of another aggregate
 SELECT id FROM emp ORDER BY sum(id) -- is an aggregate
 SELECT sum(rand()) FROM emp -- random
 SELECT grouping(dept) FROM emp GROUP BY dept -- need ROLLUP
 SELECT grouping_id(id, dept) FROM emp GROUP BY CUBE (dept, id) -- in their order
 SELECT DISTINCT name FROM emp ORDER BY id -- With DISTINCT
 SELECT DISTINCT m FROM nest -- map<string,int>
-SELECT count(*) FROM nest GROUP BY m -- cannot be grouped by
+SELECT dept FROM emp GROUP BY dept HAVING count(*) > 1 ORDER BY count(*) -- Make the key an item
 SELECT id FROM nest ORDER BY m -- cannot be sorted
 SELECT rank() FROM emp -- needs an OVER clause
 SELECT rank() OVER () FROM emp -- needs ORDER BY
@@ -46,7 +46,7 @@ SELECT (SELECT 1, 2) -- has 2 columns
 SELECT (SELECT id FROM emp) -- one row
 SELECT id FROM emp WHERE id IN (SELECT xs FROM nest) -- cannot compare
 SELECT id FROM emp LIMIT -1 -- not negative
-SELECT id FROM emp LIMIT id -- There is no column id
+SELECT id FROM emp LIMIT id -- must be constant
 WITH a AS (SELECT 1), a AS (SELECT 2) SELECT 1 -- twice
 SELECT * FROM range(1, 2, 0) -- cannot be 0
 SELECT * FROM sales PIVOT (n FOR year IN (2023)) -- neither grouped by nor aggregated

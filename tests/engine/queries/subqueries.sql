@@ -109,3 +109,9 @@ SELECT id FROM emp WHERE (dept, boss) NOT IN (SELECT dept, boss FROM emp WHERE i
 SELECT id FROM emp WHERE id = 1 OR (dept, name, boss) NOT IN (SELECT dept, title, 1 FROM dept WHERE dept > 10)
 SELECT count(DISTINCT r) FROM (SELECT (SELECT uuid()) AS r FROM emp)
 SELECT count(DISTINCT r) FROM (SELECT (SELECT uuid() FROM dept WHERE dept = 10) AS r FROM emp)
+-- IN in the condition of a join, where only some parts are filters
+SELECT e.id, title FROM emp e LEFT JOIN dept d ON e.dept = d.dept AND e.id NOT IN (SELECT boss FROM emp)
+SELECT e.id, title FROM emp e JOIN dept d ON e.dept = d.dept AND e.id NOT IN (SELECT boss FROM emp)
+-- Outer columns where the engine cannot bind them
+SELECT e.id, t.* FROM emp e, LATERAL (SELECT title, s.id FROM emp s RIGHT JOIN dept d ON s.dept = d.dept AND s.boss = e.id) t
+SELECT id, (SELECT count(*) FROM (SELECT * FROM emp WHERE id < e.id) a ANTI JOIN dept USING (dept)) AS n FROM emp e
