@@ -207,7 +207,10 @@ NB_MODULE(_core, module) {
         try {
           std::rethrow_exception(thrown);
         } catch (const sandur::Error& error) {
-          PyErr_SetString(static_cast<PyObject*>(type), error.what());
+          const std::string message = sandur::replaceInvalidUtf8(error.what());
+          const nb::object raised = nb::handle(static_cast<PyObject*>(type))(
+              message, std::string(error.errorClass()), std::string(error.sqlState()));
+          PyErr_SetObject(static_cast<PyObject*>(type), raised.ptr());
         }
       },
       errorClass.release().ptr());

@@ -37,6 +37,7 @@ dialect::AnalysisContext StatementContext::analysis() {
   dialect::AnalysisContext analysis{
       .functions = session.functions(), .tables = this, .routines = routines_.get()};
   analysis.functions.startMicros = startMicros_;
+  analysis.outer = outerScope;
   resolver_->adaptToView(analysis);
   return analysis;
 }

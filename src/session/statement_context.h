@@ -26,6 +26,7 @@ class StatementContext final : private dialect::TableResolver {
   ~StatementContext() override;
 
   SessionState& session;
+  const dialect::Scope* outerScope = nullptr;  // while a DataFrame is planned as a subquery
 
   Resolver& resolver() { return *resolver_; }
   StatementRoutines& routines() { return *routines_; }

@@ -53,7 +53,8 @@ struct Type {
   IntervalUnit startUnit = IntervalUnit::kYear;  // of a year-month or day-time interval
   IntervalUnit endUnit = IntervalUnit::kYear;
   std::vector<Field> fields;  // a struct's fields; a list's "element"; a map's "key" and "value"
-  // Spark's JSON of a Python user-defined type whose values are held as this type. No comparison looks at it.
+  // The classes, as JSON, of a user-defined type whose values are held as this type. No comparison looks at
+  // it.
   std::shared_ptr<const std::string> userType;
   std::string collation;  // of a string, as parseCollation() names it; empty unless one was named
 

@@ -5,6 +5,7 @@ cd tests && ../.deps/env/bin/python -m conformance.run_parity dataframe 'udf.*.t
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 from collections import Counter
@@ -47,7 +48,7 @@ class Ran:
 def run(patterns: list[str]) -> Iterator[Ran]:
     """A pattern is that of a module's short name, or of a test's whole name."""
     command = [sys.executable, "-m", "conformance.parity_runner", *patterns]
-    environment = {**client_environment(WITH_TESTS), "SPARK_HOME": "/nonexistent"}
+    environment = {**client_environment(WITH_TESTS), "SPARK_HOME": "/nonexistent", "PATH": os.defpath}
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment, text=True) as runner:
         yield from (Ran(*json.loads(line)) for line in runner.stdout)
     assert runner.returncode == 0

@@ -16,7 +16,7 @@ from pyspark.sql.connect.column import Column
 from pyspark.sql.connect.expressions import ColumnReference
 from pyspark.sql.types import NumericType, StructType
 
-from . import lineage, observation, steps
+from . import lineage, observation, outer, steps
 from .rdd import RDD, FrameRDD
 
 IS_PYSPARK_3 = pyspark.__version__.startswith("3.")
@@ -54,6 +54,8 @@ def adopt(frame: Any) -> None:
         if step.kind == "DataSource":
             raise
     except AnalysisException:
+        if outer.is_correlated(step):
+            return
         if not lineage.rebind(step, frame._session.client):
             raise
         _ = frame._schema
@@ -172,7 +174,7 @@ def _numeric_agg(grouped: Any, function: str, cols: Sequence[str]) -> Any:
         if not isinstance(field.dataType, NumericType):
             raise AnalysisException(f'"{name}" is not a numeric column, and {function} takes only those')
     names = cols or [quoted(field.name) for field in frame._schema if isinstance(field.dataType, NumericType)]
-    values = [getattr(functions, function)(name) for name in names]
+    values = [getattr(functions, function)(frame[name] if cols else name) for name in names]
     if values:
         return grouped.agg(*values)
     return _own_numeric_agg(grouped, function, cols)
@@ -182,8 +184,14 @@ def _numeric_agg(grouped: Any, function: str, cols: Sequence[str]) -> Any:
 def _agg(grouped: Any, *exprs: Any) -> Any:
     """A dict of functions has names of its own for some."""
     if isinstance(grouped._df, DataFrame) and len(exprs) == 1 and isinstance(exprs[0], dict):
-        own = {"std": "stddev", "size": "count"}
-        exprs = ({column: own.get(name.lower(), name) for column, name in exprs[0].items()},)
+        own = {"std": "stddev", "size": "count", "mean": "avg", "average": "avg"}
+        calls = {column: own.get(name.lower(), name) for column, name in exprs[0].items()}
+        exprs = (calls,)
+        if any("." in column for column in calls):
+            exprs = tuple(
+                functions.call_function(name, functions.lit(1) if column == "*" else grouped._df[column])
+                for column, name in calls.items()
+            )
     return _own_agg(grouped, *exprs)
 
 

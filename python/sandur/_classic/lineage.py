@@ -11,6 +11,8 @@ import weakref
 from collections.abc import Iterator
 from typing import Any
 
+from pyspark.sql.connect import proto
+
 from .steps import Step
 
 _PASS_ALL_ON = {
@@ -34,8 +36,8 @@ def rebind(step: Step, client: Any) -> bool:
     for column in columns:
         source = _sources.get(column.plan_id)
         name = column.unparsed_identifier
-        while source and source.id not in below and _passes_on(source, name.strip("`").lower(), client):
-            source = source.inputs[0]
+        while source and source.id not in below:
+            source = _giver(source, name.strip("`").lower(), client)
         if source and source.id in below and source.id != column.plan_id:
             moves[column.plan_id, name] = source.id
     if moves:
@@ -55,6 +57,18 @@ def _columns_in(message: Any) -> Iterator[Any]:
         if field.message_type and not field.message_type.GetOptions().map_entry:
             for part in [value] if hasattr(value, "ListFields") else value:
                 yield from _columns_in(part)
+
+
+def _giver(step: Step, name: str, client: Any) -> Step | None:
+    """The input from which the step has its column of this name, unchanged."""
+    if step.kind != "Join":
+        return step.inputs[0] if _passes_on(step, name, client) else None
+    join = step.alone(client).join
+    left, right = step.inputs
+    if name in map(str.lower, join.using_columns):
+        return {join.JOIN_TYPE_FULL_OUTER: None, join.JOIN_TYPE_RIGHT_OUTER: right}.get(join.join_type, left)
+    schema = client._analyze(method="schema", plan=proto.Plan(root=left.plan(client))).schema
+    return left if name in map(str.lower, schema.names) else right
 
 
 def _passes_on(step: Step, name: str, client: Any) -> bool:

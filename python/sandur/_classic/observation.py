@@ -63,7 +63,8 @@ def _writes_without_metrics(command: Any) -> bool:
     text = sql.sql
     if hasattr(sql, "input"):  # PySpark 4
         text += sql.input.sql.query or sql.input.with_relations.root.sql.query
-    return bool(command.HasField("extension") or _CHANGES_ROWS.search(text))
+    kind = command.WhichOneof("command_type")
+    return bool(kind in ("extension", "merge_into_table_command") or _CHANGES_ROWS.search(text))
 
 
 def listen(client: Any) -> None:

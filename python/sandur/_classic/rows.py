@@ -5,7 +5,6 @@ from __future__ import annotations
 import array
 import decimal
 import functools
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -105,10 +104,7 @@ def _conversion(kind: Any) -> tuple[Any, Convert]:
         arrow, python = _EXACT[type(kind)]
         return arrow, _only(python, lambda value: value)
     if isinstance(kind, types.StringType | types.CharType | types.VarcharType):
-        return (
-            pyarrow.string(),
-            lambda value: value if value is None or type(value) is str else _java_text(value),
-        )
+        return pyarrow.string(), _text
     if isinstance(kind, types.BinaryType):
         as_bytes: Convert = lambda value: value.encode() if isinstance(value, str) else bytes(value)  # noqa: E731
         return pyarrow.binary(), _only(str | bytes | bytearray, as_bytes)
@@ -132,7 +128,7 @@ def _conversion(kind: Any) -> tuple[Any, Convert]:
             )
 
         return pyarrow.struct([(f"c{i}", part[0]) for i, part in enumerate(parts)]), _only(tuple, fields)
-    raise NotImplementedError(f"createDataFrame with the type {kind.simpleString()} is not supported")
+    raise NotImplementedError(kind)
 
 
 def _only(python: Any, convert: Convert) -> Convert:
@@ -156,22 +152,10 @@ def _rounded(kind: types.DecimalType, value: decimal.Decimal) -> decimal.Decimal
     return rounded
 
 
-def _java_text(value: Any) -> str:
-    """What toString() gives."""
-    if value is None or isinstance(value, bool):
-        return {None: "null", True: "true", False: "false"}[value]
-    if isinstance(value, list):
-        return f"[{', '.join(map(_java_text, value))}]"
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_java_text(k)}={_java_text(v)}" for k, v in value.items()) + "}"
-    if not isinstance(value, float):
-        return str(value)
-    if not math.isfinite(value):
-        return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
-    if value == 0 or 1e-3 <= abs(value) < 1e7:
-        return repr(float(value))
-    digits, _, exponent = f"{decimal.Decimal(repr(float(value))).normalize():E}".partition("E")
-    return f"{digits if '.' in digits else digits + '.0'}E{int(exponent)}"
+def _text(value: Any) -> str | None:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return None if value is None else str(value)
 
 
 def rows_of_pandas(data: Any, zone: str) -> list[tuple[Any, ...]]:

@@ -96,6 +96,10 @@ class ClassicSession(SparkSession):
 
     def _through_arrow(self, data: Any, schema: Any) -> Any:
         """Spark Connect infers TIMESTAMP_NTZ for datetime objects, as pandas keeps those of the year 9999."""
+        if isinstance(
+            schema, list
+        ):  # as in classic Spark, a column without a name goes, and so does a spare name
+            data, schema = data.iloc[:, : len(schema)], schema[: data.shape[1]]
         frame = super().createDataFrame(data, schema)
         if isinstance(schema, types.DataType):
             return frame
@@ -121,7 +125,11 @@ class ClassicSession(SparkSession):
                 data, schema = [(value,) for value in data], types.StructType().add("value", schema)
         if len(schema) == 0:
             return self.range(len(data)).select()
-        return frame_of(self, rows.LocalData(self.client, rows.table_of(data, schema), schema))
+        try:
+            table = rows.table_of(data, schema)
+        except NotImplementedError:  # a type such as TIME, whose values Spark Connect converts alike
+            return super().createDataFrame(data, schema)
+        return frame_of(self, rows.LocalData(self.client, table, schema))
 
 
 class _Formatter(string.Formatter):

@@ -51,11 +51,18 @@ class TableResolver {
 };
 
 class Routines;  // routines.h
+struct Scope;
+
+// The callee of a table function whose rows other code plans, as those of a DataFrame in a subquery.
+struct PlannedRows : sql::Callee {
+  std::function<PlanPtr(const Scope* outer)> plan;
+};
 
 struct AnalysisContext {
   FunctionContext functions;
   TableResolver* tables = nullptr;  // outlives the analysis; null when there are no tables
   Routines* routines = nullptr;     // likewise
+  const Scope* outer = nullptr;     // while PlannedRows are planned
 };
 
 // The plan's output has no hidden columns, and its ids are distinct.

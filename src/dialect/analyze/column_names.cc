@@ -247,8 +247,8 @@ class NameWriter {
     }
     if (name == "assert_true" && args.size() == 1) args.push_back(fmt::format("'{}' is not true!", first));
     if (isAmong(name, "and or")) return "(" + join(args, " " + toUpper(name) + " ") + ")";
-    // A DataFrame's expressions have no position, and there these two are functions.
-    if (isAmong(name, "negative positive") && expr.position.line > 0)
+    // A DataFrame's expressions have no line, and there the minus is a function.
+    if (name == "positive" || (name == "negative" && expr.position.line > 0))
       return fmt::format("({} {})", name == "negative" ? '-' : '+', first);
     if (isAmong(name, "isnull isnotnull"))
       return fmt::format("({} IS {}NULL)", first, name == "isnull" ? "" : "NOT ");

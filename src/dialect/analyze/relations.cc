@@ -79,6 +79,8 @@ PlanPtr resolveRange(const sql::Expr& call, const Environment& environment) {
 }
 
 Source resolveTableFunction(const sql::Expr& call, const Environment& environment) {
+  if (const auto* rows = dynamic_cast<const PlannedRows*>(call.callee.get()))
+    return sourceOf(rows->plan(environment.outer));
   if (userTableFunctionOf(call, environment.functions())) return resolveUserTable(call, environment);
   if (call.name == sql::Name{"range"}) return sourceOf(resolveRange(call, environment));
   if (const auto changes = changesAskedFor(call, environment))

@@ -31,7 +31,7 @@ struct CommonTable {
 struct Environment {
   const AnalysisContext& context;
   const CommonTable* commonTables = nullptr;  // the innermost
-  const Scope* outer = nullptr;
+  const Scope* outer = context.outer;
   int depth = 0;
   bool inPredicate = false;  // the innermost subquery is that of an EXISTS or IN
 

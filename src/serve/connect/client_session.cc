@@ -6,6 +6,7 @@
 
 #include "serve/connect/execute.h"
 #include "serve/connect/plan/observations.h"
+#include "session/settings/session_settings.h"
 
 namespace sandur::connect {
 
@@ -14,6 +15,7 @@ ClientSession::ClientSession(SessionOptions options, std::shared_ptr<session::Gl
     : session_(options), streams_(std::move(options), [this](const auto& work) { run(work); }) {
   session_.state().globalViews = std::move(globalViews);
   if (allowsPython) session_.state().userFunctions.host = workers_;
+  shownSettings_ = session::shownSettings(session_.state());
 }
 
 std::shared_ptr<Operation> ClientSession::known(const std::string& id) {
@@ -101,7 +103,22 @@ void ClientSession::run(const std::function<void(const Planner&)>& work, Operati
   context->session.engine.checkInterrupt();
   const auto end = [](PlannerState* state) { state->statement = {}; };
   const std::unique_ptr<PlannerState, decltype(end)> guard(&state_, end);
-  work({*context, state_});
+  std::exception_ptr failure;
+  try {
+    work({*context, state_});
+  } catch (const Error& error) {
+    failure = state_.statement.placesErrors ? state_.callSites.placed(error) : std::current_exception();
+  }
+  Properties shown = session::shownSettings(context->session);
+  const std::scoped_lock lock(mutex_);
+  shownSettings_ = std::move(shown);
+  if (failure) std::rethrow_exception(failure);
+}
+
+Properties ClientSession::shownSettings() {
+  const std::scoped_lock lock(mutex_);
+  used_ = Clock::now();
+  return shownSettings_;
 }
 
 void ClientSession::runWatched(const std::function<void(const Planner&)>& work,

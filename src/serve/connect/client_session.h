@@ -32,6 +32,8 @@ class ClientSession : public std::enable_shared_from_this<ClientSession> {
   void run(const std::function<void(const Planner&)>& work, Operation* operation = nullptr);
   // The same for a call that cannot be reattached to, so `work` is cancelled as soon as the client has gone.
   void runWatched(const std::function<void(const Planner&)>& work, const std::function<bool()>& isGone);
+  // As the last statement left them. It does not wait for one that runs, as clients ask before most calls.
+  Properties shownSettings();
   void addArtifact(const std::string& name, std::string bytes);
   bool hasArtifact(const std::string& name);
 
@@ -55,6 +57,7 @@ class ClientSession : public std::enable_shared_from_this<ClientSession> {
   std::condition_variable ended_;
   std::map<std::string, std::shared_ptr<Operation>> operations_;
   std::set<std::string> released_;
+  Properties shownSettings_;
   const Operation* running_ = nullptr;
   int busy_ = 0;
   int waiting_ = 0;  // for their turn

@@ -4,27 +4,42 @@
 #include "session/settings/setting_registry.h"
 
 namespace sandur::connect {
+namespace {
 
-void configure(session::StatementContext& context, const proto::ConfigRequest::Operation& operation,
-               proto::ConfigResponse& response) {
+bool isStaticInSpark(std::string_view key) {
+  return key == "spark.sql.warehouse.dir" || key == "spark.sql.extensions" ||
+         key == "spark.sql.catalogImplementation" || key == "spark.sql.globalTempDatabase";
+}
+
+}  // namespace
+
+void changeSettings(session::StatementContext& context, const proto::ConfigRequest::Operation& operation) {
+  for (const auto& pair : operation.set().pairs()) {
+    if (!pair.has_value())
+      fail(ErrorCode::kInvalidArgument, "The setting {} cannot be None; use unset()", pair.key());
+    session::execute(context, {sql::Set{pair.key(), pair.value()}});
+  }
+  for (const std::string& key : operation.unset().keys()) {
+    if (!key.empty()) session::execute(context, {sql::Reset{key}});
+  }
+}
+
+void readSettings(const Properties& shown, const proto::ConfigRequest::Operation& operation,
+                  proto::ConfigResponse& response) {
   const auto add = [&](const std::string& key, const std::optional<std::string>& value) {
     proto::KeyValue& pair = *response.add_pairs();
     pair.set_key(key);
     if (value) pair.set_value(*value);
   };
-  for (const auto& pair : operation.set().pairs())
-    session::execute(context, {sql::Set{pair.key(), pair.value()}});
-  for (const std::string& key : operation.unset().keys()) {
-    if (!key.empty()) session::execute(context, {sql::Reset{key}});
-  }
   for (const std::string& key : operation.get().keys()) {
-    const auto value = session::shownSetting(context.session, key);
-    if (!value) fail("SQL_CONF_NOT_FOUND"_class, "The setting {} is not set", key);
+    const auto value = session::settingAmong(shown, key);
+    if (!value) {
+      throw errorOfClass("SQL_CONF_NOT_FOUND"_class, fmt::format("The setting {} is not set", key))
+          .withParameters({{"sqlConf", fmt::format("\"{}\"", key)}});
+    }
     add(key, value);
   }
-  for (const std::string& key : operation.get_option().keys())
-    add(key, session::shownSetting(context.session, key));
-  const Properties shown = session::shownSettings(context.session);
+  for (const std::string& key : operation.get_option().keys()) add(key, session::settingAmong(shown, key));
   for (const auto& pair : operation.get_with_default().pairs()) {
     const auto fallback = pair.has_value() ? std::optional(pair.value()) : std::nullopt;
     add(pair.key(), shown.contains(pair.key()) ? shown.at(pair.key()) : fallback);
@@ -35,8 +50,8 @@ void configure(session::StatementContext& context, const proto::ConfigRequest::O
   }
   for (const std::string& key : operation.is_modifiable().keys()) {
     const session::Setting* setting = session::findSetting(key);
-    const bool live =
-        setting != nullptr ? setting->use == session::Setting::Use::kLive : key.starts_with("spark.sql.");
+    const bool live = setting != nullptr ? setting->use == session::Setting::Use::kLive
+                                         : key.starts_with("spark.sql.") && !isStaticInSpark(key);
     add(key, live ? "true" : "false");
   }
 }

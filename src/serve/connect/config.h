@@ -6,7 +6,8 @@
 namespace sandur::connect {
 
 // spark.conf
-void configure(session::StatementContext& context, const proto::ConfigRequest::Operation& operation,
-               proto::ConfigResponse& response);
+void changeSettings(session::StatementContext& context, const proto::ConfigRequest::Operation& operation);
+void readSettings(const Properties& shown, const proto::ConfigRequest::Operation& operation,
+                  proto::ConfigResponse& response);
 
 }  // namespace sandur::connect

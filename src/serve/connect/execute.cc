@@ -16,7 +16,7 @@ namespace sandur::connect {
 namespace {
 
 // The version whose answers Sandur gives.
-constexpr const char* kSparkVersion = "3.5.5";
+constexpr const char* kSparkVersion = "4.1.1";
 
 // Clients before 4.0 send the text and its parameters in the command itself.
 proto::Relation relationOf(const proto::SqlCommand& command) {
@@ -106,6 +106,8 @@ bool sendsAmbiguousStars(std::string_view client) {
 
 void suitClient(const Planner& planner, std::string_view client) {
   planner.state.statement.starsAreAmbiguous = sendsAmbiguousStars(client);
+  // sandur.spark() tries steps that may fail, and raises at the very call.
+  planner.state.statement.placesErrors = !isOwnClient(client);
   planner.context.resolver().onLag =
       isOwnClient(client) ? ReadOptions::OnLag::kNotice : ReadOptions::OnLag::kCatchUp;
 }
@@ -120,6 +122,7 @@ void executePlan(const Planner& planner, const proto::ExecutePlanRequest& reques
   proto::ExecutePlanResponse response;
   if (!plan.has_command()) {
     const proto::Relation& root = rootOf(plan);
+    planner.state.statement.collects = true;
     const bool mayChange = root.has_extension() && !planner.state.cached.has(root);
     const Frame frame = mayChange ? executeExtension(planner, root.extension()) : planner.plan(root);
     describeType(frame.schema(), *response.mutable_schema());
@@ -135,6 +138,8 @@ void executePlan(const Planner& planner, const proto::ExecutePlanRequest& reques
   switch (command.command_type_case()) {
     case proto::Command::kWriteOperation: return write(planner, command.write_operation());
     case proto::Command::kWriteOperationV2: return write(planner, command.write_operation_v2());
+    case proto::Command::kMergeIntoTableCommand:
+      return mergeInto(planner, command.merge_into_table_command());
     case proto::Command::kCreateDataframeView: return createView(planner, command.create_dataframe_view());
     case proto::Command::kRegisterFunction:
       return registerFunction(planner, command.register_function(), &dialect::UserFunctions::registered);
@@ -197,8 +202,12 @@ void analyzePlan(const Planner& planner, const proto::AnalyzePlanRequest& reques
       return;
     }
     case Request::kDdlParse:
-      return describeType(parseSchema(request.ddl_parse().ddl_string()),
-                          *response.mutable_ddl_parse()->mutable_parsed());
+      return describeType(
+          parseSchema(request.ddl_parse().ddl_string(), sql::Modes::of(planner.context.session.settings)),
+          *response.mutable_ddl_parse()->mutable_parsed());
+    case Request::kJsonToDdl:
+      return response.mutable_json_to_ddl()->set_ddl_string(
+          ddlOfColumns(parseSchema(request.json_to_ddl().json_string())));
     case Request::kSparkVersion: return response.mutable_spark_version()->set_version(kSparkVersion);
     case Request::kIsStreaming:
       return response.mutable_is_streaming()->set_is_streaming(

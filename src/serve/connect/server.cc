@@ -12,7 +12,6 @@
 
 #include "base/percent.h"
 #include "serve/connect/service.h"
-#include "serve/connect/status.h"
 
 namespace sandur::connect {
 namespace {
@@ -156,9 +155,9 @@ class Server final : public session::Listener, public grpc::Service {
         status = grpc::Status::OK;
       }
     } catch (const Error& error) {
-      status = statusOf(error);
+      status = sessions_.errors.statusOf(error);
     } catch (const std::exception& error) {
-      status = statusOf(Error(ErrorCode::kInternal, error.what()));
+      status = sessions_.errors.statusOf(Error(ErrorCode::kInternal, error.what()));
     }
     serving_.log(fmt::format("connect {} {} {} {} ms", context.peer(), method, status.ok() ? "ok" : "failed",
                              (Clock::now() - start) / std::chrono::milliseconds(1)));

@@ -78,9 +78,16 @@ void analyze(Sessions& sessions, const Call& call) {
 }
 
 void config(Sessions& sessions, const proto::ConfigRequest& request, proto::ConfigResponse& response) {
-  sessions.open(request.session_id())->run([&](const Planner& planner) {
-    configure(planner.context, request.operation(), response);
-  });
+  const auto session = sessions.open(request.session_id());
+  const auto& operation = request.operation();
+  if (!operation.has_set() && !operation.has_unset())
+    return readSettings(session->shownSettings(), operation, response);
+  session->run([&](const Planner& planner) { changeSettings(planner.context, operation); });
+}
+
+void errorDetails(Sessions& sessions, const proto::FetchErrorDetailsRequest& request,
+                  proto::FetchErrorDetailsResponse& response) {
+  sessions.errors.fetch(request.error_id(), response);
 }
 
 void releaseSession(Sessions& sessions, const proto::ReleaseSessionRequest& request,
@@ -146,6 +153,7 @@ const std::map<std::string, void (*)(Sessions&, const Call&)>& serviceMethods() 
       {"Interrupt", unary<InterruptRequest, InterruptResponse, interrupt>},
       {"AnalyzePlan", analyze},
       {"Config", unary<ConfigRequest, ConfigResponse, config>},
+      {"FetchErrorDetails", unary<FetchErrorDetailsRequest, FetchErrorDetailsResponse, errorDetails>},
       {"ReleaseSession", unary<ReleaseSessionRequest, ReleaseSessionResponse, releaseSession>},
       {"ArtifactStatus", unary<ArtifactStatusesRequest, ArtifactStatusesResponse, artifactStatus>},
   };

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "serve/connect/client_session.h"
+#include "serve/connect/status.h"
 #include "session/views/global_views.h"
 
 namespace sandur::connect {
@@ -23,6 +24,8 @@ class Sessions {
   void sweep();
   // Cancels queries, waits for commands, and takes no more work.
   void drain();
+
+  ErrorReports errors;
 
  private:
   std::shared_ptr<ClientSession> known(const std::string& id);

@@ -37,13 +37,17 @@ bool isWrittenFileFormat(std::string_view format) {
   return format == "csv" || format == "json" || format == "parquet" || format == "text";
 }
 
-std::string writtenFileFormat(std::string_view name) {
+std::string shortFormatName(std::string_view name) {
   std::string format = toLower(name);
   for (const std::string_view package :
        {"com.databricks.spark.", "org.apache.spark.sql.execution.datasources.", "org.apache.spark.sql."}) {
     if (format.starts_with(package)) format = split(format.substr(package.size()), '.').front();
   }
-  if (isWrittenFileFormat(format)) return format;
+  return format;
+}
+
+std::string writtenFileFormat(std::string_view name) {
+  if (std::string format = shortFormatName(name); isWrittenFileFormat(format)) return format;
   fail(
       ErrorCode::kUnsupported,
       "Writing the format {} is not supported; write parquet, csv, json or text files, or a delta or iceberg "

@@ -34,6 +34,8 @@ struct FileWrite {
 
 // "csv", "json", "parquet" or "text", for any of Spark's names of it. Throws kUnsupported for another format.
 std::string writtenFileFormat(std::string_view name);
+// "json" for org.apache.spark.sql.json, and so on.
+std::string shortFormatName(std::string_view name);
 bool isWrittenFileFormat(std::string_view format);
 
 // Returns the number of rows. Each folder gets them in their order, in one file unless maxRecordsPerFile says

@@ -36,7 +36,17 @@ Properties shownSettings(const SessionState& session) {
 }
 
 std::optional<std::string> shownSetting(const SessionState& session, const std::string& key) {
-  if (const Properties shown = shownSettings(session); shown.contains(key)) return shown.at(key);
+  return settingAmong(shownSettings(session), key);
+}
+
+std::optional<std::string> settingAmong(const Properties& shown, const std::string& key) {
+  if (shown.contains(key)) return shown.at(key);
+  // These two had no "pyspark" in their keys before Spark 3.
+  if (key == "spark.sql.execution.arrow.pyspark.enabled" ||
+      key == "spark.sql.execution.arrow.pyspark.fallback.enabled") {
+    const std::string older = std::string(key).erase(key.find("pyspark."), 8);
+    if (shown.contains(older)) return shown.at(older);
+  }
   const Setting* setting = findSetting(key);
   if (setting == nullptr || setting->standard.empty()) return std::nullopt;
   return std::string(setting->standard);

@@ -21,6 +21,8 @@ Properties startingSettings(const SessionState& session);
 Properties shownSettings(const SessionState& session);
 // One of those, or else its default.
 std::optional<std::string> shownSetting(const SessionState& session, const std::string& key);
+// The same, from what shownSettings gave.
+std::optional<std::string> settingAmong(const Properties& shown, const std::string& key);
 
 // Refuses a wrong value. Nothing reads a mistyped spark.sandur.* key, so that gets a notice.
 void admitSetting(const SessionState& session, std::string_view key, std::string_view value);

@@ -68,6 +68,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"spark.databricks.delta.write.txnVersion", kLive, kInteger},
     {"spark.databricks.delta.write.txnVersion.autoReset.enabled", kLive, kBoolean, "false"},
     {"spark.sql.columnNameOfCorruptRecord", kLive, kText, "_corrupt_record"},
+    {"spark.sql.crossJoin.enabled", kLive, kBoolean, "true"},
     {"spark.sql.csv.parser.columnPruning.enabled", kLive, kBoolean, "true"},
     {"spark.sql.cteRecursionLevelLimit", kLive, kInteger, "100"},
     {"spark.sql.cteRecursionRowLimit", kLive, kInteger, "1000000"},
@@ -84,6 +85,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"spark.sql.*parquet.*RebaseModeInRead", kLive, kChoice, "EXCEPTION", "CORRECTED LEGACY"},
     {"spark.sql.parquet.compression.codec", kLive, kText, "snappy"},
     {"spark.sql.parquet.mergeSchema", kLive, kBoolean, "false"},
+    {"spark.sql.pivotMaxValues", kLive, kInteger, "10000"},
     {"spark.sql.session.timeZone", kLive, kTimeZone, "UTC"},
     {"spark.sql.sources.default", kLive, kText, "delta"},
     {"spark.sql.sources.partitionColumnTypeInference.enabled", kLive, kBoolean, "true"},
@@ -95,6 +97,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"spark.sql.streaming.checkpointLocation"},
     {"spark.sql.streaming.noDataMicroBatches.enabled", kLive, kBoolean, "true"},
     {"spark.sql.streaming.schemaInference", kLive, kBoolean, "false"},
+    {"spark.sql.transposeMaxValues", kLive, kInteger, "500"},
     {"spark.wap.branch"},
     {"spark.wap.id"},
 
@@ -135,7 +138,9 @@ constexpr auto kSettings = std::to_array<Setting>({
     // Those that clients ask for, and that steer only the client.
     {"spark.connect.session.planCompression.defaultAlgorithm", kLive, kText, "NONE"},
     {"spark.connect.session.planCompression.threshold", kLive, kInteger, "-1"},  // never
-    {"spark.sql.execution.arrow.pyspark.enabled", kLive, kBoolean, "true"},      // as in Fabric
+    {"spark.sql.connect.serverStacktrace.enabled", kLive, kBoolean, "false"},
+    {"spark.sql.execution.arrow.pyspark.enabled", kLive, kBoolean, "true"},  // as in Fabric
+    {"spark.sql.execution.arrow.pyspark.fallback.enabled", kLive, kBoolean, "true"},
     {"spark.sql.execution.arrow.pyspark.selfDestruct.enabled", kLive, kBoolean, "false"},
     {"spark.sql.execution.arrow.useLargeVarTypes", kLive, kBoolean, "false"},
     {"spark.sql.execution.pandas.inferPandasDictAsMap", kLive, kBoolean, "false"},
@@ -147,6 +152,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"spark.sql.pyspark.jvmStacktrace.enabled", kLive, kBoolean, "false"},
     {"spark.sql.pyspark.legacy.inferArrayTypeFromFirstElement.enabled", kLive, kBoolean, "false"},
     {"spark.sql.pyspark.legacy.inferMapTypeFromFirstPair.enabled", kLive, kBoolean, "false"},
+    {"spark.sql.pyspark.plotting.max_rows", kLive, kInteger, "1000"},
     {"spark.sql.repl.eagerEval.enabled", kLive, kBoolean, "false"},
     {"spark.sql.repl.eagerEval.maxNumRows", kLive, kInteger, "20"},
     {"spark.sql.repl.eagerEval.truncate", kLive, kInteger, "20"},

@@ -30,30 +30,46 @@ Sets groupingSetsOf(const Aggregate& aggregate, size_t keys) {
         sets.push_back(std::move(set));
       }
     }
-  } else if (aggregate.group_type() != Aggregate::GROUP_TYPE_GROUPBY) {
-    fail(ErrorCode::kUnsupported, "DataFrame.groupingSets is not supported; use GROUPING SETS in SQL");
   }
   return sets;
 }
 
+// A key may stand more than once, and its first place is the one that grouping_id() goes by.
+void addListedSets(const Translator& translator, const Aggregate& aggregate, sql::GroupBy& groupBy) {
+  if (aggregate.grouping_sets().size() > static_cast<int>(sql::kMaxGroupingSets))
+    fail(ErrorCode::kLimit, "an aggregation may have {} grouping sets", sql::kMaxGroupingSets);
+  for (const Aggregate::GroupingSets& listed : aggregate.grouping_sets()) {
+    std::vector<size_t>& set = groupBy.sets.emplace_back();
+    for (const sql::ExprPtr& key : translator.translate(listed.grouping_set())) {
+      set.push_back(groupBy.keys.size());
+      groupBy.keys.push_back(key->kind == sql::Expr::Kind::kAlias ? key->args[0] : key);
+    }
+  }
+}
+
 std::vector<sql::ExprPtr> distinctValues(session::StatementContext& context, const Frame& input,
                                          const sql::ExprPtr& column) {
-  constexpr int64_t kMostValues = 10'000;  // spark.sql.pivotMaxValues
+  constexpr std::string_view kLimitKey = "spark.sql.pivotMaxValues";
+  const int64_t most =
+      std::clamp<int64_t>(integerProperty(context.session.settings, kLimitKey, 10'000), 0, INT32_MAX);
   Frame values = select(context, input, {column});
   const dialect::ScopeColumn only = values.columns[0];
   values.plan = dialect::sort(dialect::distinct(values.rows()), {{dialect::columnRef(only)}});
   std::vector<sql::ExprPtr> literals;
-  for (Value::Items& row : collect(context, values, kMostValues + 1))
+  for (Value::Items& row : collect(context, values, most + 1))
     literals.push_back(sql::makeLiteral(std::move(row[0]), only.type));
-  if (std::ssize(literals) > kMostValues)
-    fail(ErrorCode::kLimit, "The pivot column has more than {} values; list those you want", kMostValues);
+  if (std::ssize(literals) > most) {
+    fail(ErrorCode::kAnalysis, "The pivot column has more than {} values; list those you want, or raise {}",
+         most, kLimitKey);
+  }
   return literals;
 }
 
 // SQL's PIVOT groups by the visible columns that it does not read, so only copies of the keys are left
 // visible.
-Frame pivot(session::StatementContext& context, const Frame& input, const Aggregate& aggregate) {
-  const Translator translator(context, &input);
+Frame pivot(const Planner& planner, const Frame& input, const Aggregate& aggregate) {
+  session::StatementContext& context = planner.context;
+  const Translator translator(planner, &input);
   const sql::ExprPtr column = translator.translate(aggregate.pivot().col());
   sql::Pivot node{.input = inputRelation(),
                   .aggregates = translator.translate(aggregate.aggregate_expressions())};
@@ -95,13 +111,14 @@ void computePartitionIds(session::StatementContext& context, const Aggregate& ag
 
 Frame planStep(const Planner& planner, const Aggregate& aggregate) {
   Frame input = planner.plan(aggregate.input());
-  if (aggregate.group_type() == Aggregate::GROUP_TYPE_PIVOT) return pivot(planner.context, input, aggregate);
-  const Translator translator(planner.context, &input);
+  if (aggregate.group_type() == Aggregate::GROUP_TYPE_PIVOT) return pivot(planner, input, aggregate);
+  const Translator translator(planner, &input);
   std::vector<sql::ExprPtr> items = translator.translate(aggregate.grouping_expressions());
   computePartitionIds(planner.context, aggregate, input, items);
   const size_t keys = items.empty() ? 0 : select(planner.context, input, items).columns.size();
   sql::GroupBy groupBy{.sets = groupingSetsOf(aggregate, keys)};
   while (groupBy.keys.size() < keys) groupBy.keys.push_back(intLiteral(std::ssize(groupBy.keys) + 1));
+  addListedSets(translator, aggregate, groupBy);
   for (const sql::ExprPtr& value : translator.translate(aggregate.aggregate_expressions()))
     items.push_back(value);
   Frame frame = select(planner.context, input, std::move(items), std::move(groupBy));
@@ -137,7 +154,7 @@ Frame planStep(const Planner& planner, const proto::StatCrosstab& crosstab) {
 
 Frame planStep(const Planner& planner, const proto::Unpivot& unpivot) {
   const Frame input = planner.plan(unpivot.input());
-  const Translator translator(planner.context, &input);
+  const Translator translator(planner, &input);
   std::vector<sql::ExprPtr> items = translator.translate(unpivot.ids());
   const Columns ids = select(planner.context, input, items).visible();
   for (const sql::ExprPtr& value : translator.translate(unpivot.values().values())) items.push_back(value);
@@ -153,7 +170,8 @@ Frame planStep(const Planner& planner, const proto::Unpivot& unpivot) {
     prepared.columns[i].repeated = false;
     node.groups.push_back({{reference(prepared.columns[i])->name}, prepared.columns[i].name});
   }
-  if (node.groups.empty()) fail(ErrorCode::kAnalysis, "unpivot needs at least one column of values");
+  if (node.groups.empty())
+    fail("UNPIVOT_REQUIRES_VALUE_COLUMNS"_class, "unpivot needs at least one column of values");
   return relate(planner.context, {.node = std::move(node)}, {&prepared});
 }
 

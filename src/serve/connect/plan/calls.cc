@@ -18,10 +18,37 @@ bool endsInIgnoreNulls(const std::string& name, const std::vector<sql::ExprPtr>&
   return count > 0 && args.size() == count && isLiteral(args.back(), TypeKind::kBoolean);
 }
 
+// The index of `value` in a sorted array, or else -1 less the index at which it would go.
+sql::ExprPtr binarySearch(const sql::ExprPtr& array, const sql::ExprPtr& value) {
+  const sql::Name item{"searched item"};
+  const auto isLess =
+      sql::newExpr(Kind::kLambda, {}, {sql::makeCall("<", {sql::makeName(item), value})}, item);
+  const auto index = sql::makeCall("array_size", {sql::makeCall("filter", {array, isLess})});
+  return callOf("when", {sql::makeCall("<=>", {sql::makeCall("get", {array, index}), value}), index,
+                         sql::makeCall("isnotnull", {value}), sql::makeCall("-", {intLiteral(-1), index})});
+}
+
+// The functions that PySpark itself uses, as in plots, and that SQL does not have. Null for any other.
+sql::ExprPtr internalCall(const std::string& name, const std::vector<sql::ExprPtr>& args) {
+  if ((name == "distributed_id" || name == "distributed_sequence_id") && args.empty())
+    return sql::makeCall("monotonically_increasing_id", {});
+  if (name == "array_binary_search" && args.size() == 2) return binarySearch(args[0], args[1]);
+  if (name != "collect_top_k" || args.size() != 3) return nullptr;
+  const auto sorted = sql::makeCall("sort_array", {sql::makeCall("collect_list", {args[0]}), args[2]});
+  return sql::makeCall("slice", {sorted, intLiteral(1), args[1]});
+}
+
 }  // namespace
+
+sql::ExprPtr tryCast(sql::ExprPtr value, Type type) {
+  auto cast = sql::newExpr(Kind::kTryCast, {}, {std::move(value)});
+  cast->type = std::move(type);
+  return cast;
+}
 
 sql::ExprPtr callOf(std::string_view function, std::vector<sql::ExprPtr> args, bool distinct) {
   std::string name = toLower(function);
+  if (sql::ExprPtr call = internalCall(name, args)) return call;
   if (name == "!=") return sql::makeCall("not", {sql::makeCall("=", std::move(args))});
   if (name == "when" && args.size() >= 2) return sql::newExpr(Kind::kCase, {}, std::move(args));
   if (name == "==") name = "=";

@@ -72,7 +72,7 @@ Frame listDatabases(session::StatementContext& context, const std::string& patte
 session::NamespaceName existingNamespace(session::StatementContext& context, const std::string& text) {
   session::NamespaceName name = context.session.catalogs().resolveNamespace(nameIn(text, ""));
   if (!context.session.catalogs().exists(name))
-    fail(ErrorCode::kNotFound, "namespace not found: {}", name.toString());
+    fail("SCHEMA_NOT_FOUND"_class, "namespace not found: {}", name.toString());
   return name;
 }
 
@@ -96,7 +96,8 @@ Value::Items tableRow(const session::TableName& name) {
   Value::Items space;
   for (const std::string& level : name.id.space) space.push_back(text(level));
   const std::optional<TableEntry> entry = name.entry();
-  if (!entry) fail(ErrorCode::kNotFound, "Table {} not found{}", name.toString(), name.suggestion());
+  if (!entry)
+    fail("TABLE_OR_VIEW_NOT_FOUND"_class, "Table {} not found{}", name.toString(), name.suggestion());
   return {text(name.id.name),
           text(name.catalogName),
           Value::ofItems(std::move(space)),

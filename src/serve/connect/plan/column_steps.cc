@@ -4,6 +4,7 @@
 #include "dialect/analyze/scope.h"
 #include "dialect/functions/casts.h"
 #include "serve/connect/plan/literals.h"
+#include "serve/connect/plan/nullability.h"
 #include "serve/connect/plan/planner.h"
 #include "serve/connect/plan/types.h"
 
@@ -73,6 +74,23 @@ void requirePlainStar(const Planner& planner, const proto::Expression& expr, con
        R"("a.*". PySpark 4 and sandur.spark() take either star)");
 }
 
+// Spark refuses any column that may be NULL for a field that may not. Of a computed column Sandur cannot
+// always tell, so there the rows decide.
+dialect::ExprPtr valueAs(const dialect::FunctionContext& functions, const Frame& input, const Field& field) {
+  const dialect::ScopeColumn column = input.column(field.name);
+  if (field.required && !input.neverNull.contains(column.id) &&
+      nullabilityOf(*input.plan, column.id) == Nullability::kDeclared)
+    fail("NULLABLE_COLUMN_OR_FIELD"_class, "The column {} may be NULL, which the schema forbids", field.name);
+  try {
+    return dialect::storeAssign(functions, dialect::columnRef(column), field, true);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kAnalysis) throw;
+    fail("INVALID_COLUMN_OR_FIELD_DATA_TYPE"_class,
+         "The column {} is {}, which to() does not turn into {}; cast it", field.name,
+         sqlTypeName(column.type), sqlTypeName(field.type));
+  }
+}
+
 }  // namespace
 
 void applyMetadata(const proto::Expression::Alias& alias, Frame& frame) {
@@ -88,8 +106,7 @@ void applyMetadata(const proto::Expression::Alias& alias, Frame& frame) {
 Frame planStep(const Planner& planner, const proto::Project& project) {
   const Frame input = project.has_input() ? planner.plan(project.input()) : frameOf(dialect::oneRow());
   for (const auto& expr : project.expressions()) requirePlainStar(planner, expr, project.input(), input);
-  Frame frame =
-      select(planner.context, input, Translator(planner.context, &input).translate(project.expressions()));
+  Frame frame = select(planner.context, input, Translator(planner, &input).translate(project.expressions()));
   for (const auto& expr : project.expressions()) applyMetadata(expr.alias(), frame);
   return frame;
 }
@@ -105,9 +122,10 @@ Frame withColumns(const Planner& planner, const proto::WithColumns& with, const 
   std::set<std::string> names;
   for (const auto& alias : with.aliases()) {
     requirePlainStar(planner, alias.expr(), with.input(), input);
-    const sql::ExprPtr value = Translator(planner.context, &input).alias(alias);
+    const sql::ExprPtr value = Translator(planner, &input).alias(alias);
     if (!names.insert(toLower(value->name[0])).second)
-      fail(ErrorCode::kAnalysis, "The column {} is given twice", value->name[0]);
+      fail(ErrorCode::kAnalysis, "COLUMN_ALREADY_EXISTS"_class, "The column {} is given twice",
+           value->name[0]);
     bool replaces = false;
     for (size_t i = 0; i < columns.size(); ++i) {
       if (!equalsIgnoreCase(columns[i].name, value->name[0])) continue;
@@ -155,13 +173,15 @@ Frame planStep(const Planner& planner, const proto::ToSchema& to) {
   for (const Field& field : schema.fields) {
     const bool missing = !field.required && dialect::findColumn(input.columns, {field.name}, {}) == nullptr;
     columns.push_back(
-        {field.name, missing ? dialect::literal({}, field.type)
-                             : dialect::storeAssign(functions, dialect::columnRef(input.column(field.name)),
-                                                    field, true)});
+        {field.name, missing ? dialect::literal({}, field.type) : valueAs(functions, input, field)});
   }
   Frame frame = frameOf(dialect::project(input.plan, std::move(columns)));
   for (size_t i = 0; i < schema.fields.size(); ++i) {
     const Field& field = schema.fields[i];
+    frame.columns[i].type = field.type;
+    const auto* source = dialect::findColumn(input.columns, {field.name}, {});
+    if (source != nullptr && input.neverNull.contains(source->id))
+      frame.neverNull.insert(frame.columns[i].id);
     if (!field.doc.empty()) frame.columns[i].doc = field.doc;
     if (!field.metadata.empty()) frame.columns[i].metadata = field.metadata;
   }
@@ -173,10 +193,10 @@ Frame planStep(const Planner& planner, const proto::Drop& drop) {
   std::set<dialect::ColumnId> gone;
   for (const proto::Expression& expr : drop.columns()) {
     if (!expr.has_unresolved_attribute()) continue;
-    const Columns found = Translator(planner.context, &input).candidates(expr.unresolved_attribute());
+    const Columns found = Translator(planner, &input).candidates(expr.unresolved_attribute());
     if (found.size() > 1)
-      fail(ErrorCode::kAnalysis, "The column {} is ambiguous; give each side of the join an alias",
-           found[0].name);
+      fail("AMBIGUOUS_COLUMN_REFERENCE"_class,
+           "The column {} is ambiguous; give each side of the join an alias", found[0].name);
     if (!found.empty()) gone.insert(found[0].id);
   }
   std::vector<sql::ExprPtr> items;

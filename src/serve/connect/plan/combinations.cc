@@ -22,6 +22,22 @@ sql::Join::Kind joinKindOf(const proto::Join& join) {
   }
 }
 
+// Spark looks for these once it has moved conditions down into joins, so a step above may still give one.
+void requireWantedProduct(const Planner& planner, const proto::Join& join) {
+  constexpr std::string_view kKey = "spark.sql.crossJoin.enabled";
+  const auto& statement = planner.state.statement;
+  const auto mayGiveCondition = [&](const proto::Relation* step) {
+    return step->has_filter() || step->has_sql() || (step->has_join() && &step->join() != &join);
+  };
+  if (!statement.collects || join.has_join_condition() || !join.using_columns().empty() ||
+      join.join_type() == proto::Join::JOIN_TYPE_CROSS ||
+      booleanProperty(planner.context.session.settings, kKey, true) ||
+      std::ranges::any_of(statement.path, mayGiveCondition))
+    return;
+  fail(ErrorCode::kAnalysis, "A join has no condition, and {} is false; give it one, or call crossJoin",
+       kKey);
+}
+
 // The fields of `first`, and then those that only `second` has, at every depth.
 Type withAllFields(Type first, const Type& second, bool allowMissing) {
   if (first.kind != second.kind || !first.isNested()) return first;
@@ -61,7 +77,8 @@ void alignByName(session::StatementContext& context, Frame& left, Frame& right, 
   for (const auto& column : right.visible()) {
     if (dialect::findColumn(left.columns, {column.name}, {}) != nullptr) continue;
     if (!allowMissing)
-      fail(ErrorCode::kAnalysis, "Only the second DataFrame of unionByName has the column {}", column.name);
+      fail("NUM_COLUMNS_MISMATCH"_class, "Only the second DataFrame of unionByName has the column {}",
+           column.name);
     leftItems.push_back(sql::makeAlias(nullLiteral(column.type), column.name));
     rightItems.push_back(reference(column));
   }
@@ -74,17 +91,23 @@ void alignByName(session::StatementContext& context, Frame& left, Frame& right, 
 Frame planStep(const Planner& planner, const proto::Join& join) {
   const Frame left = planner.plan(join.left());
   const Frame right = planner.plan(join.right());
+  requireWantedProduct(planner, join);
+  return joined(
+      planner,
+      {.kind = joinKindOf(join), .usingColumns = {join.using_columns().begin(), join.using_columns().end()}},
+      left, right, join.has_join_condition() ? &join.join_condition() : nullptr);
+}
+
+Frame joined(const Planner& planner, sql::Join node, const Frame& left, const Frame& right,
+             const proto::Expression* condition) {
   Frame both{.columns = left.columns, .origins = left.origins};
   both.columns.insert(both.columns.end(), right.columns.begin(), right.columns.end());
   both.origins.insert(both.origins.end(), right.origins.begin(), right.origins.end());
 
   using enum sql::Join::Kind;
-  sql::Join node{.kind = joinKindOf(join),
-                 .left = inputRelation(0),
-                 .right = inputRelation(1),
-                 .usingColumns = {join.using_columns().begin(), join.using_columns().end()}};
-  if (join.has_join_condition())
-    node.condition = Translator(planner.context, &both).translate(join.join_condition());
+  node.left = inputRelation(0);
+  node.right = inputRelation(1);
+  if (condition != nullptr) node.condition = Translator(planner, &both).translate(*condition);
   Frame frame = relate(planner.context, {.node = node}, {&left, &right});
   if (node.kind != kRight && node.kind != kFull) frame.neverNull = left.neverNull;
   if (node.kind != kLeft && node.kind != kFull)

@@ -7,6 +7,7 @@
 #include "serve/connect/plan/field_updates.h"
 #include "serve/connect/plan/literals.h"
 #include "serve/connect/plan/partitions.h"
+#include "serve/connect/plan/planner.h"
 #include "serve/connect/plan/types.h"
 #include "serve/connect/python/function.h"
 #include "sql/parser.h"
@@ -30,6 +31,10 @@ bool comparesWithItself(const Expression::UnresolvedFunction& call) {
   const auto& right = call.arguments(1).unresolved_attribute();
   return left.has_plan_id() && right.has_plan_id() && left.plan_id() == right.plan_id() &&
          left.unparsed_identifier() == right.unparsed_identifier();
+}
+
+bool isPartitionTransform(const std::string& name) {
+  return name == "years" || name == "months" || name == "days" || name == "hours" || name == "bucket";
 }
 
 // Unlike in SQL, a lambda's parameter hides no column: PySpark calls it x_1 or so, and so may a table.
@@ -68,9 +73,13 @@ sql::Name attributeName(std::string_view text) {
       name.back() += text[i];
     }
   }
-  if (quoted) fail(ErrorCode::kAnalysis, "The column name {} lacks a closing back quote", text);
+  if (quoted)
+    fail("INVALID_ATTRIBUTE_NAME_SYNTAX"_class, "The column name {} lacks a closing back quote", text);
   return name;
 }
+
+Translator::Translator(const Planner& planner, const Frame* frame, bool withDropped)
+    : context_(planner.context), frame_(frame), withDropped_(withDropped), planner_(&planner) {}
 
 std::vector<const Frame::Origin*> Translator::originsOf(int64_t planId) const {
   std::vector<const Frame::Origin*> nearest;
@@ -85,7 +94,8 @@ std::vector<const Frame::Origin*> Translator::originsOf(int64_t planId) const {
 const dialect::ScopeColumn* Translator::inScope(dialect::ColumnId id) const {
   for (const Columns* columns : {&frame_->columns, &frame_->dropped}) {
     const auto found = std::ranges::find(*columns, id, &dialect::Column::id);
-    if (found != columns->end() && (withDropped_ || columns == &frame_->columns)) return &*found;
+    if (found != columns->end() && (withDropped_ || columns == &frame_->columns || found->joinKey))
+      return &*found;
   }
   return nullptr;
 }
@@ -107,7 +117,10 @@ Columns Translator::candidates(const Expression::UnresolvedAttribute& attribute)
 sql::ExprPtr Translator::attribute(const Expression::UnresolvedAttribute& attribute) const {
   sql::Name name = attributeName(attribute.unparsed_identifier());
   if (frame_ == nullptr || !attribute.has_plan_id()) return sql::makeName(std::move(name));
+  if (attribute.is_metadata_column()) return metadataColumn(std::move(name));
   const auto origins = originsOf(attribute.plan_id());
+  if (origins.empty() && planner_ != nullptr && !planner_->state.statement.outerFrames.empty())
+    return Translator(context_, planner_->state.statement.outerFrames.back(), true).attribute(attribute);
   sql::ExprPtr found;
   bool named = false;
   for (const Frame::Origin* origin : origins) {
@@ -117,7 +130,7 @@ sql::ExprPtr Translator::attribute(const Expression::UnresolvedAttribute& attrib
       named = true;
       const auto* current = inScope(column->id);
       if (current != nullptr && found) {
-        fail(ErrorCode::kAnalysis,
+        fail("AMBIGUOUS_COLUMN_REFERENCE"_class,
              "The column {} is ambiguous, since its DataFrame is on both sides of a join; give each side an "
              "alias",
              attribute.unparsed_identifier());
@@ -126,14 +139,27 @@ sql::ExprPtr Translator::attribute(const Expression::UnresolvedAttribute& attrib
         dialect::ScopeColumn spelled = *current;
         if (equalsIgnoreCase(spelled.name, end[-1])) spelled.name = end[-1];
         found = reference(spelled, {end, name.end()});
+        if (end != name.end()) found = sql::makeAlias(found, name.back());  // which shows in column names
       }
       break;
     }
   }
   if (found) return found;
   if (!origins.empty() && !named) return sql::makeName(std::move(name));
-  fail(ErrorCode::kAnalysis, "The column {} belongs to another DataFrame, or was replaced or left out since",
+  fail(origins.empty() ? "CANNOT_RESOLVE_DATAFRAME_COLUMN"_class
+                       : "MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_MISSING_FROM_INPUT"_class,
+       "The column {} belongs to another DataFrame, or was replaced or left out since",
        attribute.unparsed_identifier());
+}
+
+sql::ExprPtr Translator::metadataColumn(sql::Name name) const {
+  for (const dialect::ScopeColumn& column : frame_->columns) {
+    if (column.hidden && equalsIgnoreCase(column.name, name[0]))
+      return reference(column, {name.begin() + 1, name.end()});
+  }
+  if (dialect::findColumn(frame_->columns, {name[0]}, {}) == nullptr) return sql::makeName(std::move(name));
+  fail("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION"_class,
+       "{} is an ordinary column; rename it to reach a metadata column of that name", name[0]);
 }
 
 std::vector<sql::ExprPtr> Translator::star(const Expression::UnresolvedStar& star) const {
@@ -149,7 +175,8 @@ std::vector<sql::ExprPtr> Translator::columnsOf(int64_t planId) const {
   if (frame_ == nullptr) return {sql::makeStar()};
   const auto origins = originsOf(planId);
   if (origins.size() != 1)
-    fail(ErrorCode::kAnalysis, "df['*'] needs df exactly once among the inputs; give it an alias");
+    fail(origins.empty() ? "CANNOT_RESOLVE_DATAFRAME_COLUMN"_class : "AMBIGUOUS_COLUMN_REFERENCE"_class,
+         "df['*'] needs df exactly once among the inputs; give it an alias");
   std::vector<sql::ExprPtr> items;
   for (const dialect::ScopeColumn& column : *origins[0]->columns) {
     if (column.hidden) continue;
@@ -194,7 +221,8 @@ sql::ExprPtr Translator::window(const Expression::Window& window) const {
                    bound(frame.lower(), false), bound(frame.upper(), true)};
   }
   auto call = std::make_shared<sql::Expr>(*translate(window.window_function()));
-  if (call->kind != Kind::kCall) fail(ErrorCode::kAnalysis, "over() needs an aggregate or a window function");
+  if (call->kind != Kind::kCall)
+    fail("UNSUPPORTED_EXPR_FOR_WINDOW"_class, "over() needs an aggregate or a window function");
   call->window = std::move(over);
   return call;
 }
@@ -219,7 +247,42 @@ sql::ExprPtr Translator::call(const Expression::UnresolvedFunction& call) const 
   }
   if (auto own = callOfRegistered(context_.session, call.function_name(), args); own && !call.is_distinct())
     return own;
+  if (call.function_name() == "unwrap_udt" && args.size() == 1) return unwrapped(args[0]);
+  if (frame_ != nullptr && isPartitionTransform(call.function_name())) {
+    fail("PARTITION_TRANSFORM_EXPRESSION_NOT_IN_PARTITIONED_BY"_class, "{}() can only stand in partitionedBy",
+         call.function_name());
+  }
+  // Under ANSI, not even NULL is among no values.
+  if (call.function_name() == "in" && args.size() == 1 && sql::Modes::of(context_.session.settings).ansi)
+    args[0] = sql::makeCall("isnull", {args[0]});
   return callOf(call.function_name(), std::move(args), call.is_distinct());
+}
+
+sql::ExprPtr Translator::unwrapped(const sql::ExprPtr& value) const {
+  Type type = analyzedType(value);
+  if (!std::exchange(type.userType, nullptr)) {
+    fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE"_class, "unwrap_udt needs a user-defined type, not {}",
+         sqlTypeName(type));
+  }
+  return sql::makeCast(value, std::move(type));
+}
+
+sql::ExprPtr Translator::cast(const Expression::Cast& cast) const {
+  const sql::Modes modes = sql::Modes::of(context_.session.settings);
+  if (cast.eval_mode() ==
+      (modes.ansi ? Expression::Cast::EVAL_MODE_LEGACY : Expression::Cast::EVAL_MODE_ANSI))
+    fail(ErrorCode::kUnsupported, "A cast against the session's spark.sql.ansi.enabled is not supported");
+  auto result =
+      sql::newExpr(cast.eval_mode() == Expression::Cast::EVAL_MODE_TRY ? Kind::kTryCast : Kind::kCast, {},
+                   {translate(cast.expr())});
+  result->type = cast.has_type() ? typeOf(cast.type()) : parseSchema(cast.type_str(), modes);
+  if (!result->type.userType) return result;
+  if (const Type own = analyzedType(result->args[0]);
+      !own.is(TypeKind::kNull) && userClassOf(own) != userClassOf(result->type)) {
+    fail("DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION"_class, "Only a value of the type {} can be cast to it",
+         userClassOf(result->type));
+  }
+  return result;
 }
 
 sql::ExprPtr Translator::lambda(const Expression::LambdaFunction& lambda,
@@ -273,6 +336,11 @@ std::vector<sql::ExprPtr> Translator::translate(const Expressions& exprs) const 
 }
 
 sql::ExprPtr Translator::translate(const Expression& expr) const {
+  const bool marks = planner_ != nullptr && planner_->state.statement.placesErrors;
+  return marks ? planner_->state.callSites.marked(unmarked(expr), expr) : unmarked(expr);
+}
+
+sql::ExprPtr Translator::unmarked(const Expression& expr) const {
   switch (expr.expr_type_case()) {
     case Expression::kLiteral: return literalOf(expr.literal());
     case Expression::kUnresolvedAttribute: return attribute(expr.unresolved_attribute());
@@ -281,7 +349,7 @@ sql::ExprPtr Translator::translate(const Expression& expr) const {
                                   sql::Modes::of(context_.session.settings), context_.bindings());
     case Expression::kAlias: return alias(expr.alias());
     case Expression::kWindow: return window(expr.window());
-    case Expression::kUnresolvedStar: fail(ErrorCode::kAnalysis, "* is not allowed here");
+    case Expression::kUnresolvedStar: fail("INVALID_USAGE_OF_STAR_OR_REGEX"_class, "* is not allowed here");
     case Expression::kUnresolvedFunction: return call(expr.unresolved_function());
     case Expression::kCallFunction: {
       auto call = sql::newExpr(Kind::kCall, {}, translate(expr.call_function().arguments()));
@@ -297,16 +365,11 @@ sql::ExprPtr Translator::translate(const Expression& expr) const {
       const auto& named = expr.named_argument_expression();
       return sql::newExpr(Kind::kNamedArgument, {}, {translate(named.value())}, {named.key()});
     }
-    case Expression::kCast: {
-      const auto& cast = expr.cast();
-      if (cast.eval_mode() == Expression::Cast::EVAL_MODE_ANSI)
-        fail(ErrorCode::kUnsupported, "An ANSI cast is not supported");
-      auto result =
-          sql::newExpr(cast.eval_mode() == Expression::Cast::EVAL_MODE_TRY ? Kind::kTryCast : Kind::kCast, {},
-                       {translate(cast.expr())});
-      result->type = cast.has_type() ? typeOf(cast.type()) : parseSchema(cast.type_str());
-      return result;
-    }
+    case Expression::kCast: return cast(expr.cast());
+    case Expression::kSubqueryExpression:
+      if (planner_ == nullptr) failUnsupported(expr, expr.expr_type_case());
+      return subqueryOf(*planner_, expr.subquery_expression(), frame_,
+                        translate(expr.subquery_expression().in_subquery_values()));
     case Expression::kUnresolvedExtractValue: {
       const auto& extract = expr.unresolved_extract_value();
       return sql::newExpr(Kind::kSubscript, {},

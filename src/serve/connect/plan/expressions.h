@@ -5,6 +5,8 @@
 
 namespace sandur::connect {
 
+struct Planner;
+
 using Expressions = google::protobuf::RepeatedPtrField<proto::Expression>;
 
 // A column's name as col() takes it. Unlike in SQL, only a dot and a back quote mean anything here.
@@ -16,6 +18,8 @@ class Translator {
   // `withDropped` as for scopeOf. Without a frame, names stay as they are written.
   Translator(session::StatementContext& context, const Frame* frame, bool withDropped = false)
       : context_(context), frame_(frame), withDropped_(withDropped) {}
+  // This one also takes subqueries. `planner` outlives it.
+  Translator(const Planner& planner, const Frame* frame, bool withDropped = false);
 
   sql::ExprPtr translate(const proto::Expression& expr) const;
   // One expression may stand for several columns.
@@ -26,6 +30,10 @@ class Translator {
   Columns candidates(const proto::Expression::UnresolvedAttribute& attribute) const;
 
  private:
+  sql::ExprPtr unmarked(const proto::Expression& expr) const;
+  sql::ExprPtr cast(const proto::Expression::Cast& cast) const;
+  sql::ExprPtr unwrapped(const sql::ExprPtr& value) const;
+  sql::ExprPtr metadataColumn(sql::Name name) const;
   sql::ExprPtr attribute(const proto::Expression::UnresolvedAttribute& attribute) const;
   std::vector<sql::ExprPtr> expand(const proto::Expression& expr) const;
   std::vector<sql::ExprPtr> star(const proto::Expression::UnresolvedStar& star) const;
@@ -47,6 +55,7 @@ class Translator {
   session::StatementContext& context_;
   const Frame* frame_;
   bool withDropped_;
+  const Planner* planner_ = nullptr;
   // For each parameter of the lambdas around, an expression of its type over the frame alone.
   std::map<sql::Name, sql::ExprPtr> standIns_;
 };

@@ -39,7 +39,8 @@ std::optional<StructParts> partsOfUpdate(const sql::Expr& expr) {
 
 StructParts partsOfValue(const sql::ExprPtr& value, const Type& type) {
   if (!type.is(TypeKind::kStruct))
-    fail(ErrorCode::kAnalysis, "withField and dropFields need a struct, not {}", sqlTypeName(type));
+    fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE"_class, "withField and dropFields need a struct, not {}",
+         sqlTypeName(type));
   StructParts parts{.isNull = sql::makeCall("isnull", {value})};
   for (const Field& field : type.fields)
     parts.members.emplace_back(field.name, sql::newExpr(Kind::kField, {}, {value}, {field.name}));
@@ -61,9 +62,11 @@ sql::ExprPtr updateField(const sql::ExprPtr& input, const sql::Name& path, const
       member = path.size() == 1 ? value : updateField(member, {path.begin() + 1, path.end()}, value, typeOf);
     if (member) members.insert(members.end(), {textLiteral(chosen ? path[0] : name), member});
   }
-  if (!found && path.size() > 1) fail(ErrorCode::kAnalysis, "The struct has no field {}", path[0]);
+  if (!found && path.size() > 1)
+    fail(ErrorCode::kAnalysis, "FIELD_NOT_FOUND"_class, "The struct has no field {}", path[0]);
   if (!found && value) members.insert(members.end(), {textLiteral(path[0]), value});
-  if (members.empty()) fail(ErrorCode::kAnalysis, "dropFields cannot drop all fields of a struct");
+  if (members.empty())
+    fail("DATATYPE_MISMATCH.CANNOT_DROP_ALL_FIELDS"_class, "dropFields cannot drop all fields of a struct");
   return sql::makeCall("if",
                        {parts->isNull, nullLiteral(), sql::makeCall("named_struct", std::move(members))});
 }

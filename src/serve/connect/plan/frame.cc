@@ -25,7 +25,9 @@ class InputTables final : public dialect::TableResolver {
   InputTables(session::StatementContext& context, std::vector<const Frame*> inputs)
       : analysis_(context.analysis()),
         others_(*std::exchange(analysis_.tables, this)),
-        inputs_(std::move(inputs)) {}
+        inputs_(std::move(inputs)) {
+    analysis_.functions.modes.groupsByOrdinal = true;  // that is how a step names its keys
+  }
 
   const dialect::AnalysisContext& analysis() const { return analysis_; }
 
@@ -55,6 +57,24 @@ sql::ExprPtr namedThroughCasts(const sql::ExprPtr& item) {
   for (; inner->kind == Kind::kCast || inner->kind == Kind::kTryCast; ++casts) inner = inner->args[0].get();
   const bool named = (casts > 0 && inner->kind == Kind::kAlias) || (casts > 1 && inner->kind == Kind::kName);
   return named ? sql::makeAlias(item, inner->name.back()) : item;
+}
+
+bool mentions(const sql::Expr& expr, const std::string& handle) {
+  return (!expr.name.empty() && expr.name[0] == handle) ||
+         std::ranges::any_of(expr.args, [&](const sql::ExprPtr& arg) { return mentions(*arg, handle); });
+}
+
+// The key of one side of a join on names can be taken from its DataFrame even after a projection. Nothing
+// unless an item does.
+std::optional<Frame> withMentionedKeys(const Frame& input, const std::vector<sql::ExprPtr>& items) {
+  std::optional<Frame> wider;
+  for (const dialect::ScopeColumn& column : input.dropped) {
+    const auto needs = [&](const sql::ExprPtr& item) { return mentions(*item, handleOf(column.id)); };
+    if (!column.joinKey || std::ranges::none_of(items, needs)) continue;
+    if (!wider) wider = input;
+    wider->columns.push_back(column);
+  }
+  return wider;
 }
 
 // Gives the columns that a projection only passes on their old ids back, and lets the others ride along.
@@ -207,7 +227,8 @@ Frame select(session::StatementContext& context, const Frame& input, std::vector
   const bool addsNulls = groupBy && !groupBy->sets.empty();
   const Frame::Partitions partitions = groupBy ? Frame::Partitions{} : input.partitions;
   std::ranges::transform(items, items.begin(), namedThroughCasts);
-  InputTables tables(context, {&input});
+  const std::optional<Frame> wider = withMentionedKeys(input, items);
+  InputTables tables(context, {wider ? &*wider : &input});
   const sql::Query query{
       .body = sql::Select{.items = items, .from = inputRelation(), .groupBy = std::move(groupBy)}};
   Frame frame =

@@ -23,7 +23,8 @@ struct Frame {
   // What the last repartition asked for.
   struct Partitions {
     int count = 1;
-    std::vector<dialect::ColumnId> keys;  // 0 for one that is no plain column
+    sql::ExprPtr number;                  // modulo `count`, a row's partition; null if the rows take turns
+    std::set<dialect::ColumnId> columns;  // those that it reads
   };
 
   dialect::PlanPtr plan;

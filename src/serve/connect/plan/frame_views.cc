@@ -97,9 +97,11 @@ void createView(const Planner& planner, const proto::CreateDataFrameViewCommand&
   session::StatementContext& context = planner.context;
   const sql::Name name = sql::parseName(command.name());
   if (name.size() != 1)
-    fail(ErrorCode::kAnalysis, "The name of a temporary view has one part, unlike {}", command.name());
+    fail(ErrorCode::kAnalysis, "TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS"_class,
+         "The name of a temporary view has one part, unlike {}", command.name());
   if (!command.is_global() && !command.replace() && context.session.views.contains(toLower(name[0]))) {
-    fail(ErrorCode::kAlreadyExists, "the view {} exists already; use createOrReplaceTempView", name[0]);
+    fail(ErrorCode::kAlreadyExists, "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS"_class,
+         "the view {} exists already; use createOrReplaceTempView", name[0]);
   }
   session::View view = planner.viewOf(name[0], command.input());
   for (const auto& column : planner.plan(command.input()).visible())

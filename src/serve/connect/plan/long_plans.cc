@@ -102,7 +102,7 @@ class ColumnRun {
     if (with.aliases_size() != 1 || with.aliases(0).has_metadata() ||
         with.aliases(0).expr().alias().has_metadata())
       return false;
-    const sql::ExprPtr alias = Translator(planner_.context, &frame_).alias(with.aliases(0));
+    const sql::ExprPtr alias = Translator(planner_, &frame_).alias(with.aliases(0));
     const std::string key = toLower(alias->name[0]);
     std::set<std::string> names;
     if (alias->name.size() != 1 || places_.count(key) > 1 || !collectNames(*alias, names)) return false;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "dialect/functions/casts.h"
 #include "serve/connect/plan/calls.h"
 #include "serve/connect/plan/literals.h"
 #include "serve/connect/plan/planner.h"
@@ -39,7 +40,11 @@ void requireNoFill(session::StatementContext& context, const sql::ExprPtr& value
   const bool isText = value->type.is(TypeKind::kString);
   const bool casts = !column.type.isNested() && (isText || !column.type.is(TypeKind::kDate)) &&
                      !column.type.is(TypeKind::kBinary);
-  if (!casts || context.constantAs(*value, column.type).isNull()) return;
+  const dialect::FunctionContext lenient = dialect::withAnsi(context.analysis().functions, false);
+  if (!casts ||
+      context.session.engine.evaluate(dialect::castTo(lenient, context.constant(*value), column.type))
+          .isNull())
+    return;
   fail(ErrorCode::kUnsupported,
        "fillna of the one {} column {} with a value of type {} is not supported; use coalesce() and lit()",
        sqlTypeName(column.type), column.name, sqlTypeName(value->type));

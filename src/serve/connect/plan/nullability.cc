@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "dialect/analyze/scope.h"
+#include "dialect/functions/kernel.h"
+#include "dialect/operations.h"
 
 namespace sandur::connect {
 namespace {
@@ -73,7 +75,53 @@ Certain certainty(const sql::Expr& expr, const Columns& scope, const std::set<di
   }
 }
 
+Nullability nullabilityOfValue(const dialect::Expr& value, const dialect::Plan* input) {
+  if (value.kind == dialect::Expr::Kind::kColumn && input != nullptr)
+    return nullabilityOf(*input, value.column);
+  const bool isValue = dialect::isWrittenLiteral(value) && !value.value.isNull();
+  return isValue || value.is(dialect::Op::kCount) || value.is(dialect::Op::kCountRows)
+             ? Nullability::kNeverNull
+             : Nullability::kUnknown;
+}
+
+bool addsNullsTo(const dialect::Plan& join, size_t side) {
+  using enum dialect::JoinKind;
+  return join.join == kFull || join.join == (side == 0 ? kRight : kLeft);
+}
+
 }  // namespace
+
+Nullability nullabilityOf(const dialect::Plan& plan, dialect::ColumnId column) {
+  using enum Nullability;
+  using Kind = dialect::Plan::Kind;
+  const size_t at = std::ranges::find(plan.output, column, &dialect::Column::id) - plan.output.begin();
+  if (at == plan.output.size()) return kUnknown;
+  const auto inAll = [](const auto& parts, const auto& nullabilityIn) {
+    const auto isCertain = [&](const auto& part) { return nullabilityIn(part) == kNeverNull; };
+    return !parts.empty() && std::ranges::all_of(parts, isCertain) ? kNeverNull : kUnknown;
+  };
+  switch (plan.kind) {
+    case Kind::kRange: return kNeverNull;
+    case Kind::kScan:
+      if (at >= plan.relation->columns.size()) return kUnknown;
+      return plan.relation->columns[at].required ? kNeverNull : kDeclared;
+    case Kind::kValues:
+      return inAll(plan.rows, [&](const auto& row) { return nullabilityOfValue(*row[at], nullptr); });
+    case Kind::kProject: return nullabilityOfValue(*plan.exprs[at], plan.inputs[0].get());
+    case Kind::kSet:
+      return inAll(plan.inputs,
+                   [&](const auto& input) { return nullabilityOf(*input, input->output[at].id); });
+    default: break;
+  }
+  for (const dialect::Call& call : plan.calls) {
+    if (call.id == column) return nullabilityOfValue(*call.expr, nullptr);
+  }
+  for (size_t side = 0; side < plan.inputs.size() && plan.groupingSets.empty(); ++side) {
+    const Nullability own = nullabilityOf(*plan.inputs[side], column);
+    if (own != kUnknown) return plan.kind == Kind::kJoin && addsNullsTo(plan, side) ? kDeclared : own;
+  }
+  return kUnknown;
+}
 
 bool isNeverNull(const sql::Expr& expr, const Columns& scope, const std::set<dialect::ColumnId>& neverNull) {
   return certainty(expr, scope, neverNull) != Certain::kNo;

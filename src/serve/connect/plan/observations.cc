@@ -1,5 +1,7 @@
 #include "serve/connect/plan/observations.h"
 
+#include <algorithm>
+
 #include "serve/connect/plan/types.h"
 #include "table/value_text.h"
 
@@ -32,13 +34,26 @@ void describeValue(const Value& value, const Type& type, proto::Expression::Lite
       for (const Value& item : value.items())
         describeValue(item, type.element(), *literal.mutable_array()->add_elements());
       return;
+    case kMap:
+      describeType(type.key(), *literal.mutable_map()->mutable_key_type());
+      describeType(type.value(), *literal.mutable_map()->mutable_value_type());
+      for (size_t i = 0; i < value.items().size(); i += 2) {
+        describeValue(value.items()[i], type.key(), *literal.mutable_map()->add_keys());
+        describeValue(value.items()[i + 1], type.value(), *literal.mutable_map()->add_values());
+      }
+      return;
+    case kStruct:
+      describeType(type, *literal.mutable_struct_()->mutable_struct_type());
+      for (size_t i = 0; i < type.fields.size(); ++i)
+        describeValue(value.items()[i], type.fields[i].type, *literal.mutable_struct_()->add_elements());
+      return;
     default: fail(ErrorCode::kInternal, "a metric has the type {}", sqlTypeName(type));
   }
 }
 
 bool isReportable(const Type& type) {
   using enum TypeKind;
-  if (type.is(kList)) return isReportable(type.element());
+  if (type.isNested()) return !type.userType && std::ranges::all_of(type.fields, isReportable, &Field::type);
   return type.kind <= kDate || type.is(kTimestampTz) || type.is(kTimestampNtz) || type.is(kString) ||
          type.is(kBinary) || type.is(kDayTimeInterval);
 }
@@ -47,8 +62,8 @@ bool isReportable(const Type& type) {
 
 Frame planStep(const Planner& planner, const proto::CollectMetrics& collect) {
   Frame frame = planner.plan(collect.input());
-  Frame metrics = select(planner.context, frame,
-                         Translator(planner.context, &frame).translate(collect.metrics()), sql::GroupBy{});
+  Frame metrics = select(planner.context, frame, Translator(planner, &frame).translate(collect.metrics()),
+                         sql::GroupBy{});
   for (const auto& column : metrics.visible()) {
     if (!isReportable(column.type))
       fail(ErrorCode::kUnsupported, "A metric of type {} is not supported in observe",

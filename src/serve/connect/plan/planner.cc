@@ -69,6 +69,9 @@ Frame planNode(const Planner& planner, const Relation& node) {
     case Relation::kCommonInlineUserDefinedTableFunction:
       return planStep(planner, node.common_inline_user_defined_table_function());
     case Relation::kLateralJoin: return planStep(planner, node.lateral_join());
+    case Relation::kUnresolvedTableValuedFunction:
+      return planStep(planner, node.unresolved_table_valued_function());
+    case Relation::kTranspose: return planStep(planner, node.transpose());
     case Relation::kFillNa: return planStep(planner, node.fill_na());
     case Relation::kDropNa: return planStep(planner, node.drop_na());
     case Relation::kReplace: return planStep(planner, node.replace());
@@ -95,18 +98,21 @@ Frame planNode(const Planner& planner, const Relation& node) {
   }
 }
 
-// As in Spark, a step that names a column which the cached rows lack reads their source instead.
-Frame planOverCachedRows(const Planner& planner, const Relation& node) {
+// As in Spark, a step that names a column which the cached rows lack reads their source instead. And a filter
+// or a sort can name one that was left out before dropDuplicates.
+Frame planWithAllColumns(const Planner& planner, const Relation& node) {
   auto& statement = planner.state.statement;
   const int cachedReads = statement.cachedReads;
+  const int narrowed = statement.narrowedDistincts;
   try {
     return planNode(planner, node);
   } catch (const Error& error) {
-    const bool mayLackColumn = !std::exchange(statement.failed, true) &&
-                               statement.cachedReads > cachedReads && error.code() == ErrorCode::kAnalysis &&
-                               !node.has_sql();
-    if (!mayLackColumn) throw;
-    Frame frame = planNode({planner.context, planner.state, false}, node);
+    const bool lostCached = statement.cachedReads > cachedReads && !node.has_sql();
+    const bool lostDropped = statement.narrowedDistincts > narrowed && (node.has_filter() || node.has_sort());
+    if (std::exchange(statement.failed, true) || error.code() != ErrorCode::kAnalysis ||
+        (!lostCached && !lostDropped))
+      throw;
+    Frame frame = planNode({planner.context, planner.state, planner.readsCached && !lostCached, true}, node);
     statement.failed = false;
     return frame;
   }
@@ -126,9 +132,9 @@ Frame planAnew(const Planner& planner, const Relation& relation) {
   const std::unique_ptr<PlannerState, decltype(leave)> guard(&planner.state, leave);
   const auto held = planner.state.held.find(relation);
   const auto* names = std::get_if<PinnedNames>(held.get());
-  Frame frame = names == nullptr ? planOverCachedRows(planner, relation)
+  Frame frame = names == nullptr ? planWithAllColumns(planner, relation)
                                  : planPinned(planner.context, *names,
-                                              [&] { return planOverCachedRows(planner, relation); });
+                                              [&] { return planWithAllColumns(planner, relation); });
   finishStep(planner, relation, frame);
   return frame;
 }
@@ -170,7 +176,7 @@ void Planner::cache(const Relation& relation, const proto::StorageLevel& level) 
 Frame Planner::plan(const Relation& relation) const {
   // The views of a stream are planned as it is.
   if (readsCached && state.statement.streamSources != nullptr)
-    return Planner{context, state, false}.plan(relation);
+    return Planner{context, state, false, keepsDropped}.plan(relation);
   if (isFolded(relation)) return plan(unfolded(relation));  // from within another extension
   if (auto& count = state.statement.outlinesRead;
       count && relation.rel_type_case() == Relation::REL_TYPE_NOT_SET)

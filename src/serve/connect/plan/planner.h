@@ -6,6 +6,7 @@
 #include "base/ids.h"
 #include "dialect/draws.h"
 #include "serve/connect/plan/cached_frames.h"
+#include "serve/connect/plan/call_sites.h"
 #include "serve/connect/plan/expressions.h"
 #include "serve/connect/plan/held.h"
 #include "serve/connect/plan/outlines.h"
@@ -20,6 +21,7 @@ struct PlannerState {
   CachedFrames cached;
   Holdings held;
   Outlines outlines;
+  CallSites callSites;
   std::map<std::string, session::Views> batchViews;  // those that a foreachBatch sees, by the id of its run
   const int64_t salt = randomId();                   // with a step's plan id, the seed of its random values
 
@@ -29,7 +31,11 @@ struct PlannerState {
     bool isOfOtherSession = false;   // it plans a global view that another session made
     bool failed = false;             // in some step
     bool readsStream = false;
+    bool placesErrors = false;  // in their query contexts, which a client logs
+    bool collects = false;      // the rows of the DataFrame go to the client
     int cachedReads = 0;
+    int narrowedDistincts = 0;              // steps of dropDuplicates that let dropped columns go
+    std::vector<const Frame*> outerFrames;  // of the subqueries that the step is in, the innermost last
     dialect::Seeder seeder;
     std::vector<const proto::Relation*> path;  // from the top to the step that is being planned
     int levels = 0;                            // of the deepest input of that step, above any stored rows
@@ -47,6 +53,7 @@ struct Planner {
   session::StatementContext& context;
   PlannerState& state;
   bool readsCached = true;
+  bool keepsDropped = false;  // even where that takes time
 
   Frame plan(const proto::Relation& relation) const;
   // For its columns alone, when sandur.spark() makes the DataFrame. An input may be only the plan id of one
@@ -127,9 +134,22 @@ Frame planStep(const Planner& planner, const proto::CollectMetrics& collect);
 
 // In combinations.cc.
 Frame planStep(const Planner& planner, const proto::Join& join);
+// `node` lacks its inputs and its condition, which may be null.
+Frame joined(const Planner& planner, sql::Join node, const Frame& left, const Frame& right,
+             const proto::Expression* condition);
 Frame planStep(const Planner& planner, const proto::SetOperation& operation);
 Frame combine(session::StatementContext& context, const proto::SetOperation& operation, Frame left,
               Frame right);
+
+// In subqueries.cc.
+Frame planStep(const Planner& planner, const proto::LateralJoin& join);
+Frame planStep(const Planner& planner, const proto::UnresolvedTableValuedFunction& function);
+// df.scalar(), df.exists() or column.isin(df), in an expression over `outer`, which may be null.
+sql::ExprPtr subqueryOf(const Planner& planner, const proto::SubqueryExpression& subquery, const Frame* outer,
+                        std::vector<sql::ExprPtr> values);
+
+// In transpose.cc.
+Frame planStep(const Planner& planner, const proto::Transpose& transpose);
 
 // In aggregates.cc.
 Frame planStep(const Planner& planner, const proto::Aggregate& aggregate);
@@ -141,7 +161,6 @@ Frame planStep(const Planner& planner, const proto::MapPartitions& map);
 Frame planStep(const Planner& planner, const proto::GroupMap& map);
 Frame planStep(const Planner& planner, const proto::CoGroupMap& map);
 Frame planStep(const Planner& planner, const proto::CommonInlineUserDefinedTableFunction& function);
-Frame planStep(const Planner& planner, const proto::LateralJoin& join);
 
 // In missing_values.cc.
 Frame planStep(const Planner& planner, const proto::NAFill& fill);

@@ -139,24 +139,4 @@ Frame planStep(const Planner& planner, const proto::CommonInlineUserDefinedTable
   return relate(planner.context, tableFunctionOf(planner, function, nullptr), {});
 }
 
-Frame planStep(const Planner& planner, const proto::LateralJoin& join) {
-  const bool aliased = join.right().has_subquery_alias();
-  const proto::Relation& right = aliased ? join.right().subquery_alias().input() : join.right();
-  const bool outer = join.join_type() == proto::Join::JOIN_TYPE_LEFT_OUTER;
-  if (!right.has_common_inline_user_defined_table_function() || join.has_join_condition()) {
-    fail(ErrorCode::kUnsupported,
-         "DataFrame.lateralJoin is not supported, but with a Python UDTF and no condition; use LATERAL in "
-         "SQL");
-  }
-  const Frame left = planner.plan(join.left());
-  sql::Relation function = tableFunctionOf(planner, right.common_inline_user_defined_table_function(), &left);
-  function.alias = join.right().subquery_alias().alias();
-  return relate(planner.context,
-                {.node = sql::Join{.kind = outer ? sql::Join::Kind::kLeft : sql::Join::Kind::kInner,
-                                   .left = inputRelation(),
-                                   .right = sql::makeRelation(std::move(function)),
-                                   .lateral = true}},
-                {&left});
-}
-
 }  // namespace sandur::connect

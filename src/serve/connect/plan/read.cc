@@ -5,6 +5,7 @@
 #include "serve/connect/plan/planner.h"
 #include "serve/connect/plan/types.h"
 #include "session/cache.h"
+#include "session/files/file_writer.h"
 #include "session/files/reader.h"
 #include "sql/parser.h"
 
@@ -87,7 +88,7 @@ Frame planRead(session::StatementContext& context, FileReads& known, const proto
     for (auto& column : frame.columns) column.hidden |= format == "delta" && column.type.is(TypeKind::kNull);
     return frame;
   }
-  if (format == "com.databricks.spark.csv") format = "csv";  // Spark keeps the name of that old package
+  format = session::shortFormatName(format);
   if (!files::isFileFormat(format)) fail(ErrorCode::kUnsupported, "The format {} is not supported", format);
   if (paths.empty()) fail(ErrorCode::kInvalidArgument, "Reading {} needs a path", format);
   for (std::string& path : paths) path = context.session.locate(path);

@@ -11,7 +11,9 @@ namespace sandur::connect {
 namespace {
 
 int64_t rowCount(int32_t count) {
-  if (count < 0) fail(ErrorCode::kAnalysis, "A number of rows cannot be negative, as {} is", count);
+  if (count < 0)
+    fail("INVALID_LIMIT_LIKE_EXPRESSION.IS_NEGATIVE"_class, "A number of rows cannot be negative, as {} is",
+         count);
   return count;
 }
 
@@ -27,8 +29,8 @@ Frame planFor(const Planner& planner, const proto::Relation& input,
     added.push_back(false);
     if (!grouped) continue;
     try {
-      dialect::analyzeExpression(*Translator(planner.context, &frame, true).translate(*expr),
-                                 scopeOf(frame, true), planner.context.analysis());
+      dialect::analyzeExpression(*Translator(planner, &frame, true).translate(*expr), scopeOf(frame, true),
+                                 planner.context.analysis());
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kAnalysis) throw;
       if (!wider) wider = input;
@@ -43,7 +45,7 @@ Frame planFor(const Planner& planner, const proto::Relation& input,
   for (size_t i = 0; i < exprs.size(); ++i) {
     if (added[i]) next->hidden = true;
     translated.push_back(added[i] ? reference(*next++)
-                                  : Translator(planner.context, &frame, true).translate(*exprs[i]));
+                                  : Translator(planner, &frame, true).translate(*exprs[i]));
   }
   return frame;
 }
@@ -74,7 +76,7 @@ Frame planStep(const Planner& planner, const proto::Sort& sort) {
       const Columns columns = frame.visible();
       const int64_t position = key.expr->value.asInt();
       if (position < 1 || position > std::ssize(columns))
-        fail(ErrorCode::kAnalysis, "There is no column {} to sort by", position);
+        fail("ORDER_BY_POS_OUT_OF_RANGE"_class, "There is no column {} to sort by", position);
       value = dialect::columnRef(columns[position - 1]);
     }
     dialect::requireComparable(value->type, "sorted", {});
@@ -106,8 +108,11 @@ Frame planStep(const Planner& planner, const proto::Tail& tail) {
 Frame planStep(const Planner& planner, const proto::Deduplicate& deduplicate) {
   Frame frame = planner.plan(deduplicate.input());
   frame.columns = frame.visible();
-  frame.dropped.clear();
-  frame.plan = frame.rows();
+  if (!planner.keepsDropped && !frame.dropped.empty()) {
+    frame.dropped.clear();
+    ++planner.state.statement.narrowedDistincts;
+  }
+  frame.plan = dialect::keep(frame.plan, frame.carried());
   Columns keys = deduplicate.all_columns_as_keys() ? frame.columns : Columns{};
   for (const std::string& name : deduplicate.column_names()) {
     const size_t before = keys.size();
@@ -124,8 +129,9 @@ Frame planStep(const Planner& planner, const proto::Deduplicate& deduplicate) {
     frame.plan = session::streaming::withoutDuplicates(frame.plan, values, deduplicate.within_watermark());
     return frame;
   }
-  frame.plan = deduplicate.all_columns_as_keys() ? dialect::distinct(frame.plan)
-                                                 : dialect::firstRowOfEach(frame.plan, std::move(values));
+  frame.plan = deduplicate.all_columns_as_keys() && frame.dropped.empty()
+                   ? dialect::distinct(frame.plan)
+                   : dialect::firstRowOfEach(frame.plan, std::move(values));
   return frame;
 }
 

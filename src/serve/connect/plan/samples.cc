@@ -51,7 +51,7 @@ Frame planStep(const Planner& planner, const proto::StatSampleBy& sample, int64_
   Frame frame = planner.plan(sample.input());
   const Columns scope = scopeOf(frame, true);
   const dialect::AnalysisContext analysis = planner.context.analysis();
-  const sql::ExprPtr stratum = Translator(planner.context, &frame, true).translate(sample.col());
+  const sql::ExprPtr stratum = Translator(planner, &frame, true).translate(sample.col());
   const Type type = dialect::analyzeExpression(*stratum, scope, analysis)->type;
   std::vector<sql::ExprPtr> branches;
   for (const auto& entry : sample.fractions()) {

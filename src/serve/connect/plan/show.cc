@@ -65,7 +65,7 @@ Grid gridOf(session::StatementContext& context, const Frame& input, const auto& 
   }
   if (std::ssize(grid.rows) > most + 1) {
     grid.rows.pop_back();
-    grid.remark = fmt::format("only showing top {} {}\n", most, most == 1 ? "row" : "rows");
+    grid.remark = fmt::format("only showing top {} {}", most, most == 1 ? "row" : "rows");
   }
   return grid;
 }
@@ -114,7 +114,6 @@ std::string asTable(const Grid& grid, bool toRight) {
 }
 
 std::string asRecords(const Grid& grid) {
-  if (grid.rows.size() == 1) return "(0 rows)\n";
   int nameWidth = kLeastWidth;
   int valueWidth = kLeastWidth;
   for (const auto& row : grid.rows) {
@@ -148,6 +147,7 @@ std::string htmlRow(const std::vector<Text>& cells, std::string_view tag) {
 
 std::string showText(session::StatementContext& context, const Frame& input, const proto::ShowString& show) {
   const Grid grid = gridOf(context, input, show);
+  if (show.vertical() && grid.rows.size() == 1) return "(0 rows)";
   return (show.vertical() ? asRecords(grid) : asTable(grid, show.truncate() > 0)) + grid.remark;
 }
 
@@ -160,7 +160,8 @@ Frame planStep(const Planner& planner, const proto::HtmlString& show) {
   const Grid grid = gridOf(planner.context, planner.plan(show.input()), show);
   std::string html = "<table border='1'>\n";
   for (const auto& row : grid.rows) html += htmlRow(row, &row == &grid.rows.front() ? "th" : "td");
-  return frameOfValue("html_string", Value::ofString(html + "</table>\n" + grid.remark), TypeKind::kString);
+  html += "</table>\n" + grid.remark + (grid.remark.empty() ? "" : "\n");
+  return frameOfValue("html_string", Value::ofString(html), TypeKind::kString);
 }
 
 }  // namespace sandur::connect

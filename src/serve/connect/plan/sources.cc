@@ -2,6 +2,7 @@
 #include "serve/connect/plan/arrow_ipc.h"
 #include "serve/connect/plan/literals.h"
 #include "serve/connect/plan/local_rows.h"
+#include "serve/connect/plan/nullability.h"
 #include "serve/connect/plan/planner.h"
 #include "serve/connect/plan/types.h"
 #include "sql/parser.h"
@@ -30,13 +31,17 @@ Frame localFrame(const Planner& planner, const std::vector<std::string_view>& da
     return frameOf(data.empty() ? dialect::scan(readIpc(context, data)) : localRows(planner, data, {}));
   Type schema = parseSchema(*schemaText);
   if (!schema.is(TypeKind::kStruct)) schema = Type::structOf({{.name = "value", .type = schema}});
+  if (schema.fields.empty()) {
+    const auto count = sql::makeCall("range", {intLiteral(countIpcRows(data))});
+    return select(context, relate(context, {.node = sql::TableFunction{count}}, {}), {});
+  }
   const auto rows =
       data.empty() ? dialect::values(Rows{schema.fields}) : localRows(planner, data, schema.fields);
   if (rows->output.size() != schema.fields.size()) {
     fail(ErrorCode::kAnalysis, "The data has {} columns, and the schema {}", rows->output.size(),
          schema.fields.size());
   }
-  const dialect::FunctionContext functions = context.analysis().functions;
+  const dialect::FunctionContext functions = dialect::withAnsi(context.analysis().functions, false);
   std::vector<dialect::NamedExpr> columns;
   for (const Field& field : schema.fields) {
     columns.push_back(
@@ -49,6 +54,14 @@ Frame localFrame(const Planner& planner, const std::vector<std::string_view>& da
     frame.columns[i].doc = schema.fields[i].doc;
     frame.columns[i].metadata = schema.fields[i].metadata;
     if (schema.fields[i].required) frame.neverNull.insert(frame.columns[i].id);
+  }
+  return frame;
+}
+
+Frame frameOfQuery(dialect::PlanPtr plan) {
+  Frame frame = frameOf(std::move(plan));
+  for (const dialect::Column& column : frame.columns) {
+    if (nullabilityOf(*frame.plan, column.id) == Nullability::kNeverNull) frame.neverNull.insert(column.id);
   }
   return frame;
 }
@@ -117,7 +130,7 @@ Frame planStep(const Planner& planner, const proto::SQL& sql) {
   const auto* query = std::get_if<sql::QueryPtr>(&statement.node);
   if (query == nullptr)
     fail(ErrorCode::kUnsupported, "Only a query can be a part of a DataFrame; run other SQL as a command");
-  return frameOf(dialect::analyze(**query, planner.context.analysis()));
+  return frameOfQuery(dialect::analyze(**query, planner.context.analysis()));
 }
 
 void addReferences(const Planner& planner, const proto::WithRelations& with, PassingViews& views) {

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "serve/connect/plan/calls.h"
 #include "serve/connect/plan/literals.h"
 #include "serve/connect/plan/planner.h"
 
@@ -14,7 +15,8 @@ sql::ExprPtr asDouble(const dialect::ScopeColumn& column) {
 }
 
 sql::ExprPtr statisticOf(const std::string& name, const dialect::ScopeColumn& column) {
-  const sql::ExprPtr number = column.type.isNumeric() ? reference(column) : asDouble(column);
+  const sql::ExprPtr number =
+      column.type.isNumeric() ? reference(column) : tryCast(reference(column), Type::of(TypeKind::kDouble));
   if (name == "mean") return sql::makeCall("avg", {number});
   if (name == "stddev") return sql::makeCall("stddev", {number});
   if (name == "count" || name == "min" || name == "max" || name == "approx_count_distinct")
@@ -26,7 +28,9 @@ sql::ExprPtr statisticOf(const std::string& name, const dialect::ScopeColumn& co
   }
   const auto percent =
       name.ends_with('%') ? parseNumber<double>(name.substr(0, name.size() - 1)) : std::nullopt;
-  if (!percent) fail(ErrorCode::kInvalidArgument, "{} is no statistic that summary knows", name);
+  if (!percent)
+    fail(ErrorCode::kInvalidArgument, "UNRECOGNIZED_STATISTIC"_class, "{} is no statistic that summary knows",
+         name);
   return sql::makeCall("percentile_approx", {number, doubleLiteral(*percent / 100)});
 }
 

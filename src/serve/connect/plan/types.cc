@@ -50,6 +50,47 @@ Type withLastRequired(Type type, bool required) {
   return type;
 }
 
+// Spark asks a JVM class for its Python twin. Of those in its jars, only this one's is not the one that
+// clients name.
+Type userDefined(Type stored, Json classes) {
+  if (classes.value("class", "") == "org.apache.spark.sql.test.ExamplePointUDT")
+    classes["pyClass"] = "pyspark.testing.objects.ExamplePointUDT";
+  if (classes.value("pyClass", "").empty())
+    fail(ErrorCode::kUnsupported, "A user-defined type without a Python class is not supported");
+  stored.userType = std::make_shared<const std::string>(classes.dump());
+  return stored;
+}
+
+void describeUserType(Type type, Wire::UDT& described) {
+  const Json classes = Json::parse(*std::exchange(type.userType, nullptr));
+  described.set_type("udt");
+  described.set_python_class(classes.value("pyClass", ""));
+  if (const std::string name = classes.value("class", ""); !name.empty()) described.set_jvm_class(name);
+  if (const std::string pickled = classes.value("serializedClass", ""); !pickled.empty())
+    described.set_serialized_python_class(pickled);
+  describeType(type, *described.mutable_sql_type());
+}
+
+std::string sqlOfType(const Type& type);
+
+std::string sqlOfFields(const Type& type, std::string_view afterName, std::string_view between) {
+  std::vector<std::string> parts;
+  for (const Field& field : type.fields) {
+    parts.push_back(fmt::format("{}{}{}{}", sql::quoteIdentifier(field.name), afterName,
+                                sqlOfType(field.type), field.required ? " NOT NULL" : ""));
+    if (!field.doc.empty()) parts.back() += fmt::format(" COMMENT '{}'", join(split(field.doc, '\''), "\\'"));
+  }
+  return join(parts, between);
+}
+
+std::string sqlOfType(const Type& type) {
+  if (type.is(TypeKind::kList)) return fmt::format("ARRAY<{}>", sqlOfType(type.element()));
+  if (type.is(TypeKind::kMap))
+    return fmt::format("MAP<{}, {}>", sqlOfType(type.key()), sqlOfType(type.value()));
+  return type.is(TypeKind::kStruct) ? fmt::format("STRUCT<{}>", sqlOfFields(type, ": ", ", "))
+                                    : toUpper(sqlTypeName(type));
+}
+
 Type typeOfJson(const Json& json, int depth) {
   if (depth > sql::kMaxDepth) fail(ErrorCode::kLimit, "the schema nests more than {} deep", sql::kMaxDepth);
   if (json.is_string()) return sql::parseType(json.get<std::string>());
@@ -62,6 +103,11 @@ Type typeOfJson(const Json& json, int depth) {
   if (kind == "map") {
     return withLastRequired(Type::mapOf(inner(json, "keyType"), inner(json, "valueType")),
                             !json.at("valueContainsNull").get<bool>());
+  }
+  if (kind == "udt") {
+    return userDefined(inner(json, "sqlType"), {{"class", json.value("class", "")},
+                                                {"pyClass", json.value("pyClass", "")},
+                                                {"serializedClass", json.value("serializedClass", "")}});
   }
   if (kind != "struct") fail(ErrorCode::kUnsupported, "The type {} is not supported", kind);
   std::vector<Field> fields;
@@ -114,6 +160,11 @@ Type typeOf(const Wire& type) {
     case Wire::kMap:
       return withLastRequired(Type::mapOf(typeOf(type.map().key_type()), typeOf(type.map().value_type())),
                               !type.map().value_contains_null());
+    case Wire::kUdt:
+      return userDefined(typeOf(type.udt().sql_type()),
+                         {{"class", type.udt().jvm_class()},
+                          {"pyClass", type.udt().python_class()},
+                          {"serializedClass", type.udt().serialized_python_class()}});
     case Wire::kUnparsed: return parseSchema(type.unparsed().data_type_string());
     case Wire::kStruct: break;
     default: failUnsupported(type, type.kind_case());
@@ -128,6 +179,7 @@ Type typeOf(const Wire& type) {
 }
 
 void describeType(const Type& type, Wire& described) {
+  if (type.userType) return describeUserType(type, *described.mutable_udt());
   if (type.isCollated()) return described.mutable_string()->set_collation(type.collation);
   for (const auto& [wire, kind] : kPlainKinds) {
     if (kind != type.kind) continue;
@@ -169,8 +221,9 @@ void describeType(const Type& type, Wire& described) {
   }
 }
 
-Type parseSchema(std::string_view text) {
-  if (!trim(text).starts_with('{') && !trim(text).starts_with('"')) return sql::parseType(text);
+Type parseSchema(std::string_view text, const sql::Modes& modes) {
+  if (trim(text).empty()) return Type::structOf({});
+  if (!trim(text).starts_with('{') && !trim(text).starts_with('"')) return sql::parseType(text, modes);
   try {
     return typeOfJson(Json::parse(text), 0);
   } catch (const Json::exception& error) {
@@ -186,6 +239,12 @@ std::string ddlOf(const Type& type) {
                     ddlOf(field.type));
   }
   return fmt::format("{}<{}>", treeName(type), join(parts, ", "));
+}
+
+std::string ddlOfColumns(const Type& schema) { return sqlOfFields(schema, " ", ","); }
+
+std::string userClassOf(const Type& type) {
+  return type.userType ? Json::parse(*type.userType).value("pyClass", "") : "";
 }
 
 std::string treeString(const Type& schema, std::optional<int> levels) {

@@ -1,5 +1,6 @@
 #include "serve/connect/plan/writes.h"
 
+#include "serve/connect/plan/arrow_ipc.h"
 #include "session/dml/frame_writer.h"
 #include "session/names/catalogs.h"
 #include "sql/parser.h"
@@ -66,6 +67,9 @@ void write(const Planner& planner, const proto::WriteOperation& operation) {
   Properties options = optionsOf(operation.options());
   if (operation.has_path()) options["path"] = operation.path();
   const bool saves = !operation.has_table();
+  if (saves && equalsIgnoreCase(operation.source(), "noop"))
+    return writeIpc(planner.context, planner.plan(operation.input()).rows(),
+                    [](const std::string&, int64_t) {});
   sql::Name table = saves ? sql::Name{} : sql::parseName(operation.table().table_name());
   const std::string usual = propertyOr(planner.context.session.settings, "spark.sql.sources.default", "");
   if (saves && equalsIgnoreCase(operation.source().empty() ? usual : operation.source(), "iceberg")) {

@@ -11,5 +11,7 @@ sql::Name tableAt(session::StatementContext& context, const std::string& path);
 void write(const Planner& planner, const proto::WriteOperation& operation);
 // df.writeTo
 void write(const Planner& planner, const proto::WriteOperationV2& operation);
+// df.mergeInto, in merge_into.cc.
+void mergeInto(const Planner& planner, const proto::MergeIntoTableCommand& command);
 
 }  // namespace sandur::connect
