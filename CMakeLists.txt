@@ -6,6 +6,7 @@ set(SANDUR_ENVIRONMENT "" CACHE PATH "The conda environment whose clang++ compil
 set(SANDUR_DUCKDB_SOURCE "${PROJECT_SOURCE_DIR}/.deps/duckdb" CACHE PATH "Holds DuckDB's headers, laid out as in its source")
 set(SANDUR_PYSPARK_SOURCE "${PROJECT_SOURCE_DIR}/.deps/pyspark4/pyspark" CACHE PATH "PySpark 4, for its protocol")
 set(SANDUR_DELTA_PROTOCOL "${PROJECT_SOURCE_DIR}/.deps/delta-protocol" CACHE PATH "delta/connect/proto of delta-spark 4")
+set(SANDUR_DATASKETCHES "${PROJECT_SOURCE_DIR}/.deps/datasketches" CACHE PATH "Holds DataSketches' headers, a folder for each family")
 set(SANDUR_PYTHON_311 "${PROJECT_SOURCE_DIR}/.deps/python3.11" CACHE PATH "Python 3.11, for its headers")
 set(SANDUR_NODE_MODULES "${PROJECT_SOURCE_DIR}/.deps/web/node_modules" CACHE PATH "The packages of web/package.json")
 

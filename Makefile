@@ -118,7 +118,7 @@ clean:
 
 .deps/sources: .deps/env
 	@tools/cached.sh sources \
-	  'pip download --quiet --no-deps --require-hashes --no-binary duckdb -r requirements-sources.txt -d "$$dest/downloads"; \
+	  'pip download --quiet --no-deps --require-hashes --no-binary duckdb,datasketches -r requirements-sources.txt -d "$$dest/downloads"; \
 	  python tools/unpack_sources.py "$$dest/downloads" "$$dest"' requirements-sources.txt tools/unpack_sources.py
 	@for part in $$(ls .deps/sources); do test -L .deps/$$part || { rm -rf .deps/$$part; ln -s sources/$$part .deps; }; done
 

@@ -12,6 +12,13 @@ sandur_layer(table USES base storage PUBLIC roaring::roaring
 sandur_layer(sql USES base table)
 sandur_layer(dialect USES base table sql
              PRIVATE ICU::uc ICU::i18n OpenSSL::Crypto libdeflate::libdeflate_shared LibXml2::LibXml2)
+# DataSketches' headers are slow to compile, and their names stay out of the other files.
+foreach(family hll kll theta)
+  set_source_files_properties(dialect/functions/values/${family}_sketch.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endforeach()
+foreach(family common hll kll)
+  target_include_directories(sandur_dialect SYSTEM PRIVATE "${SANDUR_DATASKETCHES}/${family}")
+endforeach()
 
 sandur_layer(formats/iceberg USES base storage table
              PUBLIC nlohmann_json::nlohmann_json simdjson::simdjson libdeflate::libdeflate_shared

@@ -30,6 +30,9 @@ def main(downloads: Path, deps: Path) -> None:
     with tarfile.open(duckdb) as package:
         version = next(member for member in package if member.name.endswith("/duckdb_version.txt"))
         package.extract(version.replace(name="version.txt"), deps / "duckdb", filter="data")
+    (sketches,) = downloads.glob("datasketches-*.tar.gz")
+    for family in ("common", "hll", "kll"):
+        unpack(sketches, f"{family}/include", deps / "datasketches" / family)
     (pyspark,) = downloads.glob("pyspark_client-*.tar.gz")
     unpack(pyspark, "pyspark", deps / "pyspark4/pyspark")
     (delta,) = downloads.glob("delta_spark-*.whl")

@@ -160,6 +160,7 @@ enum class Op : uint8_t {
   kPairMoments,  // x, y: the bytes of a PairMoments
   kQuantiles,    // double, frequency, a literal with an encoded QuantileRequest: an array of doubles
   kSketch,       // a sketchMark(), a literal with the number of registers: what estimateDistinct() takes
+  kAccumulate,   // binary, a literal accumulationRequest(): what that Accumulator finishes with
 
   // Only over a window. Those that take a value from another row pass over NULL if the node ignores it.
   kRowNumber,

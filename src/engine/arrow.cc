@@ -4,6 +4,7 @@
 #include <duckdb/function/table/arrow.hpp>
 #include <duckdb/parser/expression/positional_reference_expression.hpp>
 
+#include "engine/arrow_marks.h"
 #include "engine/arrow_units.h"
 #include "engine/catalog/relations.h"
 #include "engine/duck_types.h"
@@ -84,6 +85,7 @@ void readSchema(ArrowArrayStream* owner, ArrowSchema& schema) {
 
 void restateNulls(const ArrowSchema& schema, Type& type) {
   if (schema.format == std::string_view("n")) type = Type::of(TypeKind::kNull);
+  if (auto marked = markedType(schema, type)) type = std::move(*marked);
   if (schema.dictionary == nullptr) forEachArrowChild(schema, type, restateNulls);
 }
 
@@ -97,6 +99,9 @@ void restateSchema(ArrowSchema& schema, const Type& type) {
     case TypeKind::kDayTimeInterval: schema.format = "tDu"; break;
     case TypeKind::kTimestampTz: schema.format = "tsu:UTC"; break;
     case TypeKind::kTimestampTzNs: schema.format = "tsn:UTC"; break;
+    case TypeKind::kVariant:
+    case TypeKind::kGeometry:
+    case TypeKind::kGeography: markLayout(schema, type); break;
     default: forEachArrowChild(schema, type, restateSchema);
   }
 }
@@ -108,10 +113,6 @@ void exportResult(duckdb::unique_ptr<duckdb::QueryResult> result, dialect::PlanP
   Type row = Type::structOf(dialect::outputFields(*plan));
   // The named types have the layout of the query's own.
   for (size_t i = 0; i < row.fields.size(); ++i) {
-    if (row.fields[i].type.is(TypeKind::kVariant)) {
-      fail(ErrorCode::kUnsupported, "the variant column {} is not supported in Arrow; cast it to string",
-           row.fields[i].name);
-    }
     result->names[i] = row.fields[i].name;
     result->types[i] = toNamedDuckType(row.fields[i].type);
   }

@@ -33,7 +33,9 @@ LogicalType convertType(const Type& type, bool named) {
     case TypeKind::kUuid: return LogicalTypeId::UUID;
     case TypeKind::kFixed:
     case TypeKind::kBinary: return LogicalTypeId::BLOB;
-    case TypeKind::kVariant: return LogicalType::VARIANT();
+    case TypeKind::kVariant:
+    case TypeKind::kGeometry:
+    case TypeKind::kGeography: return convertType(layoutOf(type), true);
     case TypeKind::kCalendarInterval: return LogicalTypeId::INTERVAL;
     case TypeKind::kList: return LogicalType::LIST(convertType(type.element(), named));
     case TypeKind::kMap:
@@ -166,7 +168,7 @@ Type fromDuckType(const LogicalType& type) {
 
 duckdb::Value toDuckValue(const Value& value, const Type& type, const LogicalType& duckType) {
   if (value.isNull()) return duckdb::Value(duckType);
-  if (type.isNested()) return toDuckNested(value.items(), type, duckType);
+  if (layoutOf(type).isNested()) return toDuckNested(value.items(), layoutOf(type), duckType);
   switch (type.kind) {
     case TypeKind::kBoolean: return duckdb::Value::BOOLEAN(value.asBool());
     case TypeKind::kFloat: return duckdb::Value::FLOAT(static_cast<float>(value.asDouble()));
@@ -190,14 +192,13 @@ duckdb::Value toDuckValue(const Value& value, const Type& type, const LogicalTyp
       return duckdb::Value::INTERVAL(static_cast<int32_t>(parts.at(0).asInt()),
                                      static_cast<int32_t>(parts.at(1).asInt()), parts.at(2).asInt());
     }
-    case TypeKind::kVariant: fail(ErrorCode::kUnsupported, "a constant of type variant is not supported");
     default: return duckdb::Value::BIGINT(value.asInt()).DefaultCastAs(duckType);
   }
 }
 
 Value fromDuckValue(const duckdb::Value& value, const Type& type) {
   if (value.IsNull()) return {};
-  if (type.isNested()) return fromDuckNested(value, type);
+  if (layoutOf(type).isNested()) return fromDuckNested(value, layoutOf(type));
   switch (type.kind) {
     case TypeKind::kBoolean: return Value::ofBool(duckdb::BooleanValue::Get(value));
     case TypeKind::kFloat:
@@ -216,7 +217,6 @@ Value fromDuckValue(const duckdb::Value& value, const Type& type) {
       const auto span = duckdb::IntervalValue::Get(value);
       return Value::ofItems({Value::ofInt(span.months), Value::ofInt(span.days), Value::ofInt(span.micros)});
     }
-    case TypeKind::kVariant: fail(ErrorCode::kUnsupported, "a variant can only be read as text");
     default: return Value::ofInt(static_cast<int64_t>(storedInteger(value)));
   }
 }

@@ -14,6 +14,7 @@ namespace sandur::engine {
 //   fixed, binary        BLOB                     calendar interval    INTERVAL
 //   both Ns timestamps   TIMESTAMP_NS
 //   struct               STRUCT with fields f0, f1..., since Spark's names may repeat or be empty
+//   variant, spatial     the STRUCT of layoutOf(), with its names
 duckdb::LogicalType toDuckType(const Type& type);
 
 // The same, with the structs' real field names, as files and results have them.

@@ -23,6 +23,10 @@ std::string readersLostTo(std::string_view feature, const SchemaTranslation& tra
     return "timestamp_ntz (reader version 3), which Direct Lake, Fabric's SQL endpoint and Delta before 2.4 "
            "cannot read; give the table's columns the type timestamp for them";
   }
+  if (feature == kVariantFeature) {
+    return "variant (reader version 3), which Direct Lake, Fabric's SQL endpoint and Delta on Spark 3.5 "
+           "cannot read";
+  }
   return "type widening (reader version 3), which deltalake's PyArrow reader and Delta on Spark 3.5 cannot "
          "read; a shortcut created without --type-widening copies files instead";
 }
@@ -69,7 +73,9 @@ std::string readersInFabric(const Directory& directory, const Shortcut& shortcut
     return start + "Spark, by its path. The SQL endpoint and Direct Lake see only the tables in a schema.";
 
   std::string readers = "Spark, the SQL endpoint and Direct Lake";
-  if (translation.features.contains(kTimestampNtzFeature)) {
+  if (translation.features.contains(kVariantFeature)) {
+    readers = "the Spark of Runtime 2.0 alone, since the others lack variant";
+  } else if (translation.features.contains(kTimestampNtzFeature)) {
     readers = "Spark alone, since the SQL endpoint and Direct Lake lack timestamp_ntz";
   } else if (translation.mapping == delta::ColumnMapping::kId) {
     readers = "Spark and Direct Lake, but not the SQL endpoint, which lacks column mapping by id";

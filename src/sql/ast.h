@@ -84,6 +84,7 @@ struct Callee {
 //   LIKE, ILIKE, RLIKE, REGEXP              like(a, pattern[, escape]), ilike(...), rlike(a, pattern)
 //   LIKE ANY (...), LIKE ALL (...)          chains of or and of and
 //   (a, b)                                  struct(a, b)
+//   v:a.b[0]                                :(v, '$.a.b[0]'[, 'b']), with the last key
 //   count(*)                                count(1)
 //   extract(YEAR FROM a)                    extract('YEAR', a)
 //   trim(BOTH|LEADING|TRAILING c FROM a)    trim|ltrim|rtrim([c,] a)

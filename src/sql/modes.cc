@@ -18,6 +18,7 @@ constexpr std::pair<const char*, bool Modes::*> kModeFlags[] = {
     {"spark.sql.orderByOrdinal", &Modes::ordersByOrdinal},
     {"spark.sql.parser.quotedRegexColumnNames", &Modes::regexColumnNames},
     {"spark.sql.parser.escapedStringLiterals", &Modes::escapedStringLiterals},
+    {"spark.sql.variant.allowDuplicateKeys", &Modes::lastVariantKeyWins},
     {"spark.sql.legacy.allowHashOnMapType", &Modes::hashesMaps},
     {"spark.sql.legacy.allowParameterlessCount", &Modes::allowsParameterlessCount},
     {"spark.sql.legacy.allowStarWithSingleTableIdentifierInCount", &Modes::allowsQualifiedStarInCount},

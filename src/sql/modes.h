@@ -34,6 +34,7 @@ struct Modes {
   bool havingAsWhere = false;
   bool legacySetPrecedence = false;
   bool legacyCountInExists = false;
+  bool lastVariantKeyWins = false;
   bool sizeOfNullIsMinusOne = true;
   bool legacyPercentileDisc = false;
 

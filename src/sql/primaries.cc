@@ -141,6 +141,31 @@ ExprPtr withField(const ExprPtr& input, std::string field, Position position) {
   return makeName(std::move(name), input->position);
 }
 
+// What follows the colon in v:a.b[0]['c d']. As in Spark, a dot divides even a name in back quotes.
+ExprPtr readVariantPath(Cursor& in, ExprPtr input, Position position) {
+  std::string path = "$";
+  std::optional<std::string> lastKey;
+  while (path == "$" || in.atAny({".", "["})) {
+    if (!in.accept("[")) {
+      if (path != "$") in.take();
+      const std::string name = in.identifier("a field's name");
+      path += "." + name;
+      lastKey = name.substr(name.rfind('.') + 1);
+      continue;
+    }
+    if (in.atString()) {
+      lastKey = readString(in);
+      path += fmt::format("[{0}{1}{0}]", lastKey->find('\'') == std::string::npos ? '\'' : '"', *lastKey);
+    } else {
+      path += fmt::format("[{}]", in.integer());
+    }
+    in.expect("]");
+  }
+  std::vector<ExprPtr> args{std::move(input), stringLiteral(path, position)};
+  if (lastKey) args.push_back(stringLiteral(*lastKey, position));
+  return makeCall(":", std::move(args), position);
+}
+
 bool atColumnAlias(const Cursor& in) {
   if (!in.peek().isIdentifier() || in.at("FROM")) return false;
   if (in.atAny({",", "FROM"}, 1)) return true;
@@ -151,7 +176,7 @@ bool atColumnAlias(const Cursor& in) {
 
 ExprPtr readPrimary(Cursor& in, Cursor::Level& level) {
   ExprPtr result = readOperand(in);
-  while (in.atAny({"[", ".", "::"}) ||
+  while (in.atAny({"[", ".", "::", ":"}) ||
          (in.at("COLLATE") && in.peek(1).isIdentifier() && !in.followsExpression(1))) {
     const Token& token = in.take();
     if (token.text == ".") {
@@ -160,6 +185,8 @@ ExprPtr readPrimary(Cursor& in, Cursor::Level& level) {
       const Position named = in.position();
       result = makeCall("collate", {result, stringLiteral(join(in.name("a collation"), "."), named)},
                         token.position);
+    } else if (token.text == ":") {
+      result = readVariantPath(in, result, token.position);
     } else if (token.text == "::") {
       auto cast = newExpr(Expr::Kind::kCast, token.position, {result});
       cast->type = readType(in);

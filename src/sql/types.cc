@@ -94,6 +94,13 @@ Type readIntervalType(Cursor& in) {
   return Type::interval(*start, *end);
 }
 
+Type readSpatialType(Cursor& in, TypeKind kind) {
+  const int srid =
+      in.accept("ANY") ? kAnySrid : readTypeParameter(in, "SRID", 0, std::numeric_limits<int>::max());
+  in.expect(")");
+  return Type::spatial(kind, srid);
+}
+
 Field readDeclaredColumn(Cursor& in) {
   Field field{.name = in.identifier("a column's name")};
   in.accept(":");
@@ -132,7 +139,9 @@ Type readDeclaredType(Cursor& in) {
   if (in.accept("FIXED")) return Type::fixed(readTypeLength(in));
   if (in.accept("INTERVAL")) return readIntervalType(in);
   if (in.accept("STRUCT <>")) return Type::structOf({});
-  if (in.at("VARIANT")) in.refuse("The type variant");
+  if (in.accept("VARIANT")) return Type::of(TypeKind::kVariant);
+  if (in.accept("GEOMETRY (")) return readSpatialType(in, TypeKind::kGeometry);
+  if (in.accept("GEOGRAPHY (")) return readSpatialType(in, TypeKind::kGeography);
   if (!in.atAny({"ARRAY <", "MAP <", "STRUCT <"})) failUnknownType(in);
   Type type = readNestedType(in);
   in.expect(">");

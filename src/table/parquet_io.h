@@ -59,6 +59,7 @@ struct ParquetFooter {
   bool int96 = false;
   bool julian = false;             // its writer counted old days in the Julian calendar
   bool annotatedIntegers = false;  // some INT32 says how wide it is
+  bool shredded = false;           // some variant has typed parts
   // It has a form that neither Spark nor Arrow writes by default: lists of two levels, timestamps in another
   // unit than microseconds, unsigned numbers, the encodings of Parquet version 2, and the like.
   bool uncommon = false;

@@ -98,6 +98,8 @@ void readCollations(const JsonValue& metadata, Field& field) {
   applyCollationEntries(entries, field);
 }
 
+Type parseSparkType(const JsonValue& json) { return readSparkType(json); }
+
 std::vector<Field> parseSparkSchema(const JsonValue& json) {
   std::vector<Field> fields;
   for (const JsonValue& field : json.at("fields").items()) {

@@ -16,6 +16,7 @@ inline constexpr std::string_view kSparkSchemaKey = "org.apache.spark.sql.parque
 std::string formatSparkSchema(const std::vector<Field>& columns);
 // A type that is unknown, such as a user's own, is void. Throws kCorrupt.
 std::vector<Field> parseSparkSchema(const JsonValue& json);
+Type parseSparkType(const JsonValue& json);
 // Gives the field's strings the collations that its metadata names.
 void readCollations(const JsonValue& metadata, Field& field);
 

@@ -52,6 +52,11 @@ Type Type::interval(IntervalUnit start, IntervalUnit end) {
   return {.kind = kind, .startUnit = start, .endUnit = end};
 }
 
+Type Type::spatial(TypeKind kind, int srid) {
+  if (srid != kAnySrid) requireSrid(kind, srid);
+  return {.kind = kind, .precision = srid};
+}
+
 Type Type::structOf(std::vector<Field> fields) {
   return {.kind = TypeKind::kStruct, .fields = std::move(fields)};
 }
@@ -122,6 +127,24 @@ void forEachField(const std::vector<Field>& fields, const std::function<void(con
   }
 }
 
+const Type& layoutOf(const Type& type) {
+  if (!type.is(TypeKind::kVariant) && !type.isSpatial()) return type;
+  static const Type kBytes = Type::of(TypeKind::kBinary);
+  static const Type kOfVariant =
+      Type::structOf({{.name = "value", .type = kBytes}, {.name = "metadata", .type = kBytes}});
+  static const Type kOfShape =
+      Type::structOf({{.name = "srid", .type = Type::of(TypeKind::kInt)}, {.name = "wkb", .type = kBytes}});
+  return type.isSpatial() ? kOfShape : kOfVariant;
+}
+
+void requireSrid(TypeKind kind, int64_t srid) {
+  if (srid == 4326 || (kind == TypeKind::kGeometry && (srid == 0 || srid == 3857))) return;
+  throw errorOfClass(
+      "ST_INVALID_SRID_VALUE"_class,
+      fmt::format("The SRID {} is unknown: a geometry has 0, 3857 or 4326, and a geography 4326", srid))
+      .withParameters({{"srid", std::to_string(srid)}});
+}
+
 bool sameShape(const Type& a, const Type& b) {
   return parameters(a) == parameters(b) &&
          std::ranges::equal(a.fields, b.fields, [](const Field& x, const Field& y) {
@@ -151,6 +174,10 @@ std::string sqlTypeName(const Type& type) {
     case TypeKind::kFixed: return fmt::format("fixed({})", type.length);
     case TypeKind::kBinary: return "binary";
     case TypeKind::kVariant: return "variant";
+    case TypeKind::kGeometry:
+    case TypeKind::kGeography:
+      return fmt::format("{}({})", type.is(TypeKind::kGeometry) ? "geometry" : "geography",
+                         type.precision == kAnySrid ? "any" : std::to_string(type.precision));
     case TypeKind::kYearMonthInterval:
     case TypeKind::kDayTimeInterval: return intervalName(type);
     case TypeKind::kCalendarInterval: return "interval";

@@ -33,6 +33,8 @@ enum class TypeKind : uint8_t {
   kFixed,
   kBinary,
   kVariant,
+  kGeometry,
+  kGeography,
   kYearMonthInterval,
   kDayTimeInterval,
   kCalendarInterval,
@@ -42,6 +44,9 @@ enum class TypeKind : uint8_t {
 };
 
 enum class IntervalUnit : uint8_t { kYear, kMonth, kDay, kHour, kMinute, kSecond };
+
+// The spatial type whose values may each have another reference system.
+constexpr int kAnySrid = -1;
 
 struct Field;
 
@@ -62,6 +67,9 @@ struct Type {
   static Type decimal(int precision, int scale);
   static Type fixed(int length);
   static Type interval(IntervalUnit start, IntervalUnit end);
+  // A geometry or a geography, whose precision is the id of its reference system. It checks that as
+  // requireSrid.
+  static Type spatial(TypeKind kind, int srid);
   static Type structOf(std::vector<Field> fields);
   static Type listOf(Type element);
   static Type mapOf(Type key, Type value);
@@ -70,6 +78,7 @@ struct Type {
   bool isIntegral() const { return kind >= TypeKind::kByte && kind <= TypeKind::kLong; }
   bool isFloating() const { return kind == TypeKind::kFloat || kind == TypeKind::kDouble; }
   bool isNumeric() const { return kind >= TypeKind::kByte && kind <= TypeKind::kDecimal; }
+  bool isSpatial() const { return kind == TypeKind::kGeometry || kind == TypeKind::kGeography; }
   bool isNested() const { return kind >= TypeKind::kStruct; }
   // Whether it is a string that is not compared by its bytes.
   bool isCollated() const { return !collation.empty() && collation != "UTF8_BINARY"; }
@@ -115,6 +124,13 @@ const Field* findField(const std::vector<Field>& fields, std::string_view name);
 
 // Visits every field at any depth, parents first.
 void forEachField(const std::vector<Field>& fields, const std::function<void(const Field&)>& visit);
+
+// The struct as which Spark hands over a variant or a spatial value, and as which it is held. Any other type
+// is its own layout.
+const Type& layoutOf(const Type& type);
+
+// Throws ST_INVALID_SRID_VALUE unless Spark knows this reference system for a geometry, or for a geography.
+void requireSrid(TypeKind kind, int64_t srid);
 
 // Equal but for field ids, nullability, comments and defaults.
 bool sameShape(const Type& a, const Type& b);

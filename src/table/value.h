@@ -19,7 +19,8 @@ using Int128 = __int128;
 //   Int128   a decimal's unscaled value
 //   string   UTF-8 text; the bytes of binary, fixed and uuid
 //   items    a struct's fields; a list's elements; a map as key, value, key, value...;
-//            a calendar interval as months, days, microseconds
+//            a calendar interval as months, days, microseconds; a variant or a spatial value as layoutOf()
+//            says
 struct Value {
   using Items = std::vector<Value>;
 

@@ -42,6 +42,8 @@ def gather(checkout: Path, libraries: Iterable[str], folder: Path) -> None:
     _from_source(deps / "downloads", "duckdb", inside, folder / "libduckdb")
     version = _from_source(deps / "downloads", "pyspark_client", "(LICENSE|NOTICE)", folder / "spark-connect")
     entries.append(("spark-connect", version, "Apache-2.0"))
+    version = _from_source(deps / "downloads", "datasketches", "(LICENSE|NOTICE)", folder / "datasketches")
+    entries.append(("datasketches", version, "Apache-2.0"))
     (delta,) = (deps / "downloads").glob("delta_spark-*.whl")
     (folder / "delta-connect").mkdir()
     for file in zipfile.Path(delta).glob("*.dist-info/licenses/*.txt"):

@@ -30,6 +30,7 @@ namespace {
 std::string argumentName(const sql::Expr& arg) {
   using enum sql::Expr::Kind;
   if (arg.kind == kName || arg.kind == kField || arg.kind == kAlias) return arg.name.back();
+  if (arg.kind == kCall && arg.name[0] == ":" && arg.args.size() > 2) return arg.args[2]->value.asString();
   const bool byKey =
       arg.kind == kSubscript && arg.args[1]->kind == kLiteral && arg.args[1]->type.is(TypeKind::kString);
   return byKey ? arg.args[1]->value.asString() : "";

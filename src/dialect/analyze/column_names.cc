@@ -65,6 +65,10 @@ void addDefaults(const std::string& function, Texts& args) {
       {"percentile", 2, {"1"}},
       {"listagg string_agg", 1, {"NULL"}},
       {"percentile_approx approx_percentile", 2, {"10000"}},
+      {"hll_sketch_agg theta_sketch_agg theta_union_agg", 1, {"12"}},
+      {"theta_union", 2, {"12"}},
+      {"hll_union", 2, {"false"}},
+      {"hll_union_agg", 1, {"false"}},
       {"ntile", 0, {"1"}},
       {"approx_top_k", 1, {"5", "10000"}},
       {"approx_top_k_accumulate", 1, {"10000"}},
@@ -270,6 +274,11 @@ class NameWriter {
     if (isAmong(name, "first last first_value last_value any_value approx_count_distinct ilike")) {
       args.resize(name == "ilike" ? 2 : 1);
     }
+    if (name == ":")
+      return fmt::format("variant_get({}, {}){}", first, args[1],
+                         args.size() > 2 ? " AS " + sql::quoteIdentifier(args[2]) : "");
+    if (isAmong(name, "variant_get try_variant_get")) args.resize(2);
+    if (isAmong(name, "from_xml to_xml schema_of_xml")) args.resize(1);
     if (name == "from_json" && typeOf(expr).is(TypeKind::kMap)) return "entries";
     if (isAmong(name, "from_json to_json schema_of_json from_csv to_csv schema_of_csv")) args.resize(1);
     if (isAmong(name, "window session_window")) return name;
@@ -365,6 +374,10 @@ std::string automaticName(const sql::Expr& expr, const Notes& notes, const Funct
   using enum sql::Expr::Kind;
   std::string text = displayText(expr, notes, context);
   if (expr.kind == kName) return text.ends_with("()") ? text : expr.name.back();
+  const sql::Expr* uncast = &expr;
+  while (uncast->kind == kCast || uncast->kind == kTryCast) uncast = uncast->args[0].get();
+  if (uncast->kind == kCall && uncast->name[0] == ":" && uncast->args.size() > 2)
+    return uncast->args[2]->value.asString();
   // The cast of a column keeps the column's name.
   const bool isCast = expr.kind == kCast || expr.kind == kTryCast ||
                       (expr.kind == kCall && isAmong(expr.name[0], kCastFunctions));

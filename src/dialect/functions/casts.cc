@@ -99,7 +99,7 @@ ExprPtr castWithRule(const FunctionContext& context, ExprPtr input, const Type& 
   if (!canCast(from, to, rule)) {
     refuseCastOf(from, to, rule);
   }
-  if (to.is(kVariant) || (from.is(kString) && to.is(kCalendarInterval))) {
+  if (from.is(kString) && to.is(kCalendarInterval)) {
     if (!from.is(kNull))
       fail(ErrorCode::kUnsupported, "a cast of {} to {} is not supported", sqlTypeName(from),
            sqlTypeName(to));
@@ -142,6 +142,7 @@ Value assignValue(const Value& value, const Type& from, const Type& to, bool req
            "the value {} has nanoseconds, which {} of type {} cannot hold; add a CAST to drop them",
            valueToText(value, from, zone, TextStyle::kDisplay), column, sqlTypeName(to));
     }
+    if (from.is(kVariant)) return castOrFail(value, from, to, zone);
     Value result = castValue(value, from, to, zone, CastMode::kChecked);
     // No decimal is NaN or infinite, and Spark stores NULL for those.
     if (from.isFloating() && to.is(kDecimal) && !std::isfinite(value.asDouble()))

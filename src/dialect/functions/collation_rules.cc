@@ -155,6 +155,7 @@ constexpr CollationRule kCollationRules[] = {
      "posexplode_outer inline inline_outer stack min max min_by max_by first first_value last last_value "
      "any_value "
      "nth_value rank dense_rank percent_rank mode _ordered_mode listagg string_agg _ordered_listagg"},
+    {carryCollations, Meeting::kNone, "hll_sketch_agg theta_sketch_agg"},
     {zipUncollatedKeys, Meeting::kNone, "map_zip_with"},
     {collectByKeys, Meeting::kNone, "collect_list array_agg collect_set"},
     {extremeByKeys, Meeting::kAll, "greatest least"},

@@ -25,6 +25,9 @@ Type typeNamed(std::string_view word) {
   }
   if (word == "ym") return Type::interval(kYear, kMonth);
   if (word == "dt") return Type::interval(kDay, kSecond);
+  if (word == "variant") return Type::of(kVariant);
+  if (word == "geometry" || word == "geography")
+    return Type::spatial(word == "geometry" ? kGeometry : kGeography, kAnySrid);
   if (word == "decimal") return decimalTypeFor({});
   if (word == "array") return Type::listOf({});
   if (word == "map") return Type::mapOf({}, {});

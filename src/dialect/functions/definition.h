@@ -106,6 +106,7 @@ Family datetimeArithmeticFamily();
 Family encodingFamily();
 Family formattingFamily();
 Family generatorFamily();
+Family geospatialFamily();
 Family hashFamily();
 Family jsonFamily();
 Family lambdaFamily();
@@ -117,6 +118,8 @@ Family patternFamily();
 Family sentenceFamily();
 Family sequenceFamily();
 Family sessionFamily();
+Family sketchFamily();
+Family sketchAggregateFamily();
 Family statisticsFamily();
 Family stringFamily();
 Family summaryFamily();
@@ -125,7 +128,11 @@ Family topItemFamily();
 Family topItemAggregateFamily();
 Family transformFamily();
 Family urlFamily();
+Family variantFamily();
+Family variantAggregateFamily();
+Family variantGeneratorFamily();
 Family windowFamily();
+Family xmlFamily();
 Family xpathFamily();
 
 struct Overload {

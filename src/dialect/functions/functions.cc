@@ -41,8 +41,11 @@ const OverloadsByName& overloadsByName() {
                 {aggregateFamily(), statisticsFamily(), bitmapAggregateFamily(), summaryFamily()});
     addFamilies(result, FunctionKind::kScalar, {topItemFamily()});
     addFamilies(result, FunctionKind::kAggregate, {topItemAggregateFamily()});
+    addFamilies(result, FunctionKind::kScalar,
+                {variantFamily(), xmlFamily(), sketchFamily(), geospatialFamily()});
+    addFamilies(result, FunctionKind::kAggregate, {variantAggregateFamily(), sketchAggregateFamily()});
     addFamilies(result, FunctionKind::kWindow, {windowFamily()});
-    addFamilies(result, FunctionKind::kGenerator, {generatorFamily()});
+    addFamilies(result, FunctionKind::kGenerator, {generatorFamily(), variantGeneratorFamily()});
     addFamilies(result, FunctionKind::kScalar, {collationFamily(), collatedStringFamily()});
     addFamilies(result, FunctionKind::kAggregate, {orderedAggregateFamily()});
     addFamilies(result, FunctionKind::kGenerator, {collationListFamily()});
@@ -128,7 +131,7 @@ std::vector<std::string> functionNames() {
                                     "session_window",
                                     "window"};
   for (const auto& [name, overloads] : overloadsByName()) {
-    if (!name.starts_with('_') && name != "[]") names.emplace_back(name);
+    if (!name.starts_with('_') && name != "[]" && name != ":") names.emplace_back(name);
   }
   std::ranges::sort(names);
   return names;

@@ -18,6 +18,10 @@ class LiteralRow final : public Row {
   Int128 unscaled(size_t index) const override { return literals_[index]->value.asDecimal(); }
   std::string_view text(size_t index) const override { return literals_[index]->value.asString(); }
   Value value(size_t index) const override { return literals_[index]->value; }
+  std::string_view partText(size_t index, size_t part) const override {
+    const Value& bytes = literals_[index]->value.items()[part];
+    return bytes.isNull() ? std::string_view() : bytes.asString();
+  }
 
  private:
   const std::vector<ExprPtr>& literals_;
@@ -47,8 +51,6 @@ Value Row::run() {
 
 ExprPtr kernelCall(const FunctionContext& context, std::string_view name, std::vector<ExprPtr> args,
                    Type result, size_t overload) {
-  if (holdsKind(result, TypeKind::kVariant))
-    fail(ErrorCode::kUnsupported, "{} of a variant is not supported", name);
   const Definition& definition = *definitionsOf(name).at(overload).definition;
   auto call = std::make_shared<KernelCall>(KernelCall{.name = std::string(name),
                                                       .kernel = definition.kernel,

@@ -44,6 +44,7 @@ class Row {
   // The kernel's result; NULL if an argument is, unless its definition takes NULLs.
   Value run();
 
+  std::string_view name() const { return call_->name; }
   size_t size() const { return call_->arguments.size(); }
   const Type& type(size_t index) const { return call_->arguments[index]; }
   const Type& resultType() const { return call_->result; }
@@ -57,6 +58,8 @@ class Row {
   virtual Int128 unscaled(size_t index) const = 0;
   virtual std::string_view text(size_t index) const = 0;
   virtual Value value(size_t index) const = 0;
+  // The bytes of one field of the argument's layoutOf(); empty if that is NULL.
+  virtual std::string_view partText(size_t index, size_t part) const = 0;
 
   Value::Items items(size_t index) const { return std::get<Value::Items>(value(index).data); }
   bool flag(size_t index) const { return value(index).asBool(); }

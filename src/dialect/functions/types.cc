@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "dialect/functions/casts.h"
 #include "dialect/functions/values/decimal.h"
+#include "dialect/functions/values/variant_casts.h"
 
 namespace sandur::dialect {
 namespace {
@@ -65,6 +66,11 @@ bool canAssignScalar(const Type& from, const Type& to) {
   return (from.isNumeric() && to.isNumeric()) || (isDatetime(from) && isDatetime(to)) || to.is(kString);
 }
 
+bool canCastSpatial(const Type& from, const Type& to) {
+  if (from.kind == to.kind) return to.precision == kAnySrid;
+  return from.is(TypeKind::kGeography) && to.is(TypeKind::kGeometry) && from.precision == to.precision;
+}
+
 bool canCastScalar(const Type& from, const Type& to, bool lenient) {
   using enum TypeKind;
   const auto exact = [](const Type& type) { return type.isIntegral() || type.is(kDecimal); };
@@ -95,7 +101,8 @@ bool holdsKind(const Type& type, TypeKind kind) {
 
 void checkOrderable(const Type& type, std::string_view what) {
   using enum TypeKind;
-  if (holdsKind(type, kMap) || holdsKind(type, kCalendarInterval) || holdsKind(type, kVariant)) {
+  if (holdsKind(type, kMap) || holdsKind(type, kCalendarInterval) || holdsKind(type, kVariant) ||
+      holdsKind(type, kGeometry) || holdsKind(type, kGeography)) {
     fail("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE"_class, "{} cannot compare values of type {}", what,
          sqlTypeName(type));
   }
@@ -132,6 +139,7 @@ std::optional<Type> tightestType(const sql::Modes& modes, const Type& a, const T
   if (a.is(kTimestampTz) && b.is(kTimestampNtzNs)) return Type::of(kTimestampTzNs);
   if (isDatetime(a) && isDatetime(b)) return b;
   if (a.is(kString) && b.is(kUuid)) return a;
+  if (a.isSpatial() && a.kind == b.kind) return Type::spatial(a.kind, kAnySrid);
   if (a.is(kFixed) && (b.is(kFixed) || b.is(kBinary))) return Type::of(kBinary);
   if (isAnsiInterval(a) && a.kind == b.kind) {
     return Type::interval(std::min(a.startUnit, b.startUnit), std::max(a.endUnit, b.endUnit));
@@ -181,6 +189,9 @@ bool canCast(const Type& from, const Type& to, CastRule rule) {
                               [&](const Field& a, const Field& b) { return canCast(a.type, b.type, rule); });
   }
   if (sameShape(from, to) || (isAnsiInterval(from) && from.kind == to.kind)) return true;
+  if (from.isSpatial() || to.isSpatial()) return canCastSpatial(from, to);
+  if ((from.is(kVariant) || to.is(kVariant)) && rule != CastRule::kAssignment)
+    return from.is(kVariant) ? variantHolds(to, true) : variantHolds(from, false);
   if (rule == CastRule::kAssignment) return !from.isNested() && canAssignScalar(from, to);
   return canCastScalar(from, to, rule == CastRule::kCast);
 }

@@ -201,6 +201,7 @@ std::string spellOperation(const dialect::Expr& node) {
     case kPairMoments: return "sandur_pair_moments($1, $2)";
     case kQuantiles: return "sandur_quantiles($1, $2, $3)";
     case kSketch: return "sandur_sketch($1, $2)";
+    case kAccumulate: return "sandur_accumulate($1, $2)";
 
     case kRowNumber: return "row_number() OVER ()";
     case kRowPosition: return "row_number() OVER () - 1";
@@ -220,12 +221,7 @@ std::string spellOperation(const dialect::Expr& node) {
 std::string spellKernel(const dialect::Expr& node, std::string_view label) {
   std::string text =
       fmt::format("{}('{}'", dialect::isBatchCall(node) ? kBatchFunction : "sandur_call", label);
-  for (size_t i = 1; i <= node.args.size(); ++i) {
-    // DuckDB's cast gives the text "null" for a variant that is NULL.
-    const bool variant = node.args[i - 1]->type.is(TypeKind::kVariant);
-    text += variant ? fmt::format(", CASE WHEN ${0} IS NOT NULL THEN CAST(${0} AS JSON) END", i)
-                    : fmt::format(", ${}", i);
-  }
+  for (size_t i = 1; i <= node.args.size(); ++i) text += fmt::format(", ${}", i);
   return text + ")";
 }
 

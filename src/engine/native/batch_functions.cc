@@ -34,8 +34,6 @@ struct BatchBinding final : duckdb::FunctionData {
 
 // As BatchSetting says.
 Type typeInBatches(Type type) {
-  if (type.is(TypeKind::kVariant))
-    fail(ErrorCode::kUnsupported, "A variant is not supported beside a Python function; cast it to string");
   if (type.is(TypeKind::kNull) || type.is(TypeKind::kYearMonthInterval)) return Type::of(TypeKind::kInt);
   for (Field& field : type.fields) field.type = typeInBatches(field.type);
   return type;

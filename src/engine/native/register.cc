@@ -8,6 +8,7 @@
 #include "engine/arrow_units.h"
 #include "engine/errors.h"
 #include "engine/lower/filter_fences.h"
+#include "engine/native/accumulate_function.h"
 #include "engine/native/arithmetic_functions.h"
 #include "engine/native/batch_functions.h"
 #include "engine/native/counted_aggregates.h"
@@ -83,6 +84,7 @@ void registerNativeFunctions(duckdb::DatabaseInstance& database) {
   loader.RegisterFunction(quantileFunction());
   loader.RegisterFunction(modeFunction());
   loader.RegisterFunction(sketchFunction());
+  loader.RegisterFunction(accumulateFunction());
   loader.RegisterFunction(arrowUnitsFunction());
   loader.RegisterFunction(decimalSumFunction());
   loader.RegisterFunction(exactDecimalSumFunction());

@@ -75,7 +75,6 @@ std::vector<Field> columnsOf(const duckdb::BaseFileReader& reader) {
 void correctTimestamps(const std::vector<TypeKind>& kinds, std::vector<Field>& columns) {
   std::vector<Type*> timestamps;
   collectTimestamps(columns, timestamps);
-  // The counts differ when a variant holds some.
   for (size_t i = 0; i < timestamps.size(); ++i) {
     *timestamps[i] = Type::of(kinds.size() == timestamps.size() ? kinds[i] : TypeKind::kNull);
   }

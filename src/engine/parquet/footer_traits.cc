@@ -36,6 +36,11 @@ bool repeatsCommonly(const duckdb_parquet::SchemaElement& before,
          element.name != "array" && !element.name.ends_with("_tuple");
 }
 
+bool isShredded(const std::vector<duckdb_parquet::SchemaElement>& schema, size_t group) {
+  return schema[group].num_children > 2 || schema.at(group + 1).name == "typed_value" ||
+         schema.at(group + 2).name == "typed_value";
+}
+
 bool isCommonlyEncoded(const duckdb_parquet::ColumnChunk& chunk) {
   using Encoding = duckdb_parquet::Encoding;
   return chunk.meta_data.codec != duckdb_parquet::CompressionCodec::BROTLI &&
@@ -71,6 +76,8 @@ ParquetFooter footerTraitsOf(const duckdb::BaseFileReader& reader) {
     footer.annotatedIntegers |= element.__isset.converted_type &&
                                 element.converted_type >= duckdb_parquet::ConvertedType::INT_8 &&
                                 element.converted_type <= duckdb_parquet::ConvertedType::INT_32;
+    footer.shredded |=
+        element.logicalType.__isset.VARIANT && element.num_children > 1 && isShredded(stored.schema, i);
     footer.uncommon |= !hasCommonType(element) || !repeatsCommonly(stored.schema[i - 1], element);
   }
   footer.julian = julian.dates || (julian.int96 && footer.int96);

@@ -6,6 +6,7 @@
 #include "base/ids.h"
 #include "base/strings.h"
 #include "engine/duck_types.h"
+#include "engine/scan/stored_variants.h"
 #include "table/value_text.h"
 
 namespace sandur::engine {
@@ -116,6 +117,12 @@ Shape FieldMatcher::matchType(const Field& field, const Type& shown, const Store
                               const Mapping& mapping) const {
   const Type& type = field.type;
   const duckdb::LogicalType own = toDuckType(type);
+  if (type.is(TypeKind::kVariant)) {
+    Type stored = exactTypeOf(reader_, column);
+    if (isStoredVariant(stored)) return {.type = own, .variant = std::move(stored)};
+    fail(ErrorCode::kCorrupt, "INVALID_VARIANT_SHREDDING_SCHEMA"_class,
+         "{} holds column {} as {}, which is no variant", file_.path, field.name, sqlTypeName(stored));
+  }
   if (type.isNested() ? column.type.id() != own.id() : !canReadAs(column.type, own)) {
     fail(ErrorCode::kCorrupt, "{} holds column {} as {}, which cannot be read as {}", file_.path, field.name,
          column.type.ToString(), sqlTypeName(type));

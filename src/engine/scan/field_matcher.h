@@ -17,8 +17,9 @@ const duckdb::vector<StoredColumn>& storedFields(const StoredColumn& column);
 // Finds a table's fields among the columns of one Parquet file.
 class FieldMatcher {
  public:
-  FieldMatcher(const ColumnMatching& matching, const ScanFile& file, JulianValues julian)
-      : matching_(matching), file_(file), julian_(julian) {}
+  FieldMatcher(const ColumnMatching& matching, const ScanFile& file, const duckdb::BaseFileReader& reader,
+               JulianValues julian)
+      : matching_(matching), file_(file), reader_(reader), julian_(julian) {}
 
   // How to get a top-level field, as a value of type `shown`.
   Shape match(const Field& field, const Type& shown, const duckdb::vector<StoredColumn>& columns) const;
@@ -36,6 +37,7 @@ class FieldMatcher {
 
   const ColumnMatching& matching_;
   const ScanFile& file_;
+  const duckdb::BaseFileReader& reader_;
   JulianValues julian_;
 };
 

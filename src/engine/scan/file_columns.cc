@@ -86,7 +86,8 @@ duckdb::unique_ptr<duckdb::Expression> readColumn(duckdb::BaseFileReader& reader
   const idx_t slot = reader.column_ids.size();
   const duckdb::LogicalType stored = reader.columns[source].type;
   const duckdb::LogicalType type = shape.type;
-  const bool direct = shape.children.empty() && !shape.via && !shape.julian && stored == type;
+  const bool direct =
+      shape.children.empty() && !shape.via && !shape.julian && !shape.variant && stored == type;
   reader.column_ids.emplace_back(source);
   reader.column_indexes.push_back(narrow(shape, wanted));
 
@@ -118,7 +119,7 @@ bool prepareFile(duckdb::ClientContext& context, const ScanRelation& relation, c
   correctFooter(context, *relation.scan, data);
   duckdb::BaseFileReader& reader = *data.reader;
   const std::vector<Field>& fields = relation.scan->schema().fields;
-  const FieldMatcher matcher(relation.scan->matching(), file, julianValuesOf(reader, *relation.scan));
+  const FieldMatcher matcher(relation.scan->matching(), file, reader, julianValuesOf(reader, *relation.scan));
   for (size_t i = 0; i < wanted.size(); ++i) {
     const idx_t column = wanted[i].GetPrimaryIndex();
     // The one virtual column stands in when the query needs none, as for count(*).

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 #include <parquet_reader.hpp>
-#include <span>
 
 #include "base/error.h"
+#include "engine/duck_types.h"
 #include "table/file_settings.h"
 
 namespace sandur::engine {
@@ -46,20 +46,47 @@ bool keepNanoseconds(SchemaElement& element) {
          std::exchange(timestamp.isAdjustedToUTC, false);
 }
 
-// Delta's writers leave out the annotation. `elements` are a group and all that follows it.
-bool markVariant(std::span<SchemaElement> elements) {
-  SchemaElement& group = elements.front();
-  if (group.__isset.logicalType || group.num_children < 2 || elements.size() < 3) return false;
-  const auto has = [&](std::string_view name) {
-    return std::ranges::any_of(elements.subspan(1, 2), [&](const SchemaElement& part) {
-      return part.name == name && part.type == Physical::BYTE_ARRAY && !part.__isset.converted_type;
-    });
-  };
-  const bool shredded = group.num_children == 3 && elements.size() > 3 && elements[3].name == "typed_value";
-  if (!has("metadata") || !has("value") || (group.num_children > 2 && !shredded)) return false;
-  group.__isset.logicalType = true;
-  group.logicalType.__isset.VARIANT = true;
+// DuckDB's own variant would lose types, so the group is read as a struct.
+bool unmarkVariant(SchemaElement& group) {
+  if (!group.logicalType.__isset.VARIANT) return false;
+  group.logicalType.__isset.VARIANT = false;
+  group.__isset.logicalType = false;
   return true;
+}
+
+Type exactTypeOf(const duckdb::ParquetColumnSchema& column, const std::vector<SchemaElement>& elements) {
+  switch (column.type.id()) {
+    case duckdb::LogicalTypeId::LIST: return Type::listOf(exactTypeOf(column.children.at(0), elements));
+    case duckdb::LogicalTypeId::STRUCT: {
+      std::vector<Field> fields;
+      for (const duckdb::ParquetColumnSchema& child : column.children) {
+        const bool isGroup = child.type.id() == duckdb::LogicalTypeId::STRUCT;
+        fields.push_back({.name = isGroup ? elements.at(child.schema_index.GetIndex()).name : child.name,
+                          .type = exactTypeOf(child, elements)});
+      }
+      return Type::structOf(std::move(fields));
+    }
+    case duckdb::LogicalTypeId::TIMESTAMP_NS: {
+      const bool isInstant =
+          elements.at(column.schema_index.GetIndex()).logicalType.TIMESTAMP.isAdjustedToUTC;
+      return Type::of(isInstant ? TypeKind::kTimestampTzNs : TypeKind::kTimestampNtzNs);
+    }
+    default: {
+      Type type = fromDuckType(column.type);
+      return toDuckType(type) == column.type ? type : Type{};
+    }
+  }
+}
+
+// The two trees have one shape.
+const duckdb::ParquetColumnSchema* findSchema(
+    const duckdb::vector<duckdb::MultiFileColumnDefinition>& columns,
+    const duckdb::ParquetColumnSchema& parent, const duckdb::MultiFileColumnDefinition& wanted) {
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (&columns[i] == &wanted) return &parent.children.at(i);
+    if (const auto* found = findSchema(columns[i].children, parent.children.at(i), wanted)) return found;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -79,22 +106,37 @@ void correctFooter(duckdb::ClientContext& context, const TableScan& scan, duckdb
     variants |= field.type.is(TypeKind::kVariant);
   });
   bool typesChanged = false;
+  std::vector<size_t> instants;
   for (size_t i = 1; i < footer.schema.size(); ++i) {
     refuseWideDecimal(footer.schema[i], reader.file.path);
-    typesChanged |= nanoseconds && keepNanoseconds(footer.schema[i]);
-    typesChanged |= variants && markVariant(std::span(footer.schema).subspan(i));
+    if ((nanoseconds || (variants && footer.schema[i].name == "typed_value")) &&
+        keepNanoseconds(footer.schema[i]))
+      instants.push_back(i);
+    typesChanged |= unmarkVariant(footer.schema[i]);
   }
-  if (!typesChanged) return;
+  if (!typesChanged && instants.empty()) return;
   auto reopened = duckdb::make_shared_ptr<duckdb::ParquetReader>(context, reader.file, reader.parquet_options,
                                                                  reader.metadata);
   reopened->file_list_idx = reader.file_list_idx;
   data.reader = std::move(reopened);
+  for (const size_t i : instants) footer.schema[i].logicalType.TIMESTAMP.isAdjustedToUTC = true;
+}
+
+Type exactTypeOf(const duckdb::BaseFileReader& reader, const duckdb::MultiFileColumnDefinition& column) {
+  const auto& parquet = reader.Cast<duckdb::ParquetReader>();
+  return exactTypeOf(*findSchema(parquet.columns, *parquet.root_schema, column),
+                     parquet.GetFileMetadata()->schema);
 }
 
 std::vector<TypeKind> timestampKindsOf(const duckdb::BaseFileReader& reader) {
   using Converted = duckdb_parquet::ConvertedType;
   std::vector<TypeKind> kinds;
+  int64_t inVariant = 0;  // how many of the next elements are
   for (const SchemaElement& element : reader.Cast<duckdb::ParquetReader>().GetFileMetadata()->schema) {
+    if (inVariant > 0 || element.logicalType.__isset.VARIANT) {
+      inVariant += element.num_children - (inVariant > 0 ? 1 : 0);
+      continue;
+    }
     const bool annotated =
         element.__isset.converted_type && (element.converted_type == Converted::TIMESTAMP_MILLIS ||
                                            element.converted_type == Converted::TIMESTAMP_MICROS);

@@ -5,6 +5,9 @@
 #include <duckdb/main/extension/extension_loader.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
 
+#include "engine/errors.h"
+#include "engine/scan/stored_variants.h"
+
 namespace sandur::engine {
 namespace {
 
@@ -104,6 +107,7 @@ void applyToStruct(const Shape& shape, Vector& input, Vector& output, idx_t coun
 
 void applyShape(const Shape& shape, Vector& input, Vector& output, idx_t count) {
   if (count == 0) return;
+  if (shape.variant) return insideDuck([&] { assembleVariants(*shape.variant, input, output, count); });
   if (!shape.ifNanosLost.empty()) requireWholeMicros(input, count, shape.ifNanosLost);
   if (shape.julian) {
     Vector rebased(input.GetType(), count);
@@ -177,7 +181,7 @@ duckdb::ScalarFunction reshapeFunction() {
 
 bool Shape::operator==(const Shape& other) const {
   return type == other.type && source == other.source && via == other.via && julian == other.julian &&
-         ifNanosLost == other.ifNanosLost && children == other.children &&
+         variant == other.variant && ifNanosLost == other.ifNanosLost && children == other.children &&
          (source || duckdb::Value::NotDistinctFrom(constant, other.constant));
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/scan/julian.h"
+#include "table/type.h"
 
 namespace duckdb {
 class ExtensionLoader;
@@ -25,7 +26,8 @@ struct Shape {
   // For a primitive: the type that it has on the way, as when 16 bytes become a uuid and then text.
   std::optional<duckdb::LogicalType> via;
   std::optional<JulianColumn> julian;
-  std::string ifNanosLost;  // if set, the error for a timestamp that microseconds cannot hold
+  std::optional<Type> variant;  // for one of these: the group that stores it
+  std::string ifNanosLost;      // if set, the error for a timestamp that microseconds cannot hold
 
   bool operator==(const Shape& other) const;
 };

@@ -21,6 +21,51 @@ struct DictionaryLimitAccess {
 };
 template struct DictionaryLimitAccess<&duckdb::ParquetWriter::dictionary_size_limit>;
 
+using ColumnWriters = duckdb::vector<duckdb::unique_ptr<duckdb::ColumnWriter>>;
+ColumnWriters& columnWritersOf(duckdb::ParquetWriter& writer);
+
+template <auto Writers>
+struct ColumnWritersAccess {
+  friend ColumnWriters& columnWritersOf(duckdb::ParquetWriter& writer) { return writer.*Writers; }
+};
+template struct ColumnWritersAccess<&duckdb::ParquetWriter::column_writers>;
+
+namespace {
+
+void findVariantWriters(const ColumnWriters& writers, const std::vector<Field>& fields,
+                        std::vector<duckdb::ColumnWriter*>& found) {
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const Type& type = fields[i].type;
+    if (type.is(TypeKind::kVariant)) found.push_back(writers[i].get());
+    const ColumnWriters& parts = writers[i]->ChildWriters();
+    findVariantWriters(type.is(TypeKind::kMap) ? parts[0]->ChildWriters() : parts, type.fields, found);
+  }
+}
+
+}  // namespace
+
+void markVariants(duckdb::GlobalFunctionData& writer, const std::vector<Field>& columns) {
+  duckdb::ParquetWriter& parquet = *writer.Cast<duckdb::ParquetWriteGlobalState>().writer;
+  std::vector<duckdb::ColumnWriter*> groups;
+  findVariantWriters(columnWritersOf(parquet), columns, groups);
+  if (groups.empty()) return;
+  for (const duckdb::ColumnWriter* group : groups) {
+    for (const auto& part : group->ChildWriters()) {
+      part->can_have_nulls = false;
+      part->column_schema.repetition_type = duckdb_parquet::FieldRepetitionType::REQUIRED;
+      --part->column_schema.max_define;
+    }
+  }
+  parquet.InitializeSchemaElements();
+  duckdb_parquet::VariantType variant;
+  variant.__set_specification_version(1);
+  for (const duckdb::ColumnWriter* group : groups) {
+    duckdb_parquet::SchemaElement& element = footerOf(parquet).schema[group->SchemaIndex()];
+    element.logicalType.__set_VARIANT(variant);
+    element.__isset.logicalType = true;
+  }
+}
+
 void forbidDictionaries(duckdb::GlobalFunctionData& writer) {
   dictionaryLimitOf(*writer.Cast<duckdb::ParquetWriteGlobalState>().writer) = duckdb::optional_idx(0);
 }

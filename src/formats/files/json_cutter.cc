@@ -81,7 +81,7 @@ bool isWellFormed(std::string_view value) {
 
 class JsonCutter {
  public:
-  explicit JsonCutter(bool multiLine) : multiLine_(multiLine) {}
+  JsonCutter(bool multiLine, bool keepsArrays) : multiLine_(multiLine), keepsArrays_(keepsArrays) {}
 
   std::optional<Cut> operator()(std::string_view rest, bool atEnd) {
     if (inArray_) return element(rest, atEnd);
@@ -90,7 +90,7 @@ class JsonCutter {
     if (isLineEnd(rest[start])) return Cut{0, start + 1};
     const bool opens = rest[start] == '{' || rest[start] == '[';
     const Extent extent = opens ? extentOf(rest, start) : Extent{Extent::Kind::kFaulty};
-    if (rest[start] == '[' && extent.end > kLongestWholeArray) {
+    if (rest[start] == '[' && !keepsArrays_ && extent.end > kLongestWholeArray) {
       inArray_ = true;
       return Cut{0, start + 1};
     }
@@ -125,11 +125,12 @@ class JsonCutter {
   }
 
   bool multiLine_;
+  bool keepsArrays_;
   bool inArray_ = false;
 };
 
 }  // namespace
 
-RecordCutter jsonCutter(bool multiLine) { return JsonCutter(multiLine); }
+RecordCutter jsonCutter(bool multiLine, bool keepsArrays) { return JsonCutter(multiLine, keepsArrays); }
 
 }  // namespace sandur::files

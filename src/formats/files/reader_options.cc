@@ -9,10 +9,7 @@ void checkReaderOptions(std::string_view format, const Properties& options) {
     if (options.contains(toLower(name)))
       fail(ErrorCode::kUnsupported, "The reader option {} is not supported", name);
   };
-  if (format == "csv" || format == "json") {
-    refuse("enableDateTimeParsingFallback");
-    refuse("singleVariantColumn");
-  }
+  if (format == "csv" || format == "json") refuse("enableDateTimeParsingFallback");
   if (format == "csv" &&
       propertyOr(options, "chartoescapequoteescaping", "") != propertyOr(options, "escape", "\\"))
     refuse("charToEscapeQuoteEscaping");
@@ -33,6 +30,7 @@ std::shared_ptr<const dialect::TextOptions> textOptionsOf(const ReadSettings& se
          "The pattern '{}' is not supported under spark.sql.legacy.timeParserPolicy=LEGACY", options.at(key));
   }
   options.emplace("columnnameofcorruptrecord", settings.corruptRecordColumn);
+  dialect::TextOptions::addModes(options, settings.modes);
   const dialect::TextGuards guards{.misplacedGroups = true,
                                    .looseDates = settings.timeParserPolicy == Policy::kException};
   return std::make_shared<const dialect::TextOptions>(std::move(options),

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/strings.h"
+#include "sql/modes.h"
 #include "storage/object_store.h"
 #include "table/parquet_io.h"
 #include "table/piece_source.h"
@@ -16,7 +17,8 @@ namespace sandur::files {
 struct ReadSettings {
   enum class TimeParserPolicy : uint8_t { kException, kCorrected, kLegacy };
 
-  std::string timeZone = "UTC";                                      // session.timeZone
+  std::string timeZone = "UTC";  // session.timeZone
+  sql::Modes modes;
   TimeParserPolicy timeParserPolicy = TimeParserPolicy::kException;  // legacy.timeParserPolicy
   std::string corruptRecordColumn = "_corrupt_record";               // columnNameOfCorruptRecord
   bool infersPartitionTypes = true;       // sources.partitionColumnTypeInference.enabled

@@ -132,6 +132,11 @@ class CsvDecoder {
     row_.resize(places.size());
     for (size_t i = 0; i < places.size(); ++i) {
       const Field& column = columns_.type().fields[i];
+      if (column.type.is(TypeKind::kVariant) && places[i] < cells.size()) {
+        variantKinds_.resize(places.size());
+        row_[i] = values_.readVariant(cells[places[i]], variantKinds_[i]);
+        continue;
+      }
       const auto text = places[i] < cells.size() ? values_.textOf(cells[places[i]]) : std::nullopt;
       row_[i] = text ? values_.read(*text, column.type) : Value{};
       if (text && row_[i].isNull() && fault.empty())
@@ -149,6 +154,36 @@ class CsvDecoder {
   bool guessesAtQuotes_;
   bool countsCells_;
   Value::Items row_;
+  std::vector<TypeKind> variantKinds_;
+};
+
+// With the option singleVariantColumn. The keys are those of the header, if there is one.
+class CsvObjectDecoder {
+ public:
+  CsvObjectDecoder(const SharedOptions& options, const CsvMarks& marks, ReadColumns columns,
+                   std::optional<Cells> keys)
+      : options_(options),
+        values_(*options),
+        splitter_(marks),
+        columns_(std::move(columns)),
+        keys_(std::move(keys)) {}
+
+  void operator()(std::string_view record, RowBuffer& rows) {
+    const std::vector<CsvCell>& cells = splitter_.cells(record);
+    std::string fault;
+    if (keys_ && cells.size() != keys_->size())
+      fault = fmt::format("{} cells for {} columns", cells.size(), keys_->size());
+    Value whole = values_.readObject(cells, keys_ ? &*keys_ : nullptr, variantKinds_);
+    columns_.add({&whole, 1}, record, fault, rows);
+  }
+
+ private:
+  SharedOptions options_;
+  CsvValues values_;
+  CsvSplitter splitter_;
+  ReadColumns columns_;
+  std::optional<Cells> keys_;
+  std::vector<TypeKind> variantKinds_;
 };
 
 }  // namespace
@@ -161,23 +196,33 @@ void readCsvAsSpark(const Services& services, TextTable& table, const SharedOpti
   const auto first = std::make_shared<const FirstRow>(
       hasHeader || !schema ? firstRowOf(services, table, *options, skip) : FirstRow{});
 
-  table.columns = schema ? *schema : textColumns(hasHeader ? first->names : Cells(first->names.size()));
+  const bool isWhole = options->singleVariantColumn().has_value();
+  table.columns = isWhole  ? singleVariantColumns(*options, schema)
+                  : schema ? *schema
+                           : textColumns(hasHeader ? first->names : Cells(first->names.size()));
   Cells names;
   for (const Field& column : table.columns) {
-    if (column.type.isNested() || column.type.is(TypeKind::kVariant))
+    if (column.type.isNested() || column.type.isSpatial())
       fail(ErrorCode::kAnalysis, "CSV cannot hold the column {} of type {}", column.name,
            sqlTypeName(column.type));
     if (!options->isCorruptRecordField(column)) names.push_back(column.name);
   }
 
   const bool enforcesSchema = options->flag("enforceschema", true);
-  table.cutter = [=, hasSchema = schema.has_value()](size_t) {
+  table.cutter = [=, hasSchema = schema && !isWhole](size_t) {
     if (!hasHeader) return csvCutter(marks, skip);
     return csvCutter(marks, skip, [=](const std::vector<CsvCell>& cells) {
-      if (!enforcesSchema) requireHeaderOfSchema(textsOf(cells), names);
+      if (!enforcesSchema && !isWhole) requireHeaderOfSchema(textsOf(cells), names);
       requireOneHeader(textsOf(cells), *first, hasSchema);
     });
   };
+  if (isWhole) {
+    table.decoder = [=, all = table.columns](size_t, const std::vector<size_t>& wanted) {
+      return CsvObjectDecoder(options, marks, ReadColumns(*options, all, wanted),
+                              hasHeader ? std::optional(first->cells) : std::nullopt);
+    };
+    return;
+  }
   if (!schema && options->flag("inferschema", false))
     inferTypes(services, table, *options, marks, hasHeader ? first->cells : Cells{});
 

@@ -42,7 +42,7 @@ std::vector<Field> inferColumns(const Services& services, const TextTable& table
 void requireJsonTypes(const std::vector<Field>& columns) {
   forEachField(columns, [](const Field& field) {
     const Type& type = field.type;
-    if ((type.is(TypeKind::kMap) && !type.key().is(TypeKind::kString)) || type.is(TypeKind::kVariant) ||
+    if ((type.is(TypeKind::kMap) && !type.key().is(TypeKind::kString)) || type.isSpatial() ||
         type.is(TypeKind::kCalendarInterval) || (type.is(TypeKind::kStruct) && type.fields.empty()))
       fail(ErrorCode::kUnsupported, "Reading the JSON field {} as {} is not supported", field.name,
            sqlTypeName(type));
@@ -56,11 +56,18 @@ void readJsonAsSpark(const Services& services, TextTable& table, const SharedOpt
   const std::string_view lineEnd = options->find("linesep").value_or("\n");
   if (lineEnd.find_first_not_of("\r\n") != std::string_view::npos)
     fail(ErrorCode::kUnsupported, "For JSON, the option lineSep is not supported with {:?}", lineEnd);
-  table.cutter = [multiLine = options->flag("multiline", false)](size_t) { return jsonCutter(multiLine); };
-  table.columns = schema ? *schema : inferColumns(services, table, *options);
+  const bool isWhole = options->singleVariantColumn().has_value();
+  table.cutter = [multiLine = options->flag("multiline", false), isWhole](size_t) {
+    return jsonCutter(multiLine, isWhole);
+  };
+  table.columns = isWhole  ? singleVariantColumns(*options, schema)
+                  : schema ? *schema
+                           : inferColumns(services, table, *options);
   requireJsonTypes(table.columns);
-  table.decoder = [options, leniency = dialect::leniencyOf(*options), all = table.columns](
-                      size_t, const std::vector<size_t>& wanted) {
+  dialect::JsonLeniency leniency = dialect::leniencyOf(*options);
+  // Spark can take the text as it stands only from the bytes of a file that it has not decoded.
+  leniency.keepsText = table.held.empty() && !options->find("encoding") && !options->find("charset");
+  table.decoder = [options, leniency, all = table.columns](size_t, const std::vector<size_t>& wanted) {
     return [options, leniency, columns = ReadColumns(*options, all, wanted)](std::string_view record,
                                                                              RowBuffer& rows) {
       std::vector<Value> structs;

@@ -6,6 +6,14 @@
 
 namespace sandur::files {
 
+std::vector<Field> singleVariantColumns(const dialect::TextOptions& options,
+                                        const std::optional<std::vector<Field>>& schema) {
+  if (!schema)
+    return {{.name = std::string(*options.singleVariantColumn()), .type = Type::of(TypeKind::kVariant)}};
+  options.checkSingleVariantColumn(*schema);
+  return *schema;
+}
+
 ReadColumns::ReadColumns(const dialect::TextOptions& options, const std::vector<Field>& all,
                          const std::vector<size_t>& wanted)
     : width_(wanted.size()),

@@ -23,6 +23,10 @@ void readJsonAsSpark(const Services& services, TextTable& table, const SharedOpt
 void readLinesAsSpark(TextTable& table, const Properties& options,
                       const std::optional<std::vector<Field>>& schema);
 
+// The columns with the option singleVariantColumn, which must be set.
+std::vector<Field> singleVariantColumns(const dialect::TextOptions& options,
+                                        const std::optional<std::vector<Field>>& schema);
+
 // The columns that one scan reads, and what the option mode makes of a malformed record. As in Spark, a
 // record is judged only by the columns that are read; if that is just the one for corrupt records, by all.
 class ReadColumns {

@@ -43,7 +43,7 @@ RecordCutter csvCutter(dialect::CsvMarks marks, int64_t skip,
 
 // A record is a line, or a well-formed value that spans lines, or an element of a large array. With
 // `multiLine`, what follows a fault is one record.
-RecordCutter jsonCutter(bool multiLine);
+RecordCutter jsonCutter(bool multiLine, bool keepsArrays = false);
 
 class RecordReader {
  public:

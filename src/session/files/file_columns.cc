@@ -14,10 +14,12 @@ namespace {
 bool fileHoldsType(const std::string& format, const Type& type) {
   using enum TypeKind;
   if (format == "text") return type.is(kString);
-  if (dialect::holdsKind(type, kCalendarInterval)) return false;
+  for (const TypeKind kind : {kCalendarInterval, kGeometry, kGeography}) {
+    if (dialect::holdsKind(type, kind)) return false;
+  }
   if (format == "json") return true;
-  if (dialect::holdsKind(type, kNull) || dialect::holdsKind(type, kVariant)) return false;
-  return format == "parquet" || (!type.isNested() && !type.is(kBinary));
+  if (dialect::holdsKind(type, kNull)) return false;
+  return format == "parquet" || (!type.isNested() && !type.is(kVariant));
 }
 
 void requireOneOfEachName(const std::vector<Field>& fields, bool atAnyDepth) {
@@ -66,7 +68,7 @@ void checkFileColumns(const std::string& format, const std::vector<Field>& store
   for (const Field& column : partitioning) {
     const Type& type = column.type;
     if (!type.isNested() && !type.is(TypeKind::kNull) && !type.is(TypeKind::kCalendarInterval) &&
-        !type.is(TypeKind::kVariant))
+        !type.is(TypeKind::kVariant) && !type.isSpatial())
       continue;
     fail("INVALID_PARTITION_COLUMN_DATA_TYPE"_class, "Cannot use \"{}\" for the partition column `{}`",
          toUpper(sqlTypeName(type)), column.name);

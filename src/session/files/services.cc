@@ -7,7 +7,7 @@ namespace {
 
 files::ReadSettings readSettingsOf(const Properties& all, const dialect::FunctionContext& functions) {
   using Policy = files::ReadSettings::TimeParserPolicy;
-  files::ReadSettings settings{.timeZone = functions.timeZone};
+  files::ReadSettings settings{.timeZone = functions.timeZone, .modes = functions.modes};
   settings.timeParserPolicy = functions.modes.timeParserPolicy == "legacy"      ? Policy::kLegacy
                               : functions.modes.timeParserPolicy == "exception" ? Policy::kException
                                                                                 : Policy::kCorrected;

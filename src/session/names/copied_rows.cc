@@ -8,6 +8,12 @@
 namespace sandur::session {
 
 dialect::ExprPtr exactKeyOf(const dialect::FunctionContext& functions, const dialect::ExprPtr& value) {
+  // The bytes of equal variants may differ, and the JSON of a date is that of a string.
+  if (value->type.is(TypeKind::kVariant)) {
+    return dialect::callFunction(functions, "array",
+                                 {dialect::toJsonText(functions, value),
+                                  dialect::callFunction(functions, "schema_of_variant", {value})});
+  }
   for (const TypeKind kind : {TypeKind::kFloat, TypeKind::kDouble, TypeKind::kVariant}) {
     if (dialect::holdsKind(value->type, kind)) return dialect::toJsonText(functions, value);
   }

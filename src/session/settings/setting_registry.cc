@@ -102,6 +102,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"spark.wap.id"},
 
     // Those of sql::Modes.
+    {"spark.sql.variant.allowDuplicateKeys", kLive, kBoolean, "false"},
     {"spark.sql.binaryOutputStyle", kLive, kChoice, "", "UTF-8 UTF8 BASIC BASE64 HEX HEX_DISCRETE"},
     {"spark.sql.function.concatBinaryAsString", kLive, kBoolean, "false"},
     {"spark.sql.function.eltOutputAsString", kLive, kBoolean, "false"},
@@ -173,6 +174,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     fixed("spark.sql.legacy.collationAwareHashFunctions", "false"),
     fixed("spark.sql.legacy.truncateForEmptyRegexSplit", "false"),
     fixed("spark.sql.defaultColumn.useNullsForMissingDefaultValues", "true"),
+    fixed("spark.sql.json.enableExactStringParsing", "true"),
     fixed("spark.sql.json.enablePartialResults", "true"),
     fixed("spark.sql.jsonGenerator.ignoreNullFields", "true"),
     fixed("spark.sql.lateralColumnAlias.enableImplicitResolution", "true"),

@@ -46,10 +46,11 @@ Source::Source(const Services& services, const Shortcut& shortcut, iceberg::Tabl
       paths(services.store, shortcut.record.options.layout, shortcut.folder, this->table.folder),
       deletes(this->table, services.parquet) {}
 
-std::vector<Field> Source::readFooter(const std::string& location, bool& mapped) const {
-  std::vector<Field> footer = services.parquet->readColumns(location);
-  mapped = !hasFieldIds(footer);
-  return mapped ? withMappedIds(std::move(footer), matching.mapping) : footer;
+ParquetFooter Source::readFooter(const std::string& location, bool& mapped) const {
+  ParquetFooter footer = services.parquet->readFooter(location);
+  mapped = !hasFieldIds(footer.columns);
+  if (mapped) footer.columns = withMappedIds(std::move(footer.columns), matching.mapping);
+  return footer;
 }
 
 FileTranslator::FileTranslator(Source& source, const Schema& schema, bool stable, Draft& draft)
@@ -181,8 +182,10 @@ delta::AddFile FileTranslator::translate(const Candidate& candidate, bool probe)
 FileTranslator::Inspection FileTranslator::inspect(const ScanFile& file, bool readFooter) const {
   Inspection inspection;
   if (!readFooter) return inspection;
-  inspection.footer = source_.readFooter(file.path, inspection.mapped);
+  ParquetFooter footer = source_.readFooter(file.path, inspection.mapped);
+  inspection.footer = std::move(footer.columns);
   inspection.misfit = fit_.misfit(inspection.footer, inspection.mapped, file.constants);
+  if (!inspection.misfit && footer.shredded) inspection.misfit = CopyReason::kShredded;
   return inspection;
 }
 

@@ -19,7 +19,7 @@ struct Source {
   Source(const Services& services, const Shortcut& shortcut, iceberg::Table table);
 
   // A file's columns with their field ids. `mapped` tells that these come from the name mapping.
-  std::vector<Field> readFooter(const std::string& location, bool& mapped) const;
+  ParquetFooter readFooter(const std::string& location, bool& mapped) const;
 
   const Services& services;
   const Shortcut& shortcut;

@@ -101,6 +101,8 @@ std::string_view describe(CopyReason reason) {
       return "a partition value, a column's default or all fields of a struct are not stored";
     case CopyReason::kDeletes: return "rows are deleted and the shortcut has no deletion vectors";
     case CopyReason::kListedTwice: return "the table lists the same file more than once";
+    case CopyReason::kShredded:
+      return "a variant is shredded, which not all Delta readers of variants expect";
     case CopyReason::kElsewhere:
       return "the data lies outside the shortcut's folder, where Fabric does not look";
   }

@@ -18,7 +18,8 @@ enum class CopyReason : uint8_t {
   kMissingValues,
   kDeletes,
   kListedTwice,
-  kElsewhere
+  kElsewhere,
+  kShredded
 };
 
 // Completes "Copied because ...".

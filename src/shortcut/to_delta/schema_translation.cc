@@ -22,7 +22,6 @@ Type deltaTypeOf(const Field& field) {
     case TypeKind::kTime: return Type::of(TypeKind::kLong);
     case TypeKind::kFixed: return Type::of(TypeKind::kBinary);
     case TypeKind::kNull:
-    case TypeKind::kVariant:
     case TypeKind::kTimestampNtzNs:
     case TypeKind::kTimestampTzNs:
       fail(ErrorCode::kUnsupported,
@@ -143,6 +142,7 @@ SchemaTranslation translateSchema(const iceberg::TableMetadata& metadata, const 
   if (translation.mapping != delta::ColumnMapping::kNone) translation.features.emplace(kColumnMappingFeature);
   forEachField(schema.fields, [&](const Field& field) {
     if (deltaTypeOf(field).is(TypeKind::kTimestampNtz)) translation.features.emplace(kTimestampNtzFeature);
+    if (field.type.is(TypeKind::kVariant)) translation.features.emplace(kVariantFeature);
     if (options.typeWidening && !earlierTypes(metadata, field).empty()) {
       translation.features.emplace(kTypeWideningFeature);
     }

@@ -17,6 +17,7 @@ inline constexpr std::string_view kColumnMappingFeature = "columnMapping";
 inline constexpr std::string_view kDeletionVectorsFeature = "deletionVectors";
 inline constexpr std::string_view kTimestampNtzFeature = "timestampNtz";
 inline constexpr std::string_view kTypeWideningFeature = "typeWidening";
+inline constexpr std::string_view kVariantFeature = "variantType";
 
 using Features = std::set<std::string, std::less<>>;
 

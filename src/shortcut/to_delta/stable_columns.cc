@@ -33,7 +33,7 @@ bool hasStableColumns(const iceberg::TableMetadata& metadata, const SchemaTransl
     shown[field.id] = &field;
     stable = stable && isAscii(field.name) && field.initialDefault.isNull() &&
              !translation.names.contains(field.id) && !field.type.is(TypeKind::kUuid) &&
-             !field.type.is(TypeKind::kTime);
+             !field.type.is(TypeKind::kTime) && !field.type.is(TypeKind::kVariant);
   });
   for (const auto& [id, name] : iceberg::physicalNamesOf(metadata)) {
     if (const auto field = shown.find(id); field != shown.end() && field->second->name != name) return false;

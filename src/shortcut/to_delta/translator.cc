@@ -152,7 +152,7 @@ SchemaTranslation Translator::translationFor(const Schema& schema, const Snapsho
     if (const std::optional<iceberg::ManifestEntry> newest = files.sample(true)) {
       bool mapped = false;
       iceberg::forEachNamedField(
-          source_.readFooter(iceberg::scanFileOf(source_.table, {}, *newest).path, mapped),
+          source_.readFooter(iceberg::scanFileOf(source_.table, {}, *newest).path, mapped).columns,
           [&](int /*parentId*/, const Field& field) { observed[field.id] = field.name; });
     }
   }

@@ -109,7 +109,7 @@ std::vector<std::optional<iceberg::DataFile>> DataFiles::admit(const Definition&
     const std::optional<std::string_view> reason =
         verdict ? verdict
                 : misfitOfValues(*services_.parquet, definition, matching_, file.scan, footer, stats,
-                                 shortcut_.record.options.puffin);
+                                 draft_.metadata->formatVersion >= 3);
     const storage::ObjectInfo shown =
         reason ? copy(definition, file, *reason) : storage::ObjectInfo{file.scan.path, file.scan.sizeInBytes};
     const bool isRough = hasRoundedPartition(definition, file.scan);
@@ -175,7 +175,7 @@ std::vector<iceberg::DataFile> DataFiles::writeDeletes(
   }
   culprit.clear();
   if (vectors.empty()) return {};
-  if (shortcut_.record.options.puffin)
+  if (draft_.metadata->formatVersion >= 3)
     return iceberg::writeDeletionVectors(*services_.store, newLocation(".puffin"), vectors);
   return iceberg::writePositionDeletes(*services_.parquet, vectors,
                                        [&](const iceberg::DataFile&) { return newLocation(".parquet"); });

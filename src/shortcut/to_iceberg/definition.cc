@@ -38,7 +38,6 @@ struct FieldTranslation {
       case TypeKind::kShort: shown.type = Type::of(TypeKind::kInt); break;
       // Version 2 has no type for a column that is always NULL, and few readers know that of version 3.
       case TypeKind::kNull: shown.type = Type::of(TypeKind::kString); break;
-      case TypeKind::kVariant:
       case TypeKind::kYearMonthInterval:
       case TypeKind::kDayTimeInterval:
       case TypeKind::kCalendarInterval:
@@ -102,6 +101,12 @@ iceberg::PartitionSpec enterPartitionFields(iceberg::TableMetadata& metadata, co
 
 void Definition::forEachPair(const VisitPair& visit) const {
   visitPairs(source.schema.fields, schema.fields, 0, visit);
+}
+
+bool Definition::hasVariants() const {
+  bool found = false;
+  forEachField(schema.fields, [&](const Field& field) { found |= field.type.is(TypeKind::kVariant); });
+  return found;
 }
 
 std::vector<Field> Definition::storedColumns() const {
@@ -178,7 +183,8 @@ bool contradicts(const iceberg::TableMetadata& metadata, const Definition& next)
     return std::ranges::any_of(spec.fields,
                                [&](const auto& field) { return !fields.contains(field.sourceId); });
   };
-  return !next.hasStoredIds || std::ranges::any_of(formerFields(metadata), isRetyped) ||
+  return !next.hasStoredIds || (next.hasVariants() && metadata.formatVersion < 3) ||
+         std::ranges::any_of(formerFields(metadata), isRetyped) ||
          std::ranges::any_of(metadata.specs, losesSource);
 }
 

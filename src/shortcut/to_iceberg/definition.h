@@ -30,6 +30,7 @@ struct Definition {
   std::set<int> unbounded;
 
   bool isMapped() const { return source.mapping != delta::ColumnMapping::kNone; }
+  bool hasVariants() const;  // which need format version 3
   // The columns as a copy stores them.
   std::vector<Field> storedColumns() const;
 

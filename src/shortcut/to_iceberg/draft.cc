@@ -42,6 +42,8 @@ Draft Draft::anew(const Services& services, const Shortcut& shortcut, const iceb
               .state = {.file = base != nullptr ? fileNumberOf(*base) + 1 : 1}};
   draft.table = iceberg::Table::of(services.store, draft.metadata, "");
   if (base == nullptr) return draft;
+  // Readers refuse a table whose version goes down.
+  draft.metadata->formatVersion = std::max(draft.metadata->formatVersion, base->metadata->formatVersion);
   draft.metadata->lastUpdatedMillis = base->metadata->lastUpdatedMillis;
   if (!base->moved) draft.metadata->metadataLog = base->metadata->metadataLog;
   return draft;

@@ -176,8 +176,8 @@ std::optional<std::string_view> misfitOfValues(ParquetIo& parquet, const Definit
                                                const ColumnMatching& matching, const ScanFile& file,
                                                const ParquetFooter& footer,
                                                const std::map<int, ColumnStats>& stats, bool version3) {
-  // There PyIceberg takes INT96 for the type with nanoseconds, and refuses it.
-  if (footer.int96 && version3) return kFarTimes;
+  // There PyIceberg takes INT96 for the type with nanoseconds, and refuses it. It reads no variants at all.
+  if (footer.int96 && version3 && !definition.hasVariants()) return kFarTimes;
   const TimeCheck times(footer);
   Schema inDoubt;
   for (const Field& field : definition.source.schema.fields) {

@@ -61,6 +61,7 @@ void Translator::rewrite(int64_t last) {
     ids_ = FieldIds();
     newest_ = translateDefinition(latest.protocol(), latest.metadata(), log_.table(), ids_);
   }
+  if (newest_->hasVariants()) draft_.metadata->formatVersion = 3;
   afterGap_ = true;
   walk(std::min(log_.oldestVersion(), last), last);
   if (fault_) throw Error(*fault_);

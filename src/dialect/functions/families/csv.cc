@@ -4,6 +4,7 @@
 #include "dialect/functions/families/records.h"
 #include "dialect/functions/values/csv_values.h"
 #include "dialect/functions/values/csv_writer.h"
+#include "dialect/functions/values/schema_text.h"
 
 namespace sandur::dialect {
 namespace {
@@ -13,7 +14,7 @@ using enum TypeKind;
 constexpr std::string_view kCsvOptions = "sep delimiter quote escape nullValue quoteAll";
 constexpr std::string_view kCsvReadingOptions =
     "sep delimiter quote escape nullValue emptyValue nanValue positiveInf negativeInf preferDate "
-    "ignoreLeadingWhiteSpace ignoreTrailingWhiteSpace";
+    "ignoreLeadingWhiteSpace ignoreTrailingWhiteSpace singleVariantColumn";
 
 // What the options of one call come to.
 struct CsvFormat {
@@ -31,21 +32,30 @@ struct CsvFormat {
   TextOptions options;
   CsvValues values;
   CsvSplitter splitter;
+  std::vector<TypeKind> variantKinds;  // for each cell
 };
 
 CsvFormat& csvFormatOf(Row& row) { return row.prepared<CsvFormat>(1, row.zone()); }
 
 Value fromCsv(Row& row) {
-  auto& [options, values, splitter] = csvFormatOf(row);
+  auto& [options, values, splitter, variantKinds] = csvFormatOf(row);
   const Type& type = row.resultType();
   if (row.text(0).empty() && !options.failsFast()) return valueOf(Value::Items(type.fields.size()));
   const std::vector<CsvCell>& cells = splitter.cells(row.text(0));
   Value::Items fields;
   size_t next = 0;
   bool damaged = false;
+  variantKinds.resize(std::max(variantKinds.size(), cells.size()));
   for (const Field& field : type.fields) {
     fields.emplace_back();
     if (options.isCorruptRecordField(field) || next++ >= cells.size()) continue;
+    if (field.type.is(kVariant)) {
+      const bool isWhole = options.singleVariantColumn().has_value();
+      fields.back() = isWhole ? values.readObject(cells, nullptr, variantKinds)
+                              : values.readVariant(cells[next - 1], variantKinds[next - 1]);
+      if (isWhole) next = cells.size();
+      continue;
+    }
     const auto text = values.textOf(cells[next - 1]);
     if (!text) continue;
     fields.back() = values.read(*text, field.type);
@@ -79,29 +89,32 @@ Value schemaOfCsv(Row& row) {
 
 ExprPtr resolveFromCsv(FunctionCall& call) {
   const Type type = schemaArgument(call, 1);
-  if (!type.is(kStruct) ||
-      std::ranges::any_of(type.fields, [](const Field& f) { return f.type.isNested(); })) {
-    call.mismatch("the schema must be a list of columns that are not nested");
-  }
-  return kernelWithOptions(call, 2, kCsvReadingOptions, type);
+  if (!type.is(kStruct))
+    call.mismatch("INVALID_SCHEMA.NON_STRUCT_TYPE"_class, "the schema must be a list of columns");
+  if (std::ranges::any_of(type.fields, [](const Field& field) { return field.type.isNested(); }))
+    call.mismatch("UNSUPPORTED_DATATYPE"_class, "the schema's columns must not be nested");
+  return kernelWithOptions(call, optionsArgument(call, 2, kCsvReadingOptions), type);
 }
 
 ExprPtr resolveToCsv(FunctionCall& call) {
-  for (const Field& field : call.type(0).fields) {
-    if (field.type.isNested() || field.type.is(kBinary) || field.type.is(kFixed))
-      call.unsupported("of " + sqlTypeName(field.type));
-  }
+  if (!call.type(0).is(kStruct) || holdsKind(call.type(0), kVariant))
+    call.mismatch("DATATYPE_MISMATCH.UNSUPPORTED_INPUT_TYPE"_class, "it takes a struct without variants");
   constexpr std::string_view kOfWriter =
       "header emptyValue escapeQuotes charToEscapeQuoteEscaping ignoreLeadingWhiteSpace "
       "ignoreTrailingWhiteSpace";
-  return kernelWithOptions(call, 1, fmt::format("{} {}", kCsvOptions, kOfWriter), call.result);
+  return kernelWithOptions(call, optionsArgument(call, 1, fmt::format("{} {}", kCsvOptions, kOfWriter)),
+                           call.result);
+}
+
+ExprPtr resolveSchemaOfCsv(FunctionCall& call) {
+  requireSampleText(call);
+  return kernelWithOptions(call, optionsArgument(call, 1, kCsvReadingOptions), call.result);
 }
 
 constexpr Definition kCsv[] = {
-    {"from_csv", "string, string, map?", resolveFromCsv, fromCsv},
-    {"to_csv", "struct, map? -> string", resolveToCsv, toCsv},
-    {"schema_of_csv", "string, map? -> string",
-     [](FunctionCall& c) { return kernelWithOptions(c, 1, kCsvReadingOptions, c.result); }, schemaOfCsv},
+    {"from_csv", "=string, any, any?", resolveFromCsv, fromCsv},
+    {"to_csv", "any, any? -> string", resolveToCsv, toCsv},
+    {"schema_of_csv", "=string, any? -> string", resolveSchemaOfCsv, schemaOfCsv},
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "dialect/functions/values/json_tokens.h"
 #include "dialect/functions/values/json_types.h"
 #include "dialect/functions/values/json_writer.h"
+#include "dialect/functions/values/schema_text.h"
 
 namespace sandur::dialect {
 namespace {
@@ -15,7 +16,7 @@ constexpr std::string_view kJsonOptions =
     "allowSingleQuotes allowUnquotedControlChars allowNonNumericNumbers allowUnquotedFieldNames "
     "allowNumericLeadingZeros "
     "allowBackslashEscapingAnyCharacter allowComments primitivesAsString ignoreNullFields "
-    "prefersDecimal dropFieldIfAllNull inferTimestamp";
+    "prefersDecimal dropFieldIfAllNull inferTimestamp singleVariantColumn";
 
 // What `read` makes of the first argument, if that starts with `opener` and is well formed.
 template <typename Read>
@@ -73,18 +74,24 @@ bool anyMapKey(const Type& type, const Test& test) {
 
 ExprPtr resolveFromJson(FunctionCall& call) {
   const Type type = schemaArgument(call, 1);
-  if (!type.isNested()) call.mismatch("the schema must be a struct, an array or a map");
+  if (!type.isNested() && !type.is(kVariant))
+    call.mismatch("DATATYPE_MISMATCH.INVALID_JSON_SCHEMA"_class,
+                  "the schema must be a struct, an array, a map or a variant");
   if (anyMapKey(type, [](const Type& key) { return !key.is(kString); }))
-    call.mismatch("the keys of a map must be strings");
-  return kernelWithOptions(call, 2, kJsonOptions, type);
+    call.mismatch("DATATYPE_MISMATCH.INVALID_JSON_MAP_KEY_TYPE"_class, "the keys of a map must be strings");
+  return kernelWithOptions(call, optionsArgument(call, 2, kJsonOptions), type);
 }
 
 ExprPtr resolveToJson(FunctionCall& call) {
-  // Spark prints such keys as it holds them in memory.
-  if (anyMapKey(call.type(0), [](const Type& key) { return key.isNested() || key.is(kBinary); })) {
-    call.unsupported("of a map with nested or binary keys");
-  }
-  return kernelWithOptions(call, 1, kJsonOptions, call.result);
+  if (!call.type(0).isNested() && !call.type(0).is(kVariant))
+    call.mismatch("DATATYPE_MISMATCH.INVALID_JSON_SCHEMA"_class,
+                  "it takes a struct, an array, a map or a variant");
+  // Spark prints such keys as it holds them in memory, which is readable only for a constant.
+  const auto isOpaque = [&](const Type& key) {
+    return holdsKind(key, kBinary) || (key.isNested() && !constantValue(call.context, call.args[0]));
+  };
+  if (anyMapKey(call.type(0), isOpaque)) call.unsupported("of a map with nested or binary keys");
+  return kernelWithOptions(call, optionsArgument(call, 1, kJsonOptions), call.result);
 }
 
 Value toJson(Row& row) {
@@ -97,20 +104,20 @@ Value toJson(Row& row) {
 }
 
 ExprPtr resolveSchemaOfJson(FunctionCall& call) {
-  if (call.constant(0).isNull()) call.mismatch("the JSON text must not be NULL");
-  return kernelWithOptions(call, 1, kJsonOptions, call.result);
+  requireSampleText(call);
+  return kernelWithOptions(call, optionsArgument(call, 1, kJsonOptions), call.result);
 }
 
 constexpr Definition kJson[] = {
-    {"get_json_object", "string, string -> string",
+    {"get_json_object", "=string, =string -> string",
      [](Row& r) { return valueOf(r.prepared<JsonPath>(1).find(r.text(0))); }},
-    {"json_array_length", "string -> int", arrayLength},
-    {"json_object_keys", "string -> array<string>", objectKeys},
+    {"json_array_length", "=string -> int", arrayLength},
+    {"json_object_keys", "=string -> array<string>", objectKeys},
     {"_json_tuple", "", jsonTuple, kTakesNulls},
-    {"from_json", "string, string, map?", resolveFromJson,
+    {"from_json", "=string, any, any?", resolveFromJson,
      [](Row& r) { return readJson(r.text(0), r.resultType(), optionsOf(r)); }},
-    {"to_json", "struct|array|map, map? -> string", resolveToJson, toJson},
-    {"schema_of_json", "string, map? -> string", resolveSchemaOfJson,
+    {"to_json", "any, any? -> string", resolveToJson, toJson},
+    {"schema_of_json", "=string, any? -> string", resolveSchemaOfJson,
      [](Row& r) { return valueOf(schemaText(inferJsonType(r.text(0), optionsOf(r)))); }},
 };
 

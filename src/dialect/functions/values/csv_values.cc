@@ -1,5 +1,6 @@
 #include "dialect/functions/values/csv_values.h"
 
+#include <fmt/format.h>
 #include <unicode/uchar.h>
 
 #include <algorithm>
@@ -76,6 +77,59 @@ Value CsvValues::read(std::string_view text, const Type& type) const {
   if (isDatetime(type)) return options_.readDatetime(text, type);
   if (type.is(kBoolean) && !equalsIgnoreCase(text, "true") && !equalsIgnoreCase(text, "false")) return {};
   return type.is(kNull) ? Value{} : castText(text, type, options_.zone(), CastMode::kChecked);
+}
+
+bool CsvValues::addNumber(VariantBuilder& builder, std::string_view text) const {
+  if (const auto whole = wholeNumber(text)) {
+    builder.addInteger(*whole);
+    return true;
+  }
+  const auto exact = options_.readExactly(text);
+  if (exact) builder.addDecimal(*exact);
+  return exact.has_value();
+}
+
+TypeKind CsvValues::addCell(VariantBuilder& builder, const CsvCell& cell, TypeKind last) const {
+  const auto text = textOf(cell);
+  if (!text) {
+    builder.addNull();
+    return last;
+  }
+  if (last == kNull || last == kLong) {
+    if (const auto whole = wholeNumber(*text)) {
+      builder.addInteger(*whole);
+      return kLong;
+    }
+  }
+  if (const auto exact =
+          last == kNull || last == kLong || last == kDecimal ? options_.readExactly(*text) : std::nullopt) {
+    builder.addDecimal(*exact);
+    return kDecimal;
+  }
+  const bool wasNumber = last == kNull || last == kLong || last == kDecimal;
+  const Type type = last == kString ? Type::of(kString) : firstFit(*text, wasNumber ? kDate : last);
+  builder.add(read(*text, type), type);
+  return type.kind;
+}
+
+Value CsvValues::readVariant(const CsvCell& cell, TypeKind& last) const {
+  VariantBuilder builder;
+  last = addCell(builder, cell, last);
+  return std::move(builder).finish();
+}
+
+Value CsvValues::readObject(const std::vector<CsvCell>& cells, const std::vector<std::string>* keys,
+                            std::vector<TypeKind>& last) const {
+  const size_t count = keys != nullptr ? std::min(cells.size(), keys->size()) : cells.size();
+  last.resize(std::max(last.size(), count));
+  VariantBuilder builder;
+  builder.open();
+  for (size_t i = 0; i < count; ++i) {
+    builder.announceKey(keys != nullptr ? (*keys)[i] : fmt::format("_c{}", i));
+    last[i] = addCell(builder, cells[i], last[i]);
+  }
+  builder.closeObject();
+  return std::move(builder).finish();
 }
 
 // Spark tries the types in this order, from the column's own on.

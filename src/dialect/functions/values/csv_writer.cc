@@ -57,9 +57,26 @@ bool CsvWriter::needsQuotes(std::string_view text) const {
 
 void CsvWriter::append(std::string& line, size_t column, const Value& value, const Type& type) const {
   if (value.isNull()) return appendCell(line, column, null_, true);
-  append(line, column,
-         isDatetime(type) ? options_.writeDatetime(value.asInt(), type)
-                          : valueToText(value, type, options_.zone(), TextStyle::kCast));
+  append(line, column, textOf(value, type));
+}
+
+// A NULL inside a nested value leaves a gap, unless the option nullValue is given.
+std::string CsvWriter::textOf(const Value& value, const Type& type) const {
+  using enum TypeKind;
+  if (isDatetime(type)) return options_.writeDatetime(value.asInt(), type);
+  if (type.is(kBinary) || type.is(kFixed)) return options_.writeBinary(value.asString());
+  if (!type.isNested()) return valueToText(value, type, options_.zone(), TextStyle::kCast);
+  std::string text = type.is(kList) ? "[" : "{";
+  for (size_t i = 0; const Value& item : value.items()) {
+    if (i > 0) text += type.is(kMap) && i % 2 == 1 ? " ->" : ",";
+    if (!item.isNull()) {
+      text += (i > 0 ? " " : "") + textOf(item, itemType(type, i));
+    } else if (options_.find("nullvalue")) {
+      text += " " + null_;
+    }
+    ++i;
+  }
+  return text + (type.is(kList) ? "]" : "}");
 }
 
 void CsvWriter::append(std::string& line, size_t column, std::string_view text) const {

@@ -21,6 +21,7 @@ class CsvWriter {
 
  private:
   void appendCell(std::string& line, size_t column, std::string_view text, bool standsIn) const;
+  std::string textOf(const Value& value, const Type& type) const;
   bool needsQuotes(std::string_view text) const;
 
   TextOptions options_;

@@ -26,7 +26,7 @@ JsonPath::Step takeStep(std::string_view& text) {
     return {kAllElements};
   }
   text = withoutLeadingSpace(text.substr(quoted ? 2 : 1));
-  const std::string_view inside = text.substr(0, text.find_first_of(quoted          ? "'?"
+  const std::string_view inside = text.substr(0, text.find_first_of(quoted          ? "'"
                                                                     : opener == '.' ? ".["
                                                                                     : "]"));
   const std::string_view closer = quoted ? "']" : opener == '.' ? "" : "]";

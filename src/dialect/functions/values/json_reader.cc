@@ -10,6 +10,7 @@
 #include "dialect/functions/values/number_text.h"
 #include "dialect/functions/values/value_cast.h"
 #include "dialect/functions/values/value_of.h"
+#include "dialect/functions/values/variant_json.h"
 
 namespace sandur::dialect {
 namespace {
@@ -116,6 +117,7 @@ struct JsonReader {
   Value read(const Type& type) {
     if (tokens.kind() == Token::kName) tokens.next();
     const Token token = tokens.kind();
+    if (type.is(kVariant) && token != Token::kEnd) return readVariant(tokens, options.lastVariantKeyWins());
     if (token == Token::kNull || token == Token::kEnd) return {};
     if (type.is(kString)) return valueOf(tokens.valueText(false));
     if (token == Token::kObject && type.is(kStruct)) return readStruct(type);
@@ -130,8 +132,18 @@ struct JsonReader {
     return value;
   }
 
+  // With the option singleVariantColumn.
+  Value readAsOneVariant(const Type& type) {
+    const Value whole = readVariant(tokens, options.lastVariantKeyWins());
+    Value::Items fields;
+    for (const Field& field : type.fields) fields.push_back(field.type.is(kVariant) ? whole : Value{});
+    return valueOf(std::move(fields));
+  }
+
   Value readRoot(const Type& type) {
-    if (tokens.next() == Token::kNull) throw MalformedJson();
+    if (tokens.next() == Token::kEnd) return {};
+    if (type.is(kStruct) && options.singleVariantColumn()) return readAsOneVariant(type);
+    if (tokens.kind() == Token::kNull && !type.is(kVariant)) throw MalformedJson();
     if (tokens.kind() == Token::kObject && type.is(kStruct)) return readStruct(type, true);
     if (tokens.kind() != Token::kObject || !type.is(kList) || !type.element().is(kStruct)) return read(type);
     return Value::ofItems({readStruct(type.element())});
@@ -140,6 +152,7 @@ struct JsonReader {
   Value::Items readRows(const Type& type) {
     Value::Items rows;
     if (tokens.next() == Token::kEnd) return rows;  // a comment
+    if (options.singleVariantColumn()) return {readAsOneVariant(type)};
     const bool many = tokens.kind() == Token::kArray;
     while (many ? tokens.nextUntil(Token::kArrayEnd) : rows.empty()) {
       if (tokens.kind() != Token::kObject) throw MalformedJson();

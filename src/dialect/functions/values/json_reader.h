@@ -11,7 +11,7 @@ namespace sandur::dialect {
 
 JsonLeniency leniencyOf(const TextOptions& options);
 
-// As from_json(). `type` is a struct, an array or a map.
+// As from_json(). `type` is a struct, an array, a map or a variant.
 Value readJson(std::string_view text, const Type& type, const TextOptions& options);
 
 // A record of a file, which is an object or an array of them. Gives a struct of `type` for each, and false if

@@ -156,6 +156,7 @@ JsonTokens::Kind JsonTokens::readNumber(char first) {
 }
 
 JsonTokens::Kind JsonTokens::readValue(char first) {
+  valueStart_ = rest_.data() - 1;
   text_ = first;
   switch (first) {
     case '{': return Token::kObject;
@@ -262,6 +263,12 @@ void JsonTokens::copyValue(std::string& out, bool escapeSurrogates) {
 }
 
 std::string JsonTokens::valueText(bool strict) {
+  if (leniency_.keepsText && kind_ != Token::kString) {
+    expect(kind_ != Token::kEnd && kind_ != Token::kObjectEnd && kind_ != Token::kArrayEnd);
+    const char* start = valueStart_;
+    skipChildren();
+    return {start, rest_.data()};
+  }
   std::string out;
   kind_ == Token::kString ? void(out = text()) : copyValue(out);
   expect(!strict || kind_ != Token::kString || loneSurrogates_ == 0);

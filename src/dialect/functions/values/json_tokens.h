@@ -21,6 +21,7 @@ struct JsonLeniency {
   bool comments = false;
   bool trailingCommas = false;
   bool keepsDigits = false;  // copyValue() does not round a number to a double
+  bool keepsText = false;    // valueText() gives a value that is no string as it is written
 };
 
 struct MalformedJson : std::exception {};
@@ -87,6 +88,7 @@ class JsonTokens {
   Kind afterName_ = Kind::kEnd;
   bool stringPending_ = false;
   int loneSurrogates_ = 0;  // in text_
+  const char* valueStart_ = nullptr;
   std::string text_;
 };
 

@@ -42,8 +42,8 @@ void requireDistinctKeys(const Type& type) {
   for (const Field& field : type.fields) requireDistinctKeys(field.type);
 }
 
-// Makes what is still unknown a string, or leaves it out. Empty for a struct without fields, and for an array
-// of those.
+}  // namespace
+
 std::optional<Type> settledType(const Type& type, bool dropsUnknown) {
   if (type.is(kNull)) return dropsUnknown ? std::nullopt : std::optional(Type::of(kString));
   if (!type.isNested()) return type;
@@ -54,8 +54,6 @@ std::optional<Type> settledType(const Type& type, bool dropsUnknown) {
   }
   return result.fields.empty() ? std::nullopt : std::optional(result);
 }
-
-}  // namespace
 
 JsonColumns::JsonColumns(const TextOptions& options)
     : options_(options),

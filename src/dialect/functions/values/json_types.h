@@ -12,6 +12,10 @@ namespace sandur::dialect {
 // As schema_of_json(). Throws kBadValue for malformed text.
 Type inferJsonType(std::string_view text, const TextOptions& options);
 
+// Makes what is still unknown a string, or leaves it out. Empty for a struct without fields, and for an array
+// of those.
+std::optional<Type> settledType(const Type& type, bool dropsUnknown);
+
 // Finds the columns of records that are objects, or arrays of them.
 class JsonColumns {
  public:

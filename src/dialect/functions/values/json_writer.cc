@@ -6,8 +6,10 @@
 
 #include "base/base64.h"
 #include "base/json_string.h"
+#include "base/strings.h"
 #include "dialect/functions/types.h"
 #include "dialect/functions/values/value_format.h"
+#include "dialect/functions/values/variant_json.h"
 #include "table/value_text.h"
 
 namespace sandur::dialect {
@@ -32,7 +34,12 @@ std::string isoText(int64_t ticks, const Type& type, const TimeZone& zone) {
 std::string keyText(const Value& key, const Type& type, const JsonStyle& style) {
   if (!style.datetime) return valueToText(key, type, style.zone, TextStyle::kDisplay);
   if (isDatetime(type) || isAnsiInterval(type)) return std::to_string(key.asInt());
-  return valueToText(key, type, style.zone, TextStyle::kCast);
+  if (!type.isNested() || type.is(TypeKind::kMap))
+    return valueToText(key, type, style.zone, TextStyle::kCast);
+  std::vector<std::string> parts;
+  for (const Value& item : key.items())
+    parts.push_back(item.isNull() ? "null" : keyText(item, itemType(type, parts.size()), style));
+  return "[" + join(parts, ",") + "]";
 }
 
 void appendJsonItems(std::string& out, const Value::Items& items, const Type& type, const JsonStyle& style) {
@@ -54,9 +61,11 @@ void appendJsonItems(std::string& out, const Value::Items& items, const Type& ty
 
 void appendJson(std::string& out, const Value& value, const Type& type, const JsonStyle& style) {
   using enum TypeKind;
-  if (value.isNull() || type.is(kBoolean) || type.is(kVariant) ||
+  if (value.isNull() || type.is(kBoolean) ||
       (type.isNumeric() && (!type.isFloating() || std::isfinite(value.asDouble())))) {
     out += valueToText(value, type, style.zone, TextStyle::kCast);
+  } else if (type.is(kVariant)) {
+    out += variantJson(Variant(value), style.zone);
   } else if (type.is(kString)) {
     appendJsonString(out, value.asString());
   } else if (type.isNested()) {

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/strings.h"
 #include "dialect/functions/types.h"
+#include "dialect/functions/values/binary_text.h"
 #include "dialect/functions/values/calendar.h"
 #include "dialect/functions/values/number_text.h"
 #include "dialect/functions/values/unicode.h"
@@ -25,6 +26,10 @@ Properties unpacked(std::string_view packed) {
   return options;
 }
 
+// No option of a user's has an upper-case letter.
+constexpr const char* kLastKeyOption = "LastKeyWins";
+constexpr const char* kBinaryStyleOption = "BinaryStyle";
+
 bool hasZone(const Type& type) { return type.is(kTimestampTz) || type.is(kTimestampTzNs); }
 
 }  // namespace
@@ -42,10 +47,37 @@ TextOptions::TextOptions(Properties options, const TimeZone& sessionZone, TextGu
     : options_(std::move(options)),
       zone_(find("timezone") ? TimeZone(*find("timezone")) : sessionZone),
       date_(formatNamed("dateformat", "yyyy-MM-dd")),
-      timestamp_(formatNamed("timestampformat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX")),
+      timestamp_(formatNamed("timestampformat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXXXX")),
       local_(formatNamed("timestampntzformat", "yyyy-MM-dd'T'HH:mm:ss.SSS")),
       guards_(guards) {
   if (const auto tag = find("locale"); tag && !equalsIgnoreCase(*tag, "en-US")) takeLocale(std::string(*tag));
+}
+
+void TextOptions::addModes(Properties& options, const sql::Modes& modes) {
+  if (modes.lastVariantKeyWins) options[kLastKeyOption] = "true";
+  if (!modes.binaryOutputStyle.empty()) options[kBinaryStyleOption] = modes.binaryOutputStyle;
+}
+
+bool TextOptions::lastVariantKeyWins() const { return find(kLastKeyOption).has_value(); }
+
+std::string TextOptions::writeBinary(std::string_view bytes) const {
+  return binaryText(bytes, {}, find(kBinaryStyleOption).value_or("hex_discrete"));
+}
+
+void TextOptions::checkSingleVariantColumn(const std::vector<Field>& columns) const {
+  const auto name = singleVariantColumn();
+  if (!name) return;
+  const auto isWhole = [&](const Field& field) { return field.name == name && field.type.is(kVariant); };
+  const auto isCorrupt = [&](const Field& field) {
+    return isCorruptRecordField(field) && field.name != name;
+  };
+  if (std::ranges::count_if(columns, isWhole) == 1 &&
+      std::ranges::count_if(columns, isCorrupt) + 1 == columns.size())
+    return;
+  fail("INVALID_SINGLE_VARIANT_COLUMN"_class,
+       "With singleVariantColumn the schema is `{}` VARIANT, and perhaps the column for corrupt records, not "
+       "{}",
+       *name, sqlTypeName(Type::structOf(columns)));
 }
 
 void TextOptions::takeLocale(const std::string& tag) {
@@ -102,6 +134,14 @@ Value TextOptions::readDecimal(std::string_view text, const Type& type) const {
          text, groupMark_, groupMark_ == "," ? "de-DE" : "en-US");
   }
   return digits ? valueOf(digits->toDecimal(type)) : Value{};
+}
+
+std::optional<Decimal> TextOptions::readExactly(std::string_view text) const {
+  const auto digits = Digits::parse(plainNumber(text));
+  const int64_t scale = digits ? std::max<int64_t>(std::ssize(digits->digits) - digits->point, 0) : 0;
+  if (!digits || scale > kMaxDecimalDigits) return std::nullopt;
+  const Value number = readDecimal(text, Type::decimal(kMaxDecimalDigits, static_cast<int>(scale)));
+  return number.isNull() ? std::nullopt : std::optional(Decimal{number.asDecimal(), static_cast<int>(scale)});
 }
 
 std::optional<Type> TextOptions::decimalTypeOf(std::string_view text) const {
@@ -167,8 +207,8 @@ bool TextOptions::isCorruptRecordField(const Field& field) const {
 
 Value TextOptions::malformed(Value partial, const Type& type, std::string_view text) const {
   if (failsFast()) {
-    fail(ErrorCode::kBadValue, "the record '{}' does not fit {}; the mode PERMISSIVE gives NULL for it", text,
-         sqlTypeName(type));
+    fail("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION"_class,
+         "the record '{}' does not fit {}; the mode PERMISSIVE gives NULL for it", text, sqlTypeName(type));
   }
   if (!type.is(kStruct)) return partial;
   Value::Items fields = partial.isNull() ? Value::Items(type.fields.size()) : partial.items();

@@ -6,6 +6,8 @@
 
 #include "base/strings.h"
 #include "dialect/functions/values/datetime_pattern.h"
+#include "dialect/functions/values/decimal.h"
+#include "sql/modes.h"
 #include "table/type.h"
 
 namespace sandur::dialect {
@@ -16,7 +18,7 @@ struct TextGuards {
   bool looseDates = false;       // 1/2/2024 for dd/MM/yyyy
 };
 
-// The options of a JSON or CSV function or reader, with names in lower case, and what the two formats share.
+// The options of a JSON, CSV or XML function or reader, with names in lower case, and what the formats share.
 class TextOptions {
  public:
   // Options reach a kernel as one string.
@@ -30,6 +32,16 @@ class TextOptions {
   bool failsFast() const { return equalsIgnoreCase(find("mode").value_or(""), "failfast"); }
   const TimeZone& zone() const { return zone_; }
 
+  // Two of the session's modes travel among the options.
+  static void addModes(Properties& options, const sql::Modes& modes);
+  bool lastVariantKeyWins() const;
+  std::string writeBinary(std::string_view bytes) const;
+
+  // The column that takes each whole record as a variant.
+  std::optional<std::string_view> singleVariantColumn() const { return find("singlevariantcolumn"); }
+  // Throws if there is one, unless `columns` are that one and perhaps the one for corrupt records.
+  void checkSingleVariantColumn(const std::vector<Field>& columns) const;
+
   // For dates and timestamps. Text that does not fit gives NULL.
   Value readDatetime(std::string_view text, const Type& type) const;
   std::string writeDatetime(int64_t ticks, const Type& type) const;
@@ -37,6 +49,8 @@ class TextOptions {
 
   // With the marks of the option locale. Text that does not fit gives NULL.
   Value readDecimal(std::string_view text, const Type& type) const;
+  // Likewise, in the narrowest decimal that loses nothing.
+  std::optional<Decimal> readExactly(std::string_view text) const;
   // The narrowest decimal for the number that the text spells, as inference sees it.
   std::optional<Type> decimalTypeOf(std::string_view text) const;
 

@@ -13,6 +13,8 @@
 #include "dialect/functions/values/number_text.h"
 #include "dialect/functions/values/value_format.h"
 #include "dialect/functions/values/value_of.h"
+#include "dialect/functions/values/variant_builder.h"
+#include "dialect/functions/values/variant_casts.h"
 
 namespace sandur::dialect {
 namespace {
@@ -134,6 +136,7 @@ Value textAsBoolean(std::string_view text) {
 
 Value castOrFail(const Value& value, const Type& from, const Type& to, const TimeZone& zone) {
   if (value.isNull()) return {};
+  if (from.is(TypeKind::kVariant)) return castValue(value, from, to, zone, CastMode::kWrapping);
   if (from.isNested() && to.isNested()) {
     Value::Items items;
     items.reserve(value.items().size());
@@ -199,6 +202,10 @@ Value castText(std::string_view text, const Type& to, const TimeZone& zone, Cast
 Value castValue(const Value& value, const Type& from, const Type& to, const TimeZone& zone, CastMode mode) {
   using enum TypeKind;
   if (value.isNull()) return {};
+  if (from.is(kVariant) && !to.is(kVariant))
+    return castVariant(Variant(value), to, zone, mode == CastMode::kWrapping);
+  if (to.is(kVariant) || to.isSpatial())
+    return to.isSpatial() || from.is(kVariant) ? value : variantOf(value, from);
   if (to.is(kString)) {
     return valueOf(valueToText(value, from, zone,
                                mode == CastMode::kChecked ? TextStyle::kCheckedCast : TextStyle::kCast));

@@ -8,6 +8,7 @@
 #include "dialect/functions/values/interval_text.h"
 #include "dialect/functions/values/number_text.h"
 #include "dialect/functions/values/unicode.h"
+#include "dialect/functions/values/variant_json.h"
 
 namespace sandur::dialect {
 namespace {
@@ -41,8 +42,12 @@ std::string valueToText(const Value& value, const Type& type, const TimeZone& zo
     case kTimestampTzNs:
       return timestampToText(checkedAdd(value.asInt(), zone.offsetAt(floorDiv(value.asInt(), 1000)) * 1000),
                              9);
-    case kString:
-    case kVariant: return value.asString();
+    case kString: return value.asString();
+    case kVariant: return variantJson(Variant(value), TimeZone());
+    case kGeometry:
+    case kGeography:
+      return fmt::format("SRID={};{}", value.items()[0].asInt(),
+                         toUpper(formatHex(value.items()[1].asString())));
     case kUuid: return formatUuid(value.asString());
     case kFixed:
     case kBinary:

@@ -13,7 +13,7 @@ enum class TextStyle {
   kDisplay,      // nor here, and binary is in hexadecimal
 };
 
-// As Spark's cast to string. A variant is held as its JSON text.
+// As Spark's cast to string. A variant is shown as JSON, with its timestamps in UTC.
 std::string valueToText(const Value& value, const Type& type, const TimeZone& zone, TextStyle style);
 
 }  // namespace sandur::dialect

@@ -49,7 +49,7 @@ void partitionBy(Definition& definition, const ColumnTransform& term) {
     if (refused)
       fail(ErrorCode::kAnalysis, "{} cannot be partitioned by {}: {}", definition.table(), name, reason);
   };
-  refuseIf(column->type.isNested() || column->type.is(TypeKind::kNull),
+  refuseIf(column->type.isNested() || column->type.is(TypeKind::kNull) || column->type.is(TypeKind::kVariant),
            "its type is " + sqlTypeName(column->type));
   refuseIf(!definition.schema.metadataText(*column, kIdentityStartKey).empty(), "it is an identity column");
   refuseIf(std::ranges::count(names, column->name) > 0, "it is named twice");

@@ -168,7 +168,7 @@ void Definition::requireValidFields(const std::vector<Field>& fields, const Colu
       if (type.is(TypeKind::kStruct)) return requireValidFields(type.fields, path, collected);
       for (const Field& part : type.fields) descend(part.type, true);
       if (type.isNested() || hasBounds(type) || type.is(TypeKind::kBoolean) || type.is(TypeKind::kBinary) ||
-          type.is(TypeKind::kNull))
+          type.is(TypeKind::kNull) || type.is(TypeKind::kVariant))
         return;
       fail(ErrorCode::kUnsupported, "DELTA_UNSUPPORTED_DATA_TYPES"_class,
            "Column {} is of type {}, which is not supported in a Delta table. Cast it to another", name,

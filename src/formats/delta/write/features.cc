@@ -41,6 +41,9 @@ constexpr KnownFeature kKnownFeatures[] = {
     {"vacuumProtocolCheck", kListingReader},
     {"variantType", kListingReader},
     {"variantType-preview", kListingReader},
+    // A writer may shred, and Sandur does not.
+    {"variantShredding", kListingReader},
+    {"variantShredding-preview", kListingReader, kListingWriter, "delta.enableVariantShredding"},
 };
 
 KnownFeature factsAbout(std::string_view name) {
@@ -88,7 +91,11 @@ Protocol withFeatures(const Protocol& current, const Features& more) {
   const Features had = featuresOf(current);
   Features all = had;
   all.insert(more.begin(), more.end());
-  if (had.contains("typeWidening-preview") && !had.contains("typeWidening")) all.erase("typeWidening");
+  // A feature and its preview stand for each other.
+  for (const std::string name : {"typeWidening", "variantType", "variantShredding"}) {
+    const std::string preview = name + "-preview";
+    if (had.contains(name) != had.contains(preview)) all.erase(had.contains(name) ? preview : name);
+  }
   if (all == had) return current;
   Protocol raised = protocolWith(std::move(all));
   raised.unknown = current.unknown;
@@ -110,6 +117,7 @@ Features featuresUsedBy(const Metadata& metadata, const TableSchema& schema) {
     useIf(toLower(key).starts_with(kConstraintPrefix), "checkConstraints");
   forEachField(schema.schema.fields, [&](const Field& field) {
     useIf(field.type.is(TypeKind::kTimestampNtz), "timestampNtz");
+    useIf(field.type.is(TypeKind::kVariant), "variantType");
     useIf(!schema.metadataText(field, kInvariantKey).empty(), "invariants");
     useIf(!schema.metadataText(field, kGeneratedKey).empty(), "generatedColumns");
     useIf(!schema.metadataText(field, kIdentityStartKey).empty(), "identityColumns");

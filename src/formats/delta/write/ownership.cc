@@ -33,12 +33,6 @@ void requireWritable(const OpenTable& table) {
   const Snapshot& outline = table.outline();
   if (outline.version() < 0) return;
   requireKnownFeatures(outline.protocol(), table.name());
-  forEachField(outline.readSchema(table.name()).schema.fields, [&](const Field& field) {
-    if (!field.type.is(TypeKind::kVariant)) return;
-    fail(ErrorCode::kUnsupported,
-         "The Delta table {} can only be read: writing its column {} (variantType) is not supported",
-         table.name(), field.name);
-  });
 }
 
 void requireNoOtherTable(const OpenTable& table) {

@@ -5,7 +5,7 @@
 // Which tables and folders Sandur may change.
 namespace sandur::delta {
 
-// Throws kUnsupported for a shortcut, a writer feature that Sandur lacks, or a variant column. Such a table
+// Throws kUnsupported for a shortcut, or a writer feature that Sandur lacks. Such a table
 // is not checkpointed or vacuumed either.
 void requireWritable(const OpenTable& table);
 

@@ -63,7 +63,7 @@ constexpr KnownProperty kKnownProperties[] = {
     {"delta.enableMaterializePartitionColumnsFeature", PropertyForm::kOff},
     {"delta.enableRowTracking"},
     {"delta.enableTypeWidening"},
-    {"delta.enableVariantShredding", PropertyForm::kOff},
+    {"delta.enableVariantShredding"},
     {"delta.isolationLevel", PropertyForm::kChoice, "Serializable"},
     {kLogRetentionKey, PropertyForm::kDuration},
     {kReaderVersionKey, PropertyForm::kCount, "", 1, 3},

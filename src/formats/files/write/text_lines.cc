@@ -69,7 +69,8 @@ TextLines textLinesOf(const std::string& format, const std::vector<dialect::Colu
     return lines;
   }
 
-  const Properties own = lineOptionsOf(options);
+  Properties own = lineOptionsOf(options);
+  dialect::TextOptions::addModes(own, settings.modes);
   textOptionsOf(settings, own);  // it refuses the patterns that would give other text than in Spark
   const std::string packed = dialect::TextOptions::pack(own);
   const dialect::TimeZone zone(settings.timeZone);

@@ -140,7 +140,8 @@ Type storedType(Type type, const std::string& column) {
     case TypeKind::kByte:
     case TypeKind::kShort: return Type::of(TypeKind::kInt);
     case TypeKind::kNull:
-    case TypeKind::kVariant:
+    case TypeKind::kGeometry:
+    case TypeKind::kGeography:
     case TypeKind::kYearMonthInterval:
     case TypeKind::kDayTimeInterval:
     case TypeKind::kCalendarInterval:

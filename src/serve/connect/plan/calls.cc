@@ -63,7 +63,8 @@ sql::ExprPtr callOf(std::string_view function, std::vector<sql::ExprPtr> args, b
   if (name == "count" && !distinct && args.size() == 1 && args[0]->kind == Kind::kStar &&
       args[0]->name.empty())
     args[0] = intLiteral(1);
-  if (name == "from_json" && args.size() >= 2 && isLiteral(args[1], TypeKind::kString)) {
+  if ((name == "from_json" || name == "from_xml") && args.size() >= 2 &&
+      isLiteral(args[1], TypeKind::kString)) {
     args[1] = textLiteral(ddlOf(parseSchema(args[1]->value.asString())));
   }
   auto call = sql::newExpr(Kind::kCall, {}, std::move(args), {name});

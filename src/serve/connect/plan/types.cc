@@ -34,6 +34,7 @@ constexpr auto kPlainKinds = std::to_array<std::pair<Wire::KindCase, TypeKind>>(
     {Wire::kTimestamp, TypeKind::kTimestampTz},
     {Wire::kTimestampNtz, TypeKind::kTimestampNtz},
     {Wire::kCalendarInterval, TypeKind::kCalendarInterval},
+    {Wire::kVariant, TypeKind::kVariant},
 });
 
 template <typename Interval>
@@ -91,9 +92,17 @@ std::string sqlOfType(const Type& type) {
                                     : toUpper(sqlTypeName(type));
 }
 
+// JSON names a reference system, as in "geography(OGC:CRS84, SPHERICAL)" or "geometry(EPSG:3857)".
+std::string withSridForCrs(const std::string& name) {
+  const size_t colon = name.find(':');
+  if (!name.starts_with("geo") || colon == std::string::npos) return name;
+  const std::string code = name.substr(colon + 1, name.find_first_of(",)", colon) - colon - 1);
+  return fmt::format("{}({})", name.substr(0, name.find('(')), code == "CRS84" ? "4326" : code);
+}
+
 Type typeOfJson(const Json& json, int depth) {
   if (depth > sql::kMaxDepth) fail(ErrorCode::kLimit, "the schema nests more than {} deep", sql::kMaxDepth);
-  if (json.is_string()) return sql::parseType(json.get<std::string>());
+  if (json.is_string()) return sql::parseType(withSridForCrs(json.get<std::string>()));
   const auto inner = [&](const Json& parent, const char* key) {
     return typeOfJson(parent.at(key), depth + 1);
   };
@@ -165,6 +174,8 @@ Type typeOf(const Wire& type) {
                          {{"class", type.udt().jvm_class()},
                           {"pyClass", type.udt().python_class()},
                           {"serializedClass", type.udt().serialized_python_class()}});
+    case Wire::kGeometry: return Type::spatial(TypeKind::kGeometry, type.geometry().srid());
+    case Wire::kGeography: return Type::spatial(TypeKind::kGeography, type.geography().srid());
     case Wire::kUnparsed: return parseSchema(type.unparsed().data_type_string());
     case Wire::kStruct: break;
     default: failUnsupported(type, type.kind_case());
@@ -197,6 +208,8 @@ void describeType(const Type& type, Wire& described) {
     case TypeKind::kYearMonthInterval: return setUnits(described.mutable_year_month_interval(), 0);
     case TypeKind::kDayTimeInterval:
       return setUnits(described.mutable_day_time_interval(), kFirstDayTimeUnit);
+    case TypeKind::kGeometry: return described.mutable_geometry()->set_srid(type.precision);
+    case TypeKind::kGeography: return described.mutable_geography()->set_srid(type.precision);
     case TypeKind::kList:
       described.mutable_array()->set_contains_null(!type.fields[0].required);
       return describeType(type.element(), *described.mutable_array()->mutable_element_type());
