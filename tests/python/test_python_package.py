@@ -48,6 +48,9 @@ def test_parameters_stay_values(sandur, lake):
     assert connection.sql("SELECT substring(:text, :at)", {"text": "sandur", "at": 4}).rows() == [("dur",)]
     with pytest.raises(sandur.Error, match=":missing"):
         connection.sql("SELECT :missing")
+    with pytest.raises(sandur.Error) as raised:
+        connection.sql("SELECT * FROM missing")
+    assert (raised.value.error_class, raised.value.sql_state) == ("TABLE_OR_VIEW_NOT_FOUND", "42P01")
 
 
 def test_tables_travel_through_arrow_pandas_and_polars(sandur, lake):

@@ -82,7 +82,7 @@ def test_without_a_token_only_the_own_user_gets_in(lake, tmp_path):
         for server, host in places:
             rest = urlsplit(server.rest).port
             calls += [f"connect({host!r}, {server.port})", f"get({host!r}, {rest}, '/v1/config')"]
-        assert answers(os.geteuid(), calls) == ["200", *["3.5.5", "200"] * len(places)]
+        assert answers(os.geteuid(), calls) == ["200", *["4.1.1", "200"] * len(places)]
         assert answers(NOBODY, calls) == ["403", *["UNAUTHENTICATED", "401"] * len(places)]
 
 

@@ -24,7 +24,7 @@ OUTCOMES = """
             return [kind.__name__ for kind in kinds if isinstance(error, kind)] or repr(error), text in str(error)
 
     spark.conf.set("spark.sql.execution.arrow.pyspark.enabled", "true")  # as in Fabric
-    more = dict(sc=spark.sparkContext, pandas=pandas, sql=pyspark.sql, reduce=functools.reduce, raised=raised)
+    more = dict(sc=getattr(spark, "sparkContext", None), pandas=pandas, sql=pyspark.sql, reduce=functools.reduce, raised=raised)
     names = dataframes._names(spark, files) | more | {"one": spark.range(0, 1000, 1, 1)}
     result = [dataframes._outcome(program, dict(names)) for program in programs]
 """
@@ -34,11 +34,26 @@ def start(lake):
     return f"import sandur; spark = sandur.spark({str(lake.path)!r})\n"
 
 
-@pytest.fixture(scope="module")
-def programs(long):
-    text = Path(__file__).with_name("classic_programs.txt").read_text(encoding="utf-8")
+def programs_in(name, long):
+    text = Path(__file__).with_name(name).read_text(encoding="utf-8")
     lines = (text if long else text.partition("# Long")[0]).splitlines()
     return [line for line in lines if line and not line.startswith("#")]
+
+
+def assert_same_outcomes(programs, sparks_outcomes, client, prelude="", url=None):
+    code = prelude + f"programs, files = {programs!r}, 'Files'\n" + textwrap.dedent(OUTCOMES)
+    outcomes = json.loads(run_client(code + "import json; print(json.dumps(result))", url, client))
+    differences = [
+        f"{program}\n  Sandur: {ours}\n  Spark:  {theirs}"
+        for program, ours, theirs in zip(programs, outcomes, sparks_outcomes, strict=True)
+        if ours != theirs or isinstance(theirs, dict)
+    ]
+    assert not differences, "\n".join(differences)
+
+
+@pytest.fixture(scope="module")
+def programs(long):
+    return programs_in("classic_programs.txt", long)
 
 
 @pytest.fixture(scope="module")
@@ -48,14 +63,17 @@ def sparks_outcomes(module_recorded_spark, programs):
 
 @pytest.mark.parametrize("client", CLIENTS)
 def test_programs_give_what_they_give_on_classic_spark(delta_lake, programs, sparks_outcomes, client):
-    code = start(delta_lake) + f"programs, files = {programs!r}, 'Files'\n" + textwrap.dedent(OUTCOMES)
-    outcomes = json.loads(run_client(code + "import json; print(json.dumps(result))", client=client))
-    differences = [
-        f"{program}\n  Sandur: {ours}\n  Spark:  {theirs}"
-        for program, ours, theirs in zip(programs, outcomes, sparks_outcomes, strict=True)
-        if ours != theirs or isinstance(theirs, dict)
-    ]
-    assert not differences, "\n".join(differences)
+    assert_same_outcomes(programs, sparks_outcomes, client, start(delta_lake))
+
+
+@pytest.mark.parametrize("served", [False, pytest.param(True, marks=pytest.mark.sanitized)])
+def test_the_calls_of_pyspark_4_give_what_they_give_on_spark(delta_lake, module_recorded_spark, served):
+    programs = programs_in("spark4_programs.txt", True)
+    expected = module_recorded_spark.python(OUTCOMES, programs=programs, files="/nonexistent")
+    if not served:
+        return assert_same_outcomes(programs, expected, "4", start(delta_lake))
+    with serve(delta_lake) as server:
+        assert_same_outcomes(programs, expected, "4", url=server.url)
 
 
 LOOPS = """

@@ -253,7 +253,8 @@ sql::ExprPtr Translator::call(const Expression::UnresolvedFunction& call) const 
          call.function_name());
   }
   // Under ANSI, not even NULL is among no values.
-  if (call.function_name() == "in" && args.size() == 1 && sql::Modes::of(context_.session.settings).ansi)
+  if (call.function_name() == "in" && args.size() == 1 &&
+      !sql::Modes::of(context_.session.settings).nullInEmptyListIsNull())
     args[0] = sql::makeCall("isnull", {args[0]});
   return callOf(call.function_name(), std::move(args), call.is_distinct());
 }
