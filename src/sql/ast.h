@@ -100,7 +100,7 @@ struct Callee {
 struct Expr {
   enum class Kind : uint8_t {
     kLiteral,         // `value` of `type`; intervals too
-    kTypedText,       // DATE, TIMESTAMP[_LTZ|_NTZ] '...': `value` is the text, `type` what to read it as
+    kTypedText,       // DATE, TIME, TIMESTAMP[_LTZ|_NTZ] '...': the text in `value`, the keyword in `name`
     kName,            // `name`: a column, perhaps qualified and perhaps followed by struct fields
     kStar,            // `name` is the qualifier, or empty; `args` are the kNames after EXCEPT, or kAliases
                       // that replace the columns of their names

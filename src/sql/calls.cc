@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "sql/grammar.h"
 
 namespace sandur::sql {
@@ -40,17 +41,21 @@ void readTrim(Cursor& in, Expr& call) {
   call.args.push_back(readValue(in));
 }
 
-bool atDatetimeUnit(const Cursor& in) {
-  if (!in.at(",", 2) || !in.atAny({"YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "DAYOFYEAR", "HOUR", "MINUTE",
-                                   "SECOND", "MILLISECOND", "MICROSECOND"},
-                                  1)) {
-    return false;
-  }
-  // With two arguments, as in datediff(day, start), the word is a column.
+// The first is one token.
+bool hasThreeArguments(const Cursor& in) {
+  if (!in.at(",", 2)) return false;
   for (size_t ahead = 3; ahead < in.peek().span; ahead += in.peek(ahead).span + 1) {
     if (in.at(",", ahead)) return true;
   }
   return false;
+}
+
+// With two arguments, as in datediff(day, start), the word is a column.
+bool atDatetimeUnit(const Cursor& in) {
+  return in.atAny({"YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "DAYOFYEAR", "HOUR", "MINUTE", "SECOND",
+                   "MILLISECOND", "MICROSECOND"},
+                  1) &&
+         hasThreeArguments(in);
 }
 
 // Reads the arguments of the functions that have a syntax of their own, up to the closing parenthesis.
@@ -59,6 +64,10 @@ bool trySpecialArguments(Cursor& in, Expr& call) {
   const bool adds = function == "timestampadd" || function == "dateadd" || function == "date_add";
   const bool subtracts = function == "timestampdiff" || function == "datediff" || function == "date_diff" ||
                          function == "timediff";
+  // A DataFrame's functions give the unit as a string, but SQL may not.
+  if ((adds || subtracts) && in.atString(1) && hasThreeArguments(in))
+    failAt("INVALID_PARAMETER_VALUE.DATETIME_UNIT"_class, in.peek(1).position,
+           "Write the unit without quotes, such as DAY");
   if ((adds || subtracts) && atDatetimeUnit(in)) {
     in.expect("(");
     call.name = {adds ? "timestampadd" : "timestampdiff"};

@@ -1,3 +1,5 @@
+#include "sql/intervals.h"
+
 #include <algorithm>
 #include <array>
 #include <limits>
@@ -9,6 +11,7 @@ namespace sandur::sql {
 namespace {
 
 constexpr int64_t kMicrosPerSecond = 1'000'000;
+constexpr int64_t kMicrosPerDay = 86'400 * kMicrosPerSecond;
 
 struct UnitOfInterval {
   std::string_view name;
@@ -21,7 +24,7 @@ struct UnitOfInterval {
 constexpr std::array<UnitOfInterval, 9> kIntervalUnits = {{
     {"year", IntervalUnit::kYear, 12},
     {"month", IntervalUnit::kMonth, 1, '-'},
-    {"day", IntervalUnit::kDay, 86'400 * kMicrosPerSecond},
+    {"day", IntervalUnit::kDay, kMicrosPerDay},
     {"hour", IntervalUnit::kHour, 3'600 * kMicrosPerSecond, ' '},
     {"minute", IntervalUnit::kMinute, 60 * kMicrosPerSecond, ':'},
     {"second", IntervalUnit::kSecond, kMicrosPerSecond, ':'},
@@ -50,8 +53,14 @@ class IntervalSum {
  public:
   explicit IntervalSum(Position position) : position_(position) {}
 
-  [[noreturn]] void reject(std::string_view reason) const {
-    failAt(ErrorCode::kSyntax, position_, fmt::format("Invalid interval: {}", reason));
+  // The classes of the errors in the form that is being read.
+  ErrorClass ifMalformed = "INVALID_INTERVAL_FORMAT.INVALID_VALUE"_class;
+  ErrorClass ifTooLong = "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION"_class;
+
+  [[noreturn]] void reject(std::string_view reason) const { reject(ifMalformed, reason); }
+  [[noreturn]] void reject(ErrorClass errorClass, std::string_view reason) const {
+    throw errorOfClass(ErrorCode::kSyntax, errorClass, fmt::format("Invalid interval: {}", reason))
+        .at(position_);
   }
 
   // Returns the size of what was added.
@@ -65,25 +74,46 @@ class IntervalSum {
     if (!fraction.empty() && unit.name != "second") reject("only seconds can have a fraction");
     fraction.resize(6, '0');
     const Int128 size = Int128{*whole} * unit.size + parseNumber<int>(fraction).value_or(0);
-    total_ += sign * size;
+    (unit.field <= IntervalUnit::kMonth ? months_
+     : unit.field == IntervalUnit::kDay ? wholeDays_
+                                        : clock_) += sign * size;
     start_ = std::min(start_, unit.field);
     end_ = std::max(end_, unit.field);
     return size;
   }
 
-  ExprPtr literal() const {
+  void carryIntoDays() {
+    wholeDays_ += clock_ - clock_ % kMicrosPerDay;
+    clock_ %= kMicrosPerDay;
+  }
+
+  Value calendarValue() const {
+    return Value::ofItems(
+        {fitting<int32_t>(months_), fitting<int32_t>(wholeDays_ / kMicrosPerDay), fitting<int64_t>(clock_)});
+  }
+
+  ExprPtr literal(const Modes& modes) const {
+    if (modes.legacyIntervals)
+      return makeLiteral(calendarValue(), Type::of(TypeKind::kCalendarInterval), position_);
     const bool months = start_ <= IntervalUnit::kMonth;
     if (months && end_ > IntervalUnit::kMonth) {
       reject("years and months cannot be mixed with days and times; add two intervals, or use make_interval");
     }
-    const Int128 most = months ? std::numeric_limits<int32_t>::max() : std::numeric_limits<int64_t>::max();
-    if (total_ > most || total_ < -most - 1) reject("it is too long");
-    return makeLiteral(Value::ofInt(static_cast<int64_t>(total_)), Type::interval(start_, end_), position_);
+    return makeLiteral(months ? fitting<int32_t>(months_) : fitting<int64_t>(wholeDays_ + clock_),
+                       Type::interval(start_, end_), position_);
   }
 
  private:
+  template <typename Integer>
+  Value fitting(Int128 amount) const {
+    if (amount != static_cast<Integer>(amount)) reject(ifTooLong, "it is too long");
+    return Value::ofInt(static_cast<Integer>(amount));
+  }
+
   Position position_;
-  Int128 total_ = 0;
+  Int128 months_ = 0;
+  Int128 wholeDays_ = 0;  // in microseconds too
+  Int128 clock_ = 0;
   IntervalUnit start_ = IntervalUnit::kSecond;
   IntervalUnit end_ = IntervalUnit::kYear;
 };
@@ -96,7 +126,8 @@ void addIntervalText(IntervalSum& sum, std::string_view text) {
     text.remove_prefix(word.size());
     return word;
   };
-  if (equalsIgnoreCase(trim(text).substr(0, 9), "interval ")) takeWord();
+  sum.ifMalformed = "INVALID_TYPED_LITERAL"_class;
+  if (const std::string_view whole = text; !equalsIgnoreCase(takeWord(), "interval")) text = whole;
   do {
     const int sign = takeSign(text);
     const std::string_view amount = takeWord();
@@ -109,9 +140,18 @@ void addIntervalText(IntervalSum& sum, std::string_view text) {
 // INTERVAL '1 02:03' DAY TO MINUTE
 void addIntervalFields(IntervalSum& sum, int sign, std::string_view text, const UnitOfInterval* from,
                        const UnitOfInterval* to) {
-  if (to == nullptr || to <= from || to > &kIntervalUnits[static_cast<size_t>(IntervalUnit::kSecond)]) {
-    sum.reject("its units must run from YEAR TO MONTH, or downward within DAY TO SECOND");
+  const bool months = from->field <= IntervalUnit::kMonth;
+  const IntervalUnit last = months ? IntervalUnit::kMonth : IntervalUnit::kSecond;
+  if (to == nullptr || to <= from || to > &kIntervalUnits[static_cast<size_t>(last)]) {
+    sum.reject("INVALID_INTERVAL_FORMAT.UNSUPPORTED_FROM_TO_EXPRESSION"_class,
+               "its units must run from YEAR TO MONTH, or downward within DAY TO SECOND");
   }
+  sum.ifMalformed = months ? "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING"_class
+                           : "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING_WITH_NOTICE"_class;
+  sum.ifTooLong = "INVALID_INTERVAL_FORMAT.INTERVAL_PARSING"_class;
+  text = trim(text);
+  if (text.starts_with('-')) sign = -sign;
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
   for (const auto* unit = from; unit <= to; ++unit) {
     const size_t end = unit == to ? text.size() : text.find(unit[1].lead);
     if (end == std::string_view::npos) {
@@ -124,6 +164,7 @@ void addIntervalFields(IntervalSum& sum, int sign, std::string_view text, const 
     }
     text.remove_prefix(std::min(end + 1, text.size()));
   }
+  sum.carryIntoDays();
 }
 
 bool atIntervalAmount(const Cursor& in, size_t ahead) {
@@ -134,15 +175,27 @@ bool atIntervalAmount(const Cursor& in, size_t ahead) {
 
 }  // namespace
 
+Value calendarIntervalOf(std::string_view text) {
+  try {
+    IntervalSum sum({});
+    addIntervalText(sum, text);
+    return sum.calendarValue();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 ExprPtr tryInterval(Cursor& in) {
   IntervalSum sum(in.position());
   if (!atIntervalAmount(in, 1)) {
     if (in.peek(1).kind == Token::Kind::kNumber)
-      sum.reject("the number needs a unit, from YEAR to MICROSECOND");
+      sum.reject(in.atAny({"NANOSECOND", "NANOSECONDS"}, 2) ? "INVALID_INTERVAL_FORMAT.INVALID_UNIT"_class
+                                                            : "PARSE_SYNTAX_ERROR"_class,
+                 "the number needs a unit, from YEAR to MICROSECOND");
     if (!in.atString(1)) return nullptr;
     in.take();
     addIntervalText(sum, readString(in));
-    return sum.literal();
+    return sum.literal(in.modes());
   }
   in.take();
   for (bool first = true; atIntervalAmount(in, 0); first = false) {
@@ -150,15 +203,15 @@ ExprPtr tryInterval(Cursor& in) {
     in.acceptAny({"+", "-"});
     const std::string written = in.atString() ? readString(in) : std::string(in.take().text);
     std::string_view amount = written;
-    sign *= takeSign(amount);
     const auto* unit = findIntervalUnit(in.take().text);
     if (first && in.accept("TO")) {
       addIntervalFields(sum, sign, amount, unit, findIntervalUnit(in.take().text));
       break;
     }
+    sign *= takeSign(amount);
     sum.add(sign, amount, *unit);
   }
-  return sum.literal();
+  return sum.literal(in.modes());
 }
 
 }  // namespace sandur::sql

@@ -124,8 +124,9 @@ ExprPtr tryTypedLiteral(Cursor& in) {
       failAt("INVALID_TYPED_LITERAL"_class, position, "A binary literal takes only hexadecimal digits");
     return makeLiteral(Value::ofString(std::move(*bytes)), Type::of(TypeKind::kBinary), position);
   }
-  if (!in.atAny({"DATE", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ"})) return nullptr;
+  if (!in.atAny({"DATE", "TIME", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ"})) return nullptr;
   auto literal = newExpr(Expr::Kind::kTypedText, position);
+  literal->name = {toUpper(in.peek().text)};
   literal->type = readType(in);
   literal->value = Value::ofString(readString(in));
   return literal;

@@ -98,13 +98,21 @@ StatementNode readSetTimeZone(Cursor& in) {
   const std::string key(kTimeZoneSetting);
   if (in.accept("LOCAL")) return Reset{key};
   if (in.atString()) return Set{key, readString(in)};
-  const ExprPtr offset = in.at("INTERVAL") ? tryInterval(in) : nullptr;
+  if (!in.at("INTERVAL")) in.expected("LOCAL, a 'zone', or an interval");
+  const Position position = in.position();
+  const ExprPtr offset = tryInterval(in);
   constexpr int64_t kSecond = 1'000'000;
-  const int64_t seconds = offset ? offset->value.asInt() / kSecond : 0;
+  const Value::Items parts = !offset                                        ? Value::Items{}
+                             : offset->type.is(TypeKind::kCalendarInterval) ? offset->value.items()
+                             : offset->type.is(TypeKind::kDayTimeInterval)
+                                 ? Value::Items{Value::ofInt(0), Value::ofInt(0), offset->value}
+                                 : Value::Items{};
+  const int64_t seconds = parts.empty() ? 0 : parts[2].asInt() / kSecond;
   const int64_t size = std::abs(seconds);
-  if (!offset || !offset->type.is(TypeKind::kDayTimeInterval) || offset->value.asInt() % kSecond != 0 ||
+  if (parts.empty() || parts[0].asInt() != 0 || parts[1].asInt() != 0 || parts[2].asInt() % kSecond != 0 ||
       size > int64_t{18} * 3600) {
-    in.expected("LOCAL, a 'zone', or an interval of whole seconds up to 18 hours");
+    failAt("INVALID_INTERVAL_FORMAT.TIMEZONE_INTERVAL_OUT_OF_RANGE"_class, position,
+           "A zone's interval has whole seconds, up to 18 hours");
   }
   return Set{key, fmt::format("{}{:02}:{:02}{}", seconds < 0 ? '-' : '+', size / 3600, size / 60 % 60,
                               size % 60 == 0 ? "" : fmt::format(":{:02}", size % 60))};

@@ -9,7 +9,7 @@
 namespace sandur::sql {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, TypeKind>, 21> kPlainTypes = {{
+constexpr std::array<std::pair<std::string_view, TypeKind>, 19> kPlainTypes = {{
     {"BOOLEAN", TypeKind::kBoolean},
     {"TINYINT", TypeKind::kByte},
     {"BYTE", TypeKind::kByte},
@@ -23,8 +23,6 @@ constexpr std::array<std::pair<std::string_view, TypeKind>, 21> kPlainTypes = {{
     {"REAL", TypeKind::kFloat},
     {"DOUBLE", TypeKind::kDouble},
     {"DATE", TypeKind::kDate},
-    {"TIME", TypeKind::kTime},
-    {"TIMESTAMP", TypeKind::kTimestampTz},
     {"TIMESTAMP_LTZ", TypeKind::kTimestampTz},
     {"TIMESTAMP_NTZ", TypeKind::kTimestampNtz},
     {"STRING", TypeKind::kString},
@@ -70,6 +68,24 @@ Type readDecimalType(Cursor& in) {
   const int scale = in.accept(",") ? readTypeParameter(in, "scale of this decimal", 0, precision) : 0;
   in.expect(")");
   return Type::decimal(precision, scale);
+}
+
+Type readTimeType(Cursor& in) {
+  int64_t precision = 6;
+  if (in.accept("(")) {
+    const Position position = in.position();
+    precision = in.integer();
+    if (precision < 0 || precision > 6)
+      failAt("UNSUPPORTED_TIME_PRECISION"_class, position, "The precision of a time must be from 0 to 6");
+    in.expect(")");
+  }
+  in.accept("WITHOUT TIME ZONE");
+  return Type::time(static_cast<int>(precision));
+}
+
+Type readTimestampType(Cursor& in) {
+  const bool isLocal = in.accept("WITHOUT TIME ZONE") || in.modes().timestampType == "timestamp_ntz";
+  return Type::of(isLocal ? TypeKind::kTimestampNtz : TypeKind::kTimestampTz);
 }
 
 std::optional<IntervalUnit> tryIntervalField(Cursor& in) {
@@ -133,6 +149,8 @@ Type readDeclaredType(Cursor& in) {
   for (const auto& [name, kind] : kPlainTypes) {
     if (in.accept(name)) return Type::of(kind);
   }
+  if (in.accept("TIME")) return readTimeType(in);
+  if (in.accept("TIMESTAMP")) return readTimestampType(in);
   if (in.acceptAny({"DECIMAL", "DEC", "NUMERIC"})) return readDecimalType(in);
   if (const bool isChar = in.acceptAny({"CHAR", "CHARACTER"}); isChar || in.accept("VARCHAR"))
     return {.kind = TypeKind::kString, .precision = isChar ? 1 : 0, .length = readTypeLength(in)};

@@ -25,6 +25,9 @@ Type typeOfSparkName(std::string_view name) {
     const bool fits = precision >= 1 && precision <= 38 && scale >= 0 && scale <= precision;
     return fits ? Type::decimal(precision, scale) : Type{};
   }
+  for (int precision = 0; precision < 6; ++precision) {
+    if (Type type = Type::time(precision); sparkNameOf(type) == name) return type;
+  }
   for (uint8_t kind = 0; kind <= static_cast<uint8_t>(TypeKind::kVariant); ++kind) {
     if (Type type = Type::of(TypeKind{kind}); sparkNameOf(type) == name) return type;
   }

@@ -36,6 +36,7 @@ std::string intervalName(const Type& type) {
 }  // namespace
 
 Type Type::of(TypeKind kind) {
+  if (kind == TypeKind::kTime) return time(6);
   if (kind == TypeKind::kYearMonthInterval) return interval(IntervalUnit::kYear, IntervalUnit::kMonth);
   if (kind == TypeKind::kDayTimeInterval) return interval(IntervalUnit::kDay, IntervalUnit::kSecond);
   return {.kind = kind};
@@ -46,6 +47,8 @@ Type Type::decimal(int precision, int scale) {
 }
 
 Type Type::fixed(int length) { return {.kind = TypeKind::kFixed, .length = length}; }
+
+Type Type::time(int precision) { return {.kind = TypeKind::kTime, .precision = precision}; }
 
 Type Type::interval(IntervalUnit start, IntervalUnit end) {
   const auto kind = start <= IntervalUnit::kMonth ? TypeKind::kYearMonthInterval : TypeKind::kDayTimeInterval;
@@ -164,7 +167,7 @@ std::string sqlTypeName(const Type& type) {
     case TypeKind::kDouble: return "double";
     case TypeKind::kDecimal: return fmt::format("decimal({},{})", type.precision, type.scale);
     case TypeKind::kDate: return "date";
-    case TypeKind::kTime: return "time";
+    case TypeKind::kTime: return fmt::format("time({})", type.precision);
     case TypeKind::kTimestampNtz: return "timestamp_ntz";
     case TypeKind::kTimestampTz: return "timestamp";
     case TypeKind::kTimestampNtzNs: return "timestamp_ns";

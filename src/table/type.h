@@ -52,7 +52,7 @@ struct Field;
 
 struct Type {
   TypeKind kind = TypeKind::kNull;
-  int precision = 0;  // of a decimal
+  int precision = 0;  // of a decimal, and the digits of a time's fraction
   int scale = 0;
   int length = 0;                                // of fixed
   IntervalUnit startUnit = IntervalUnit::kYear;  // of a year-month or day-time interval
@@ -66,6 +66,7 @@ struct Type {
   static Type of(TypeKind kind);
   static Type decimal(int precision, int scale);
   static Type fixed(int length);
+  static Type time(int precision);
   static Type interval(IntervalUnit start, IntervalUnit end);
   // A geometry or a geography, whose precision is the id of its reference system. It checks that as
   // requireSrid.

@@ -13,7 +13,7 @@ namespace {
 using Texts = std::vector<std::string>;
 
 constexpr std::string_view kCastFunctions =
-    "bigint binary boolean date decimal double float int smallint string timestamp tinyint";
+    "bigint binary boolean date decimal double float int smallint string time timestamp tinyint";
 
 bool isAmong(std::string_view word, std::string_view words) {
   return fmt::format(" {} ", words).find(fmt::format(" {} ", word)) != std::string::npos;
@@ -74,6 +74,10 @@ void addDefaults(const std::string& function, Texts& args) {
       {"approx_top_k_accumulate", 1, {"10000"}},
       {"approx_top_k_combine", 1, {"-1"}},
       {"approx_top_k_estimate", 1, {"5"}},
+      {"make_interval try_make_interval", 0, {"0", "0", "0", "0", "0", "0", "0.000000"}},
+      {"make_dt_interval", 0, {"0", "0", "0", "0.000000"}},
+      {"make_ym_interval", 0, {"0", "0"}},
+      {"current_time", 0, {"6"}},
       {"aggregate reduce", 3, {"lambdafunction(namedlambdavariable(), namedlambdavariable())"}},
   };
   for (const Defaults& entry : kDefaults) {
@@ -175,6 +179,7 @@ class NameWriter {
     if (value->type.isCollated()) return fmt::format("'{}' collate {}", text, value->type.collation);
     const bool typed = value->type.kind >= TypeKind::kDate && value->type.kind < TypeKind::kString;
     if (value->type.is(TypeKind::kCalendarInterval)) return fmt::format("INTERVAL '{}'", text);
+    if (value->type.is(TypeKind::kTime)) return fmt::format("TIME '{}'", text);
     return typed ? fmt::format("{} '{}'", typeText(value->type), text) : text;
   }
 
@@ -206,12 +211,15 @@ class NameWriter {
   // Spark rewrites the sum and the difference of a date and days to functions.
   std::string dateArithmetic(const sql::Expr& expr, Texts args) const {
     const bool adds = expr.name[0] == "+";
-    const size_t date = adds && typeOf(*expr.args[1]).is(TypeKind::kDate) ? 1 : 0;
+    const Type& first = typeOf(*expr.args[0]);
+    const Type& result = typeOf(expr);
+    const size_t date =
+        adds && (isInterval(first) || first.isIntegral() || first.is(TypeKind::kNull)) ? 1 : 0;
     const Type& other = typeOf(*expr.args[1 - date]);
     const std::string& days = args[1 - date];
-    if (!typeOf(expr).is(TypeKind::kDate)) {
-      const bool moves = typeOf(expr).is(TypeKind::kTimestampTz) || typeOf(expr).is(TypeKind::kTimestampNtz);
-      return moves ? join(args, " " + expr.name[0] + " ") : "";
+    if (!result.is(TypeKind::kDate)) {
+      const bool moves = isTimestamp(result) || result.is(TypeKind::kTime) || result.is(TypeKind::kString);
+      return moves ? fmt::format("{} {} {}", args[date], expr.name[0], days) : "";
     }
     if (other.isIntegral())
       return fmt::format("{}({}, {})", adds ? "date_add" : "date_sub", args[date], days);
@@ -240,6 +248,11 @@ class NameWriter {
     if (const auto user = userFunctionOf(expr, context_))
       return fmt::format("{}({})", user->name, join(args, ", "));
     std::string first = args.empty() ? "" : args[0];
+    if (args.size() == 2 && isAmong(name, "* /") && isInterval(typeOf(expr))) {
+      if (!isInterval(typeOf(*expr.args[0]))) std::swap(args[0], args[1]);
+      if (typeOf(expr).is(TypeKind::kCalendarInterval))
+        return fmt::format("{}_interval({})", name == "*" ? "multiply" : "divide", join(args, ", "));
+    }
     if (args.size() == 2 && isAmong(name, "+ -")) {
       if (std::string rewritten = dateArithmetic(expr, args); !rewritten.empty()) return rewritten;
     }
@@ -261,7 +274,8 @@ class NameWriter {
     if (name == "if") return fmt::format("(IF({}))", join(args, ", "));
     if (name == "in") return fmt::format("({} IN ({}))", first, join({args.begin() + 1, args.end()}, ", "));
     if (name == "like") return fmt::format("{} LIKE {}", first, args.at(1));
-    if (name == "extract") return fmt::format("extract({} FROM {})", first, args.at(1));
+    if (isAmong(name, "extract datepart")) return fmt::format("{}({} FROM {})", name, first, args.at(1));
+    if (name == "try_to_time") return fmt::format("try_to_time(to_time({}))", join(args, ", "));
     if (isAmong(name, "trim ltrim rtrim") && args.size() == 2) {
       return fmt::format("TRIM({} {} FROM {})",
                          name == "trim"    ? "BOTH"

@@ -41,7 +41,9 @@ std::optional<bool> comparedTruth(const sql::Expr& expr) {
 ExprPtr combine(const sql::Expr& expr, std::vector<ExprPtr> args, const AnalysisContext& context) {
   const FunctionContext& functions = context.functions;
   switch (expr.kind) {
-    case SqlKind::kTypedText: return typedLiteral(functions, expr.type.kind, expr.value.asString());
+    case SqlKind::kTypedText:
+      return typedLiteral(functions, expr.type.kind, expr.value.asString(),
+                          expr.name == sql::Name{"TIMESTAMP"});
     case SqlKind::kParameter: failUnbound(expr);
     case SqlKind::kCast: return writtenCast(functions, withoutCharLength(args[0]), expr.type, false);
     case SqlKind::kTryCast: return writtenCast(functions, withoutCharLength(args[0]), expr.type, true);

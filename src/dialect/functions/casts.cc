@@ -34,6 +34,7 @@ bool plainCastIsExact(const Type& from, const Type& to) {
     const int carry = to.scale < source.scale ? 1 : 0;
     return to.precision - to.scale >= source.precision - source.scale + carry;
   }
+  if (from.is(kTime)) return to.is(kTime) && to.precision >= from.precision;
   if (from.is(kDecimal)) return to.is(kDouble) && from.precision <= 15;
   if (from.is(kBoolean)) return to.isIntegral();
   if (from.isNumeric()) return to.kind > from.kind && to.kind <= kDouble;
@@ -45,7 +46,11 @@ std::optional<Value> specialDatetime(const FunctionContext& context, std::string
                                      const Type& type) {
   text = trim(text);
   if (!isDatetime(type) || text.empty() || text[0] <= '9') return std::nullopt;
-  const std::string word = toLower(text);
+  const auto letters = static_cast<size_t>(std::ranges::find_if_not(text, isAsciiLetter) - text.begin());
+  const std::string word = toLower(text.substr(0, letters));
+  // A zone may follow, and has no effect.
+  if (letters < text.size() && (word == "now" || !TimeZone::find(trim(text.substr(letters)))))
+    return std::nullopt;
   if (word == "epoch") return valueOf(0);
   const TimeZone zone(context.timeZone);
   if (word == "now")
@@ -98,11 +103,6 @@ ExprPtr castWithRule(const FunctionContext& context, ExprPtr input, const Type& 
   if (sameShape(from, to)) return input;
   if (!canCast(from, to, rule)) {
     refuseCastOf(from, to, rule);
-  }
-  if (from.is(kString) && to.is(kCalendarInterval)) {
-    if (!from.is(kNull))
-      fail(ErrorCode::kUnsupported, "a cast of {} to {} is not supported", sqlTypeName(from),
-           sqlTypeName(to));
   }
   if (isLiteral(input)) {
     if (input->value.isNull()) return computedLiteral({}, to);
@@ -276,11 +276,15 @@ ExprPtr shiftedMicros(ExprPtr input, const Type& type, int64_t shift) {
   });
 }
 
-ExprPtr typedLiteral(const FunctionContext& context, TypeKind kind, std::string_view text) {
+ExprPtr typedLiteral(const FunctionContext& context, TypeKind kind, std::string_view text, bool followsText) {
+  if (followsText && kind == kTimestampNtz && TimestampText::parse(text).value_or(TimestampText{}).zone)
+    kind = kTimestampTz;
   const Type type = Type::of(kind);
   if (auto special = specialDatetime(context, text, type)) return literal(std::move(*special), type);
   Value value = castText(text, type, TimeZone(context.timeZone), CastMode::kChecked);
-  if (value.isNull()) fail(ErrorCode::kSyntax, "'{}' is not a valid {}", text, sqlTypeName(type));
+  if (value.isNull())
+    fail(ErrorCode::kSyntax, "INVALID_TYPED_LITERAL"_class, "'{}' is not a valid {}", text,
+         sqlTypeName(type));
   return literal(std::move(value), type);
 }
 

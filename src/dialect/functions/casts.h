@@ -22,7 +22,8 @@ ExprPtr tryCastTo(const FunctionContext& context, ExprPtr input, const Type& typ
 ExprPtr shiftedMicros(ExprPtr input, const Type& type, int64_t shift = 0);
 
 // DATE 'text' and its like. `kind` is kDate, kTime, kTimestampTz or kTimestampNtz. Throws kSyntax.
-ExprPtr typedLiteral(const FunctionContext& context, TypeKind kind, std::string_view text);
+// With `followsText`, it is an instant if the text has a zone.
+ExprPtr typedLiteral(const FunctionContext& context, TypeKind kind, std::string_view text, bool followsText);
 
 // The type that all of `types` widen to, as in set operations, CASE and coalesce; void for no types.
 // In VALUES, a string has no common type with any other.

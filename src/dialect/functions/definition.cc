@@ -23,6 +23,7 @@ Type typeNamed(std::string_view word) {
   for (const auto& [name, kind] : kKinds) {
     if (name == word) return Type::of(kind);
   }
+  if (word == "time") return Type::of(kTime);
   if (word == "ym") return Type::interval(kYear, kMonth);
   if (word == "dt") return Type::interval(kDay, kSecond);
   if (word == "variant") return Type::of(kVariant);
@@ -58,6 +59,7 @@ std::optional<Type> implicitTarget(std::string_view word, const Type& from, bool
   if (from.isNumeric() && to.is(kDecimal)) return decimalTypeFor(from);
   const bool reaches = to.is(kString) || (to.isNumeric() && (from.isNumeric() || from.is(kString))) ||
                        (isDatetime(to) && (isDatetime(from) || from.is(kString))) ||
+                       (to.is(kTime) && from.is(kString)) ||
                        (to.is(kBinary) && (from.is(kString) || from.is(kUuid)));
   return reaches ? std::optional(to) : std::nullopt;
 }

@@ -44,6 +44,7 @@ const OverloadsByName& overloadsByName() {
     addFamilies(result, FunctionKind::kScalar,
                 {variantFamily(), xmlFamily(), sketchFamily(), geospatialFamily()});
     addFamilies(result, FunctionKind::kAggregate, {variantAggregateFamily(), sketchAggregateFamily()});
+    addFamilies(result, FunctionKind::kScalar, {datetimeMakingFamily(), timeFamily()});
     addFamilies(result, FunctionKind::kWindow, {windowFamily()});
     addFamilies(result, FunctionKind::kGenerator, {generatorFamily(), variantGeneratorFamily()});
     addFamilies(result, FunctionKind::kScalar, {collationFamily(), collatedStringFamily()});

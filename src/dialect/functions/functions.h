@@ -19,7 +19,7 @@
 //   []                 array or map, index or key; or a struct, or an array of structs, and a field's name
 //   extract            the field's name as a string literal, source
 //   trim ltrim rtrim   [characters] text
-//   timestampadd, timestampdiff (also dateadd, date_add, datediff and date_diff with three arguments)
+//   timestampadd, timestampdiff
 //                      the unit's name as a string literal, then the other two
 //   count              no arguments for count(*)
 //   percentile_cont, percentile_disc                     the ordering key, fraction [true if descending]

@@ -62,6 +62,7 @@ std::optional<Type> widerWithStrings(const sql::Modes& modes, const Type& a, con
 bool canAssignScalar(const Type& from, const Type& to) {
   using enum TypeKind;
   if (from.is(kString) && (to.is(kUuid) || to.is(kTime))) return true;
+  if (from.is(kTime) && to.is(kTime)) return true;
   if (from.is(kBinary) || from.is(kFixed)) return to.is(kBinary) || to.is(kFixed) || to.is(kString);
   return (from.isNumeric() && to.isNumeric()) || (isDatetime(from) && isDatetime(to)) || to.is(kString);
 }
@@ -79,6 +80,7 @@ bool canCastScalar(const Type& from, const Type& to, bool lenient) {
   if (canAssignScalar(from, to) || (countable(from) && countable(to))) return true;
   if ((exact(from) && isAnsiInterval(to)) || (isAnsiInterval(from) && exact(to))) return true;
   if ((from.isNumeric() && to.is(kTimestampTz)) || (from.is(kTimestampTz) && to.isNumeric())) return true;
+  if (from.is(kTime) && exact(to)) return true;
   if ((isTimestamp(from) && to.is(kTime)) || (from.is(kUuid) && to.is(kBinary))) return true;
   if (!lenient) return false;
   return (from.is(kBoolean) && to.is(kTimestampTz)) ||
@@ -138,6 +140,7 @@ std::optional<Type> tightestType(const sql::Modes& modes, const Type& a, const T
   if (a.isNumeric() && b.kind <= kDouble) return b;
   if (a.is(kTimestampTz) && b.is(kTimestampNtzNs)) return Type::of(kTimestampTzNs);
   if (isDatetime(a) && isDatetime(b)) return b;
+  if (a.is(kTime) && b.is(kTime)) return a.precision > b.precision ? a : b;
   if (a.is(kString) && b.is(kUuid)) return a;
   if (a.isSpatial() && a.kind == b.kind) return Type::spatial(a.kind, kAnySrid);
   if (a.is(kFixed) && (b.is(kFixed) || b.is(kBinary))) return Type::of(kBinary);

@@ -16,6 +16,10 @@ inline bool isNanoTimestamp(const Type& type) {
   return type.is(TypeKind::kTimestampNtzNs) || type.is(TypeKind::kTimestampTzNs);
 }
 inline bool isDatetime(const Type& type) { return type.is(TypeKind::kDate) || isTimestamp(type); }
+// What TIMESTAMP means, by spark.sql.timestampType.
+inline Type usualTimestamp(const sql::Modes& modes) {
+  return Type::of(modes.timestampType == "timestamp_ntz" ? TypeKind::kTimestampNtz : TypeKind::kTimestampTz);
+}
 inline bool isAnsiInterval(const Type& type) {
   return type.is(TypeKind::kYearMonthInterval) || type.is(TypeKind::kDayTimeInterval);
 }

@@ -82,7 +82,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"spark.sql.legacy.viewSchemaBindingMode", kLive, kBoolean, "true"},
     {"spark.sql.legacy.viewSchemaCompensation", kLive, kBoolean, "true"},
     {"spark.sql.mapKeyDedupPolicy", kLive, kChoice, "EXCEPTION", "LAST_WIN"},
-    {"spark.sql.*parquet.*RebaseModeInRead", kLive, kChoice, "EXCEPTION", "CORRECTED LEGACY"},
+    {"spark.sql.*parquet.*RebaseModeInRead", kLive, kChoice, "CORRECTED", "EXCEPTION LEGACY"},
     {"spark.sql.parquet.compression.codec", kLive, kText, "snappy"},
     {"spark.sql.parquet.mergeSchema", kLive, kBoolean, "false"},
     {"spark.sql.pivotMaxValues", kLive, kInteger, "10000"},
@@ -130,6 +130,8 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"spark.sql.legacy.consecutiveStringLiterals.enabled", kLive, kBoolean, "false"},
     {"spark.sql.legacy.identifierClause", kLive, kBoolean, "false"},
     {"spark.sql.parser.escapedStringLiterals", kLive, kBoolean, "false"},
+    {"spark.sql.legacy.interval.enabled", kLive, kBoolean, "false"},
+    {"spark.sql.timestampType", kLive, kChoice, "TIMESTAMP_LTZ", "TIMESTAMP_NTZ"},
 
     // Those that only turn an error of Spark's into an answer. Sandur fails on such an input, and names them.
     {"spark.sql.legacy.allowNullComparisonResultInArraySort", kLive, kBoolean, "false"},
@@ -189,7 +191,6 @@ constexpr auto kSettings = std::to_array<Setting>({
     fixed("spark.sql.legacy.histogramNumericPropagateInputType", "true"),
     fixed("spark.sql.legacy.inSubqueryNullability", "false"),
     fixed("spark.sql.legacy.integerGroupingId", "false"),
-    fixed("spark.sql.legacy.interval.enabled", "false"),
     fixed("spark.sql.legacy.json.allowEmptyString.enabled", "false"),
     fixed("spark.sql.legacy.keepCommandOutputSchema", "false"),
     fixed("spark.sql.legacy.keepPartitionSpecAsStringLiteral", "false"),
@@ -215,7 +216,6 @@ constexpr auto kSettings = std::to_array<Setting>({
     fixed("spark.sql.selfJoinAutoResolveAmbiguity", "true"),
     fixed("spark.sql.stableDerivedColumnAlias.enabled", "false"),
     fixed("spark.sql.streaming.statefulOperator.allowMultiple", "true"),
-    fixed("spark.sql.timestampType", "TIMESTAMP_LTZ"),
     fixed("spark.sql.variable.substitute", "true"),
     fixed("spark.sql.legacy.*.enableDateTimeParsingFallback", ""),
     fixed("spark.*.delta.schema.autoMerge.enabled", "false"),

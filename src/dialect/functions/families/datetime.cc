@@ -1,4 +1,4 @@
-// The parts of dates and timestamps, and making them from parts, numbers and text.
+// The parts of dates, times and timestamps, and their conversions to and from numbers and text.
 #include <algorithm>
 #include <cmath>
 
@@ -65,15 +65,16 @@ ExprPtr resolveWeekday(FunctionCall& call) {
 }
 
 ExprPtr resolveExtract(FunctionCall& call) {
-  const Value name = call.constant(0);
+  const Value name = call.constant(0, "NON_FOLDABLE_ARGUMENT"_class);
   if (name.isNull()) return literal({}, Type::of(kDouble));
   const auto* field = std::ranges::find_if(kExtractFields, [&](const ExtractField& candidate) {
     return listsWord(candidate.names, toLower(name.asString()));
   });
   const Type source = call.type(1);
   if (field == std::end(kExtractFields) || (isInterval(source) && field->size == 0 && field->cycle == 0) ||
+      (source.is(kTime) && field->unit < IntervalUnit::kHour) ||
       (isAnsiInterval(source) && (field->unit < source.startUnit || field->unit > source.endUnit))) {
-    call.mismatch(fmt::format("there is no field '{}'", name.asString()));
+    call.mismatch("INVALID_EXTRACT_FIELD"_class, fmt::format("there is no field '{}'", name.asString()));
   }
   if (!isInterval(source)) return call.call(field->function, {call.args[1]});
   const bool leading = field->unit == IntervalUnit::kYear || field->unit == IntervalUnit::kDay;
@@ -137,35 +138,46 @@ ExprPtr resolveDateFormat(FunctionCall& call) {
 
 // to_date, to_timestamp and their like
 ExprPtr resolveToDatetime(FunctionCall& call) {
+  const FunctionContext context = withAnsi(call.context, call.ansi() && !call.name.starts_with("try_"));
+  if (call.name.ends_with("to_timestamp")) call.result = usualTimestamp(context.modes);
+  if (call.result.is(kTimestampNtz) && call.type(0).isNumeric()) call.cast(0, Type::of(kString));
   const Type instant = Type::of(call.result.is(kTimestampNtz) ? kTimestampNtz : kTimestampTz);
-  if (call.size() == 1) return castTo(call.context, call.args[0], call.result);
+  if (call.size() == 1) return castTo(context, call.args[0], call.result);
   if (!isTimestamp(call.type(0))) call.cast(0, Type::of(call.type(0).is(kDate) ? kTimestampTz : kString));
   // Spark ignores the pattern for a timestamp, and keeps its microseconds even if the result is of the other
   // kind.
-  if (isTimestamp(call.type(0)))
-    return castTo(call.context, shiftedMicros(call.args[0], instant), call.result);
-  const std::string_view policy =
-      instant.is(kTimestampTz) ? std::string_view(call.context.modes.timeParserPolicy) : "corrected";
-  const bool legacy = policy == "legacy";
-  call.args.push_back(legacy ? wholeNumber(call.context.startMicros) : boolLiteral(policy == "exception"));
+  if (isTimestamp(call.type(0))) return castTo(context, shiftedMicros(call.args[0], instant), call.result);
+  const bool legacy = instant.is(kTimestampTz) && context.modes.timeParserPolicy == "legacy";
+  if (legacy) call.args.push_back(wholeNumber(context.startMicros));
   const char* parser = legacy ? "_legacy_parse_timestamp" : "_parse_timestamp";
-  return castTo(call.context, kernelCall(call.context, parser, call.args, instant), call.result);
+  return castTo(context, kernelCall(context, parser, call.args, instant), call.result);
 }
 
-// The third argument tells whether text that only Spark 2 would read is an error, as it is in Spark 3 by
-// default.
+// For text that does not fit its pattern.
+Value unparsed(const Row& r) {
+  if (!r.modes().ansi) return {};
+  fail(ErrorCode::kBadValue, "CANNOT_PARSE_TIMESTAMP"_class,
+       "'{}' does not fit the pattern '{}'; use try_to_timestamp or try_to_date to get NULL instead",
+       r.text(0), r.text(1));
+}
+
 Value parseByPattern(Row& r) {
   const DatetimePattern& pattern = r.prepared<DatetimePattern>(1);
-  if (const auto reading = pattern.parse(r.text(0))) {
-    return valueOf(r.resultType().is(kTimestampNtz) ? reading->local : reading->instant(r.zone()));
-  }
-  if (r.flag(2) && pattern.fitsLoosely(r.text(0))) {
-    fail(ErrorCode::kBadValue,
+  const bool isLocal = r.resultType().is(kTimestampNtz);
+  if (const auto reading = pattern.parse(r.text(0)))
+    return valueOf(isLocal ? reading->local : reading->instant(r.zone()));
+  if (!isLocal && r.modes().timeParserPolicy == "exception" && pattern.fitsLoosely(r.text(0))) {
+    fail(ErrorCode::kBadValue, "INCONSISTENT_BEHAVIOR_CROSS_VERSION.PARSE_DATETIME_BY_NEW_PARSER"_class,
          "'{}' does not exactly fit the pattern '{}'; correct the pattern, or set "
          "spark.sql.legacy.timeParserPolicy to LEGACY to read it, or to CORRECTED to get NULL",
          r.text(0), r.text(1));
   }
-  return {};
+  return unparsed(r);
+}
+
+Value parseByLegacyPattern(Row& r) {
+  const auto instant = r.prepared<LegacyPattern>(1).parse(r.text(0), r.zone(), r.integer(2));
+  return instant ? valueOf(*instant) : unparsed(r);
 }
 
 ExprPtr withDefaultPattern(const FunctionCall& call, std::string_view function, ExprPtr first) {
@@ -177,43 +189,14 @@ ExprPtr resolveUnixTimestamp(FunctionCall& call) {
   if (call.size() == 0) call.args = {call.call("now", {})};
   if (!call.written.empty() && call.written[0].value->type.isNumeric())
     call.mismatch("it takes a string, a date or a timestamp");
-  const ExprPtr instant =
-      call.type(0).is(kTimestampNtz) ? call.args[0] : withDefaultPattern(call, "to_timestamp", call.args[0]);
+  const ExprPtr instant = call.type(0).is(kTimestampNtz)
+                              ? call.args[0]
+                              : withDefaultPattern(call, "to_timestamp_ltz", call.args[0]);
   return compose({instant}, [&](Operands x) {
     const ExprPtr micros = operation(Op::kToEpochMicros, x, call.result);
     return operation(Op::kQuotient, {micros, wholeNumber(kSecondMicros)}, call.result);
   });
 }
-
-ExprPtr withSecondsArgument(FunctionCall& call, size_t index, int precision) {
-  if (index < call.size()) call.cast(index, Type::decimal(precision, 6));
-  return call.kernel(call.result);
-}
-
-int64_t microsArgument(const Row& r, size_t index) {
-  return index < r.size() ? static_cast<int64_t>(r.unscaled(index)) : 0;
-}
-
-Value makeTimestamp(Row& r) {
-  const auto days = makeDate(r.integer(0), r.integer(1), r.integer(2));
-  const int64_t hour = r.integer(3);
-  const int64_t minute = r.integer(4);
-  const int64_t micros = microsArgument(r, 5);
-  if (!days || hour < 0 || hour > 23 || minute < 0 || minute > 59 || micros < 0 || micros > kMinuteMicros)
-    return {};
-  const int64_t local = checkedAdd(midnightOf(*days), hour * kHourMicros + minute * kMinuteMicros + micros);
-  if (r.resultType().is(kTimestampNtz)) return valueOf(local);
-  return valueOf((r.size() > 6 ? r.prepared<TimeZone>(6) : r.zone()).toInstant(local));
-}
-
-// Hours, minutes and seconds, from the argument `first` on.
-int64_t clockMicros(const Row& r, size_t first) {
-  return checkedAdd(
-      checkedAdd(r.integerOr(first, 0) * kHourMicros, r.integerOr(first + 1, 0) * kMinuteMicros),
-      microsArgument(r, first + 2));
-}
-
-Value fittingInt(int64_t value) { return value == static_cast<int32_t>(value) ? valueOf(value) : Value{}; }
 
 Value secondsToTimestamp(Row& r) {
   if (r.type(0).scale > 6 && r.unscaled(0) % tenToThe(r.type(0).scale - 6) != 0) {
@@ -234,10 +217,10 @@ constexpr Definition kDatetime[] = {
     {"_iso_day_of_week", "date -> int", Op::kIsoDayOfWeek},
     {"weekofyear", "date -> int", Op::kIsoWeek},
     {"_year_of_week", "date -> int", Op::kIsoYear},
-    {"hour", "local -> int", Op::kHour},
-    {"minute", "local -> int", Op::kMinute},
-    {"second", "local -> int", Op::kSecond},
-    {"_exact_second", "local", resolveExactSecond},
+    {"hour", "local|time -> int", Op::kHour},
+    {"minute", "local|time -> int", Op::kMinute},
+    {"second", "local|time -> int", Op::kSecond},
+    {"_exact_second", "local|time", resolveExactSecond},
     {"extract date_part datepart", "string, any", resolveExtract},
     {"_interval_part", "",
      [](Row& r) {
@@ -261,8 +244,7 @@ constexpr Definition kDatetime[] = {
     {"_parse_timestamp", "", parseByPattern},
     {"_legacy_date_format", "",
      [](Row& r) { return valueOf(r.prepared<LegacyPattern>(1).format(r.integer(0), r.zone())); }},
-    {"_legacy_parse_timestamp", "",
-     [](Row& r) { return valueOf(r.prepared<LegacyPattern>(1).parse(r.text(0), r.zone(), r.integer(2))); }},
+    {"_legacy_parse_timestamp", "", parseByLegacyPattern},
     {"to_date try_to_date", "string|date|timestamp|ntz, string? -> date", resolveToDatetime},
     {"to_timestamp to_timestamp_ltz try_to_timestamp",
      "string|date|timestamp|ntz|numeric, string? -> timestamp", resolveToDatetime},
@@ -287,30 +269,6 @@ constexpr Definition kDatetime[] = {
     {"timestamp_millis", "integral -> timestamp",
      [](Row& r) { return valueOf(checkedMultiply(r.integer(0), 1000)); }},
     {"timestamp_micros", "integral -> timestamp", [](Row& r) { return valueOf(r.integer(0)); }},
-
-    {"make_date", "int, int, int -> date",
-     [](Row& r) { return valueOf(makeDate(r.integer(0), r.integer(1), r.integer(2))); }},
-    {"make_timestamp make_timestamp_ltz", "int, int, int, int, int, decimal, string? -> timestamp",
-     [](FunctionCall& c) { return withSecondsArgument(c, 5, 16); }, makeTimestamp},
-    {"make_timestamp_ntz", "int, int, int, int, int, decimal -> ntz",
-     [](FunctionCall& c) { return withSecondsArgument(c, 5, 16); }, makeTimestamp},
-    {"make_ym_interval", "int?, int? -> ym",
-     [](Row& r) {
-       Value months = fittingInt(r.integerOr(0, 0) * 12 + r.integerOr(1, 0));
-       if (months.isNull()) fail(ErrorCode::kBadValue, "overflow in make_ym_interval");
-       return months;
-     }},
-    {"make_dt_interval", "int?, int?, int?, decimal? -> dt",
-     [](FunctionCall& c) { return withSecondsArgument(c, 3, 18); },
-     [](Row& r) { return valueOf(checkedAdd(midnightOf(r.integerOr(0, 0)), clockMicros(r, 1))); }},
-    {"make_interval", "int?, int?, int?, int?, int?, int?, decimal? -> calendar",
-     [](FunctionCall& c) { return withSecondsArgument(c, 6, 18); },
-     [](Row& r) {
-       const Value months = fittingInt(r.integerOr(0, 0) * 12 + r.integerOr(1, 0));
-       const Value days = fittingInt(r.integerOr(2, 0) * 7 + r.integerOr(3, 0));
-       return months.isNull() || days.isNull() ? Value{}
-                                               : Value::ofItems({months, days, valueOf(clockMicros(r, 4))});
-     }},
 };
 
 }  // namespace

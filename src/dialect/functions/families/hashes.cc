@@ -71,6 +71,7 @@ int64_t hashValue(ByteHash hash, const Value& value, const Type& type, int64_t s
     case kInt:
     case kDate:
     case kYearMonthInterval: return ofNumber(static_cast<int32_t>(value.asInt()));
+    case kTime: return ofNumber(value.asInt() * 1000);  // Spark holds nanoseconds
     case kFloat: return ofNumber(static_cast<float>(canonical()));
     case kDouble: return ofNumber(canonical());
     case kDecimal:

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/clock.h"
+#include "base/strings.h"
 #include "dialect/functions/values/number_text.h"
 #include "dialect/functions/values/unicode.h"
 
@@ -80,6 +81,24 @@ int64_t addToTimestamp(int64_t instant, int64_t months, int64_t days, int64_t mi
 std::optional<int64_t> dateFromText(std::string_view text) {
   text = trimControls(text);
   return takeDate(text, 7);
+}
+
+std::optional<int64_t> timeFromText(std::string_view text) {
+  text = trimControls(text);
+  const std::string half = toLower(text.substr(text.size() - std::min<size_t>(text.size(), 2)));
+  const bool hasHalf = half == "am" || half == "pm";
+  const auto parts = TimestampText::parse(text.substr(0, text.size() - (hasHalf ? 2 : 0)));
+  if (!parts || parts->days || parts->zone) return std::nullopt;
+  const int64_t micros = parts->nanosOfDay / 1000;
+  if (!hasHalf) return micros;
+  if (micros < kHourMicros || micros >= 13 * kHourMicros) return std::nullopt;
+  return micros % (12 * kHourMicros) + (half == "pm" ? 12 * kHourMicros : 0);
+}
+
+int64_t truncatedTime(int64_t micros, int precision) {
+  int64_t unit = kSecondMicros;
+  for (int digit = 0; digit < precision; ++digit) unit /= 10;
+  return micros - micros % unit;
 }
 
 std::optional<TimestampText> TimestampText::parse(std::string_view text) {

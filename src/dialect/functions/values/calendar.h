@@ -30,6 +30,11 @@ int64_t addToTimestamp(int64_t instant, int64_t months, int64_t days, int64_t mi
 
 std::optional<int64_t> dateFromText(std::string_view text);
 
+// "23:59:59.5", "1:02 PM"
+std::optional<int64_t> timeFromText(std::string_view text);
+// With that many digits of its fraction.
+int64_t truncatedTime(int64_t micros, int precision);
+
 struct TimestampText {
   std::optional<int64_t> days;  // empty when only a time is written
   int64_t nanosOfDay = 0;

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/strings.h"
 #include "dialect/functions/values/calendar.h"
+#include "dialect/functions/values/legacy_pattern.h"
 #include "dialect/functions/values/pattern_parts.h"
 #include "dialect/functions/values/unicode.h"
 
@@ -30,11 +31,26 @@ int longestRun(char letter) {
   return letter == 'D' ? 3 : letter == 'y' ? 6 : letter == 'S' ? 9 : 0;
 }
 
-std::string zoneText(const PatternPart& part, const TimeZone& zone) {
+std::string zoneText(const PatternPart& part, int64_t instant, const TimeZone& zone) {
   const std::string& name = zone.name();
   if (name.starts_with('+') || name.starts_with('-')) return offsetText({'X', 5}, zone.offsetAt(0));
-  if (name != "UTC" && (part.letter == 'z' || name.find('/') == std::string::npos)) refuseLetter(part.letter);
-  return part.count == 4 ? "Coordinated Universal Time" : name;
+  if (part.letter == 'V' && (name == "UTC" || name.find('/') != std::string::npos)) return name;
+  std::string shown = part.letter == 'z' ? zone.shownName(instant, part.count == 4) : "";
+  if (shown.empty()) refuseLetter(part.letter);
+  return shown;
+}
+
+// Of a pattern that is refused for this letter, or for none.
+ErrorClass classOfBadPattern(std::string_view pattern, char letter) {
+  try {
+    const LegacyPattern ofSpark2(pattern);
+    return "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"_class;
+  } catch (const Error&) {
+    if (isOneOf(letter, "ec")) return "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN"_class;
+    if (isOneOf(letter, "ABnNp")) return "INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER"_class;
+    return isOneOf(letter, "Qq") ? "INVALID_DATETIME_PATTERN.LENGTH"_class
+                                 : "INVALID_DATETIME_PATTERN.WITH_SUGGESTION"_class;
+  }
 }
 
 }  // namespace
@@ -71,8 +87,9 @@ void refuseLetter(char letter) {
 }
 
 DatetimePattern::DatetimePattern(std::string_view pattern) {
-  const auto refuse = [&](std::string_view why) {
-    fail(ErrorCode::kBadValue, "'{}' is not a datetime pattern of Spark 3: {}", pattern, why);
+  const auto refuse = [&](std::string_view why, char letter = 0) {
+    fail(ErrorCode::kBadValue, classOfBadPattern(pattern, letter),
+         "'{}' is not a datetime pattern of Spark 3: {}", pattern, why);
   };
   constexpr int kMaxSectionDepth = 32;
   int depth = 0;
@@ -82,7 +99,7 @@ DatetimePattern::DatetimePattern(std::string_view pattern) {
       Part part{c, 1};
       for (; at < pattern.size() && pattern[at] == c; ++at) ++part.count;
       if (part.count > longestRun(c) || (c == 'V' && part.count == 1) || (c == 'O' && part.count % 3 != 1))
-        refuse(fmt::format("it has {}", std::string(part.count, c)));
+        refuse(fmt::format("it has {}", std::string(part.count, c)), c);
       hasEra_ |= c == 'G';
       parts_.push_back(std::move(part));
     } else if (c == '[' || c == ']') {
@@ -148,7 +165,7 @@ std::string DatetimePattern::format(int64_t instant, const TimeZone& zone) const
       case 's': number(timeOf(local) / kSecondMicros % 60); break;
       case 'S': out += fmt::format("{:06}000", timeOf(local) % kSecondMicros).substr(0, part.count); break;
       case 'V':
-      case 'z': out += zoneText(part, zone); break;
+      case 'z': out += zoneText(part, instant, zone); break;
       case 'F': number((date.day - 1) % 7 + 1); break;
       default: out += offsetText(part, local - instant);
     }

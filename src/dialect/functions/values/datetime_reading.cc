@@ -11,6 +11,12 @@
 namespace sandur::dialect {
 namespace {
 
+// Java reads each as a region, whose rules then decide on daylight saving.
+constexpr std::pair<std::string_view, std::string_view> kZoneAbbreviations[] = {
+    {"PST", "America/Los_Angeles"}, {"PDT", "America/Los_Angeles"}, {"MST", "America/Denver"},
+    {"MDT", "America/Denver"},      {"CST", "America/Chicago"},     {"CDT", "America/Chicago"},
+    {"EST", "America/New_York"},    {"EDT", "America/New_York"}};
+
 bool isNumberPart(const PatternPart& part) {
   return isOneOf(part.letter, "yDdHhKkmsS") || (isOneOf(part.letter, "MLQq") && part.count <= 2);
 }
@@ -84,6 +90,12 @@ struct FieldReader {
 
   bool readZone(const PatternPart& part) {
     const bool named = isOneOf(part.letter, "Vz");
+    for (const auto& [abbreviation, region] : kZoneAbbreviations) {
+      const bool goesOn = text.size() > 3 && (isAsciiLetter(text[3]) || isAsciiDigit(text[3]));
+      if (part.letter != 'z' || part.count > 3 || goesOn || !skip(abbreviation)) continue;
+      zone.emplace(region);
+      return true;
+    }
     for (size_t length = std::min<size_t>(text.size(), 40); length > 0; --length) {
       const std::string_view name = text.substr(0, length);
       if (!named && !isOneOf(name[0], "+-ZzGg")) return false;
@@ -107,7 +119,11 @@ struct FieldReader {
     const PatternPart& part = parts[0];
     if (part.letter == 0) return skip(part.text);
     if (isOneOf(part.letter, "EFQq"))
-      fail(ErrorCode::kBadValue, "the pattern letter '{}' is only for formatting", part.letter);
+      fail(ErrorCode::kBadValue,
+           isOneOf(part.letter, "EF")
+               ? "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"_class
+               : "INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER"_class,
+           "the pattern letter '{}' is only for formatting", part.letter);
     if (isNumberPart(part)) return readNumber(part, reservedDigits(parts.subspan(1)));
     for (size_t i = 0; i < wordsOf(part).size(); ++i) {
       if (skip(wordFor(part, i))) return set(part.letter, static_cast<int32_t>(i) + 1);

@@ -50,10 +50,18 @@ int64_t legacyField(char letter, int64_t local) {
   }
 }
 
-std::string legacyZoneText(const PatternPart& part, int64_t offset, const TimeZone& zone) {
+// How many days the Julian date lies after the Gregorian one of the same year, month and day.
+int64_t julianLag(const CivilDate& date) {
+  const int64_t year = date.year - (date.month <= 2 ? 1 : 0);
+  return date.year > 1582 ? 0 : year / 100 - year / 400 - 2;
+}
+
+std::string legacyZoneText(const PatternPart& part, int64_t instant, int64_t year, const TimeZone& zone) {
+  const int64_t offset = year < 1900 ? zone.standardOffset() : zone.offsetAt(instant);
   if (part.letter == 'z') {
-    if (zone.name() != "UTC") refuseUnderLegacy("The name of a zone other than UTC");
-    return part.count >= 4 ? "Coordinated Universal Time" : "UTC";
+    std::string name = zone.shownName(instant, part.count >= 4);
+    if (name.empty()) refuseUnderLegacy("The name of the zone " + zone.name());
+    return name;
   }
   if (part.letter == 'Z') return offsetText({'x', 2}, offset);
   return offsetText({'X', std::max(part.count, 2)}, offset).substr(0, part.count == 1 ? 3 : 6);
@@ -65,6 +73,7 @@ struct LegacyReader {
   std::array<std::optional<int64_t>, 128> fields{};
   std::optional<int64_t> offset{};
   bool shortYear = false;
+  bool byDayOfYear = false;  // whether that came after any month and day
 
   bool skip(std::string_view word, bool anyCase = false) {
     if (anyCase ? !equalsIgnoreCase(text.substr(0, word.size()), word) : !text.starts_with(word))
@@ -127,6 +136,7 @@ struct LegacyReader {
   // A number that another follows at once has only the pattern's width, blanks included.
   bool read(const PatternPart& part, bool numberFollows) {
     if (part.letter == 0) return skip(part.text);
+    if (isOneOf(part.letter, "Dd")) byDayOfYear = part.letter == 'D';
     const size_t width = numberFollows ? static_cast<size_t>(part.count) : text.size();
     const size_t blanks = std::min(text.find_first_not_of(" \t"), text.size());
     const bool fits = width <= text.size() && blanks < width;
@@ -145,8 +155,7 @@ struct LegacyReader {
 
   int64_t local() const {
     const int64_t year = fields['y'].value_or(1970);
-    if (fields['D'] && !fields['d'])
-      return midnightOf(daysFromCivil({year, 1, 1}) + *fields['D'] % 367 - 1) + time();
+    if (byDayOfYear) return midnightOf(daysFromCivil({year, 1, 1}) + *fields['D'] % 367 - 1) + time();
     return midnightOf(makeDate(year, fields['M'].value_or(1), fields['d'].value_or(1)).value_or(0)) + time();
   }
 
@@ -179,13 +188,15 @@ LegacyPattern::LegacyPattern(std::string_view pattern) {
       PatternPart part{c, 1};
       for (; at < pattern.size() && pattern[at] == c; ++at) ++part.count;
       if (!isOneOf(c, "GyYMLwWDdFEuaHkKhmsSzZX") || (c == 'X' && part.count > 3)) {
-        fail(ErrorCode::kBadValue, "'{}' is not a datetime pattern of Spark 2: it has {}", pattern,
-             std::string(part.count, c));
+        fail(ErrorCode::kBadValue, "INVALID_DATETIME_PATTERN.WITH_SUGGESTION"_class,
+             "'{}' is not a datetime pattern of Spark 2: it has {}", pattern, std::string(part.count, c));
       }
       parts_.push_back(std::move(part));
     }
   }
-  if (quoted) fail(ErrorCode::kBadValue, "'{}' is not a datetime pattern: a quote is not closed", pattern);
+  if (quoted)
+    fail(ErrorCode::kBadValue, "INVALID_DATETIME_PATTERN.WITH_SUGGESTION"_class,
+         "'{}' is not a datetime pattern: a quote is not closed", pattern);
 }
 
 bool LegacyPattern::has(std::string_view letters) const {
@@ -194,23 +205,27 @@ bool LegacyPattern::has(std::string_view letters) const {
 
 // Spark keeps the year, month, day and clock of an old date, but Java counts its days as Julian ones, and has
 // no zone rules before 1900.
-void LegacyPattern::refuseJulian(int64_t year, int64_t month, int64_t day) const {
-  const bool julianDay = year == 1582 || has("YwWDEu") || (month == 2 && day == 29);
-  if (year < 1 || year > 9999 || (year <= 1582 && julianDay) || (year < 1900 && has("XZz")))
+void LegacyPattern::refuseJulian(int64_t year, int64_t month, int64_t day, bool reads) const {
+  const bool otherLeap = year % 100 == 0 && year % 400 != 0;
+  const bool julianDay = (year == 1582 && (reads || month >= 10)) || has(reads ? "YwWDEu" : "YwW") ||
+                         (otherLeap && (has("D") || (month == 2 && day == 29)));
+  if (year < 1 || year > 9999 || (year <= 1582 && julianDay) || (reads && year < 1900 && has("XZz")))
     refuseUnderLegacy(fmt::format("This pattern, for a date of the year {},", year));
 }
 
 std::string LegacyPattern::format(int64_t instant, const TimeZone& zone) const {
   const int64_t local = zone.toLocal(instant);
   const CivilDate date = civilFromDays(dayOf(local));
-  refuseJulian(date.year, date.month, date.day);
+  refuseJulian(date.year, date.month, date.day, false);
   std::string out;
   for (const PatternPart& part : parts_) {
     if (part.letter == 0) {
       out += part.text;
     } else if (isOneOf(part.letter, "XZz")) {
-      out += legacyZoneText(part, local - instant, zone);
-    } else if (const int64_t value = legacyField(part.letter, local); isLegacyNumber(part)) {
+      out += legacyZoneText(part, instant, date.year, zone);
+    } else if (const int64_t value = legacyField(
+                   part.letter, local + (isOneOf(part.letter, "Eu") ? midnightOf(julianLag(date)) : 0));
+               isLegacyNumber(part)) {
       out += fmt::format("{:0{}}", isOneOf(part.letter, "yY") && part.count == 2 ? value % 100 : value,
                          part.count);
     } else {
@@ -221,8 +236,7 @@ std::string LegacyPattern::format(int64_t instant, const TimeZone& zone) const {
 }
 
 std::optional<int64_t> LegacyPattern::parse(std::string_view text, const TimeZone& zone, int64_t now) const {
-  if (has("YwWF") || (has("Eu") && !has("dD")) || (has("D") && has("ML") && !has("d")))
-    refuseUnderLegacy("Reading a date by its week, or by a month and a day of the year,");
+  if (has("YwWF") || (has("Eu") && !has("dD"))) refuseUnderLegacy("Reading a date by its week");
   LegacyReader reader{text};
   for (size_t i = 0; i < parts_.size(); ++i) {
     if (!reader.read(parts_[i], i + 1 < parts_.size() && isLegacyNumber(parts_[i + 1]))) return std::nullopt;
@@ -232,7 +246,7 @@ std::optional<int64_t> LegacyPattern::parse(std::string_view text, const TimeZon
   const int64_t month = reader.fields['M'].value_or(1);
   const int64_t day = reader.fields['d'].value_or(1);
   if (year < 1 || month > 12 || day > 31) return std::nullopt;
-  refuseJulian(reader.fields['G'] == 1 ? 1 - year : year, month, day);
+  refuseJulian(reader.fields['G'] == 1 ? 1 - year : year, month, day, true);
   const int64_t local = reader.local();
   if (reader.offset) return reader.agreesWith(local) ? std::optional(local - *reader.offset) : std::nullopt;
   // Java takes the later of two equal local times, and refuses one that the clock skipped.

@@ -24,7 +24,7 @@ class LegacyPattern {
 
  private:
   bool has(std::string_view letters) const;
-  void refuseJulian(int64_t year, int64_t month, int64_t day) const;
+  void refuseJulian(int64_t year, int64_t month, int64_t day, bool reads) const;
 
   std::vector<DatetimePattern::Part> parts_;
 };

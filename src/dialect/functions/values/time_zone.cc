@@ -1,9 +1,12 @@
 #include "dialect/functions/values/time_zone.h"
 
 #include <unicode/basictz.h>
+#include <unicode/locid.h>
+#include <unicode/tznames.h>
 
 #include <algorithm>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/strings.h"
 #include "dialect/functions/context.h"
@@ -42,7 +45,8 @@ struct TimeZone::Rules {
 TimeZone::TimeZone(std::string_view name) {
   auto zone = find(name);
   if (!zone)
-    fail(ErrorCode::kBadValue, "unknown time zone '{}'; use a name like Europe/Oslo, or +02:00", name);
+    fail(ErrorCode::kBadValue, "INVALID_TIMEZONE"_class,
+         "unknown time zone '{}'; use a name like Europe/Oslo, or +02:00", name);
   *this = std::move(*zone);
 }
 
@@ -84,6 +88,33 @@ int64_t TimeZone::offsetAt(int64_t instant) const {
   return int64_t{standard + daylight} * 1000;
 }
 
+int64_t TimeZone::standardOffset() const {
+  return rules_ ? int64_t{rules_->zone->getRawOffset()} * 1000 : offset_;
+}
+
+std::string TimeZone::shownName(int64_t instant, bool full) const {
+  if (name_ == "UTC" || name_ == "Etc/UTC") return full ? "Coordinated Universal Time" : "UTC";
+  if (!rules_) return "";
+  UErrorCode status = U_ZERO_ERROR;
+  using Names = std::unique_ptr<const icu::TimeZoneNames>;
+  static const Names kFull(icu::TimeZoneNames::createInstance(icu::Locale::getUS(), status));
+  static const Names kBrief(icu::TimeZoneNames::createTZDBInstance(icu::Locale::getUS(), status));
+  int32_t standard = 0;
+  int32_t daylight = 0;
+  rules_->zone->getOffset(static_cast<UDate>(floorDiv(instant, 1000)), false, standard, daylight, status);
+  icu::UnicodeString id;
+  icu::TimeZone::getCanonicalID(icu::UnicodeString::fromUTF8(name_), id, status);
+  const Names& names = full ? kFull : kBrief;
+  if (U_FAILURE(status) || !names) return "";
+  const UTimeZoneNameType kind = full ? (daylight != 0 ? UTZNM_LONG_DAYLIGHT : UTZNM_LONG_STANDARD)
+                                      : (daylight != 0 ? UTZNM_SHORT_DAYLIGHT : UTZNM_SHORT_STANDARD);
+  // Java gives a zone its present names at any date.
+  icu::UnicodeString name;
+  names->getDisplayName(id, kind, static_cast<UDate>(nowMillis()), name);
+  std::string text;
+  return name.isBogus() ? text : name.toUTF8String(text);
+}
+
 int64_t TimeZone::toLocal(int64_t instant) const { return checkedAdd(instant, offsetAt(instant)); }
 
 int64_t TimeZone::toInstant(int64_t local, std::optional<int64_t> near) const {
@@ -102,19 +133,22 @@ int64_t TimeZone::toInstant(int64_t local, std::optional<int64_t> near) const {
 
 void checkTimeZone(const std::string& name) {
   if (!TimeZone::find(name)) {
-    fail(ErrorCode::kInvalidArgument, "unknown time zone '{}'; use a name like Europe/Oslo, or +02:00", name);
+    fail(ErrorCode::kInvalidArgument, "INVALID_CONF_VALUE.TIME_ZONE"_class,
+         "unknown time zone '{}'; use a name like Europe/Oslo, or +02:00", name);
   }
 }
 
 int64_t checkedAdd(int64_t a, int64_t b) {
   int64_t sum = 0;
-  if (__builtin_add_overflow(a, b, &sum)) fail(ErrorCode::kBadValue, "overflow in {} + {}", a, b);
+  if (__builtin_add_overflow(a, b, &sum))
+    fail(ErrorCode::kBadValue, "ARITHMETIC_OVERFLOW"_class, "overflow in {} + {}", a, b);
   return sum;
 }
 
 int64_t checkedMultiply(int64_t a, int64_t b) {
   int64_t product = 0;
-  if (__builtin_mul_overflow(a, b, &product)) fail(ErrorCode::kBadValue, "overflow in {} * {}", a, b);
+  if (__builtin_mul_overflow(a, b, &product))
+    fail(ErrorCode::kBadValue, "ARITHMETIC_OVERFLOW"_class, "overflow in {} * {}", a, b);
   return product;
 }
 

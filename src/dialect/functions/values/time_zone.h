@@ -26,6 +26,10 @@ class TimeZone {
   // Empty for a zone whose offset has changed.
   std::optional<int64_t> fixedOffset() const;
   int64_t offsetAt(int64_t instant) const;
+  // Without daylight saving, as it is today.
+  int64_t standardOffset() const;
+  // "PST" or "Pacific Standard Time". Empty where there is none.
+  std::string shownName(int64_t instant, bool full) const;
   int64_t toLocal(int64_t instant) const;
   // A local time in a gap moves on by the gap's length. One that occurs twice keeps the offset of the
   // instant `near` if it can, and is otherwise the earlier.

@@ -15,6 +15,7 @@
 #include "dialect/functions/values/value_of.h"
 #include "dialect/functions/values/variant_builder.h"
 #include "dialect/functions/values/variant_casts.h"
+#include "sql/intervals.h"
 
 namespace sandur::dialect {
 namespace {
@@ -27,7 +28,8 @@ Value integerAs(Int128 value, TypeKind kind, CastMode mode) {
 // Spark saturates at these two, which the engine keeps for its infinities.
 Value unlessSaturated(Int128 micros) {
   if (micros >= INT64_MAX || micros <= INT64_MIN)
-    fail(ErrorCode::kBadValue, "a number is too large for a timestamp: the cast takes it for seconds");
+    fail(ErrorCode::kBadValue, "CAST_OVERFLOW"_class,
+         "a number is too large for a timestamp: the cast takes it for seconds");
   return valueOf(static_cast<int64_t>(micros));
 }
 
@@ -64,7 +66,7 @@ Value exactAs(Decimal value, const Type& to, CastMode mode) {
   Value result =
       amount ? integerAs(*amount, to.is(kYearMonthInterval) ? kInt : kLong, CastMode::kChecked) : Value{};
   if (result.isNull() && mode == CastMode::kWrapping)
-    fail(ErrorCode::kBadValue, "overflow in a cast to an interval");
+    fail(ErrorCode::kBadValue, "CAST_OVERFLOW"_class, "overflow in a cast to an interval");
   return result;
 }
 
@@ -76,7 +78,10 @@ Value intervalAs(int64_t amount, const Type& from, const Type& to, CastMode mode
   Value result = exactAs(seconds ? Decimal{amount, 6} : Decimal{amount / unitSize(from.endUnit), 0}, to,
                          CastMode::kChecked);
   if (result.isNull() && mode == CastMode::kWrapping)
-    fail(ErrorCode::kBadValue, "overflow in a cast of an interval");
+    fail(ErrorCode::kBadValue,
+         to.is(TypeKind::kDecimal) ? "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"_class
+                                   : "CAST_OVERFLOW"_class,
+         "overflow in a cast of an interval");
   return result;
 }
 
@@ -102,7 +107,7 @@ Value datetimeAs(int64_t ticks, const Type& from, const Type& to, const TimeZone
   if (isInstant(from) != isInstant(to))
     micros = isInstant(from) ? zone.toLocal(micros) : zone.toInstant(micros);
   if (to.is(kDate)) return valueOf(dayOf(micros));
-  if (to.is(kTime)) return valueOf(timeOf(micros));
+  if (to.is(kTime)) return valueOf(truncatedTime(timeOf(micros), to.precision));
   return withNanos(micros, isNanoTimestamp(from) ? floorMod(ticks, 1000) : 0, to);
 }
 
@@ -173,10 +178,10 @@ Value castText(std::string_view text, const Type& to, const TimeZone& zone, Cast
     const auto number = parseInteger(text, mode == CastMode::kWrapping);
     return number ? integerAs(*number, to.kind, CastMode::kChecked) : Value{};
   }
-  if (isTimestamp(to) || to.is(kTime)) {
+  if (isTimestamp(to)) {
     const auto parts = TimestampText::parse(text);
     if (!parts) return {};
-    if (to.is(kTime)) return parts->zone ? Value{} : valueOf(parts->nanosOfDay / 1000);
+
     const auto micros = isInstant(to) ? parts->instant(zone) : parts->local();
     return micros ? withNanos(*micros, parts->nanosOfDay % 1000, to) : Value{};
   }
@@ -186,13 +191,21 @@ Value castText(std::string_view text, const Type& to, const TimeZone& zone, Cast
     case kDouble: return valueOf(parseReal(text, to.is(kFloat)));
     case kDecimal: return valueOf(decimalFromText(text, to));
     case kDate: return valueOf(dateFromText(text));
+    case kTime: {
+      const auto micros = timeFromText(text);
+      return micros ? valueOf(truncatedTime(*micros, to.precision)) : Value{};
+    }
+    case kCalendarInterval: return sql::calendarIntervalOf(text);
     case kUuid: return valueOf(parseUuid(text));
     case kFixed: return text.size() == to.length ? valueOf(text) : Value{};
     case kYearMonthInterval:
     case kDayTimeInterval: {
       const auto amount = intervalFromText(text, to);
       if (!amount && mode == CastMode::kWrapping)
-        fail(ErrorCode::kBadValue, "'{}' is not an {}", text, sqlTypeName(to));
+        fail(ErrorCode::kBadValue,
+             to.is(kDayTimeInterval) ? "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING_WITH_NOTICE"_class
+                                     : "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING"_class,
+             "'{}' is not an {}", text, sqlTypeName(to));
       return valueOf(amount);
     }
     default: return valueOf(text);
@@ -229,6 +242,10 @@ Value castValue(const Value& value, const Type& from, const Type& to, const Time
   if (from.is(kBoolean))
     return to.is(kTimestampTz) ? valueOf(value.asBool() ? 1 : 0) : exactAs({value.asBool(), 0}, to, mode);
   if (isAnsiInterval(from)) return intervalAs(value.asInt(), from, to, mode);
+  if (from.is(kTime)) {
+    return to.is(kTime) ? valueOf(truncatedTime(value.asInt(), to.precision))
+                        : exactAs({value.asInt(), 6}, to, CastMode::kChecked);
+  }
   if (!from.isIntegral()) return datetimeAs(value.asInt(), from, to, zone, mode);
   if (to.is(kTimestampTz)) return unlessSaturated(Int128{value.asInt()} * kSecondMicros);
   if (!to.is(kBinary)) return exactAs({value.asInt(), 0}, to, mode);

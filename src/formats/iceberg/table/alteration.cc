@@ -139,6 +139,7 @@ Type storedType(Type type, const std::string& column) {
   switch (type.kind) {
     case TypeKind::kByte:
     case TypeKind::kShort: return Type::of(TypeKind::kInt);
+    case TypeKind::kTime: return Type::of(TypeKind::kTime);
     case TypeKind::kNull:
     case TypeKind::kGeometry:
     case TypeKind::kGeography:

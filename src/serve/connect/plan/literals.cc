@@ -1,5 +1,6 @@
 #include "serve/connect/plan/literals.h"
 
+#include "dialect/functions/values/calendar.h"
 #include "serve/connect/plan/types.h"
 #include "sql/parser.h"
 
@@ -21,6 +22,13 @@ sql::ExprPtr decimalOf(const Literal::Decimal& decimal) {
   if (number->kind != sql::Expr::Kind::kLiteral)
     fail(ErrorCode::kBadValue, "'{}' is no decimal number", decimal.value());
   return number;
+}
+
+sql::ExprPtr timeOfDay(const Literal::Time& time) {
+  if (time.nano() < 0 || time.nano() >= 86'400'000'000'000)
+    fail(ErrorCode::kBadValue, "{} nanoseconds are no time of day", time.nano());
+  const Type type = sql::parseType(fmt::format("time({})", time.has_precision() ? time.precision() : 6));
+  return sql::makeLiteral(Value::ofInt(dialect::truncatedTime(time.nano() / 1000, type.precision)), type);
 }
 
 sql::ExprPtr arrayOf(const Literal& literal) {
@@ -58,6 +66,7 @@ sql::ExprPtr literalOf(const Literal& literal) {
     case Literal::kDecimal: return decimalOf(literal.decimal());
     case Literal::kString: return textLiteral(literal.string());
     case Literal::kDate: return whole(literal.date(), kDate);
+    case Literal::kTime: return timeOfDay(literal.time());
     case Literal::kTimestamp: return whole(literal.timestamp(), kTimestampTz);
     case Literal::kTimestampNtz: return whole(literal.timestamp_ntz(), kTimestampNtz);
     case Literal::kYearMonthInterval:

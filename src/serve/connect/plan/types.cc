@@ -30,7 +30,6 @@ constexpr auto kPlainKinds = std::to_array<std::pair<Wire::KindCase, TypeKind>>(
     {Wire::kChar, TypeKind::kString},
     {Wire::kVarChar, TypeKind::kString},
     {Wire::kDate, TypeKind::kDate},
-    {Wire::kTime, TypeKind::kTime},
     {Wire::kTimestamp, TypeKind::kTimestampTz},
     {Wire::kTimestampNtz, TypeKind::kTimestampNtz},
     {Wire::kCalendarInterval, TypeKind::kCalendarInterval},
@@ -161,6 +160,9 @@ Type typeOf(const Wire& type) {
       return sql::parseType(fmt::format("decimal({},{})",
                                         type.decimal().has_precision() ? type.decimal().precision() : 10,
                                         type.decimal().scale()));
+    case Wire::kTime:
+      return sql::parseType(
+          fmt::format("time({})", type.time().has_precision() ? type.time().precision() : 6));
     case Wire::kYearMonthInterval: return intervalOf(type.year_month_interval(), 0, 1);
     case Wire::kDayTimeInterval: return intervalOf(type.day_time_interval(), kFirstDayTimeUnit, 3);
     case Wire::kArray:
@@ -205,6 +207,7 @@ void describeType(const Type& type, Wire& described) {
     case TypeKind::kDecimal:
       described.mutable_decimal()->set_precision(type.precision);
       return described.mutable_decimal()->set_scale(type.scale);
+    case TypeKind::kTime: return described.mutable_time()->set_precision(type.precision);
     case TypeKind::kYearMonthInterval: return setUnits(described.mutable_year_month_interval(), 0);
     case TypeKind::kDayTimeInterval:
       return setUnits(described.mutable_day_time_interval(), kFirstDayTimeUnit);
