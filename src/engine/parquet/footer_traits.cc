@@ -54,7 +54,8 @@ void takeIntervals(std::vector<Field>& stored, const std::vector<Field>& told, b
     const Field* field = byName ? findField(told, stored[i].name) : &told[i];
     if (field == nullptr) continue;
     Type& type = stored[i].type;
-    if ((type.is(TypeKind::kString) && field->type.isCollated()) || (type.is(TypeKind::kTime) && field->type.is(TypeKind::kTime)) ||
+    if ((type.is(TypeKind::kString) && field->type.isCollated()) ||
+        (type.is(TypeKind::kTime) && field->type.is(TypeKind::kTime)) ||
         (type.is(TypeKind::kInt) && field->type.is(TypeKind::kYearMonthInterval)) ||
         (type.is(TypeKind::kLong) && field->type.is(TypeKind::kDayTimeInterval))) {
       type = field->type;
@@ -91,7 +92,8 @@ ParquetFooter footerTraitsOf(const duckdb::BaseFileReader& reader) {
 void restoreIntervals(const duckdb::BaseFileReader& reader, std::vector<Field>& columns) {
   for (const auto& entry : reader.Cast<duckdb::ParquetReader>().GetFileMetadata()->key_value_metadata) {
     if (entry.key != kSparkSchemaKey || (entry.value.find("\"interval ") == std::string::npos &&
-                                         entry.value.find("\"time(") == std::string::npos && entry.value.find(kCollationsKey) == std::string::npos))
+                                         entry.value.find("\"time(") == std::string::npos &&
+                                         entry.value.find(kCollationsKey) == std::string::npos))
       continue;
     const JsonDocument document(entry.value);
     takeIntervals(columns, parseSparkSchema(document.root()), true);

@@ -9,8 +9,8 @@ namespace sandur::engine {
 // All of an opened Parquet file's footer but its columns.
 ParquetFooter footerTraitsOf(const duckdb::BaseFileReader& reader);
 
-// Spark stores an interval as a plain integer and a collated string as a plain one, and says in the footer
-// what it is.
+// Spark stores an interval as a plain integer, a collated string as a plain one and a time without its
+// precision, and says in the footer what it is.
 void restoreIntervals(const duckdb::BaseFileReader& reader, std::vector<Field>& columns);
 
 }  // namespace sandur::engine

@@ -20,6 +20,7 @@
 #include "session/files/services.h"
 #include "session/files/write_guard.h"
 #include "storage/location.h"
+#include "table/collation.h"
 #include "table/parquet_codec.h"
 #include "table/spark_schema.h"
 
@@ -128,7 +129,8 @@ class PlainFileWriter {
     // Parquet has no type for these.
     const Type row = Type::structOf(spec.columns);
     if (dialect::holdsKind(row, TypeKind::kYearMonthInterval) ||
-        dialect::holdsKind(row, TypeKind::kDayTimeInterval))
+        dialect::holdsKind(row, TypeKind::kDayTimeInterval) || dialect::holdsKind(row, TypeKind::kTime) ||
+        holdsCollation(row))
       spec.footerKeys.emplace(kSparkSchemaKey, formatSparkSchema(spec.columns));
     spec.nextPath = [&](const std::vector<Value>& partition) {
       return nextFile(staged, partition.empty() ? "" : partition.front().asString(), codec.ending);
