@@ -97,7 +97,9 @@ WITHOUT_BEARING = re.compile(
     "|extraOptions|mssql|Reserve|[aA]vro|TextDataset|sessionInit|setCommand|AlterPartition|ConfigsForView|[vV]1|pandas"
 )
 # See test_honoured_settings.py.
-HONOURED = re.compile("allow(Hash|NullComparison|Parameterless|Star|ZeroIndex)|nanosAsLong")
+HONOURED = re.compile(
+    "allow(Hash|NullComparison|Parameterless|Star|ZeroIndex)|nanosAsLong|setopsPrecedence|havingWithoutGroupBy"
+)
 
 
 def test_sparks_defaults_are_taken_and_its_legacy_switches_refused(lake, spark):

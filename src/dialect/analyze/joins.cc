@@ -180,6 +180,9 @@ Source resolveJoin(const sql::Join& join, sql::Position position, const Environm
   ExprPtr condition = conditionOver(columns);
   if (join.lateral) {
     checkLateralDraws(left, right, condition, position);
+  } else if (condition && !isDeterministic(condition)) {
+    sql::failAt("INVALID_NON_DETERMINISTIC_EXPRESSIONS"_class, position,
+                "The condition of a join cannot hold a random value. Compute that in one of its sides");
   } else {
     condition = withInAsExistence(condition, kind, left, right);
   }

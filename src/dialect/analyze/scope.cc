@@ -158,12 +158,15 @@ ExprPtr bareFunction(const sql::Expr& name, const Scope& scope) {
   const std::string function = name.name.size() == 1 ? toLower(name.name[0]) : "";
   if (function == "grouping__id" && scope.aggregation)
     return scope.aggregation->addGrouping({}, true, name.position);
-  if (function != "current_date" && function != "current_timestamp" && function != "current_user" &&
-      function != "user") {
+  if (function != "current_date" && function != "current_time" && function != "current_timestamp" &&
+      function != "current_user" && function != "user") {
     if (ExprPtr variable = tryVariable(name, scope)) return variable;
     failUnknownColumn(scope.columns, name.name, name.position);
   }
-  if (scope.notes) (*scope.notes)[&name].text = (function == "user" ? "current_user" : function) + "()";
+  if (scope.notes) {
+    (*scope.notes)[&name].text =
+        (function == "user" ? "current_user" : function) + (function == "current_time" ? "(6)" : "()");
+  }
   return callFunction(scope.functions(), function, {});
 }
 

@@ -66,7 +66,9 @@ void checkRangeBound(const Type& type, const Type& key) {
       (key.isNumeric() && type.isNumeric()) || key.kind == type.kind || (isMoment && isInterval(type)) ||
       (key.is(TypeKind::kDate) && (type.isIntegral() || isDays || type.is(TypeKind::kYearMonthInterval)));
   if (fits) return;
-  fail("DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE"_class,
+  // Spark has cast the bound to these by then.
+  const bool isCast = key.is(TypeKind::kString) || key.is(TypeKind::kBoolean);
+  fail(isCast ? kBadBoundType : "DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE"_class,
        "A RANGE frame that is ordered by {} cannot have a bound of the type {}", sqlTypeName(key),
        sqlTypeName(type));
 }
@@ -152,6 +154,22 @@ void resolveFrame(const sql::Frame& frame, Window& window, const Scope& scope) {
   frame.range ? resolveRangeOffsets(window, scope.functions()) : resolveRowOffsets(window);
 }
 
+// These functions bring their own frame, which alone may be written out.
+void checkOwnFrame(const std::string& function, const Window& window) {
+  const bool running =
+      window.start.kind == BoundKind::kUnboundedPreceding && window.end.kind == BoundKind::kCurrentRow;
+  bool fits = true;
+  if (function == "lag" || function == "lead") {
+    fits = window.rows && window.start.offset && window.end.offset && window.start.kind == window.end.kind &&
+           window.start.offset->value == window.end.offset->value;
+  } else if (function == "cume_dist") {
+    fits = running && !window.rows;
+  } else if (function == "row_number" || function == "ntile" || function.ends_with("rank")) {
+    fits = running && window.rows;
+  }
+  if (!fits) fail(ErrorCode::kAnalysis, "{} has a frame of its own. Leave out ROWS or RANGE", function);
+}
+
 }  // namespace
 
 Window resolveWindow(const sql::Expr& call, const Scope& scope) {
@@ -165,8 +183,12 @@ Window resolveWindow(const sql::Expr& call, const Scope& scope) {
     window.order.push_back({resolveExpr(*item.expr, scope), item.descending, item.nullsFirst});
     requireComparable(window.order.back().expr->type, "sorted", item.expr->position);
   }
-  if (call.window->frame)
-    withPosition(call.position, [&] { resolveFrame(*call.window->frame, window, scope); });
+  if (!call.window->frame) return window;
+  withPosition(call.position, [&] {
+    resolveFrame(*call.window->frame, window, scope);
+    const std::string function = toLower(call.name.back());
+    if (functionKind(function) == FunctionKind::kWindow) checkOwnFrame(function, window);
+  });
   return window;
 }
 
