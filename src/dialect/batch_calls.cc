@@ -128,13 +128,24 @@ PlanPtr withFilterBeforeCalls(const Plan& step) {
 
 }  // namespace
 
+BatchCall batchCallIn(const FunctionContext& context, BatchCall::Form form) {
+  constexpr std::array kPrefixes{"spark.sql.execution.", "spark.sql.legacy.execution.", "spark.sql.pyspark.",
+                                 "spark.sql.python."};
+  BatchCall call{.form = form, .timeZone = context.timeZone};
+  if (context.settings == nullptr) return call;
+  for (const auto& setting : *context.settings) {
+    if (std::ranges::any_of(kPrefixes, [&](const char* prefix) { return setting.first.starts_with(prefix); }))
+      call.settings.insert(setting);
+  }
+  return call;
+}
+
 ExprPtr batchCall(BatchCall::Member member, std::vector<ExprPtr> arguments, const FunctionContext& context) {
   const BatchFunctionPtr function = member.function;
   const bool scalar = function->kind == FunctionKind::kScalar;
-  BatchCall call{.form = scalar ? BatchCall::Form::kScalar : BatchCall::Form::kAggregate,
-                 .members = {std::move(member)},
-                 .timeZone = context.timeZone,
-                 .output = {{.name = "value", .type = function->result}}};
+  BatchCall call = batchCallIn(context, scalar ? BatchCall::Form::kScalar : BatchCall::Form::kAggregate);
+  call.members = {std::move(member)};
+  call.output = {{.name = "value", .type = function->result}};
   for (const ExprPtr& argument : arguments) call.input.push_back({.type = argument->type});
   return std::make_shared<const Expr>(Expr{.kind = Expr::Kind::kKernel,
                                            .type = function->result,
@@ -196,8 +207,10 @@ PlanPtr joinOnCalls(JoinKind kind, PlanPtr left, PlanPtr right, const ExprPtr& c
     (hasBatchCall(part) ? after : on).push_back(part);
   }
   if (!after.empty() && kind != JoinKind::kInner) {
-    fail(ErrorCode::kAnalysis,
-         "A Python function that reads both sides of a join can stand only in an inner join's condition");
+    constexpr std::array kNames{"INNER", "LEFT OUTER", "RIGHT OUTER", "FULL OUTER", "LEFT SEMI", "LEFT ANTI"};
+    fail(ErrorCode::kAnalysis, "UNSUPPORTED_FEATURE.PYTHON_UDF_IN_ON_CLAUSE"_class,
+         "A Python UDF in the ON clause of a {} JOIN may read only one of its sides",
+         kNames.at(static_cast<size_t>(kind)));
   }
   const PlanPtr joined = joinPlans(kind, sides[0], sides[1], on.empty() ? nullptr : testOf(Op::kAnd, on));
   return keep(filterInPlace(joined, std::move(after)), std::move(output));

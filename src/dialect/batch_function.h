@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,24 +36,42 @@ struct BatchCall {
   struct Member {
     BatchFunctionPtr function;
     std::vector<std::string> arguments;  // for each its name, which may be empty
+    std::vector<size_t> tables;          // the positions of the TABLE arguments, which are structs
 
     bool operator==(const Member& other) const;
+  };
+
+  // Of a function that keeps something for each group of a stream: see session/streaming/keyed_state.h.
+  struct State {
+    enum class Clock : uint8_t { kNone, kProcessingTime, kEventTime };  // that its timers go by
+
+    Clock clock = Clock::kNone;
+    int64_t nowMillis = 0;
+    std::optional<int64_t> watermarkMillis;
+
+    bool operator==(const State& other) const = default;
   };
 
   Form form = Form::kScalar;
   std::vector<Member> members;  // several only in kAggregate
   std::string timeZone;
+  Properties settings;  // those that steer such functions
   // The input has the groups' keys, the kept columns, and then the arguments. An output row starts with the
   // kept columns of the row that it comes from.
   std::vector<Field> input;
   std::vector<Field> output;
   size_t keys = 0;
   size_t kept = 0;
-  int64_t partitions = 0;  // of kPartitions: how many runs the user has asked for, or 0
+  int64_t partitions = 0;  // of kPartitions and kTable: how many runs the user has asked for, or 0
   bool outer = false;      // of kTable: a row of NULLs rather than none
+
+  std::optional<State> state;
 
   bool operator==(const BatchCall& other) const = default;
 };
+
+// With the zone and the settings of the statement.
+BatchCall batchCallIn(const FunctionContext& context, BatchCall::Form form);
 
 // One thread's pass over a call's rows. A batch is a struct array, which its receiver releases. Each method
 // throws the function's failure.
@@ -75,13 +94,34 @@ struct BatchSetting {
   std::function<void()> checkInterrupt;  // throws once the statement is to end
 };
 
+// What a table function may know of an argument before it runs.
+struct ArgumentOutline {
+  std::string name;
+  Type type;
+  std::optional<Value> constant;
+  bool isTable = false;
+};
+
+// What a table function makes of its arguments. The expressions are over the columns of its TABLE argument.
+struct TableAnalysis {
+  BatchFunctionPtr function;                        // which knows its result
+  std::shared_ptr<const sql::Window> partitioning;  // as that of a TABLE argument, or null
+  std::vector<sql::ExprPtr> columns;                // those that it wants to see; empty for all
+};
+
 class BatchFunction : public sql::Callee {
  public:
   std::string name;
   FunctionKind kind = FunctionKind::kScalar;  // kGenerator for all that give rows
   Type result;                                // for those a struct
   bool deterministic = true;
+  bool takesBatches = false;  // a table function that cannot tell which row its own rows come from
 
+  // Empty unless it is a table function whose result depends on its arguments.
+  virtual std::optional<TableAnalysis> analyze(const std::vector<ArgumentOutline>& /*arguments*/,
+                                               const FunctionContext& /*context*/) const {
+    return std::nullopt;
+  }
   // Whether both compute the same.
   virtual bool sameAs(const BatchFunction& other) const = 0;
   // For a call whose first member this is, and which outlives the run. Thread-safe: in kScalar, each of the
@@ -90,7 +130,7 @@ class BatchFunction : public sql::Callee {
 };
 
 inline bool BatchCall::Member::operator==(const Member& other) const {
-  return arguments == other.arguments && function->sameAs(*other.function);
+  return arguments == other.arguments && tables == other.tables && function->sameAs(*other.function);
 }
 
 // What a session has of them.

@@ -31,14 +31,15 @@ PlanPtr overWindow(PlanPtr rows, const Call& call) {
                      .results = {{call.id, "", call.expr->type}}};
   Window order{.partition = call.window->partition, .order = call.window->order};
   order.order.push_back({numberRows(rows, {})});
-  columns.position = numberRows(rows, std::move(order));
+  const ExprPtr position = numberRows(rows, std::move(order));
+  columns.order = {{position}};
 
   Window frame = *call.window;
-  if (frame.rows) frame.order = {{columns.position}};
+  if (frame.rows) frame.order = columns.order;
   Plan frames{.kind = Plan::Kind::kWindow, .output = rows->output, .inputs = {rows}};
-  const Type& number = columns.position->type;
+  const Type& number = position->type;
   for (const ExprPtr& measure :
-       {operation(Op::kMin, {columns.position}, number), operation(Op::kCountRows, {}, number)}) {
+       {operation(Op::kMin, {position}, number), operation(Op::kCountRows, {}, number)}) {
     frames.output.push_back({newColumnId(), "", number, true});
     frames.calls.push_back({.id = frames.output.back().id, .expr = measure, .window = frame});
     columns.arguments.push_back(columnRef(frames.output.back()));
@@ -62,8 +63,10 @@ PlanPtr mapRows(PlanPtr input, BatchCall call, const MapColumns& columns) {
     given.push_back({"", columnRef(column)});
     order.push_back({columnRef(column)});
   }
-  if (call.form >= BatchCall::Form::kGroups || (call.partitions == 1 && !comesInOneRun(*input))) {
-    order.push_back({columns.position ? columns.position : numberRows(input, {})});
+  if (call.form >= BatchCall::Form::kGroups || !columns.order.empty() ||
+      (call.partitions == 1 && !comesInOneRun(*input))) {
+    order.insert(order.end(), columns.order.begin(), columns.order.end());
+    if (columns.order.empty()) order.push_back({numberRows(input, {})});
     input = sort(input, std::move(order));
   }
   for (const Column& column : columns.kept) given.push_back({"", columnRef(column)});
@@ -104,7 +107,7 @@ PlanPtr withBatchAggregates(Plan step) {
          "A Python aggregate is not supported with DISTINCT, FILTER, PIVOT, ROLLUP, CUBE or GROUPING SETS");
   }
   if (!std::ranges::all_of(step.calls, callsBatchFunction)) {
-    fail(ErrorCode::kAnalysis,
+    fail("INVALID_PANDAS_UDF_PLACEMENT"_class,
          "A Python aggregate cannot be used together with other aggregate functions; compute them apart and "
          "join the results");
   }

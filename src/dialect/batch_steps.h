@@ -12,7 +12,7 @@ struct MapColumns {
   std::vector<Column> kept;
   std::vector<ExprPtr> arguments;
   std::vector<Column> results;
-  ExprPtr position;  // orders the rows of a group; if null, they keep the order in which they come
+  std::vector<SortKey> order;  // of the rows of a group; without one, they keep that in which they come
 };
 
 // It fills in the columns of `call`. The output is the kept columns and the results.

@@ -102,7 +102,9 @@ dialect::FunctionContext SessionState::functions() {
           .recursionLevelLimit = integerProperty(settings, "spark.sql.cteRecursionLevelLimit", 100),
           .recursionRowLimit = integerProperty(settings, "spark.sql.cteRecursionRowLimit", 1'000'000),
           .evaluate = [this](const dialect::ExprPtr& expr) { return engine.evaluate(expr); },
-          .userFunctions = &userFunctions};
+          .userFunctions = &userFunctions,
+          .settings = &settings,
+          .checkInterrupt = [this] { engine.checkInterrupt(); }};
 }
 
 shortcut::Shortcuts SessionState::shortcuts() { return shortcutsIn(root); }

@@ -93,7 +93,9 @@ struct Callee {
 //   overlay(a PLACING b FROM c FOR d)       overlay(a, b, c, d)
 //   timestampadd|dateadd(DAY, n, t)         timestampadd('DAY', n, t)
 //   timestampdiff|datediff(DAY, a, b)       timestampdiff('DAY', a, b)
-//   TABLE (query), as an argument           table(), with the `query`
+//   TABLE (query), as an argument           table(), with the `query`. PARTITION BY and ORDER BY are its
+//                                           `window`, which has no keys WITH SINGLE PARTITION
+//   TABLE (name)                            the same over selectAll(), and with the `value` true
 //
 // current_date, current_timestamp, current_user and user without parentheses stay a kName, as in Spark,
 // where a column of that name comes first. So does DEFAULT.

@@ -95,9 +95,34 @@ bool trySpecialArguments(Cursor& in, Expr& call) {
   return true;
 }
 
+// One item, or several in parentheses. As in Spark, no bare list: it could as well be further arguments.
+template <typename Read>
+auto readTableKeys(Cursor& in, Read read) {
+  size_t end = 0;
+  for (int depth = 0; in.at("(") && !in.atEnd(end) && (end == 0 || depth > 0); ++end)
+    depth += in.at("(", end) ? 1 : in.at(")", end) ? -1 : 0;
+  if (end > 0 && in.atAny({",", ")", "ORDER BY", "SORT BY"}, end)) return in.listInParentheses(read);
+  std::vector keys{read(in)};
+  if (in.at(",") && !in.at("=>", 2) && !in.at("TABLE", 1))
+    in.expected("parentheses around the keys of a TABLE argument, since other values follow them");
+  return keys;
+}
+
+std::shared_ptr<const Window> readTablePartitioning(Cursor& in) {
+  auto window = std::make_shared<Window>();
+  if (in.acceptAny({"PARTITION BY", "DISTRIBUTE BY"})) {
+    window->partitionBy = readTableKeys(in, readExpression);
+  } else {
+    in.expect("WITH SINGLE PARTITION");
+  }
+  if (in.acceptAny({"ORDER BY", "SORT BY"})) window->orderBy = readTableKeys(in, readSortItem);
+  return window;
+}
+
 // An expression, or the rows for a table function: TABLE (query), TABLE (name) or TABLE name.
 ExprPtr readArgumentValue(Cursor& in) {
-  const bool bare = in.peek(1).isIdentifier() && in.atAny({",", ")", "."}, 2);
+  const bool bare = in.peek(1).isIdentifier() &&
+                    in.atAny({",", ")", ".", "PARTITION BY", "DISTRIBUTE BY", "WITH SINGLE"}, 2);
   if (!in.at("TABLE") || !(bare || in.at("(", 1))) return readExpression(in);
   auto table = newExpr(Expr::Kind::kCall, in.take().position, {}, {"table"});
   if (in.atQueryInParentheses()) {
@@ -106,9 +131,10 @@ ExprPtr readArgumentValue(Cursor& in) {
     in.accept("(");
     table->query =
         selectAll(makeRelation({.node = TableRef{.name = readTableName(in)}, .position = table->position}));
+    table->value = Value::ofBool(true);
     if (!bare) in.expect(")");
   }
-  if (in.atAny({"PARTITION BY", "DISTRIBUTE BY", "WITH SINGLE"})) in.refuse("A TABLE argument in partitions");
+  if (in.atAny({"PARTITION BY", "DISTRIBUTE BY", "WITH SINGLE"})) table->window = readTablePartitioning(in);
   return table;
 }
 

@@ -1,7 +1,7 @@
 """The process in which the server runs a client's Python functions (src/serve/connect/python)."""
 
-# Where to read: serve answers the messages of channel. task unpickles a call's functions, and forms runs them by
-# their kind. The three *_values convert as Spark does. client is what a worker takes over from the
+# Where to read: serve answers the messages of channel. task unpickles a call's functions. forms, table_functions,
+# data_sources and stateful run them. The *_values convert as Spark does. client is what a worker takes over from the
 # process that called sandur.spark(), which imports this package too: that must load neither pyarrow nor PySpark.
 
 import faulthandler

@@ -1,7 +1,7 @@
 """The messages between the server and a worker.
 
 Each is some 64-bit numbers, the last of which is the length of the body that follows. A worker says DONE when it
-has started. It answers each request but FORGET with any number of ROWS, and then one of the other answers. Rows
+has started. It answers each request but FORGET with any number of ROWS or PROFILE, and then one of the other answers. Rows
 are an Arrow IPC stream.
 """
 
@@ -14,7 +14,7 @@ import struct
 import threading
 from typing import Any, NamedTuple
 
-PROTOCOL = "1"
+PROTOCOL = "2"
 _REQUEST = struct.Struct("4q")
 _ANSWER = struct.Struct("2q")
 
@@ -24,6 +24,8 @@ class Request(enum.IntEnum):
     ROWS = 1
     LAST_ROWS = 2  # of a partition
     FORGET = 3  # the task, and the partition if one is open
+    ASK = 4  # a question, whose answer is JSON
+    TYPE = 5  # as JSON, in reply to PARSE
 
 
 class Answer(enum.IntEnum):
@@ -31,6 +33,8 @@ class Answer(enum.IntEnum):
     DONE = 1
     DONE_ALONE = 2  # to LOAD: the task's rows must be one partition
     FAILED = 3  # with a traceback
+    PROFILE = 4  # of the rows so far, for the client
+    PARSE = 5  # the DDL of a type; the request goes on after the reply
 
 
 class Message(NamedTuple):

@@ -4,145 +4,128 @@ from __future__ import annotations
 
 import functools
 import importlib
-from collections.abc import Sequence
+import inspect
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-from pyarrow import types
+from pyspark.sql.pandas import serializers
 from pyspark.sql.pandas import types as spark_types
+from pyspark.sql.types import StructType
 
-from .plain_values import IS_PYSPARK_3, values_of
+from .errors import require_columns, require_width, wrong_result
+from .slots import Slot
 from .task import Task
 
-
-def _spark_type(kind: pa.DataType) -> Any:
-    return spark_types.from_arrow_type(kind, prefer_timestamp_ntz=True)
+Columns = Sequence[tuple[pa.Array, Slot]]
 
 
-@functools.cache
-def _reader(kind: pa.DataType, zone: str, as_plain: bool) -> Any:
+@functools.lru_cache(maxsize=1024)
+def _reader(slot: Slot, zone: str, as_plain: bool) -> Any:
     return spark_types._create_converter_to_pandas(
-        _spark_type(kind),
-        timezone=zone,
-        struct_in_pandas="row" if as_plain else "dict",
-        ndarray_as_list=as_plain,
+        slot.type, timezone=zone, struct_in_pandas="row" if as_plain else "dict", ndarray_as_list=as_plain
     )
 
 
 @functools.cache
-def _writer(kind: pa.DataType, zone: str) -> Any:
-    return spark_types._create_converter_from_pandas(
-        _spark_type(kind), timezone=zone, error_on_duplicated_field_names=False
+def _writer(zone: str, safe: bool, int_to_decimal: bool, of_udtf: bool) -> Callable[[pd.Series, Slot], Any]:
+    """Up to PySpark 4.1 its serializers make the arrays, and later on its conversions do."""
+    options = {"timezone": zone, "safecheck": safe, "int_to_decimal_coercion_enabled": int_to_decimal}
+    kind: Any = getattr(serializers, f"ArrowStreamPandas{'UDTF' if of_udtf else ''}Serializer", None)
+    if hasattr(kind, "_create_array"):
+        serializer = kind(**{name: options.get(name) for name in inspect.signature(kind).parameters})
+        return lambda series, slot: serializer._create_array(series, slot.kind, slot.type, arrow_cast=True)
+    convert = functools.partial(
+        importlib.import_module("pyspark.sql.conversion").PandasToArrowConversion.convert,
+        arrow_cast=True,
+        ignore_unexpected_complex_type_values=of_udtf,
+        is_legacy=of_udtf,
+        **options,
     )
-
-
-def require_columns(found: Sequence[Any], fields: Sequence[pa.Field]) -> None:
-    wanted = [field.name for field in fields]
-    missing = ", ".join(name for name in wanted if name not in found)
-    extra = ", ".join(str(name) for name in found if name not in wanted)
-    if missing or extra:
-        raise ValueError(
-            "The columns of the result do not match the schema."
-            + (f" Missing: {missing}." if missing else "")
-            + (f" Unexpected: {extra}." if extra else "")
-        )
-
-
-def require_width(found: int, fields: Sequence[pa.Field]) -> None:
-    if found != len(fields):
-        raise ValueError(f"The schema has {len(fields)} columns, but the result has {found}")
+    return lambda series, slot: convert([series], StructType().add(slot.name, slot.type)).column(0)
 
 
 class PandasValues:
-    """ArrowValues has the same methods, but for the last two."""
+    """ArrowValues has the same methods, but for `array`."""
+
+    SERIES, BATCH = "pandas.Series", "pandas.DataFrame"
 
     def __init__(self, task: Task):
+        flag = task.settings.flag
         self._zone = task.zone
-        self._safe = task.safe
+        self._by_name = flag("legacy.execution.pandas.groupedMap.assignColumnsByName", True)
+        self._write = _writer(
+            task.zone,
+            flag("execution.pandas.convertToArrowArraySafely", True),
+            flag("execution.pythonUDF.pandas.intToDecimalCoercionEnabled"),
+            task.functions[0].role == "udtf",
+        )
 
-    def series(self, column: Any, name: str | None = None, as_plain: bool = False) -> pd.Series:
-        series = _reader(column.type, self._zone, as_plain)(column.to_pandas(date_as_object=True))
-        series.name = name
+    def series(self, column: pa.Array, slot: Slot, as_plain: bool = False) -> pd.Series:
+        read = _reader(slot, self._zone, as_plain)
+        series = read(column.to_pandas(date_as_object=True, coerce_temporal_nanoseconds=True))
+        series.name = slot.name
         return series
 
-    def key(self, column: Any) -> Any:
-        return self.series(column.slice(0, 1))[0]
+    def key(self, column: pa.Array, slot: Slot) -> Any:
+        return self.series(column, slot)[0]
 
-    def frame(self, columns: Sequence[Any], names: list[str]) -> pd.DataFrame:
-        frame = pd.DataFrame({i: self.series(column) for i, column in enumerate(columns)})
-        frame.columns = names
+    def frame(self, columns: Columns) -> pd.DataFrame:
+        frame = pd.DataFrame({i: self.series(*column) for i, column in enumerate(columns)})
+        frame.columns = [slot.name for _, slot in columns]
         return frame
 
     batch = frame
 
-    def argument(self, column: Any, name: str) -> Any:
-        if types.is_struct(column.type):
-            return self.frame(column.flatten(), [field.name for field in column.type])
-        return self.series(column, name)
+    def argument(self, column: pa.Array, slot: Slot) -> Any:
+        if slot.is_struct:
+            return self.frame(list(zip(column.flatten(), slot.fields, strict=True)))
+        return self.series(column, slot)
 
-    def result(self, result: Any, kind: pa.DataType) -> pa.Array:
-        if isinstance(result, pd.DataFrame) and types.is_struct(kind):
-            fields = list(kind)
-            if any(isinstance(name, str) for name in result.columns):
-                result = result[[field.name for field in fields]]
-            return pa.StructArray.from_arrays(self.columns(result, fields, is_group=False), fields=fields)
-        if not hasattr(result, "__len__") or isinstance(result, str | pd.DataFrame):
-            raise TypeError(f"The function must give a pandas.Series, not {type(result).__name__}")
-        return self._array(result if isinstance(result, pd.Series) else pd.Series(result), kind)
+    def result(self, result: Any, slot: Slot, within: str = "") -> pa.Array:
+        if not hasattr(result, "__len__") or isinstance(result, str):
+            raise wrong_result(self.BATCH if slot.is_struct else self.SERIES, result, within)
+        if isinstance(result, pd.DataFrame) != slot.is_struct:
+            wanted = self.BATCH if slot.is_struct else self.SERIES
+            raise TypeError(f"Invalid return type: {slot.type.simpleString()} needs a {wanted}")
+        if not slot.is_struct:
+            return self.array(result if isinstance(result, pd.Series) else pd.Series(result), slot)
+        if self._names_columns(result):
+            result = result[[field.name for field in slot.fields]]
+        return pa.StructArray.from_arrays(self.columns(result, slot.fields), fields=list(slot.kind))
 
-    def summaries(self, values: list[Any], kind: pa.DataType) -> pa.Array:
-        return self._array(pd.Series(values), kind)
+    def summaries(self, values: list[Any], slot: Slot) -> pa.Array:
+        return self.array(pd.Series(values), slot)
 
-    def columns(self, frame: Any, fields: list[pa.Field], is_group: bool) -> list[pa.Array]:
-        """By name if any is a string. Only a group's result may have no more of them than the schema."""
+    def columns(self, frame: Any, slots: list[Slot], within: str = "") -> list[pa.Array]:
+        """Of mapInPandas, which may give more of them than the schema has."""
         if not isinstance(frame, pd.DataFrame):
-            raise TypeError(f"The function must give a pandas.DataFrame, not {type(frame).__name__}")
-        if len(frame.columns) == 0:
-            return [pa.nulls(len(frame), field.type) for field in fields]
-        labels = list(frame.columns if is_group else frame.columns[: len(fields)])
-        if any(isinstance(label, str) for label in frame.columns):
-            require_columns(labels, fields)
-            require_width(len(labels), fields)
-            return [self._array(frame[field.name], field.type) for field in fields]
-        require_width(len(labels), fields)
-        return [self._array(frame.iloc[:, i], field.type) for i, field in enumerate(fields)]
+            raise wrong_result(self.BATCH, frame, within)
+        return self.group_columns(
+            frame.iloc[:, : len(slots)] if frame.shape[1] > len(slots) else frame, slots
+        )
 
-    def _array(self, series: pd.Series, kind: pa.DataType, casts: bool = False) -> pa.Array:
-        if isinstance(series.dtype, pd.CategoricalDtype):
-            series = series.astype(series.dtype.categories.dtype)
+    def group_columns(self, frame: Any, slots: list[Slot]) -> list[pa.Array]:
+        if not isinstance(frame, pd.DataFrame):
+            raise wrong_result(self.BATCH, frame)
+        if len(frame.columns) == 0:
+            return [pa.nulls(len(frame), slot.kind) for slot in slots]
+        by_name = self._names_columns(frame)
+        if by_name:
+            names = [slot.name for slot in slots]
+            require_columns(list(frame.columns), names, "RESULT_COLUMNS_MISMATCH_FOR_PANDAS_UDF")
+        require_width(len(frame.columns), len(slots), "RESULT_LENGTH_MISMATCH_FOR_PANDAS_UDF")
+        return [
+            self.array(frame[slot.name] if by_name else frame.iloc[:, i].rename(slot.name), slot)
+            for i, slot in enumerate(slots)
+        ]
+
+    def array(self, series: pd.Series, slot: Slot) -> Any:
         if len(series) == 0:
-            return pa.nulls(0, kind)
-        series = _writer(kind, self._zone)(series)
-        mask = None if hasattr(series.array, "__arrow_array__") else series.isnull()
-        try:
-            try:
-                array = pa.Array.from_pandas(series, mask=mask, type=kind, safe=self._safe)
-            except pa.ArrowInvalid:
-                if not casts:
-                    raise
-                array = pa.Array.from_pandas(series, mask=mask)
-            array = array.cast(kind, safe=self._safe)
-        except (TypeError, ValueError) as error:
-            raise TypeError(
-                f"The result {series.name!r} of {series.dtype} cannot be {kind}: {error}"
-            ) from None
+            return pa.nulls(0, slot.kind)
+        array = self._write(series, slot)
         return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
-    # The values of a plain function with useArrow. PySpark 3 passes them through pandas, and 4 does not.
-
-    def coerced_values(self, column: pa.Array) -> list[Any]:
-        return list(self.series(column, as_plain=True)) if IS_PYSPARK_3 else values_of(column)
-
-    def coerced_array(self, values: list[Any], kind: pa.DataType) -> pa.Array:
-        if IS_PYSPARK_3:
-            if types.is_string(kind) or types.is_binary(kind):
-                make = str if types.is_string(kind) else bytes
-                values = [None if value is None else make(value) for value in values]
-            return self._array(pd.Series(values), kind, casts=True)
-        conversion = importlib.import_module("pyspark.sql.conversion").LocalDataToArrowConversion
-        values = list(map(conversion._create_converter(_spark_type(kind)), values))
-        try:
-            return pa.array(values, kind)
-        except pa.ArrowInvalid:
-            return pa.array(values).cast(kind, safe=self._safe)
+    def _names_columns(self, frame: pd.DataFrame) -> bool:
+        return self._by_name and any(isinstance(label, str) for label in frame.columns)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import array
 import decimal
+import functools
 import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -13,39 +14,40 @@ import numpy as np
 import pyarrow as pa
 import pyspark
 from pyarrow import types
-from pyspark.sql.types import DateType, DayTimeIntervalType, Row, TimestampNTZType, TimestampType
+from pyspark.errors import PySparkValueError
+from pyspark.sql import types as spark
+
+from .errors import failure
 
 IS_PYSPARK_3 = pyspark.__version__.startswith("3.")
 _EXACT = decimal.Context(prec=decimal.MAX_PREC, rounding=decimal.ROUND_HALF_UP)
 
 
-def _time_type(kind: pa.DataType) -> Any:
-    """PySpark's, which converts a timestamp by the zone of the process and not by that of the session."""
-    if types.is_timestamp(kind):
-        return TimestampType() if kind.tz else TimestampNTZType()
-    return DateType() if types.is_date(kind) else DayTimeIntervalType() if types.is_duration(kind) else None
-
-
-def values_of(column: pa.Array) -> list[Any]:
+def values_of(column: pa.Array, of: Any, as_bytes: bool) -> list[Any]:
+    """PySpark converts a timestamp by the zone of the process, and not by that of the session."""
+    inner = functools.partial(values_of, as_bytes=as_bytes)
     kind = column.type
-    if types.is_struct(kind):
-        row = Row(*(field.name for field in kind))
-        return _unless_null(
-            column, itertools.starmap(row, zip(*map(values_of, column.flatten()), strict=True))
-        )
-    if types.is_map(kind):
-        entries = list(zip(*map(values_of, column.values.flatten()), strict=True))
-        return _unless_null(column, map(dict, _runs(column, entries)))
-    if types.is_list(kind):
-        return _unless_null(column, _runs(column, values_of(column.values)))
+    match of:
+        case spark.StructType():
+            fields = map(inner, column.flatten(), (field.dataType for field in of.fields))
+            return _unless_null(column, itertools.starmap(spark.Row(*of.names), zip(*fields, strict=True)))
+        case spark.MapType():
+            parts = map(inner, column.values.flatten(), (of.keyType, of.valueType))
+            return _unless_null(column, map(dict, _runs(column, list(zip(*parts, strict=True)))))
+        case spark.ArrayType():
+            return _unless_null(column, _runs(column, inner(column.values, of.elementType)))
+        case spark.UserDefinedType():
+            return [None if value is None else of.deserialize(value) for value in inner(column, of.sqlType())]
+        case spark.StringType():
+            return list(column.to_numpy(zero_copy_only=False))
+        case spark.BinaryType() if not as_bytes:
+            return [value if value is None else bytearray(value) for value in column.to_pylist()]
     if types.is_timestamp(kind):
-        return list(map(_time_type(kind).fromInternal, values_of(column.view(pa.int64()))))
+        return list(map(of.fromInternal, inner(column.view(pa.int64()), spark.LongType())))
+    if types.is_struct(kind):  # a variant or a shape
+        return [None if value is None else of.fromInternal(value) for value in column.to_pylist()]
     if (types.is_integer(kind) or types.is_floating(kind)) and column.null_count == 0:
         return list(column.to_numpy().tolist())
-    if types.is_string(kind):
-        return list(column.to_numpy(zero_copy_only=False))
-    if types.is_binary(kind) and IS_PYSPARK_3:
-        return [value if value is None else bytearray(value) for value in column.to_pylist()]
     return list(column.to_pylist())
 
 
@@ -58,27 +60,39 @@ def _unless_null(column: pa.Array, values: Iterable[Any]) -> list[Any]:
     return [value if is_valid else None for value, is_valid in zip(values, valid, strict=True)]
 
 
-def array_of(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
+def array_of(values: Sequence[Any], of: Any, kind: pa.DataType) -> pa.Array:
+    match of:
+        case spark.StructType():
+            rows = [fields_of(value, of.names) for value in values]
+            children = [
+                array_of([row[i] for row in rows], field.dataType, kind[i].type)
+                for i, field in enumerate(of.fields)
+            ]
+            nulls = pa.array([value is None for value in values], pa.bool_())
+            return pa.StructArray.from_arrays(children, fields=list(kind), mask=nulls)
+        case spark.MapType():
+            maps = [value if isinstance(value, dict) else None for value in values]
+            keys = array_of([key for each in maps if each for key in each], of.keyType, kind.key_type)
+            if keys.null_count > 0:
+                raise ValueError(f"A map's key cannot be None, or of another type than {kind.key_type}")
+            items = [item for each in maps if each for item in each.values()]
+            parts = (keys, array_of(items, of.valueType, kind.item_type))
+            return pa.MapArray.from_arrays(_offsets(maps), *parts, type=kind)
+        case spark.ArrayType():
+            lists = [_elements(value, of) for value in values]
+            items = [item for each in lists if each for item in each]
+            elements = array_of(items, of.elementType, kind.value_type)
+            return pa.ListArray.from_arrays(_offsets(lists), elements, type=kind)
+        case spark.UserDefinedType():
+            stored = [None if value is None else of.serialize(value) for value in values]
+            return array_of(stored, of.sqlType(), kind)
+        case spark.NullType():
+            return pa.nulls(len(values))
     if types.is_struct(kind):
-        names = [field.name for field in kind]
-        rows = [(None,) * len(names) if value is None else fields_of(value, names) for value in values]
-        children = [array_of([row[i] for row in rows], field.type) for i, field in enumerate(kind)]
-        nulls = pa.array([value is None for value in values], pa.bool_())
-        return pa.StructArray.from_arrays(children, fields=list(kind), mask=nulls)
-    if types.is_map(kind):
-        maps = [value if isinstance(value, dict) else None for value in values]
-        keys = array_of([key for each in maps if each for key in each], kind.key_type)
-        if keys.null_count > 0:
-            raise ValueError(f"A map's key cannot be None, or of another type than {kind.key_type}")
-        items = array_of([item for each in maps if each for item in each.values()], kind.item_type)
-        return pa.MapArray.from_arrays(_offsets(maps), keys, items, type=kind)
-    if types.is_list(kind):
-        lists = [_elements(value, kind.value_type) for value in values]
-        items = array_of([item for each in lists if each for item in each], kind.value_type)
-        return pa.ListArray.from_arrays(_offsets(lists), items, type=kind)
-    if time_type := _time_type(kind):
-        stored = pa.int32() if types.is_date(kind) else pa.int64()
-        return pa.array([time_type.toInternal(value) for value in values], stored).view(kind)
+        return pa.array([None if value is None else of.toInternal(value) for value in values], kind)
+    if types.is_temporal(kind) and not types.is_interval(kind):
+        numbers = pa.int32() if types.is_date(kind) else pa.int64()
+        return pa.array([of.toInternal(value) for value in values], numbers).view(kind)
     return _primitives(values, kind)
 
 
@@ -87,16 +101,18 @@ def fields_of(value: Any, names: list[str]) -> Sequence[Any]:
         if len(value) != len(names):
             raise ValueError(f"The type has {len(names)} fields, but the function gave {len(value)} values")
         return value
+    if value is None:
+        return (None,) * len(names)
     if not isinstance(value, dict) and not hasattr(value, "__dict__"):
-        raise TypeError(f"A row must be a tuple, a list or a dict, not {type(value).__name__}")
+        text = f"A struct must be a tuple, a list or a dict, not {type(value).__name__}"
+        raise failure("UNEXPECTED_TUPLE_WITH_STRUCT", text, PySparkValueError, tuple=value)
     fields = value if isinstance(value, dict) else vars(value)
     return [fields.get(name) for name in names]
 
 
-def _elements(value: Any, kind: pa.DataType) -> list[Any] | None:
+def _elements(value: Any, of: Any) -> list[Any] | None:
     # PySpark iterates over anything whose elements it must convert.
-    converted = types.is_struct(kind) or _time_type(kind)
-    if isinstance(value, Iterable if converted else list | tuple | array.array | np.ndarray):
+    if isinstance(value, Iterable if of.needConversion() else list | tuple | array.array | np.ndarray):
         return list(value)
     return None
 

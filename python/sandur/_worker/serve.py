@@ -2,19 +2,52 @@
 
 from __future__ import annotations
 
+import functools
+import json
 import os
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable
+from typing import Any
 
 import pyarrow as pa
 from pyspark import TaskContext
 
-from . import client
+from . import artifacts, client, data_sources, stateful, table_functions
 from .channel import Answer, Channel, Message, Request
-from .forms import runner_of
-from .task import Task
+from .errors import failure
+from .forms import run_udf
+from .profiles import add_profilers, take_profile
+from .questions import Question
+from .slots import Slot
+from .task import Tables, Task, parted
 
 _PACKAGE = os.path.dirname(__file__)
+
+_ROLES: dict[str, Callable[[Task, Tables], Tables]] = {
+    "udf": run_udf,
+    "cogroup": run_udf,
+    "udtf": table_functions.run_udtf,
+    "reader": data_sources.run_reader,
+    "writer": data_sources.run_writer,
+    "foreach": data_sources.run_foreach,
+    "group state": stateful.run_with_group_state,
+    "processor": stateful.run_processor,
+}
+
+_ANSWERS: dict[str, Callable[[Question], dict[str, Any]]] = {
+    answer.__name__: answer
+    for answer in (
+        table_functions.analyze,
+        data_sources.create,
+        data_sources.push_filters,
+        data_sources.partitions,
+        data_sources.open_stream,
+        data_sources.latest_offset,
+        data_sources.stream_partitions,
+        data_sources.open_writer,
+        data_sources.end_write,
+    )
+}
 
 
 class _Abandoned(BaseException):
@@ -22,14 +55,14 @@ class _Abandoned(BaseException):
 
 
 class _Partition:
-    """The rows of one request; or for a function that iterates, of all requests up to the last."""
+    """The rows of one request; or for a task that streams, of all requests up to the last."""
 
     def __init__(self, channel: Channel, task: Task, first: Message):
         self._channel = channel
         self._task = task
         self._message = first
-        self._unanswered = 0  # rows, of a scalar function
-        self._has_begun = False
+        self._taken = 0  # rows
+        self._given = 0
 
     @property
     def is_forgotten(self) -> bool:
@@ -37,28 +70,29 @@ class _Partition:
 
     def run(self) -> None:
         inputs = self._inputs()
-        for results in runner_of(self._task)(self._task, inputs):
+        for results in _ROLES[self._task.functions[0].role](self._task, inputs):
             if self.is_forgotten:
                 return
             self._send(results)
-        if self._task.form == "partitions":
+        if self._task.form != "scalar":
             for _ in inputs:  # those that the function has left unread
                 pass
-        elif self._task.form == "scalar":
-            self._require_answered(self._unanswered == 0 and self._has_begun)
+        elif self._given < self._taken:
+            self._fail_on_length()
+        elif next(inputs, None) is not None:
+            text = "The function must read all of its input"
+            raise failure("STOP_ITERATION_OCCURRED_FROM_SCALAR_ITER_PANDAS_UDF", text)
 
-    def _inputs(self) -> Iterator[pa.Table]:
+    def _inputs(self) -> Tables:
         task = self._task
-        iterates = task.functions[0].iterates and task.form in ("scalar", "table", "partitions")
         while True:
             rows = pa.ipc.open_stream(self._message.body).read_all()
-            self._has_begun = True
-            self._unanswered += rows.num_rows
+            self._taken += rows.num_rows
             if rows.num_rows > 0:
                 yield rows.combine_chunks()
             # The server waits for a scalar function's values. One that wants more rows first has a short partition.
-            waits = task.form == "scalar" and self._unanswered > 0
-            if not iterates or waits or self._message.request == Request.LAST_ROWS:
+            waits = task.form == "scalar" and self._given < self._taken
+            if not task.streams or waits or self._message.request == Request.LAST_ROWS:
                 return
             self._channel.send(Answer.DONE)
             self._message = self._channel.receive()
@@ -68,50 +102,82 @@ class _Partition:
                 raise _Abandoned
 
     def _send(self, results: pa.Table) -> None:
-        self._unanswered -= results.num_rows
-        if self._task.form == "scalar":
-            self._require_answered(self._unanswered >= 0)
+        self._given += results.num_rows
+        if self._task.form == "scalar" and self._given > self._taken:
+            self._fail_on_length()
         if results.num_rows > 0:
             sink = pa.BufferOutputStream()
             with pa.ipc.new_stream(sink, self._task.output) as writer:
                 writer.write_table(results)
             self._channel.send(Answer.ROWS, sink.getvalue())
 
-    def _require_answered(self, holds: bool) -> None:
-        if not holds:
-            amount = "more" if self._unanswered < 0 else "fewer"
-            raise ValueError(f"The result must have the length of the input, but has {amount} values")
+    def _fail_on_length(self) -> None:
+        text = f"The result must have the length of the input, {self._taken}, but has {self._given} values"
+        error_class = "RESULT_LENGTH_MISMATCH_FOR_SCALAR_ITER_PANDAS_UDF"
+        raise failure(error_class, text, output_length=self._given, input_length=self._taken)
 
 
 def serve(channel: Channel) -> None:
     tasks: dict[int, Task] = {}
     failures: dict[int, bytes] = {}
+
+    @functools.cache
+    def parse_type(ddl: str) -> Any:
+        channel.send(Answer.PARSE, ddl.encode())
+        return Slot.of("", json.loads(channel.receive().body)).type
+
     channel.send(Answer.DONE)
     while True:
         message = channel.receive()
         if message.request == Request.LOAD:
             try:
-                client.adopt()
-                task = tasks[message.task] = Task.load(message.body)
+                task = tasks[message.task] = Task.load(*_adopted(message.body), parse_type)
+                add_profilers(task)
                 channel.send(Answer.DONE_ALONE if _sees_its_end(task) else Answer.DONE)
             except BaseException as error:
                 # The query may have ended meanwhile, and another must not hear of this.
                 failures[message.task] = _traceback_of(error)
                 channel.send(Answer.DONE)
+        elif message.request == Request.ASK:
+            channel.send(*_answer_question(message.body))
         elif message.request == Request.FORGET:
-            tasks.pop(message.task, None)
             failures.pop(message.task, None)
+            _end(tasks.pop(message.task, None))
         elif message.task in failures:
             channel.send(Answer.FAILED, failures[message.task])
-        elif not _answer(channel, tasks[message.task], message):
-            del tasks[message.task]
+        elif not _answer_rows(channel, tasks[message.task], message):
+            _end(tasks.pop(message.task))
+
+
+def _adopted(body: bytes) -> tuple[dict[str, Any], bytes]:
+    """The parts of a request, once the modules that its code may need can be found."""
+    header, rest = parted(body)
+    client.adopt()
+    artifacts.adopt(header.pop("artifacts"))
+    return header, rest
 
 
 def _sees_its_end(task: Task) -> bool:
-    return task.form == "table" and hasattr(task.functions[0].code, "terminate")
+    return task.streams and task.functions[0].role == "udtf" and hasattr(task.functions[0].code, "terminate")
 
 
-def _answer(channel: Channel, task: Task, message: Message) -> bool:
+def _end(task: Task | None) -> None:
+    try:
+        if task:
+            task.ending.close()
+    except Exception:
+        traceback.print_exc()  # its query is over
+
+
+def _answer_question(body: bytes) -> tuple[Answer, bytes]:
+    try:
+        question = Question(*_adopted(body))
+        return Answer.DONE, json.dumps(_ANSWERS[question["asks"]](question)).encode()
+    except BaseException as error:
+        return Answer.FAILED, _traceback_of(error)
+
+
+def _answer_rows(channel: Channel, task: Task, message: Message) -> bool:
     """False if the task was forgotten meanwhile."""
     context = TaskContext._getOrCreate()
     vars(context).update(_partitionId=message.partition, _stageId=message.task, _attemptNumber=0, _cpus=1)
@@ -124,9 +190,13 @@ def _answer(channel: Channel, task: Task, message: Message) -> bool:
         partition.run()
     except BaseException as error:
         answer, body = Answer.FAILED, _traceback_of(error)
-    if not partition.is_forgotten:
-        channel.send(answer, body)
-    return not partition.is_forgotten
+    profile = take_profile()
+    if partition.is_forgotten:
+        return False
+    if profile:
+        channel.send(Answer.PROFILE, profile)
+    channel.send(answer, body)
+    return True
 
 
 def _traceback_of(error: BaseException) -> bytes:

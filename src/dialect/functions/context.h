@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "base/strings.h"
 #include "dialect/expr.h"
 #include "sql/modes.h"
 
@@ -25,6 +26,9 @@ struct FunctionContext {
   // The value of an expression that holds no column, aggregate or subquery.
   std::function<Value(const ExprPtr&)> evaluate;
   const UserFunctions* userFunctions = nullptr;  // the session's, if there is one
+  // For those: the session's settings, and a check that throws once the statement is to end.
+  const Properties* settings = nullptr;
+  std::function<void()> checkInterrupt;
 };
 
 // For expressions of Sandur's own making, whose meaning must not depend on the session's mode.

@@ -7,6 +7,7 @@
 #include "serve/connect/execute.h"
 #include "serve/connect/plan/observations.h"
 #include "session/settings/session_settings.h"
+#include "serve/connect/python/function.h"
 
 namespace sandur::connect {
 
@@ -35,12 +36,13 @@ std::shared_ptr<Operation> ClientSession::start(proto::ExecutePlanRequest reques
     try {
       const auto respond = [&](Operation::Response response) { operation->push(std::move(response)); };
       if (isStreamCommand(request.plan().command())) {
-        respond(self->streams_.execute(request, ownUrl, [&] { return operation->isCancelled(); }));
+        self->streams_.execute(request, ownUrl, [&] { return operation->isCancelled(); }, respond);
       } else {
         self->run(
             [&](const Planner& planner) {
               executePlan(planner, request, respond);
               reportObservations(planner, request, respond);
+              reportProfiles(*self->workers_, respond);
             },
             operation.get());
       }
@@ -135,7 +137,10 @@ void ClientSession::runWatched(const std::function<void(const Planner&)>& work,
 }
 
 void ClientSession::addArtifact(const std::string& name, std::string bytes) {
-  run([&](const Planner&) { state_.artifacts[name] = std::move(bytes); });
+  run([&](const Planner& planner) {
+    if (Artifacts::takes(name)) return workersOf(planner.context.session)->artifacts.add(name, bytes);
+    state_.artifacts[name] = std::move(bytes);
+  });
 }
 
 bool ClientSession::hasArtifact(const std::string& name) {

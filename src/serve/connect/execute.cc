@@ -7,7 +7,7 @@
 #include "serve/connect/plan/semantics.h"
 #include "serve/connect/plan/types.h"
 #include "serve/connect/plan/writes.h"
-#include "serve/connect/python/function.h"
+#include "serve/connect/python/data_sources.h"
 #include "serve/connect/streaming/batch_function.h"
 #include "session/names/resolver.h"
 #include "sql/parser.h"
@@ -146,6 +146,8 @@ void executePlan(const Planner& planner, const proto::ExecutePlanRequest& reques
     case proto::Command::kRegisterTableFunction:
       return registerFunction(planner, command.register_table_function(),
                               &dialect::UserFunctions::registeredTables);
+    case proto::Command::kRegisterDataSource:
+      return registerDataSource(planner.context.session, command.register_data_source());
     case proto::Command::kSqlCommand:
       *response.mutable_sql_command_result()->mutable_relation() =
           runSql(planner, relationOf(command.sql_command()));

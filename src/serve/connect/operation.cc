@@ -19,6 +19,7 @@ Operation::Operation(const proto::ExecutePlanRequest& request)
     : id(request.has_operation_id() ? request.operation_id() : randomUuid()),
       tags(request.tags().begin(), request.tags().end()),
       isCommand(request.plan().has_command()),
+      servesListeners(request.plan().command().has_streaming_query_listener_bus_command()),
       sessionId_(request.session_id()) {}
 
 void Operation::append(Response response) {

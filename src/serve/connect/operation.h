@@ -28,6 +28,7 @@ class Operation {
   const std::string id;
   const std::vector<std::string> tags;
   const bool isCommand;
+  const bool servesListeners;  // of streams; no interrupt is meant for it
 
   // Waits while the client lags far behind, unless hurry() was called. Throws if it then reads nothing.
   void push(Response response);

@@ -60,6 +60,7 @@ void releaseExecute(Sessions& sessions, const proto::ReleaseExecuteRequest& requ
 void interrupt(Sessions& sessions, const proto::InterruptRequest& request,
                proto::InterruptResponse& response) {
   const auto isChosen = [&](const Operation& operation) {
+    if (operation.servesListeners) return false;
     if (request.has_operation_id()) return operation.id == request.operation_id();
     return !request.has_operation_tag() || std::ranges::count(operation.tags, request.operation_tag()) > 0;
   };
@@ -107,8 +108,9 @@ void addArtifacts(Sessions& sessions, const Call& call) {
   std::string name;
   std::string bytes;
   const auto begin = [&](const std::string& newName) {
-    if (!newName.starts_with("cache/"))
-      fail(ErrorCode::kUnsupported, "Adding a file, archive or jar is not supported");
+    if (!newName.starts_with("cache/") && !Artifacts::takes(newName))
+      fail(ErrorCode::kUnsupported, "Adding {} is not supported; add Python modules, files or archives",
+           newName);
     name = newName;
     bytes.clear();
   };

@@ -107,8 +107,8 @@ class PlainFileWriter {
 
   std::string nextFile(files::StagedFiles& staged, const std::string& folder, std::string_view ending) {
     return staged.add(
-        storage::child(folder, fmt::format("part-00000-{}{}c{:03}{}", staged.id(), folder.empty() ? '-' : '.',
-                                           filesIn_[folder]++, ending)));
+        storage::child(folder, fmt::format("part-{}-{}{}c{:03}{}", write_.tag, staged.id(),
+                                           folder.empty() ? '-' : '.', filesIn_[folder]++, ending)));
   }
 
   int64_t writeParquet(files::StagedFiles& staged) {
@@ -223,6 +223,17 @@ class PlainFileWriter {
 };
 
 }  // namespace
+
+// A record stands for files that may not be in their places yet.
+bool hasFilesOfTag(SessionState& session, const std::string& folder, const std::string& tag) {
+  const std::string start = fmt::format("part-{}-", tag);
+  return std::ranges::any_of(session.store->list(folder, {.recursive = true}),
+                             [&](const storage::ObjectInfo& file) {
+                               return files::isWriteRecord(file.location)
+                                          ? session.store->get(file.location).find(start) != std::string::npos
+                                          : storage::nameOf(file.location).starts_with(start);
+                             });
+}
 
 int64_t writePlainFiles(SessionState& session, const FileWrite& write) {
   return PlainFileWriter(session, write).run();

@@ -30,6 +30,8 @@ struct FileWrite {
   // These two are for the folder of a table, where k=01 and k=1 are one partition of an int.
   bool ofTable = false;
   std::map<std::string, Value> partition;  // by the names of `partitioning`
+
+  std::string tag = "00000";  // follows "part-" in the name of each file
 };
 
 // "csv", "json", "parquet" or "text", for any of Spark's names of it. Throws kUnsupported for another format.
@@ -41,6 +43,9 @@ bool isWrittenFileFormat(std::string_view format);
 // Returns the number of rows. Each folder gets them in their order, in one file unless maxRecordsPerFile says
 // otherwise. No old file goes before all new ones are written, so `rows` may read the folder.
 int64_t writePlainFiles(SessionState& session, const FileWrite& write);
+
+// Whether readers of the folder see the files of a write that had this tag.
+bool hasFilesOfTag(SessionState& session, const std::string& folder, const std::string& tag);
 
 // Throws kAnalysis, with Spark's class, unless files of the format can hold these columns.
 void checkFileColumns(const std::string& format, const std::vector<Field>& stored,

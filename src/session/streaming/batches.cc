@@ -2,15 +2,22 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/ids.h"
 #include "dialect/draws.h"
 #include "dialect/operations.h"
 #include "session/streaming/batch_plan.h"
 #include "session/streaming/event_time.h"
+#include "session/streaming/keyed_state.h"
 #include "table/value_text.h"
 
 namespace sandur::session::streaming {
+namespace {
+
+constexpr std::string_view kNoDataBatchesKey = "spark.sql.streaming.noDataMicroBatches.enabled";
+
+}  // namespace
 
 Batches::Batches(std::unique_ptr<SessionState> session, StreamRequest request)
     : session_(std::move(session)), request_(std::move(request)), streamId_(randomUuid()) {
@@ -78,7 +85,9 @@ void Batches::checkInterrupt() {
 }
 
 std::optional<std::string> Batches::nextOffsets(bool limited) {
-  bool any = watermarkMoved_;
+  const auto isDue = [now = nowMillis()](const StepState& state) { return state.wakesAt() <= now; };
+  bool any = watermarkMoved_ || (std::ranges::any_of(states_, isDue) &&
+                                 booleanProperty(session_->settings, kNoDataBatchesKey, true));
   std::string offsets = offsetsOf([&](Source& source) {
     const std::optional<std::string> stretch = source.next(limited);
     any |= stretch.has_value();
@@ -135,8 +144,10 @@ void Batches::run(const JsonValue& offsets, BatchReport& report) {
   for (size_t i = 0; i < states_.size(); ++i) {
     const StatefulStep& step = survey.steps[i];
     const auto enclose = [&](dialect::PlanPtr rows) { return batch.enclosed(std::move(rows), step.within); };
-    batch.replace(step.step,
-                  states_[i].run(step, batch.of(step.step->inputs[0]), request_.mode, marks_, enclose));
+    const dialect::PlanPtr input = batch.of(step.step->inputs[0]);
+    batch.replace(step.step, keepsKeyedState(*step.step)
+                                 ? states_[i].callFunction(step, input, number_ == 0, marks_, enclose)
+                                 : states_[i].run(step, input, request_.mode, marks_, enclose));
   }
   if (survey.eventTimes) {
     const dialect::PlanPtr times = batch.enclosed(batch.of(survey.eventTimes), survey.eventTimesWithin);
@@ -147,12 +158,12 @@ void Batches::run(const JsonValue& offsets, BatchReport& report) {
     if (!latest.isNull())
       marks_.current = std::max(marks_.current, floorDiv(latest.asInt(), 1000) - survey.delayMillis);
     watermarkMoved_ =
-        marks_.current > marks_.late &&
-        booleanProperty(context.session.settings, "spark.sql.streaming.noDataMicroBatches.enabled", true);
+        marks_.current > marks_.late && booleanProperty(context.session.settings, kNoDataBatchesKey, true);
   }
   const std::string entry = checkpoint_ ? saveState() : "";
   checkInterrupt();
   request_.sink->add(context, {streamId_, number_, request_.mode, batch.of(plan)});
+  report.outputRows = request_.sink->rowsAdded();
   if (checkpoint_) commit(entry);
 }
 

@@ -35,6 +35,7 @@ struct BatchReport {
   int64_t number = 0;
   std::vector<Input> inputs;
   std::string sink;
+  int64_t outputRows = -1;  // unless the sink counts them
   std::optional<int64_t> watermarkMillis;
 };
 

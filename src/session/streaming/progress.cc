@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
+#include "base/json_string.h"
 #include "base/utf8.h"
 #include "table/value_text.h"
 
@@ -20,16 +22,41 @@ void addRowCounts(JsonWriter& json, int64_t rows, const TriggerTimes& times) {
   json.key("processedRowsPerSecond").raw(perSecond(times.end - times.start));
 }
 
-}  // namespace
-
-std::string progressOf(const QueryNames& names, const BatchReport& report, const TriggerTimes& times) {
-  JsonWriter json;
+void beginWithNames(JsonWriter& json, const QueryNames& names) {
   json.beginObject().key("id").string(names.id).key("runId").string(names.runId).key("name");
   if (names.name.empty()) {
     json.raw("null");
   } else {
     json.string(names.name);
   }
+}
+
+}  // namespace
+
+std::string startEventOf(const QueryNames& names) {
+  JsonWriter json;
+  beginWithNames(json, names);
+  return json.key("timestamp")
+      .string(formatTimestamp(nowMillis(), 3) + "Z")
+      .key("jobTags")
+      .raw("[]")
+      .endObject()
+      .take();
+}
+
+std::string endEventOf(const QueryNames& names, const std::optional<Error>& failure) {
+  JsonWriter json;
+  beginWithNames(json, names);
+  json.key("exception").raw(failure ? quoteJson(replaceInvalidUtf8(failure->what())) : "null");
+  return json.key("errorClassOnException")
+      .raw(failure ? quoteJson(failure->errorClass()) : "null")
+      .endObject()
+      .take();
+}
+
+std::string progressOf(const QueryNames& names, const BatchReport& report, const TriggerTimes& times) {
+  JsonWriter json;
+  beginWithNames(json, names);
   json.key("timestamp").string(formatTimestamp(times.start, 3) + "Z");
   json.key("batchId").number(report.number).key("batchDuration").number(times.end - times.start);
   int64_t rows = 0;
@@ -58,7 +85,7 @@ std::string progressOf(const QueryNames& names, const BatchReport& report, const
         json.endObject();
       });
   json.key("sink").beginObject().key("description").string(replaceInvalidUtf8(report.sink));
-  return json.key("numOutputRows").number(-1).endObject().endObject().take();
+  return json.key("numOutputRows").number(report.outputRows).endObject().endObject().take();
 }
 
 }  // namespace sandur::session::streaming

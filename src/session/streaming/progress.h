@@ -24,4 +24,8 @@ struct TriggerTimes {
 // The JSON of Spark's StreamingQueryProgress.
 std::string progressOf(const QueryNames& names, const BatchReport& report, const TriggerTimes& times);
 
+// For listeners. The first, which has the present time, also serves for a stream that is idle.
+std::string startEventOf(const QueryNames& names);
+std::string endEventOf(const QueryNames& names, const std::optional<Error>& failure);
+
 }  // namespace sandur::session::streaming

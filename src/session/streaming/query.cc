@@ -54,7 +54,10 @@ std::vector<std::string> Query::recentProgress() const {
   return {progress_.begin(), progress_.end()};
 }
 
-void Query::start() { thread_ = std::thread(&Query::run, this); }
+void Query::start(Listener listener) {
+  listener_ = std::move(listener);
+  thread_ = std::thread(&Query::run, this);
+}
 
 void Query::stop() {
   const std::scoped_lock lock(mutex_);
@@ -115,6 +118,7 @@ void Query::run() {
         fmt::format("Query {}[id = {}, runId = {}] terminated with exception: {}",
                     names_.name.empty() ? "" : names_.name + " ", names_.id, names_.runId, *cause));
   }
+  listener_(Event::kTerminated, endEventOf(names_, status_.failure));
   changed_.notify_all();
 }
 
@@ -157,6 +161,8 @@ bool Query::trigger() {
   if (report.ran || times_.end - reportedMillis_ >= kMillisBetweenIdleReports) {
     reportedMillis_ = times_.end;
     progress_.push_back(progressOf(names_, report, times_));
+    listener_(report.ran ? Event::kProgress : Event::kIdle,
+              report.ran ? fmt::format(R"({{"progress":{}}})", progress_.back()) : startEventOf(names_));
     if (progress_.size() > kMostProgressReports) progress_.pop_front();
   }
   status_.isTriggerActive = false;

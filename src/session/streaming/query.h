@@ -42,6 +42,9 @@ class Query {
     bool isActive = true;
     std::optional<Error> failure;  // STREAM_FAILED, with its cause
   };
+  enum class Event : uint8_t { kProgress, kIdle, kTerminated };
+  // Gets Spark's JSON of each event, in the run's thread. It must not call the query.
+  using Listener = std::function<void(Event, std::string)>;
   // Is called every so often during a wait, and ends it by giving true or by throwing.
   using GivesUp = std::function<bool()>;
 
@@ -55,7 +58,7 @@ class Query {
   std::vector<std::string> recentProgress() const;
 
   // Call it once.
-  void start();
+  void start(Listener listener);
   // Asks it to end. A batch that is not yet in the sink is left for the next run.
   void stop();
 
@@ -76,6 +79,7 @@ class Query {
   std::shared_ptr<Sink> sink_;        // until the run ends
   std::unique_ptr<Batches> batches_;  // until the run ends; only its thread resets it, with the lock
   const QueryNames names_;
+  Listener listener_;
   TriggerTimes times_;
   int64_t reportedMillis_ = 0;
 

@@ -37,7 +37,8 @@ class TableSink final : public Sink {
                                             : format;
     if (used != session.tablesFormat().name() && !equalsIgnoreCase(used, "iceberg")) {
       fail(ErrorCode::kUnsupported,
-           "Streaming into the format {} is not supported; write delta or iceberg, or use foreachBatch",
+           "Streaming into the format {} is not supported; write delta, iceberg or plain files at a path, or "
+           "use foreachBatch",
            used);
     }
     columns_ = columns;
@@ -84,8 +85,13 @@ class NoopSink final : public Sink {
  public:
   std::string description() const override { return "noop-table"; }
   void add(StatementContext& context, const Batch& batch) override {
-    context.session.engine.materialize(batch.rows);
+    engine::Engine& engine = context.session.engine;
+    rows_ = countOf(engine, dialect::scan(engine.materialize(batch.rows)));
   }
+  int64_t rowsAdded() const override { return rows_; }
+
+ private:
+  int64_t rows_ = 0;
 };
 
 }  // namespace

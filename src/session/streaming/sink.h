@@ -33,6 +33,8 @@ class Sink {
   virtual void add(StatementContext& context, const Batch& batch) = 0;
   // The stream goes on, and has found no rows so far.
   virtual void awaitRows(StatementContext& /*context*/) {}
+  // Of the last batch, or -1 if it has not counted them.
+  virtual int64_t rowsAdded() const { return -1; }
   // No batch follows.
   virtual void close() {}
 };
@@ -47,6 +49,8 @@ struct TableSinkRequest {
 
 // Commits each batch once, however often it is given one, and creates the table if need be.
 std::shared_ptr<Sink> makeTableSink(TableSinkRequest request);
+// Plain files, at the option `path`. It too writes each batch once.
+std::shared_ptr<Sink> makeFileSink(TableSinkRequest request);
 // Computes the rows, and drops them.
 std::shared_ptr<Sink> makeNoopSink();
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,6 +11,8 @@
 
 namespace sandur::session::streaming {
 
+class Source;
+
 // What spark.readStream says, whichever protocol brought it.
 struct SourceRequest {
   std::string format;  // in lower case; empty for a table
@@ -17,6 +20,7 @@ struct SourceRequest {
   std::string path;    // of plain files, absolute
   Properties options;  // with keys in lower case
   std::optional<std::vector<Field>> schema;
+  std::function<std::unique_ptr<Source>(SessionState&)> open;  // for a format that the user has defined
 };
 
 // Where a stream's rows come from. It deals in stretches: JSON that names some rows, and that the checkpoint

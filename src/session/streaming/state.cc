@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "dialect/operations.h"
 #include "dialect/row_order.h"
 #include "dialect/walk.h"
 #include "session/names/table_reading.h"
+#include "session/streaming/keyed_state.h"
 #include "storage/location.h"
 #include "table/scan_by_name.h"
 
@@ -16,6 +18,7 @@ namespace {
 constexpr size_t kMostStateFiles = 32;
 
 std::vector<Field> stateColumnsOf(const StatefulStep& step) {
+  if (keepsKeyedState(*step.step)) return keyedStateColumns(*step.step);
   std::vector<Field> columns;
   for (const dialect::Column& column : step.kept)
     columns.push_back({.name = fmt::format("c{}", columns.size()), .type = column.type});
@@ -75,8 +78,13 @@ StepState::StepState(engine::Engine& engine, Checkpoint* checkpoint, const State
     : engine_(engine),
       checkpoint_(checkpoint),
       rows_(stateColumnsOf(step)),
-      signature_(fmt::format("{} {}", markOf(*step.step) != nullptr ? "dropDuplicates" : "aggregation",
-                             sqlTypeName(Type::structOf(rows_.columns())))) {
+      signature_(fmt::format("{} {}",
+                             markOf(*step.step) != nullptr ? "dropDuplicates"
+                             : keepsKeyedState(*step.step) ? "function"
+                                                           : "aggregation",
+                             sqlTypeName(Type::structOf(rows_.columns())))),
+      goesByClock_(keepsKeyedState(*step.step) &&
+                   step.step->batch->state->clock == dialect::BatchCall::State::Clock::kProcessingTime) {
   // Two columns of one type would else be taken for each other.
   for (const dialect::Column& column : step.kept) signature_ += " " + column.name;
 }
@@ -97,6 +105,57 @@ dialect::PlanPtr StepState::run(const StatefulStep& step, dialect::PlanPtr input
   }
   remember(std::move(fresh), step.expiry ? std::optional(marks.current) : std::nullopt);
   return output;
+}
+
+// The function sees the keys that have rows or are due. All others keep what they have.
+dialect::PlanPtr StepState::callFunction(const StatefulStep& step, dialect::PlanPtr input, bool isFirst,
+                                         const Watermarks& marks,
+                                         const std::function<dialect::PlanPtr(dialect::PlanPtr)>& enclose) {
+  const dialect::Plan& function = *step.step;
+  dialect::BatchCall::State state{function.batch->state->clock, nowMillis()};
+  if (step.isWatermarked) state.watermarkMillis = marks.current;
+  if (step.time) input = withoutPassed(input, step.time, marks.late);
+  const dialect::RelationPtr fresh = engine_.materialize(enclose(withAllVisible(input)));
+  const dialect::ExprPtr now = dialect::literal(Value::ofInt(goesByClock_ ? state.nowMillis : marks.current),
+                                                Type::of(TypeKind::kLong));
+  const auto stored = [&](bool due, std::optional<dialect::JoinKind> byRows) {
+    dialect::PlanPtr rows = rows_.all();
+    const dialect::ExprPtr expiry = dialect::columnRef(rows->output.back());
+    const dialect::ExprPtr isDue =
+        dialect::testOf(dialect::Op::kAnd, {dialect::testOf(dialect::Op::kIsNotNull, {expiry}),
+                                            dialect::testOf(dialect::Op::kLessOrEqual, {expiry, now})});
+    rows = dialect::filter(rows, due ? isDue : dialect::testOf(dialect::Op::kNot, {isDue}));
+    if (!byRows) return rows;
+    const dialect::PlanPtr given = dialect::scan(fresh);
+    std::vector<dialect::ExprPtr> equal;
+    for (size_t i = 0; i < function.batch->keys; ++i) {
+      equal.push_back(dialect::testOf(dialect::Op::kNotDistinct, {dialect::columnRef(rows->output[i]),
+                                                                  dialect::columnRef(given->output[i])}));
+    }
+    return dialect::joinPlans(*byRows, rows, given,
+                              equal.empty() ? nullptr : dialect::testOf(dialect::Op::kAnd, equal));
+  };
+  std::vector inputs{dialect::scan(fresh)};
+  if (isFirst && function.inputs.size() > 1) inputs.push_back(enclose(function.inputs[1]));
+  const dialect::PlanPtr called =
+      dialect::unionAll({stored(true, {}), stored(false, dialect::JoinKind::kSemi)});
+  const dialect::RelationPtr answer =
+      engine_.materialize(withAllVisible(callWithState(function, inputs, called, state)));
+  rows_.replace(engine_.materialize(dialect::unionAll(
+      {stored(false, dialect::JoinKind::kAnti), storedByCall(function, dialect::scan(answer))})));
+  files_.clear();
+  unsaved_ = rows_.all();
+  findWakingTime();
+  return outputOfCall(function, dialect::scan(answer));
+}
+
+void StepState::findWakingTime() {
+  if (!goesByClock_) return;
+  const dialect::PlanPtr all = rows_.all();
+  const dialect::ExprPtr expiry = dialect::columnRef(all->output.back());
+  const Value first =
+      aggregateOf(engine_, all, dialect::operation(dialect::Op::kMin, {expiry}, expiry->type));
+  wakesAt_ = first.isNull() ? INT64_MAX : first.asInt();
 }
 
 dialect::PlanPtr StepState::aggregate(const StatefulStep& step, const dialect::RelationPtr& fresh,
@@ -185,6 +244,7 @@ void StepState::load(const JsonValue& saved) {
   const auto stored =
       engine::tableRelation(scanByName(checkpoint_->folder(), rows_.columns(), std::move(files)));
   rows_.replace(engine_.materialize(visibleColumns(dialect::scan(stored))));
+  findWakingTime();
 }
 
 void StepState::addFileNames(std::set<std::string>& names) const {

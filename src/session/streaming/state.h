@@ -31,6 +31,13 @@ class StepState {
                        const Watermarks& marks,
                        const std::function<dialect::PlanPtr(dialect::PlanPtr)>& enclose);
 
+  // The same for a step of keyed_state.h. Only the first batch has the initial state.
+  dialect::PlanPtr callFunction(const StatefulStep& step, dialect::PlanPtr input, bool isFirst,
+                                const Watermarks& marks,
+                                const std::function<dialect::PlanPtr(dialect::PlanPtr)>& enclose);
+  // The time of day, in milliseconds, at which that needs a batch even without rows.
+  int64_t wakesAt() const { return wakesAt_; }
+
   // Writes what run() has changed to the checkpoint, and gives the JSON that load() takes.
   std::string save(int64_t batch);
   // Throws kAnalysis for the state of another step.
@@ -42,6 +49,7 @@ class StepState {
                              int64_t watermark) const;
   dialect::PlanPtr unseen(const StatefulStep& step, const dialect::PlanPtr& input) const;
   void remember(dialect::RelationPtr fresh, std::optional<int64_t> watermark);
+  void findWakingTime();
 
   engine::Engine& engine_;
   Checkpoint* checkpoint_;
@@ -49,6 +57,8 @@ class StepState {
   std::string signature_;
   std::vector<std::pair<std::string, int64_t>> files_;  // names and sizes, oldest first
   dialect::PlanPtr unsaved_;
+  bool goesByClock_;
+  int64_t wakesAt_ = INT64_MAX;
 };
 
 }  // namespace sandur::session::streaming

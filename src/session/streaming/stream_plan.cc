@@ -38,6 +38,7 @@ dialect::RelationPtr relationOfSource(std::unique_ptr<Source> source) {
 }
 
 std::unique_ptr<Source> openSourceOfFormat(SessionState& session, const SourceRequest& request) {
+  if (request.open) return request.open(session);
   if (request.format == "rate") return openRateSource(request.options);
   if (!files::isFileFormat(request.format)) {
     fail(ErrorCode::kUnsupported,

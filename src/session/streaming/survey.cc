@@ -9,6 +9,7 @@
 #include "dialect/operations.h"
 #include "dialect/walk.h"
 #include "session/streaming/event_time.h"
+#include "session/streaming/keyed_state.h"
 
 namespace sandur::session::streaming {
 namespace {
@@ -89,6 +90,7 @@ class Surveyor {
     if (streaming == inputs.end()) return {};
     Flow flow = *streaming;
     if (const StreamMark* mark = markOf(step)) return pastMark(plan, *mark, std::move(flow));
+    if (keepsKeyedState(step)) return pastFunction(plan, std::move(flow));
     if (step.kind == kAggregate) addAggregation(plan, flow);
     checkStep(step, inputs, flow);
     flow.time.pass(step, *step.inputs[streaming - inputs.begin()]);
@@ -195,6 +197,23 @@ class Surveyor {
     }
     add(std::move(stateful), flow, flow.time.isWatermarked());
     return flow;
+  }
+
+  Flow pastFunction(const dialect::PlanPtr& step, Flow flow) {
+    if (flow.grouped) failAsSparkDoes("A function with state after an aggregation");
+    const std::vector<dialect::Column>& input = step->inputs[0]->output;
+    StatefulStep stateful{.step = step, .isWatermarked = flow.time.isWatermarked()};
+    if (step->batch->state->clock == dialect::BatchCall::State::Clock::kEventTime) {
+      const auto time = flow.time.among({input.begin() + step->batch->keys, input.end()});
+      if (!time) fail(ErrorCode::kAnalysis, "Timeouts by the event time need withWatermark, and its column");
+      stateful.time = microsOfEvent(*time);
+    }
+    if (stateful.isWatermarked && !flow.measured && !flow.time.measured()) {
+      fail(ErrorCode::kUnsupported,
+           "A join, union, explode or WITH between withWatermark and a function with state is not supported");
+    }
+    add(std::move(stateful), flow, flow.time.isWatermarked());
+    return {.streams = true};
   }
 
   void addAggregation(const dialect::PlanPtr& step, Flow& flow) {

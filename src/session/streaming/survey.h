@@ -16,7 +16,8 @@ OutputMode outputModeOf(const std::string& name);
 // As Spark spells it: "Append".
 std::string_view nameOfMode(OutputMode mode);
 
-// An aggregation or a dropDuplicates, whose answer depends on the rows of earlier batches.
+// An aggregation, a dropDuplicates or a step of keyed_state.h, whose answer depends on the rows of earlier
+// batches.
 struct StatefulStep {
   dialect::PlanPtr step;
   std::vector<dialect::Column> kept;  // those of its input's columns that it must remember
@@ -25,6 +26,7 @@ struct StatefulStep {
   dialect::ExprPtr time;
   dialect::ExprPtr expiry;
   std::vector<dialect::PlanPtr> within;  // the kWith steps around it, outermost first
+  bool isWatermarked = false;
 };
 
 // What it takes to run a stream's plan a batch at a time.

@@ -5,6 +5,7 @@
 #include "serve/connect/delta/delta_connect.h"
 #include "serve/connect/plan/folded_steps.h"
 #include "serve/connect/plan/long_plans.h"
+#include "serve/connect/python/data_sources.h"
 #include "session/cache.h"
 #include "session/names/catalogs.h"
 
@@ -14,6 +15,7 @@ namespace {
 using Relation = proto::Relation;
 
 Frame planSource(const Planner& planner, const Relation& node) {
+  if (std::optional<Frame> frame = planPythonRead(planner, node.read())) return std::move(*frame);
   bool refreshed = false;
   for (const std::string& path : node.read().data_source().paths()) {
     const std::string location = planner.context.session.locate(path);
@@ -65,6 +67,7 @@ Frame planNode(const Planner& planner, const Relation& node) {
     case Relation::kUnpivot: return planStep(planner, node.unpivot());
     case Relation::kMapPartitions: return planStep(planner, node.map_partitions());
     case Relation::kGroupMap: return planStep(planner, node.group_map());
+    case Relation::kApplyInPandasWithState: return planStep(planner, node.apply_in_pandas_with_state());
     case Relation::kCoGroupMap: return planStep(planner, node.co_group_map());
     case Relation::kCommonInlineUserDefinedTableFunction:
       return planStep(planner, node.common_inline_user_defined_table_function());

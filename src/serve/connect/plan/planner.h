@@ -159,7 +159,13 @@ Frame planStep(const Planner& planner, const proto::StatCrosstab& crosstab);
 // In python_steps.cc.
 Frame planStep(const Planner& planner, const proto::MapPartitions& map);
 Frame planStep(const Planner& planner, const proto::GroupMap& map);
+Frame planStep(const Planner& planner, const proto::ApplyInPandasWithState& apply);
 Frame planStep(const Planner& planner, const proto::CoGroupMap& map);
+// Empty unless the right side is a Python UDTF.
+std::optional<Frame> planLateralTableFunction(const Planner& planner, const proto::LateralJoin& join);
+// How many partitions the user has asked the rows to be in, or 0. One is also right where Spark would keep
+// rows together, or in order.
+int64_t partitionsAskedFor(const proto::Relation& relation);
 Frame planStep(const Planner& planner, const proto::CommonInlineUserDefinedTableFunction& function);
 
 // In missing_values.cc.

@@ -4,6 +4,7 @@
 #include "dialect/analyze/scope.h"
 #include "dialect/row_order.h"
 #include "serve/connect/plan/planner.h"
+#include "serve/connect/python/data_sources.h"
 #include "session/streaming/stream_plan.h"
 
 // Steps that choose or order rows.
@@ -55,6 +56,8 @@ Frame planFor(const Planner& planner, const proto::Relation& input,
 Frame planStep(const Planner& planner, const proto::Filter& filter) {
   std::vector<sql::ExprPtr> condition;
   Frame input = planFor(planner, filter.input(), {&filter.condition()}, condition);
+  if (std::optional<Frame> frame = whereInPython(planner.context, input, condition[0]))
+    return std::move(*frame);
   return where(planner.context, std::move(input), *condition[0]);
 }
 

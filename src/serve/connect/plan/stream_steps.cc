@@ -1,5 +1,6 @@
 #include "dialect/analyze/scope.h"
 #include "serve/connect/plan/planner.h"
+#include "serve/connect/python/data_sources.h"
 #include "session/streaming/stream_plan.h"
 #include "sql/parser.h"
 
@@ -16,6 +17,11 @@ session::streaming::SourceRequest sourceRequestOf(const session::SessionState& s
   const proto::Read::DataSource& source = read.data_source();
   session::streaming::SourceRequest request{
       .format = toLower(source.format()), .options = optionsOf(source.options()), .schema = schemaOf(source)};
+  if (dataSourceCode(session, request.format)) {
+    request.path = join({source.paths().begin(), source.paths().end()}, ",");
+    request.open = [&source](session::SessionState& reader) { return openPythonStream(reader, source); };
+    return request;
+  }
   std::vector<std::string> paths(source.paths().begin(), source.paths().end());
   if (auto path = request.options.extract("path")) paths.push_back(path.mapped());
   if (paths.size() > 1) fail(ErrorCode::kInvalidArgument, "A stream reads one path, which may be a pattern");

@@ -61,6 +61,7 @@ Frame planStep(const Planner& planner, const proto::LateralJoin& join) {
   const bool keepsLeft = type == proto::Join::JOIN_TYPE_LEFT_OUTER;
   if (!keepsLeft && type != proto::Join::JOIN_TYPE_INNER && type != proto::Join::JOIN_TYPE_CROSS)
     fail(ErrorCode::kAnalysis, "INVALID_LATERAL_JOIN_TYPE"_class, "A lateral join is inner, cross or left");
+  if (std::optional<Frame> frame = planLateralTableFunction(planner, join)) return std::move(*frame);
   const Frame left = planner.plan(join.left());
   const dialect::AnalysisContext analysis = planner.context.analysis();
   const Columns columns = scopeOf(left);

@@ -1,6 +1,7 @@
 #include "serve/connect/plan/writes.h"
 
 #include "serve/connect/plan/arrow_ipc.h"
+#include "serve/connect/python/data_sources.h"
 #include "session/dml/frame_writer.h"
 #include "session/names/catalogs.h"
 #include "sql/parser.h"
@@ -64,6 +65,7 @@ void write(const Planner& planner, const proto::WriteOperation& operation) {
   using Operation = proto::WriteOperation;
   if (operation.with_schema_evolution())
     fail(ErrorCode::kUnsupported, "withSchemaEvolution is not supported");
+  if (writeWithPython(planner, operation)) return;
   Properties options = optionsOf(operation.options());
   if (operation.has_path()) options["path"] = operation.path();
   const bool saves = !operation.has_table();

@@ -10,6 +10,8 @@
 
 #include "base/utf8.h"
 #include "serve/connect/plan/arrow_status.h"
+#include "serve/connect/plan/types.h"
+#include "serve/connect/python/questions.h"
 
 namespace sandur::connect {
 namespace {
@@ -113,7 +115,7 @@ void Dispatch::assign() {
     return static_cast<size_t>(std::ranges::count(lanes_, nullptr, &Lane::job));
   };
   while (unemployed() < jobs_.size() - started_ && (lanes_.empty() || (lanes_.size() < width() && isSlow())))
-    lanes_.push_back({terms_.pool->take(*terms_.task)});
+    lanes_.push_back({terms_.pool->take(terms_.task->id)});
   for (Lane& lane : lanes_) {
     Worker& worker = *lane.worker;
     if (worker.isBusy()) continue;
@@ -135,7 +137,7 @@ void Dispatch::startJob(Lane& lane) {
   check(writer->Close());
   if (terms_.iterates && !lane.partition) lane.partition = terms_.task->partitions++;
   lane.job = &job;
-  job.started = std::chrono::steady_clock::now();
+  lane.heard = job.started = std::chrono::steady_clock::now();
   lane.worker->send(job.endsPartition ? Worker::Request::kLastRows : Worker::Request::kRows, terms_.task->id,
                     lane.partition.value_or(0), std::string_view(*checked(sink->Finish())),
                     terms_.checkInterrupt);
@@ -152,7 +154,11 @@ void Dispatch::listen() {
   }
   const bool silent = poll(sockets.data(), sockets.size(), kWorkerTickMillis) <= 0;
   for (size_t i = 0; i < lanes_.size(); ++i) {
-    if (sockets[i].revents != 0 || (silent && lanes_[i].worker->isBroken())) hear(lanes_[i]);
+    if (sockets[i].revents != 0 || (silent && lanes_[i].worker->isBroken())) {
+      hear(lanes_[i]);
+    } else if (sockets[i].fd >= 0 && lanes_[i].job != nullptr) {
+      terms_.patience.check(lanes_[i].heard);
+    }
   }
 }
 
@@ -161,6 +167,12 @@ void Dispatch::hear(Lane& lane) {
   if (answer == Worker::Answer::kFailed) {
     fail("PYTHON_EXCEPTION"_class, "The Python function {} failed:\n{}", terms_.task->names,
          replaceInvalidUtf8(body->ToString()));
+  }
+  lane.heard = std::chrono::steady_clock::now();
+  if (answer == Worker::Answer::kProfile) return terms_.pool->addProfile(body->ToString());
+  if (answer == Worker::Answer::kParse) {
+    const std::string type = typeForWorker(parseSchema(body->ToString())).dump();
+    return lane.worker->send(Worker::Request::kType, 0, 0, type, terms_.checkInterrupt);
   }
   // A worker may also answer what its last user asked.
   alone_ |= answer == Worker::Answer::kDoneAlone && lane.worker->loaded.contains(terms_.task->id);

@@ -21,6 +21,7 @@ class Dispatch {
     InterruptCheck checkInterrupt;
     // Whether the function iterates over a partition, which is all the jobs that one worker gets.
     bool iterates = false;
+    Patience patience;
   };
 
   explicit Dispatch(Terms terms);
@@ -57,6 +58,7 @@ class Dispatch {
     std::unique_ptr<Worker> worker;
     Job* job = nullptr;
     std::optional<int64_t> partition;  // that it is in the middle of
+    Time heard;                        // or was given its job
   };
 
   void assign();

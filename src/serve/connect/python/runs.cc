@@ -3,6 +3,7 @@
 #include <arrow/array.h>
 #include <arrow/c/bridge.h>
 #include <arrow/compare.h>
+#include <arrow/scalar.h>
 
 #include <algorithm>
 #include <ranges>
@@ -160,15 +161,38 @@ class GroupRun final : public JobRun {
   arrow::RecordBatchVector group_;
 };
 
+class NumberedRun final : public JobRun {
+ public:
+  NumberedRun(const dialect::BatchCall& call, Dispatch::Terms terms, int64_t count)
+      : JobRun(call, std::move(terms), {}), count_(count) {}
+
+ private:
+  void add(const BatchPtr& /*rows*/) override {}
+
+  void addLast() override {
+    for (int64_t i = 0; i < count_; ++i) {
+      const auto number = checked(arrow::MakeArrayFromScalar(arrow::Int64Scalar(i), 1));
+      dispatch_.add({arrow::RecordBatch::Make(dispatch_.terms().input, 1, {number})});
+    }
+  }
+
+  int64_t count_;
+};
+
 }  // namespace
+
+std::unique_ptr<dialect::BatchRun> startNumberedRun(const dialect::BatchCall& call, Dispatch::Terms terms,
+                                                    int64_t count) {
+  return std::make_unique<NumberedRun>(call, std::move(terms), count);
+}
 
 std::unique_ptr<dialect::BatchRun> startRun(const dialect::BatchCall& call, Dispatch::Terms terms,
                                             const RunOptions& options) {
   using enum dialect::BatchCall::Form;
+  if (call.partitions > 0) terms.threads = std::min<size_t>(terms.threads, call.partitions);
   if (call.form == kScalar || call.form == kTable)
     return std::make_unique<RowRun>(call, std::move(terms), options);
   if (call.form != kPartitions) return std::make_unique<GroupRun>(call, std::move(terms), options);
-  if (call.partitions > 0) terms.threads = std::min<size_t>(terms.threads, call.partitions);
   return std::make_unique<PartitionRun>(call, std::move(terms), options);
 }
 

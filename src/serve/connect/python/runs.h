@@ -12,5 +12,8 @@ struct RunOptions {
 // The run that cuts the call's rows into jobs as its form needs.
 std::unique_ptr<dialect::BatchRun> startRun(const dialect::BatchCall& call, Dispatch::Terms terms,
                                             const RunOptions& options);
+// One that has these many jobs, whatever rows it is given. Each is one row, with its number as a bigint.
+std::unique_ptr<dialect::BatchRun> startNumberedRun(const dialect::BatchCall& call, Dispatch::Terms terms,
+                                                    int64_t count);
 
 }  // namespace sandur::connect

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <thread>
 
 #include "serve/connect/plan/arrow_status.h"
@@ -14,9 +15,30 @@
 namespace sandur::connect {
 namespace {
 
-constexpr const char* kWorkerProtocol = "1";
+constexpr const char* kWorkerProtocol = "2";
 
 }  // namespace
+
+Patience::Patience(const Properties& settings) {
+  if (!booleanProperty(settings, "spark.sql.execution.pyspark.udf.killOnIdleTimeout", false)) return;
+  constexpr auto kUnits = std::to_array<std::pair<std::string_view, int64_t>>(
+      {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86'400}});
+  constexpr std::string_view kKey = "spark.sql.execution.pyspark.udf.idleTimeoutSeconds";
+  const std::string text = toLower(propertyOr(settings, kKey, "0"));
+  int32_t count = 0;
+  const auto [unit, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  const auto* found = std::ranges::find(kUnits, unit, [](const auto& entry) { return entry.first; });
+  if (error != std::errc() || found == kUnits.end())
+    fail(ErrorCode::kInvalidArgument, "{} must be a time such as 30s or 5min, not {}", kKey, text);
+  seconds_ = count * found->second;
+}
+
+void Patience::check(std::chrono::steady_clock::time_point since) const {
+  if (seconds_ <= 0 || (std::chrono::steady_clock::now() - since) / std::chrono::seconds(1) < seconds_)
+    return;
+  fail(ErrorCode::kIo, "Python worker process terminated due to idle timeout (timeout: {} seconds)",
+       seconds_);
+}
 
 std::vector<std::string> workerEnvironment() {
   constexpr std::array kPassed{"CONDA_PREFIX=",
@@ -66,7 +88,7 @@ Worker::Reply Worker::receive(const InterruptCheck& check) {
     fail(ErrorCode::kIo, "A Python worker cannot start: {}", reply.body->ToString());
   broken_ = false;
   started_ = true;
-  busy_ = reply.answer == Answer::kRows;
+  busy_ = reply.answer == Answer::kRows || reply.answer >= Answer::kProfile;
   return reply;
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/python_process.h"
+#include "base/strings.h"
 
 namespace arrow {
 class Buffer;
@@ -22,6 +23,19 @@ using InterruptCheck = std::function<void()>;
 // How long any wait lasts before that is asked again.
 inline constexpr int kWorkerTickMillis = 20;
 
+// How long a worker may be silent, which is for ever unless the settings ask to kill an idle one.
+class Patience {
+ public:
+  Patience() = default;
+  explicit Patience(const Properties& settings);
+
+  // Throws if that time has passed since then.
+  void check(std::chrono::steady_clock::time_point since) const;
+
+ private:
+  int64_t seconds_ = 0;
+};
+
 // The variables that a client's code may see: those that say how to run Python, and no secret.
 std::vector<std::string> workerEnvironment();
 
@@ -29,8 +43,8 @@ std::vector<std::string> workerEnvironment();
 // object.
 class Worker {
  public:
-  enum class Request : int64_t { kLoad, kRows, kLastRows, kForget };
-  enum class Answer : int64_t { kRows, kDone, kDoneAlone, kFailed };
+  enum class Request : int64_t { kLoad, kRows, kLastRows, kForget, kAsk, kType };
+  enum class Answer : int64_t { kRows, kDone, kDoneAlone, kFailed, kProfile, kParse };
 
   struct Reply {
     Answer answer;

@@ -22,11 +22,11 @@ std::shared_ptr<PythonTask> WorkerPool::taskOf(const dialect::BatchCall& call,
   return task;
 }
 
-std::unique_ptr<Worker> WorkerPool::take(const PythonTask& task) {
+std::unique_ptr<Worker> WorkerPool::take(int64_t task) {
   std::unique_lock lock(mutex_);
   while (!idle_.empty()) {
     const auto best = std::ranges::max_element(idle_, {}, [&](const std::unique_ptr<Worker>& worker) {
-      return std::tuple(!worker->isBusy(), worker->loaded.contains(task.id), worker->hasStarted(),
+      return std::tuple(!worker->isBusy(), worker->loaded.contains(task), worker->hasStarted(),
                         worker->idleSince);
     });
     std::unique_ptr<Worker> worker = std::move(*best);
@@ -46,6 +46,33 @@ void WorkerPool::giveBack(std::unique_ptr<Worker> worker) {
 void WorkerPool::retire(std::chrono::steady_clock::time_point since) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(idle_, [&](const std::unique_ptr<Worker>& worker) { return worker->idleSince <= since; });
+}
+
+void WorkerPool::addDataSource(const std::string& name, PythonCode code) {
+  const std::scoped_lock lock(sharedMutex_);
+  dataSources_[name] = std::move(code);
+}
+
+std::optional<PythonCode> WorkerPool::findDataSource(const std::string& name) {
+  const std::scoped_lock lock(sharedMutex_);
+  const auto found = dataSources_.find(name);
+  return found == dataSources_.end() ? std::nullopt : std::optional(found->second);
+}
+
+int64_t WorkerPool::profileNumber(size_t place) {
+  const std::scoped_lock lock(sharedMutex_);
+  return profileNumbers_.try_emplace(place, std::ssize(profileNumbers_) + 1).first->second;
+}
+
+void WorkerPool::addProfile(std::string profile) {
+  constexpr size_t kMostWaitingProfiles = 100'000;  // a stream adds them while the client asks for nothing
+  const std::scoped_lock lock(sharedMutex_);
+  if (profiles_.size() < kMostWaitingProfiles) profiles_.push_back(std::move(profile));
+}
+
+std::vector<std::string> WorkerPool::takeProfiles() {
+  const std::scoped_lock lock(sharedMutex_);
+  return std::exchange(profiles_, {});
 }
 
 // A worker that is out now hears of it when its present task ends.

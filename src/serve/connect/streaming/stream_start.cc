@@ -3,6 +3,8 @@
 #include <cstdio>
 
 #include "serve/connect/plan/writes.h"
+#include "serve/connect/python/data_sources.h"
+#include "session/files/file_writer.h"
 #include "sql/parser.h"
 #include "storage/location.h"
 
@@ -66,6 +68,9 @@ std::shared_ptr<session::streaming::Sink> tableSinkOf(session::StatementContext&
     sink.definition.partitioning.push_back({.column = {column}});
   for (const std::string& column : start.clustering_column_names())
     sink.definition.clustering.push_back(sql::parseName(column));
+  if (sink.format.empty() && sink.table.empty()) sink.format = toLower(usual);
+  if (sink.table.empty() && session::isWrittenFileFormat(sink.format))
+    return session::streaming::makeFileSink(std::move(sink));
   return session::streaming::makeTableSink(std::move(sink));
 }
 
@@ -73,9 +78,8 @@ std::shared_ptr<session::streaming::Sink> tableSinkOf(session::StatementContext&
 
 StreamStart streamStartOf(const Planner& planner, const proto::WriteStreamOperationStart& start,
                           InTurn inTurn) {
-  if (start.has_foreach_writer() || start.foreach_batch().has_scala_function())
-    fail(ErrorCode::kUnsupported,
-         "writeStream.foreach, and functions in Scala, are not supported; use Python's foreachBatch");
+  if (start.foreach_writer().has_scala_function() || start.foreach_batch().has_scala_function())
+    fail(ErrorCode::kUnsupported, "Functions in Scala are not supported; use Python's");
   Properties options = optionsOf(start.options());
   StreamStart result{.trigger = triggerOf(start)};
   session::streaming::StreamRequest& request = result.request;
@@ -96,11 +100,13 @@ StreamStart streamStartOf(const Planner& planner, const proto::WriteStreamOperat
   };
 
   const std::string format = toLower(start.format());
-  const bool isTable =
-      !start.has_foreach_batch() && format != "memory" && format != "console" && format != "noop";
+  request.sink = pythonSinkOf(planner.context.session, start);
+  const bool isTable = !request.sink && !start.has_foreach_batch() && format != "memory" &&
+                       format != "console" && format != "noop";
   if (!isTable && start.has_table_name())
     fail(ErrorCode::kAnalysis, "toTable writes a table, so it takes neither foreachBatch nor the format {}",
          format);
+  if (request.sink) return result;
   if (isTable) {
     request.sink = tableSinkOf(planner.context, start, std::move(options));
   } else if (start.has_foreach_batch()) {
@@ -114,7 +120,8 @@ StreamStart streamStartOf(const Planner& planner, const proto::WriteStreamOperat
   } else {
     request.sink = session::streaming::makeNoopSink();
   }
-  if (isTable && request.checkpoint.empty() && (format.empty() || format == "delta" || format == "iceberg")) {
+  if (isTable && request.checkpoint.empty() &&
+      (format.empty() || format == "delta" || format == "iceberg" || session::isWrittenFileFormat(format))) {
     fail(ErrorCode::kAnalysis,
          "checkpointLocation must be specified, as an option or by spark.sql.streaming.checkpointLocation");
   }

@@ -28,23 +28,35 @@ struct Streams::Run {
 
   const std::shared_ptr<BatchFunction> function;  // or null
   session::streaming::Query query;
+  const std::string startEvent = session::streaming::startEventOf(query.names());
   std::atomic<bool> isForgotten = false;  // by resetTerminated
 };
 
 bool isStreamCommand(const proto::Command& command) {
   return command.has_write_stream_operation_start() || command.has_streaming_query_command() ||
-         command.has_streaming_query_manager_command() || command.extension().type_url() == kNextBatchCommand;
+         command.has_streaming_query_manager_command() ||
+         command.has_streaming_query_listener_bus_command() ||
+         command.extension().type_url() == kNextBatchCommand;
 }
 
-proto::ExecutePlanResponse Streams::execute(const proto::ExecutePlanRequest& request,
-                                            const std::string& ownUrl, const IsCancelled& isCancelled) {
+void Streams::execute(const proto::ExecutePlanRequest& request, const std::string& ownUrl,
+                      const IsCancelled& isCancelled,
+                      const std::function<void(proto::ExecutePlanResponse)>& respond) {
   const proto::Command& command = request.plan().command();
   proto::ExecutePlanResponse response;
+  if (command.has_streaming_query_listener_bus_command()) {
+    if (!command.streaming_query_listener_bus_command().add_listener_bus_listener())
+      return listeners_.close();
+    return listeners_.serve(respond, [&] {
+      if (isCancelled() || closed_) fail(ErrorCode::kCancelled, "the listeners of streams were cancelled");
+    });
+  }
   if (command.has_write_stream_operation_start()) {
     const RunPtr run = start(request, ownUrl, isCancelled);
     auto& result = *response.mutable_write_stream_operation_start_result();
     describeRun(run->query.names(), *result.mutable_query_id());
     result.set_name(run->query.names().name);
+    if (listeners_.isServed()) result.set_query_started_event_json(run->startEvent);
   } else if (command.has_streaming_query_command()) {
     const std::string& runId = command.streaming_query_command().query_id().run_id();
     runQueryCommand(find(runId)->query, command.streaming_query_command(),
@@ -56,7 +68,7 @@ proto::ExecutePlanResponse Streams::execute(const proto::ExecutePlanRequest& req
   } else {
     nextBatch(command.extension().value(), isCancelled, response);
   }
-  return response;
+  respond(std::move(response));
 }
 
 void Streams::close() {
@@ -67,6 +79,7 @@ void Streams::close() {
     if (run->function) run->function->close();
   }
   for (const RunPtr& run : runs()) run->query.awaitEnd([] { return false; });
+  listeners_.close();
 }
 
 Streams::RunPtr Streams::start(const proto::ExecutePlanRequest& request, const std::string& ownUrl,
@@ -117,12 +130,14 @@ Streams::RunPtr Streams::start(const proto::ExecutePlanRequest& request, const s
   });
   if (worker) run->function->watch(worker);
   add(run);
-  run->query.start();
+  run->query.start(std::bind_front(&ListenerBus::post, &listeners_));
   if (worker)
     worker->serve(fmt::format("{};session_id={}", ownUrl, percentEncode(request.session_id(), "-")),
                   names.runId, asked.foreach_batch().python_function());
   starting.unlock();
-  if (goesOn && !run->function) run->query.awaitFirstTrigger(givingUp(isCancelled, kMillisForFirstBatch));
+  // A listener hears of the start from the answer, and should do so before it hears of a batch.
+  if (goesOn && !run->function && !listeners_.isServed())
+    run->query.awaitFirstTrigger(givingUp(isCancelled, kMillisForFirstBatch));
   return run;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "serve/connect/plan/planner.h"
+#include "serve/connect/streaming/listener_bus.h"
 
 namespace sandur::connect {
 
@@ -26,8 +27,9 @@ class Streams {
   ~Streams() { close(); }
 
   // `ownUrl` is as in Call.
-  proto::ExecutePlanResponse execute(const proto::ExecutePlanRequest& request, const std::string& ownUrl,
-                                     const IsCancelled& isCancelled);
+  void execute(const proto::ExecutePlanRequest& request, const std::string& ownUrl,
+               const IsCancelled& isCancelled,
+               const std::function<void(proto::ExecutePlanResponse)>& respond);
   // Stops all, and waits for them.
   void close();
 
@@ -48,6 +50,7 @@ class Streams {
 
   const SessionOptions options_;
   const Turn inTurn_;
+  ListenerBus listeners_;  // outlives the runs
   std::mutex starting_;
   std::mutex mutex_;  // guards the next
   std::vector<RunPtr> runs_;
