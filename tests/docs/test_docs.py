@@ -87,6 +87,12 @@ def test_the_examples_of_python_functions_run(tmp_path):
     assert "site c" in run_client(start + examples("docs/python-functions.md", "python"))
 
 
+def test_the_examples_of_python_data_sources_run(tmp_path):
+    start = f"import os, sandur; spark = sandur.spark({str(tmp_path)!r}); os.chdir({str(tmp_path)!r})\n"
+    assert "|2021|" in run_client(start + examples("docs/python-data-sources.md", "python"), client="4")
+    assert (tmp_path / "years.txt").read_text() == "2020 2021 2022"
+
+
 def test_the_guide_from_fabric_runs(delta_lake):
     lake = delta_lake
     page = "docs/from-fabric.md"

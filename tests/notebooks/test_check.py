@@ -51,9 +51,9 @@ CELLS = [
     ),
     (
         "s.join(s.alias('b'))\ns.writeStream.foreach(print)",
-        [(1, "a join of two streams"), (2, "a stream that")],
+        [(1, "a join of two streams")],
     ),
-    ("s.groupBy('a').applyInPandasWithState(f)", [(1, "a stream with a state")]),
+    ("class Own(DataSource):\n  def name(cls): return 'ice'\nspark.read.format('ice').load()", []),
     (
         "spark.conf.set('spark.sql.shuffle.partitions', 8)\nspark.conf.set('spark.sql.charAsVarchar', True)",
         [(2, "the setting")],

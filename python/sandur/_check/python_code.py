@@ -28,6 +28,7 @@ class PythonCode(ast.NodeVisitor):
     def __init__(self, on_magic: Callable[[str, str], None]):
         self.found: list[tuple[int, str]] = []
         self.registered: set[str] = set()  # the names of the notebook's own SQL functions
+        self._formats: set[str] = set()  # and those of its own data sources
         self._on_magic = on_magic
         self._kinds = {"sc": "sc"}
         self._texts: dict[str, str] = {}
@@ -44,6 +45,17 @@ class PythonCode(ast.NodeVisitor):
     def add_sql(self, script: str, first_line: int) -> None:
         found = sql_text.in_script(script, self.registered)
         self.found += [(first_line + line - 1, text) for line, text in found]
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> None:
+        if any(ast.unparse(base).endswith("DataSource") for base in node.bases):
+            methods = [
+                part for part in node.body if isinstance(part, ast.FunctionDef) and part.name == "name"
+            ]
+            texts = [
+                part.value for each in methods for part in ast.walk(each) if isinstance(part, ast.Constant)
+            ]
+            self._formats |= {str(name).lower() for name in (node.name, *texts)}
+        self.generic_visit(node)
 
     def visit_Import(self, node: ast.Import) -> None:
         for alias in node.names:
@@ -158,7 +170,7 @@ class PythonCode(ast.NodeVisitor):
                 if name in rules.FORMAT_METHODS
                 else named.get("format", HOLE)
             )
-            if HOLE not in source and source.lower() not in rules.FORMATS[owner]:
+            if HOLE not in source and source.lower() not in rules.FORMATS[owner] | self._formats:
                 self.add([f"the format {source} in {owner}"])
         if owner in ("stream", "readStream", "writeStream"):
             self.add(self._refused_on_stream(owner, name, call, first))
@@ -166,8 +178,6 @@ class PythonCode(ast.NodeVisitor):
     def _refused_on_stream(self, owner: str, method: str, call: ast.Call, first: str) -> Iterable[str]:
         if method == "join" and call.args and self._kind(call.args[0]) == "stream":
             yield "a join of two streams"
-        if method == "foreach" and owner == "writeStream":
-            yield "a stream that is written row by row: foreach"
         if method == "trigger":
             yield from (f"the trigger {k.arg}" for k in call.keywords if k.arg in ("continuous", "realTime"))
         if method == "option" and first.lower() in rules.STREAM_OPTIONS:

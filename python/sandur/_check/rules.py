@@ -25,10 +25,6 @@ _JVM = "_jvm _gateway _jdf _jc _jrdd _jsparkSession _jwrapped _jdt registerJavaF
 ATTRIBUTES = {
     **dict.fromkeys(_JVM.split(), "the JVM"),
     "synapsesql": "a connector that only Fabric has",
-    "applyInPandasWithState": "a stream with a state of its own",
-    "transformWithState": "a stream with a state of its own",
-    "transformWithStateInPandas": "a stream with a state of its own",
-    "addListener": "a listener on streams",
 }
 # The calls on sc._jsc that have an answer without a JVM.
 ON_JAVA_CONTEXT = {"hadoopConfiguration", "sc"}
@@ -38,7 +34,7 @@ FORMATS = {
     "read": {"delta", "iceberg", "parquet", "csv", "json", "text", "binaryfile"},
     "write": {"delta", "iceberg", "parquet", "csv", "json", "text"},
     "readStream": {"delta", "iceberg", "parquet", "csv", "json", "text", "binaryfile", "rate"},
-    "writeStream": {"delta", "iceberg", "memory", "console", "noop"},
+    "writeStream": {"delta", "iceberg", "parquet", "csv", "json", "text", "memory", "console", "noop"},
 }
 FORMAT_METHODS = {"parquet", "csv", "json", "text", "orc", "xml", "jdbc"}
 

@@ -6,8 +6,8 @@
 
 #include "serve/connect/execute.h"
 #include "serve/connect/plan/observations.h"
-#include "session/settings/session_settings.h"
 #include "serve/connect/python/function.h"
+#include "session/settings/session_settings.h"
 
 namespace sandur::connect {
 

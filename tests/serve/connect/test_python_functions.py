@@ -164,6 +164,7 @@ def test_a_shared_server_runs_no_code_unless_told_to(lake, tmp_path):
             lambda: rows.mapInPandas(Mark(), "id long").collect(),
             lambda: rows.groupBy("id").applyInPandas(lambda rows: rows, "id long").collect(),
             lambda: spark.udf.register("f", Mark()),
+            lambda: spark.addArtifact({str(ROOT / "tests/support/rows.py")!r}, pyfile=True),
             lambda: F.udtf(Table, returnType="id long")().collect(),
         ]:
             with raises(Exception, match="--allow-python"): attempt()
@@ -180,10 +181,10 @@ def test_pyspark_4_on_a_shared_server(lake, tmp_path):
         values = lambda frame: [tuple(row) for row in frame.collect()]
 
         def summed(key, table): return pa.table({{"n": [sum(table["n"].to_pylist())], "k": [key[0].as_py()]}})
-        assert values(rows.groupBy("k").applyInArrow(summed, "k int, n int")) == [(1, 5), (2, 4)]
+        assert values(rows.groupBy("k").applyInArrow(summed, "k long, n long")) == [(1, 5), (2, 4)]
         def sizes(left, right): return pa.table({{"a": [len(left)], "b": [len(right)]}})
         both = rows.groupBy("k").cogroup(rows.where("k = 1").groupBy("k"))
-        assert values(both.applyInArrow(sizes, "a int, b int")) == [(2, 2), (1, 0)]
+        assert values(both.applyInArrow(sizes, "a long, b long")) == [(2, 2), (1, 0)]
         assert values(rows.select(F.udf(lambda a, b: a - b, "int")(b="k", a="n"))) == [(1,), (2,), (2,)]
         assert values(rows.select(F.arrow_udf(pa.compute.negate, "int")("n"))) == [(-2,), (-3,), (-4,)]
 

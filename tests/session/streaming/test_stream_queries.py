@@ -130,7 +130,7 @@ def test_a_running_stream(delta_lake, client):
             ("between withWatermark and", marked.join(spark.range(3), F.expr("id = value")).groupBy("timestamp").count()),
         ]:
             refused(message, frame.writeStream.format("noop").outputMode("update").start)
-        refused("parquet is not supported", lambda: rows.writeStream.start("o", "parquet", checkpointLocation="Files/p"))
+        refused("orc is not supported", lambda: rows.writeStream.start("o", "orc", checkpointLocation="Files/p"))
         refused("realTime are not supported", marked.writeStream.format("noop").trigger(continuous="1 second").start)
         assert not landing.with_name("p").exists()
 
