@@ -45,11 +45,11 @@ std::optional<Type> numberType(std::string_view text) {
   return suffixed ? std::optional(Type::of(TypeKind::kDouble)) : std::nullopt;
 }
 
-Type inferredType(const std::string& text) {
+Type inferredType(const std::string& text, const sql::Modes& modes) {
   if (const auto number = numberType(text)) return *number;
   if (parseDate(text)) return Type::of(TypeKind::kDate);
   const bool timestamp = text.find(' ') != std::string::npos && parseTimestamp(text, 6);
-  return Type::of(timestamp ? TypeKind::kTimestampTz : TypeKind::kString);
+  return timestamp ? dialect::usualTimestamp(modes) : Type::of(TypeKind::kString);
 }
 
 // Text, where a double would round the other's values.
@@ -81,7 +81,8 @@ std::vector<Field> folderColumns(const Services& services, const std::vector<Lis
       const auto& [name, value] = values[level];
       std::optional<Type> own = given(name, value);
       if (!own && value.isNull()) continue;
-      if (!own) own = infers ? inferredType(value.asString()) : Type::of(TypeKind::kString);
+      if (!own)
+        own = infers ? inferredType(value.asString(), services.settings.modes) : Type::of(TypeKind::kString);
       Type& type = columns[level].type;
       if (type != *own) type = commonType(type, *own);
     }

@@ -23,16 +23,10 @@ void checkReaderOptions(std::string_view format, const Properties& options) {
 }
 
 std::shared_ptr<const dialect::TextOptions> textOptionsOf(const ReadSettings& settings, Properties options) {
-  using Policy = ReadSettings::TimeParserPolicy;
-  for (const char* key : {"dateformat", "timestampformat", "timestampntzformat"}) {
-    if (!options.contains(key) || settings.timeParserPolicy != Policy::kLegacy) continue;
-    fail(ErrorCode::kUnsupported,
-         "The pattern '{}' is not supported under spark.sql.legacy.timeParserPolicy=LEGACY", options.at(key));
-  }
   options.emplace("columnnameofcorruptrecord", settings.corruptRecordColumn);
   dialect::TextOptions::addModes(options, settings.modes);
   const dialect::TextGuards guards{.misplacedGroups = true,
-                                   .looseDates = settings.timeParserPolicy == Policy::kException};
+                                   .looseDates = settings.modes.timeParserPolicy == "exception"};
   return std::make_shared<const dialect::TextOptions>(std::move(options),
                                                       dialect::TimeZone(settings.timeZone), guards);
 }

@@ -15,17 +15,14 @@ namespace sandur::files {
 
 // Spark's settings that bear on reading files, each with its name after "spark.sql.".
 struct ReadSettings {
-  enum class TimeParserPolicy : uint8_t { kException, kCorrected, kLegacy };
-
   std::string timeZone = "UTC";  // session.timeZone
   sql::Modes modes;
-  TimeParserPolicy timeParserPolicy = TimeParserPolicy::kException;  // legacy.timeParserPolicy
-  std::string corruptRecordColumn = "_corrupt_record";               // columnNameOfCorruptRecord
-  bool infersPartitionTypes = true;       // sources.partitionColumnTypeInference.enabled
-  bool validatesPartitionColumns = true;  // sources.validatePartitionColumns
-  bool prunesCsvColumns = true;           // csv.parser.columnPruning.enabled
-  bool mergesParquetSchemas = false;      // parquet.mergeSchema
-  bool nanosAsLong = false;               // legacy.parquet.nanosAsLong
+  std::string corruptRecordColumn = "_corrupt_record";  // columnNameOfCorruptRecord
+  bool infersPartitionTypes = true;                     // sources.partitionColumnTypeInference.enabled
+  bool validatesPartitionColumns = true;                // sources.validatePartitionColumns
+  bool prunesCsvColumns = true;                         // csv.parser.columnPruning.enabled
+  bool mergesParquetSchemas = false;                    // parquet.mergeSchema
+  bool nanosAsLong = false;                             // legacy.parquet.nanosAsLong
 };
 
 // What opening files needs from outside. What is opened keeps only the store, so the rest may go after the

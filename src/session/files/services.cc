@@ -6,11 +6,7 @@ namespace sandur::session {
 namespace {
 
 files::ReadSettings readSettingsOf(const Properties& all, const dialect::FunctionContext& functions) {
-  using Policy = files::ReadSettings::TimeParserPolicy;
   files::ReadSettings settings{.timeZone = functions.timeZone, .modes = functions.modes};
-  settings.timeParserPolicy = functions.modes.timeParserPolicy == "legacy"      ? Policy::kLegacy
-                              : functions.modes.timeParserPolicy == "exception" ? Policy::kException
-                                                                                : Policy::kCorrected;
   settings.corruptRecordColumn =
       propertyOr(all, "spark.sql.columnNameOfCorruptRecord", settings.corruptRecordColumn);
   const auto read = [&](std::string_view key, bool& flag) { flag = booleanProperty(all, key, flag); };

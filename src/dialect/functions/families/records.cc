@@ -37,7 +37,8 @@ Type typeArgument(const FunctionCall& call, size_t index) {
   const Value text = call.constant(index, kNoText);
   if (text.isNull() || !call.type(index).is(kString)) call.mismatch(kNoText, "the schema must be a string");
   try {
-    if (!trim(text.asString()).starts_with('{')) return withoutConstraints(sql::parseType(text.asString()));
+    if (!trim(text.asString()).starts_with('{'))
+      return withoutConstraints(sql::parseType(text.asString(), call.context.modes));
     const JsonDocument json(text.asString());
     return withoutConstraints(parseSparkType(json.root()));
   } catch (const Error& error) {
@@ -50,8 +51,8 @@ Type schemaArgument(const FunctionCall& call, size_t index) {
   Type type = typeArgument(call, index);
   forEachField(type.fields, [&](const Field& field) {
     const Type& part = field.type;
-    if (part.is(kCalendarInterval) || part.is(kTime) || part.is(kUuid) || part.is(kFixed) ||
-        isNanoTimestamp(part) || part.isSpatial() || (part.is(kStruct) && part.fields.empty())) {
+    if (part.is(kUuid) || part.is(kFixed) || isNanoTimestamp(part) || part.isSpatial() ||
+        (part.is(kStruct) && part.fields.empty())) {
       call.unsupported("into " + sqlTypeName(part));
     }
   });
@@ -80,9 +81,7 @@ Properties optionsArgument(const FunctionCall& call, size_t index, std::string_v
       if (namesOption(kTellingOptions, name)) call.unsupported("with the option " + name);
       continue;
     }
-    if (toLower(name).ends_with("format") && call.context.modes.timeParserPolicy == "legacy") {
-      call.unsupported("with a pattern under spark.sql.legacy.timeParserPolicy=LEGACY");
-    }
+
     options[toLower(name)] = map.items()[i + 1].asString();
   }
   if (equalsIgnoreCase(propertyOr(options, "mode", ""), "dropmalformed"))

@@ -44,7 +44,7 @@ CsvValues::CsvValues(const TextOptions& options)
       nan_(options.find("nanvalue").value_or("NaN")),
       infinity_(options.find("positiveinf").value_or("Inf")),
       negativeInfinity_(options.find("negativeinf").value_or("-Inf")),
-      date_(options.find("dateformat").value_or("yyyy-MM-dd")),
+
       prefersDates_(options.flag("preferdate", true)),
       datesPassForTimestamps_(!options.find("timestampformat") &&
                               beginsTimestamp(options.find("dateformat").value_or("yyyy-MM-dd"))) {}
@@ -148,10 +148,11 @@ Type CsvValues::firstFit(std::string_view text, TypeKind from) const {
       if (Type real = Type::of(kDouble); !readReal(text, real).isNull()) return real;
       [[fallthrough]];
     case kDate:
-      if (prefersDates_ && date_.parse(text)) return Type::of(kDate);
+      if (prefersDates_ && options_.spellsDate(text)) return Type::of(kDate);
       [[fallthrough]];
+    case kTimestampNtz:
     case kTimestampTz:
-      if (options_.spellsTimestamp(text)) return Type::of(kTimestampTz);
+      if (const auto kind = options_.timestampKindOf(text)) return Type::of(*kind);
       [[fallthrough]];
     default: return Type::of(read(text, Type::of(kBoolean)).isNull() ? kString : kBoolean);
   }
@@ -163,14 +164,16 @@ void CsvValues::widen(Type& type, const CsvCell& cell) const {
 }
 
 void CsvValues::widen(Type& type, const Type& other) const {
-  const auto isDated = [](const Type& one) { return one.is(kDate) || one.is(kTimestampTz); };
   if (other.is(kNull) || (type.is(other.kind) && !type.is(kDecimal))) return;
   if (type.is(kNull)) {
     type = other;
   } else if (type.isNumeric() && other.isNumeric()) {
     type = commonNumberType(type, other);
+  } else if (!isDatetime(type) || !isDatetime(other) ||
+             (!datesPassForTimestamps_ && (type.is(kDate) || other.is(kDate)))) {
+    type = Type::of(kString);
   } else {
-    type = Type::of(isDated(type) && isDated(other) && datesPassForTimestamps_ ? kTimestampTz : kString);
+    type = Type::of(type.is(kTimestampTz) || other.is(kTimestampTz) ? kTimestampTz : kTimestampNtz);
   }
 }
 

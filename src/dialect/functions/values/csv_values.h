@@ -41,7 +41,6 @@ class CsvValues {
 
   const TextOptions& options_;
   std::string null_, empty_, nan_, infinity_, negativeInfinity_;
-  DatetimePattern date_;
   bool prefersDates_;
   bool datesPassForTimestamps_;
 };

@@ -100,7 +100,7 @@ struct JsonReader {
                          std::ranges::all_of(text, [](char c) { return isBase64Digit(c) || c == '='; });
       return exact ? valueOf(decodeBase64(text)) : Value{};
     }
-    if (isAnsiInterval(type)) return castText(text, type, options.zone(), CastMode::kChecked);
+    if (isInterval(type) || type.is(kTime)) return castText(text, type, options.zone(), CastMode::kChecked);
     if (!isDatetime(type)) return {};
     Value value = options.readDatetime(text, type);
     // Spark 1.5 wrote a date as its number of days, and Spark still reads that.

@@ -4,6 +4,7 @@
 #include <bitset>
 
 #include "base/error.h"
+#include "dialect/functions/types.h"
 #include "dialect/functions/values/json_reader.h"
 #include "dialect/functions/values/unicode.h"
 
@@ -28,7 +29,9 @@ void merge(Type& type, const Type& other) {
   } else if (type.is(kNull)) {
     type = other;
   } else if (!other.is(kNull) && type != other) {
-    type = type.isNumeric() && other.isNumeric() ? commonNumberType(type, other) : Type::of(kString);
+    type = type.isNumeric() && other.isNumeric()
+               ? commonNumberType(type, other)
+               : Type::of(isDatetime(type) && isDatetime(other) ? kTimestampTz : kString);
   }
 }
 
@@ -70,7 +73,7 @@ Type JsonColumns::typeOfScalar(JsonTokens& tokens) const {
     if (text.empty()) return {};
     if (auto decimal = prefersDecimal_ ? options_.decimalTypeOf(text) : std::nullopt)
       return std::move(*decimal);
-    return Type::of(infersTimestamps_ && options_.spellsTimestamp(text) ? kTimestampTz : kString);
+    return Type::of(infersTimestamps_ ? options_.timestampKindOf(text).value_or(kString) : kString);
   }
   if (primitivesAsString_) return Type::of(kString);
   if (token == Token::kTrue || token == Token::kFalse) return Type::of(kBoolean);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/strings.h"
 #include "dialect/functions/types.h"
@@ -29,6 +30,8 @@ Properties unpacked(std::string_view packed) {
 // No option of a user's has an upper-case letter.
 constexpr const char* kLastKeyOption = "LastKeyWins";
 constexpr const char* kBinaryStyleOption = "BinaryStyle";
+constexpr const char* kLegacyPatternsOption = "LegacyPatterns";
+constexpr const char* kPrefersNtzOption = "PrefersNtz";
 
 bool hasZone(const Type& type) { return type.is(kTimestampTz) || type.is(kTimestampTzNs); }
 
@@ -55,6 +58,8 @@ TextOptions::TextOptions(Properties options, const TimeZone& sessionZone, TextGu
 
 void TextOptions::addModes(Properties& options, const sql::Modes& modes) {
   if (modes.lastVariantKeyWins) options[kLastKeyOption] = "true";
+  if (modes.timeParserPolicy == "legacy") options[kLegacyPatternsOption] = "true";
+  if (usualTimestamp(modes).is(kTimestampNtz)) options[kPrefersNtzOption] = "true";
   if (!modes.binaryOutputStyle.empty()) options[kBinaryStyleOption] = modes.binaryOutputStyle;
 }
 
@@ -149,9 +154,18 @@ std::optional<Type> TextOptions::decimalTypeOf(std::string_view text) const {
   return hasMisplacedGroup(text) ? std::nullopt : writtenDecimalType(plainNumber(text));
 }
 
-bool TextOptions::spellsTimestamp(std::string_view text) const {
-  if (timestamp_.given) return timestamp_.pattern.parse(text).has_value();
-  return !castText(text, Type::of(kTimestampTz), zone_, CastMode::kChecked).isNull();
+// Under the LEGACY policy Spark infers no dates.
+bool TextOptions::spellsDate(std::string_view text) const {
+  return !find(kLegacyPatternsOption) && date_.pattern.parse(text).has_value();
+}
+
+std::optional<TypeKind> TextOptions::timestampKindOf(std::string_view text) const {
+  if (find(kPrefersNtzOption) && !readDatetime(text, Type::of(kTimestampNtz)).isNull()) return kTimestampNtz;
+  const bool fits = timestamp_.legacy ? timestamp_.legacy->parse(text, zone_, nowMillis() * 1000).has_value()
+                    : timestamp_.given
+                        ? timestamp_.pattern.parse(text).has_value()
+                        : !castText(text, Type::of(kTimestampTz), zone_, CastMode::kChecked).isNull();
+  return fits ? std::optional(kTimestampTz) : std::nullopt;
 }
 
 std::optional<std::string_view> TextOptions::find(std::string_view name) const {
@@ -160,7 +174,16 @@ std::optional<std::string_view> TextOptions::find(std::string_view name) const {
 }
 
 TextOptions::Format TextOptions::formatNamed(std::string_view name, std::string_view fallback) const {
-  return {DatetimePattern(find(name).value_or(fallback)), find(name).has_value()};
+  const auto given = find(name);
+  if (!given || !find(kLegacyPatternsOption) || name == "timestampntzformat")
+    return {DatetimePattern(given.value_or(fallback)), given.has_value()};
+  if (given->find('S') != std::string_view::npos) {
+    fail(ErrorCode::kUnsupported,
+         "The fraction of a second in the pattern '{}' is not supported under "
+         "spark.sql.legacy.timeParserPolicy=LEGACY",
+         *given);
+  }
+  return {DatetimePattern(fallback), true, LegacyPattern(*given)};
 }
 
 const TextOptions::Format& TextOptions::formatOf(const Type& type) const {
@@ -168,6 +191,16 @@ const TextOptions::Format& TextOptions::formatOf(const Type& type) const {
 }
 
 Value TextOptions::readDatetime(std::string_view text, const Type& type) const {
+  if (const auto& legacy = formatOf(type).legacy) {
+    const auto instant = legacy->parse(text, type.is(kDate) ? TimeZone() : zone_, nowMillis() * 1000);
+    if (instant) return valueOf(type.is(kDate) ? dayOf(*instant) : *instant);
+    if (trim(text).empty()) return {};
+    // Spark's readers are lenient there: they take February 30 for a day of March.
+    fail(ErrorCode::kUnsupported,
+         "Reading '{:.80}', which does not fit its pattern, is not supported under "
+         "spark.sql.legacy.timeParserPolicy=LEGACY",
+         text);
+  }
   if (const Format& format = formatOf(type); format.given) {
     const auto reading = format.pattern.parse(text);
     if (!reading && guards_.looseDates && format.pattern.fitsLoosely(text)) {
@@ -198,7 +231,9 @@ std::string TextOptions::writeDatetime(int64_t ticks, const Type& type) const {
   const int64_t micros = type.is(kDate)          ? midnightOf(ticks)
                          : isNanoTimestamp(type) ? floorDiv(ticks, 1000)
                                                  : ticks;
-  return formatOf(type).pattern.format(micros, hasZone(type) ? zone_ : TimeZone());
+  const Format& format = formatOf(type);
+  const TimeZone zone = hasZone(type) ? zone_ : TimeZone();
+  return format.legacy ? format.legacy->format(micros, zone) : format.pattern.format(micros, zone);
 }
 
 bool TextOptions::isCorruptRecordField(const Field& field) const {

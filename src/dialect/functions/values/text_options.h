@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "dialect/functions/values/datetime_pattern.h"
 #include "dialect/functions/values/decimal.h"
+#include "dialect/functions/values/legacy_pattern.h"
 #include "sql/modes.h"
 #include "table/type.h"
 
@@ -32,7 +33,7 @@ class TextOptions {
   bool failsFast() const { return equalsIgnoreCase(find("mode").value_or(""), "failfast"); }
   const TimeZone& zone() const { return zone_; }
 
-  // Two of the session's modes travel among the options.
+  // Some of the session's modes travel among the options.
   static void addModes(Properties& options, const sql::Modes& modes);
   bool lastVariantKeyWins() const;
   std::string writeBinary(std::string_view bytes) const;
@@ -45,7 +46,9 @@ class TextOptions {
   // For dates and timestamps. Text that does not fit gives NULL.
   Value readDatetime(std::string_view text, const Type& type) const;
   std::string writeDatetime(int64_t ticks, const Type& type) const;
-  bool spellsTimestamp(std::string_view text) const;
+  bool spellsDate(std::string_view text) const;
+  // The kind of timestamp that inference takes the text for, if any.
+  std::optional<TypeKind> timestampKindOf(std::string_view text) const;
 
   // With the marks of the option locale. Text that does not fit gives NULL.
   Value readDecimal(std::string_view text, const Type& type) const;
@@ -63,6 +66,7 @@ class TextOptions {
   struct Format {
     DatetimePattern pattern;
     bool given;
+    std::optional<LegacyPattern> legacy = std::nullopt;  // if set, it counts and `pattern` does not
   };
   Format formatNamed(std::string_view name, std::string_view fallback) const;
   const Format& formatOf(const Type& type) const;

@@ -28,7 +28,7 @@ struct XmlTypes {
     }
     if (equalsIgnoreCase(text, "true") || equalsIgnoreCase(text, "false")) return Type::of(kBoolean);
     if (!options.text.readDatetime(text, Type::of(kDate)).isNull()) return Type::of(kDate);
-    return Type::of(options.text.spellsTimestamp(text) ? kTimestampTz : kString);
+    return Type::of(options.text.timestampKindOf(text).value_or(kString));
   }
 
   // The field of this name in any case, which is void if it is new.

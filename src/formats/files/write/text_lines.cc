@@ -5,7 +5,6 @@
 #include "dialect/functions/values/csv_writer.h"
 #include "dialect/functions/values/json_writer.h"
 #include "dialect/operations.h"
-#include "formats/files/reader_options.h"
 #include "formats/files/write/text_kernel.h"
 
 namespace sandur::files {
@@ -71,7 +70,7 @@ TextLines textLinesOf(const std::string& format, const std::vector<dialect::Colu
 
   Properties own = lineOptionsOf(options);
   dialect::TextOptions::addModes(own, settings.modes);
-  textOptionsOf(settings, own);  // it refuses the patterns that would give other text than in Spark
+
   const std::string packed = dialect::TextOptions::pack(own);
   const dialect::TimeZone zone(settings.timeZone);
   if (format == "json") {
