@@ -166,8 +166,8 @@ class _Builder:
 
     def window(self) -> Query:
         call, kind = window_call(self.chance, scope_of(), "id")
-        inner = f"SELECT *, {call} AS c FROM {self.table()}{self.where(scope_of(), 0.2)}"
-        return Query(f"SELECT id, c FROM ({inner}){self.where(scope_of() | {'c': kind}, 0.3)}")
+        inner = f"SELECT *, {call} AS o FROM {self.table()}{self.where(scope_of(), 0.2)}"
+        return Query(f"SELECT id, o FROM ({inner}){self.where(scope_of() | {'o': kind}, 0.3)}")
 
     def sets(self) -> Query:
         kinds = self.chance.choices((*EXACT, "ints"), k=self.chance.randint(1, 2))
