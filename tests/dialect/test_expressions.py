@@ -172,11 +172,10 @@ def test_many_rows(judge, module_recorded_spark):
     assert dict(zip(expressions, ours, strict=True)) == dict(zip(expressions, theirs, strict=True))
 
 
-def test_a_null_variant_is_null(lake, corpus):
+def test_a_variant_that_holds_null_is_not_null(lake, corpus):
     table = corpus / "iceberg/trino_v3_variant"
-    assert lake.sql(f"SELECT v IS NULL, string(v) IS NULL FROM iceberg.`{table}` WHERE id = 0") == [
-        (True, True)
-    ]
+    query = f"SELECT v IS NULL, is_variant_null(v), string(v) FROM iceberg.`{table}` WHERE id = 0"
+    assert lake.sql(query) == [(False, True, None)]
 
 
 def test_nested_intervals_are_compared_in_their_wider_units(lake):

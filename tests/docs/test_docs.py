@@ -29,6 +29,7 @@ def examples(page, language):
         ("docs/views.md", "SELECT count(*) FROM silver.measured_glaciers", [(3,)]),
         ("docs/collations.md", "SELECT count(*) FROM wet WHERE city = 'BERGEN'", [(1,)]),
         ("docs/scripting.md", "SELECT message FROM warnings", [("Gorner has lost 3.10 m",)]),
+        ("docs/variant.md", "SELECT schema_of_variant(body:seen) FROM events WHERE id = 2", [("DATE",)]),
         ("docs/delta.md", "SELECT count(`field note`) FROM cores", [(0,)]),
         ("docs/changes.md", "SELECT count(*) FROM table_changes('stakes', 2)", [(3,)]),
         ("docs/upkeep.md", "SELECT glacier FROM trial ORDER BY 1", [("Baltoro",), ("Columbia",)]),
@@ -74,6 +75,11 @@ def test_the_python_examples_run(tmp_path):
 def test_the_dataframe_examples_run(tmp_path):
     start = f"import sandur; spark = sandur.spark({str(tmp_path)!r})\n"
     run_client(start + examples("docs/dataframes.md", "python"))
+
+
+def test_the_examples_of_variant_files_run(tmp_path):
+    start = f"import sandur; spark = sandur.spark({str(tmp_path)!r})\n"
+    assert "2.50|" in run_client(start + examples("docs/variant.md", "python"), client="4")
 
 
 def test_the_examples_of_writing_files_run(tmp_path):

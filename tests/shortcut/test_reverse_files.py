@@ -183,8 +183,6 @@ def test_what_delta_on_spark_wrote(delta_lake, spark, recorded_delta_spark, long
 @pytest.mark.parametrize(
     ("columns", "named"),
     [
-        ({"id": "long", "v": "variant"}, "Column v .* variant"),
-        ({"v": {"type": "array", "elementType": "variant", "containsNull": True}}, r"Column v\.element"),
         ({"span": "interval day to second"}, "span .* interval"),
         ({"id": "long", "hollow": {"type": "struct", "fields": []}}, "struct hollow"),
     ],

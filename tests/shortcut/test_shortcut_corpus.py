@@ -32,11 +32,6 @@ def test_no_table_is_left_out():
 @pytest.mark.parametrize("table", TABLES, ids=lambda table: table["path"])
 def test_checks(lake, corpus, table):
     source = corpus / table["path"]
-    if "variant" in table["features"]:
-        assert "VARIANT" in lake.run("shortcut", "create", source, status=1).stderr
-        assert lake.fingerprint() == {}
-        return
-
     before = fingerprint(source)
     lake.run("shortcut", "create", source, "--name=t")
     folder = lake.shortcut_path("t")
