@@ -23,6 +23,7 @@ import pyspark.testing.connectutils  # once, for all the forks
 from support.connect import serve
 from support.lake import Lake
 
+from .parity_aids import shorten_waits, write_data_files
 from .parity_list import LEFT_OUT, listed_as
 
 SECONDS_OF_A_TEST = int(os.environ.get("SANDUR_PARITY_SECONDS", "60"))
@@ -95,6 +96,8 @@ def run_as_client(module, is_wanted, url, folder, pipe):
     except Exception:
         pipe.send(traceback.format_exc())
         return
+    write_data_files(folder)
+    shorten_waits(module)
     pipe.send([name_of(test) for test in tests])
     runnable = [test for test in tests if listed_as(name_of(test)) not in LEFT_OUT]
     reporter = Reporter(runnable, pipe)

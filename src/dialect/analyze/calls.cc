@@ -242,6 +242,8 @@ ExprPtr resolveCall(const sql::Expr& call, const Scope& scope) {
         .at(call.position);
   }
   if (kind == FunctionKind::kGenerator) {
+    if (call.window)
+      refuseCall("UNSUPPORTED_EXPR_FOR_WINDOW"_class, call, "is not supported within a window function");
     const bool takesRows = scope.windows || scope.clause == "FROM" || scope.clause == "LATERAL VIEW";
     refuseCall(takesRows ? "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS"_class
                          : "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT"_class,
