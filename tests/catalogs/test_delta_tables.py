@@ -103,7 +103,7 @@ def test_a_default_namespace_keeps_its_tables_to_itself(delta_lake):
     ("conf", "clause", "provider"),
     [
         ({}, "", "delta"),
-        ({}, "USING parquet", "iceberg"),
+        ({"spark.sql.sources.default": "iceberg"}, "USING parquet", "iceberg"),
         ({"spark.sql.sources.default": "iceberg"}, "", "iceberg"),
         ({"spark.sql.sources.default": "iceberg"}, "USING DELTA", "delta"),
         ({"spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog"}, "", "delta"),

@@ -274,6 +274,7 @@ Value wholeQuotientKernel(Row& r) {
 }
 
 ExprPtr resolveNegation(FunctionCall& call) {
+  if (isInterval(call.result)) return call.call("_negate_interval", call.args);
   if (!call.result.isIntegral()) return call.apply(Op::kNegate, call.result);
   return call.call("-", {computedLiteral(valueOf(0), call.result), call.args[0]});
 }

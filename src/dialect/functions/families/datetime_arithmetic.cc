@@ -116,6 +116,18 @@ Value intervalSumKernel(Row& r) {
   return Value::ofItems({sum(a[0], b[0], kInt), sum(a[1], b[1], kInt), sum(a[2], b[2], kLong)});
 }
 
+Value negatedIntervalKernel(Row& r) {
+  const auto negated = [](const Value& amount, TypeKind kind) {
+    if (const Int128 other = -Int128{amount.asInt()}; wrapInteger(other, kind) == other)
+      return valueOf(static_cast<int64_t>(other));
+    fail(ErrorCode::kBadValue, "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION"_class,
+         "the negation of an interval overflows");
+  };
+  if (!r.type(0).is(kCalendarInterval)) return negated(r.value(0), r.type(0).kind);
+  const Value::Items parts = r.items(0);
+  return Value::ofItems({negated(parts[0], kInt), negated(parts[1], kInt), negated(parts[2], kLong)});
+}
+
 // What spark.sql.legacy.interval.enabled makes of it: months and days for dates, and time for timestamps.
 Value legacyDifferenceKernel(Row& r) {
   if (!r.type(0).is(kDate))
@@ -350,6 +362,7 @@ constexpr Definition kDatetimeArithmetic[] = {
     {"_move", "", moveKernel},
     {"_move_time", "", moveTimeKernel},
     {"_interval_sum", "", intervalSumKernel},
+    {"_negate_interval", "any -> $1", negatedIntervalKernel},
     {"_legacy_difference", "", legacyDifferenceKernel},
     {"_multiply_interval", "any, any", resolveScaling, scaleKernel<false>},
     {"_divide_interval", "any, any", resolveScaling, scaleKernel<true>},
