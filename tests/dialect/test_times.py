@@ -8,9 +8,11 @@ TIMES = """
 SET spark.sql.timeType.enabled = true
 CREATE TABLE t (id int, at time(3), s string) USING parquet
 INSERT INTO t VALUES (1, TIME '23:30:00.125', '1:2:3.45'), (2, TIME '00:00', '24:00'), (3, NULL, NULL)
-SELECT CAST(at AS time(1)), CAST(s AS time), int(at), hour(at) FROM t ORDER BY at => NULL, NULL, NULL, NULL; 00:00:00, NULL, 0, 0; 23:30:00.1, 01:02:03.45, 84600, 23
+SELECT CAST(at AS time(1)), CAST(s AS time), int(at), hour(at) FROM t ORDER BY at
+  => NULL, NULL, NULL, NULL; 00:00:00, NULL, 0, 0; 23:30:00.1, 01:02:03.45, 84600, 23
 SELECT max(at), count(DISTINCT at), max(time_diff('minute', TIME '23:00', at)) FROM t => 23:30:00.125, 2, 30
-SELECT string(at - TIME '23:00'), at - INTERVAL 1 HOUR FROM t WHERE id = 1 => INTERVAL '00:30:00.125' HOUR TO SECOND, 22:30:00.125
+SELECT string(at - TIME '23:00'), at - INTERVAL 1 HOUR FROM t WHERE id = 1
+  => INTERVAL '00:30:00.125' HOUR TO SECOND, 22:30:00.125
 SELECT at + INTERVAL 1 HOUR FROM t => DATETIME_OVERFLOW
 SELECT to_time(s) FROM t => CANNOT_PARSE_TIME
 SELECT count(try_to_time(s)) FROM t => 1
@@ -22,7 +24,8 @@ TIMES_STORED = """
 CREATE TABLE i USING iceberg AS SELECT at FROM t
 CREATE TABLE c USING csv AS SELECT id, at FROM t
 CREATE TABLE j USING json AS SELECT at FROM t
-SELECT i.at, typeof(i.at), typeof(j.at) FROM i JOIN c ON i.at = c.at JOIN j ON i.at = j.at ORDER BY 1 => 00:00:00, time(6), time(3); 23:30:00.125, time(6), time(3)
+SELECT i.at, typeof(i.at), typeof(j.at) FROM i JOIN c ON i.at = c.at JOIN j ON i.at = j.at ORDER BY 1
+  => 00:00:00, time(6), time(3); 23:30:00.125, time(6), time(3)
 CREATE TABLE d USING delta AS SELECT at FROM t => refused
 """
 
@@ -38,11 +41,13 @@ SELECT -make_ym_interval(-178956970, -5 - n) FROM v => INTERVAL_ARITHMETIC_OVERF
 SELECT count(make_date(2024, 2, 27 + n)) FROM v WHERE n < 3 => 2
 SELECT count(try_make_timestamp(2024, 2, 27 + n, 0, 0, 0)), count(try_to_timestamp(s)) FROM v => 2, 2
 SET spark.sql.timestampType = TIMESTAMP_NTZ
-SELECT typeof(to_timestamp(s)), typeof(CAST(s AS timestamp)), schema_of_csv('2024-01-01 10:00:00') FROM v LIMIT 1 => timestamp_ntz, timestamp_ntz, STRUCT<_c0: TIMESTAMP_NTZ>
+SELECT typeof(to_timestamp(s)), typeof(CAST(s AS timestamp)), schema_of_csv('2024-01-01 10:00:00') FROM v LIMIT 1
+  => timestamp_ntz, timestamp_ntz, STRUCT<_c0: TIMESTAMP_NTZ>
 SET spark.sql.legacy.interval.enabled = true
 SELECT date(s) - DATE '2024-01-01' FROM v WHERE n = 1 => 1 months 27 days
 SET spark.sql.legacy.timeParserPolicy = LEGACY
-SELECT to_json(from_csv(n || '/1/2024', 'd date', map('dateFormat', 'dd/MM/yyyy')), map('dateFormat', 'd MMM')) FROM v WHERE n = 2 => {"d":"2 Jan"}
+SELECT to_json(from_csv(n || '/1/2024', 'd date', map('dateFormat', 'dd/MM/yyyy')), map('dateFormat', 'd MMM')) FROM v WHERE n = 2
+  => {"d":"2 Jan"}
 """
 
 

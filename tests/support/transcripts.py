@@ -1,5 +1,6 @@
-"""Scripts with one statement a line, each followed by what it gives."""
+"""Scripts with one statement a line, each followed, there or on the next, by what it gives."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from .replay import Replay
 
 def steps_of(script: str) -> Iterator[tuple[str, str]]:
     """After ` => ` stands an error's class, `refused`, or the rows, with `; ` between them and `, ` in them."""
-    for line in filter(None, map(str.strip, script.splitlines())):
+    for line in filter(None, map(str.strip, re.sub(r"\s+=> ", " => ", script).splitlines())):
         statement, _, said = line.partition(" => ")
         yield statement, said
 
