@@ -36,7 +36,7 @@ ALTER TABLE p RENAME TO q
 """
 PARTITIONS_LATER = """
 SHOW PARTITIONS q => y=2/k=__HIVE_DEFAULT_PARTITION__; y=2/k=x; y=3/k=x; y=4/k=..%2Fc
-INSERT INTO q (id, n, y, k) VALUES (4, NULL, 3, 'x')
+INSERT INTO q (id, note, n, y, k) SELECT id, DEFAULT, NULL, 3, 'x' FROM range(4, 5)
 SELECT * FROM q ORDER BY id => 1, none, 7, 4, ../c; 2, none, 7, 2, x; 3, three, 7, 2, NULL; 4, new, NULL, 3, x
 ALTER TABLE q DROP PARTITION (y = 2)
 TRUNCATE TABLE q PARTITION (y = 4)

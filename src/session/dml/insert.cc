@@ -11,23 +11,38 @@
 namespace sandur::session {
 namespace {
 
-// The query, with the column's default for each DEFAULT in its VALUES.
-sql::Query withDefaults(const sql::Insert& insert, const RowRules& rules) {
+bool readsColumnNamedDefault(sql::Query query, StatementContext& context) {
+  const sql::RelationPtr from = std::get<sql::Select>(query.body).from;
+  if (!from) return false;
+  sql::Query all = *sql::selectAll(from);
+  all.with = std::move(query.with);
+  return std::ranges::any_of(
+      dialect::analyze(all, context.analysis())->columns,
+      [](const dialect::Column& column) { return equalsIgnoreCase(column.name, "default"); });
+}
+
+// The query, with the column's default for each DEFAULT in its VALUES or its SELECT list.
+sql::Query withDefaults(const sql::Insert& insert, const RowRules& rules, StatementContext& context) {
   const Schema& schema = rules.schema();
   sql::Query query = *insert.query;
-  auto* values = std::get_if<sql::Values>(&query.body);
-  if (values == nullptr) return query;
   std::vector<std::string> names = insert.columns;
   if (!insert.byName && names.empty()) {
     for (const Field& field : positionalColumns(schema, insert.partition)) names.push_back(field.name);
   }
-  for (std::vector<sql::ExprPtr>& row : values->rows) {
-    for (size_t i = 0; i < std::min(row.size(), names.size()); ++i) {
+  const auto fill = [&](std::vector<sql::ExprPtr>& row) {
+    for (size_t i = 0; i < std::min(row.size(), names.size()) && row[i]->kind != sql::Expr::Kind::kStar;
+         ++i) {
       if (!meansDefault(*row[i], {})) continue;
       const dialect::ExprPtr value = rules.defaultOf(namedColumn(schema, names[i]));
       row[i] = sql::makeLiteral(value->value, value->value.isNull() ? Type{} : value->type);
     }
-  }
+  };
+  if (auto* values = std::get_if<sql::Values>(&query.body)) std::ranges::for_each(values->rows, fill);
+  const auto isDefault = [](const sql::ExprPtr& item) { return meansDefault(*item, {}); };
+  if (auto* select = std::get_if<sql::Select>(&query.body); select != nullptr &&
+                                                            std::ranges::any_of(select->items, isDefault) &&
+                                                            !readsColumnNamedDefault(query, context))
+    fill(select->items);
   return query;
 }
 
@@ -59,16 +74,17 @@ Rows run(StatementContext& context, const sql::Insert& statement) {
     return {};
   }
   const RowRules rules(context, context.resolver().target(statement.table).table);
-  run(context, WriteCommand{.table = statement.table,
-                            .rows = dialect::analyze(withDefaults(statement, rules), context.analysis()),
-                            .mode = modeOf(statement, settings),
-                            .matching = statement.byName ? WriteCommand::Matching::kByName
-                                                         : WriteCommand::Matching::kByPosition,
-                            .columns = statement.columns,
-                            .partition = statement.partition,
-                            .condition = statement.replaceWhere,
-                            .evolution = mergesSchemaInInsert(settings) ? WriteCommand::Evolution::kOfSql
-                                                                        : WriteCommand::Evolution::kNone});
+  run(context,
+      WriteCommand{.table = statement.table,
+                   .rows = dialect::analyze(withDefaults(statement, rules, context), context.analysis()),
+                   .mode = modeOf(statement, settings),
+                   .matching = statement.byName ? WriteCommand::Matching::kByName
+                                                : WriteCommand::Matching::kByPosition,
+                   .columns = statement.columns,
+                   .partition = statement.partition,
+                   .condition = statement.replaceWhere,
+                   .evolution = mergesSchemaInInsert(settings) ? WriteCommand::Evolution::kOfSql
+                                                               : WriteCommand::Evolution::kNone});
   return {};
 }
 
