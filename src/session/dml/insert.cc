@@ -17,7 +17,7 @@ bool readsColumnNamedDefault(sql::Query query, StatementContext& context) {
   sql::Query all = *sql::selectAll(from);
   all.with = std::move(query.with);
   return std::ranges::any_of(
-      dialect::analyze(all, context.analysis())->columns,
+      dialect::analyze(all, context.analysis())->output,
       [](const dialect::Column& column) { return equalsIgnoreCase(column.name, "default"); });
 }
 
