@@ -59,7 +59,9 @@ Modes Modes::of(const Properties& settings) {
 Properties Modes::asSettings() const {
   Properties settings;
   for (const auto& [key, flag] : kModeFlags) settings[key] = this->*flag ? "true" : "false";
-  for (const auto& [key, choice] : kModeChoices) settings[key] = this->*choice;
+  for (const auto& [key, choice] : kModeChoices) {
+    if (!(this->*choice).empty()) settings[key] = this->*choice;
+  }
   return settings;
 }
 

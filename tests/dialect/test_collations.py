@@ -143,7 +143,8 @@ def test_a_delta_table_of_another_engine_is_read_with_its_collations(delta_lake)
     commit.write_text("\n".join(map(json.dumps, actions)))
     assert delta_lake.sql("SELECT min(s), max(s) FROM d") == [("a", "B")]
     assert delta_lake.sql("SELECT s FROM d WHERE s = 'b'") == [("B",)]
-    assert delta_lake.sql("DELETE FROM d WHERE s = 'A'; SELECT s FROM d") == [("B",)]
+    delta_lake.sql("DELETE FROM d WHERE s = 'A'")
+    assert delta_lake.sql("SELECT s FROM d") == [("B",)]
 
 
 def test_dataframes_carry_collations(delta_lake):

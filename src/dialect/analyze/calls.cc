@@ -256,8 +256,9 @@ ExprPtr resolveCall(const sql::Expr& call, const Scope& scope) {
     return resolveAggregateCall(call, scope);
   }
   if (call.window || call.filter || call.distinct || call.ignoreNulls) {
-    refuseCall(call.window ? "UNSUPPORTED_EXPR_FOR_WINDOW"_class
-                           : "INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX"_class,
+    refuseCall(call.window && call.withinGroup.empty()
+                   ? "UNSUPPORTED_EXPR_FOR_WINDOW"_class
+                   : "INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX"_class,
                call, "is not an aggregate, and takes no OVER, FILTER, DISTINCT or IGNORE NULLS");
   }
   return applyFunction(call, scope);

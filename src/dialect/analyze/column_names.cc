@@ -22,6 +22,7 @@ bool isAmong(std::string_view word, std::string_view words) {
 // Spark shows these functions under another spelling.
 std::string shownName(const std::string& function) {
   if (function == "array_agg") return "collect_list";
+  if (function == "to_varchar") return "to_char";
   if (function == "user") return "current_user";
   if (function == "current_database") return "current_schema";
   constexpr std::string_view kUpperCase =
@@ -302,6 +303,8 @@ class NameWriter {
                  ? fmt::format("mode() WITHIN GROUP (ORDER BY {} DESC)", first)
                  : fmt::format("mode({})", first);
     }
+    if (isAmong(name, "lpad rpad") && args.size() == 2 && typeOf(expr).is(TypeKind::kBinary))
+      args.emplace_back("X'00'");
     if (name == "log" && args.size() == 1) args.insert(args.begin(), "E()");
     addDefaults(name, args);
     return fmt::format("{}({}{})", shownName(name), expr.distinct ? "DISTINCT " : "", join(args, ", "));

@@ -147,13 +147,14 @@ Value fromDoubles(Row& row) {
 ExprPtr resolvePercentile(FunctionCall& call) {
   using enum IntervalUnit;
   using enum QuantileRequest::Method;
-  const bool descending = call.size() == 3 && call.type(2).is(kBoolean);
+  const bool directed = call.size() == 3 && call.type(2).is(kBoolean);
+  const bool descending = directed && call.constant(2).asBool();
   const Type type = call.type(0).is(kYearMonthInterval) ? Type::interval(kYear, kMonth)
                     : call.type(0).is(kDayTimeInterval) ? Type::interval(kDay, kSecond)
                                                         : Type::of(kDouble);
   const auto discrete = call.context.modes.legacyPercentileDisc ? kLowerNeighbour : kDiscrete;
   return quantilesOf(call, {call.name == "percentile_disc" ? discrete : kContinuous, descending},
-                     call.size() == 3 && !descending ? call.args[2] : intLiteral(1), type);
+                     call.size() == 3 && !directed ? call.args[2] : intLiteral(1), type);
 }
 
 ExprPtr resolveApproximatePercentile(FunctionCall& call) {
