@@ -94,8 +94,16 @@ def test_tables_are_created_and_shown_as_in_spark(twins):
 def test_describe_extended_has_sparks_rows(lake, spark):
     spark.sql("CREATE TABLE t (id int, at date) USING iceberg PARTITIONED BY (months(at)) COMMENT 'ice'")
     ours, theirs = lake.sql("DESCRIBE EXTENDED t"), spark.sql("DESCRIBE EXTENDED t")
-    # Sandur has fewer metadata columns, and another name for the catalog.
-    differing = ("_spec_id", "_partition", "_deleted", "_row_id", "_last_updated_sequence_number", "Name")
+    # Sandur has fewer metadata columns, no line of statistics, and another name for the catalog.
+    differing = (
+        "Statistics",
+        "_spec_id",
+        "_partition",
+        "_deleted",
+        "_row_id",
+        "_last_updated_sequence_number",
+        "Name",
+    )
     assert [row for row in ours if row[0] != "Name"] == [row for row in theirs if row[0] not in differing]
 
 

@@ -47,7 +47,10 @@ def outcomes(spark: Any, reads: list[dict[str, Any]]) -> list[Any]:
         try:
             frame = spark.read.load(read["paths"], read["format"], read["schema"], **read["options"])
             frame = eval("frame" + read["then"], {"frame": frame})
-            rows = sorted(repr(tuple(row)) for row in frame.collect())
+            rows = sorted(
+                repr(tuple(bytes(v) if isinstance(v, bytearray) else v for v in row))
+                for row in frame.collect()
+            )
             found.append([[list(column) for column in frame.dtypes], rows])
         except Exception as error:
             found.append(str(error)[:600])

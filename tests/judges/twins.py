@@ -38,6 +38,12 @@ def snapshots_of(folder: Path) -> list[int]:
     )
 
 
+def _operation_of(snapshot: dict[str, Any]) -> str:
+    """Spark 4 calls the first snapshot of a replaced table an overwrite. It has no parent, so it only adds."""
+    operation: str = snapshot["summary"]["operation"]
+    return "append" if operation == "overwrite" and "parent-snapshot-id" not in snapshot else operation
+
+
 def _blanked(outcome: Rows | Failure, columns: Sequence[str]) -> Rows | Failure:
     if isinstance(outcome, Failure):
         return outcome
@@ -73,7 +79,7 @@ class _Side:
                 "snapshot-log": [entry["snapshot-id"] for entry in metadata["snapshot-log"]],
                 "snapshots": [
                     [each.get(key) for key in ("snapshot-id", "parent-snapshot-id", "schema-id")]
-                    + [each["summary"][key] for key in ("operation", "total-records")]
+                    + [_operation_of(each), each["summary"]["total-records"]]
                     for each in metadata["snapshots"]
                 ],
             },

@@ -32,13 +32,13 @@ template struct ColumnWritersAccess<&duckdb::ParquetWriter::column_writers>;
 
 namespace {
 
-void findVariantWriters(const ColumnWriters& writers, const std::vector<Field>& fields,
-                        std::vector<duckdb::ColumnWriter*>& found) {
+void findWritersOf(TypeKind kind, const ColumnWriters& writers, const std::vector<Field>& fields,
+                   std::vector<duckdb::ColumnWriter*>& found) {
   for (size_t i = 0; i < fields.size(); ++i) {
     const Type& type = fields[i].type;
-    if (type.is(TypeKind::kVariant)) found.push_back(writers[i].get());
+    if (type.is(kind)) found.push_back(writers[i].get());
     const ColumnWriters& parts = writers[i]->ChildWriters();
-    findVariantWriters(type.is(TypeKind::kMap) ? parts[0]->ChildWriters() : parts, type.fields, found);
+    findWritersOf(kind, type.is(TypeKind::kMap) ? parts[0]->ChildWriters() : parts, type.fields, found);
   }
 }
 
@@ -47,7 +47,7 @@ void findVariantWriters(const ColumnWriters& writers, const std::vector<Field>& 
 void markVariants(duckdb::GlobalFunctionData& writer, const std::vector<Field>& columns) {
   duckdb::ParquetWriter& parquet = *writer.Cast<duckdb::ParquetWriteGlobalState>().writer;
   std::vector<duckdb::ColumnWriter*> groups;
-  findVariantWriters(columnWritersOf(parquet), columns, groups);
+  findWritersOf(TypeKind::kVariant, columnWritersOf(parquet), columns, groups);
   if (groups.empty()) return;
   for (const duckdb::ColumnWriter* group : groups) {
     for (const auto& part : group->ChildWriters()) {
@@ -62,6 +62,19 @@ void markVariants(duckdb::GlobalFunctionData& writer, const std::vector<Field>& 
   for (const duckdb::ColumnWriter* group : groups) {
     duckdb_parquet::SchemaElement& element = footerOf(parquet).schema[group->SchemaIndex()];
     element.logicalType.__set_VARIANT(variant);
+    element.__isset.logicalType = true;
+  }
+}
+
+void markVoids(duckdb::GlobalFunctionData& writer, const std::vector<Field>& columns) {
+  duckdb::ParquetWriter& parquet = *writer.Cast<duckdb::ParquetWriteGlobalState>().writer;
+  std::vector<duckdb::ColumnWriter*> voids;
+  findWritersOf(TypeKind::kNull, columnWritersOf(parquet), columns, voids);
+  if (voids.empty()) return;
+  parquet.InitializeSchemaElements();
+  for (const duckdb::ColumnWriter* column : voids) {
+    duckdb_parquet::SchemaElement& element = footerOf(parquet).schema[column->SchemaIndex()];
+    element.logicalType.__set_UNKNOWN({});
     element.__isset.logicalType = true;
   }
 }

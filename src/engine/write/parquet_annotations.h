@@ -14,6 +14,9 @@ void dropIntegerAnnotations(duckdb::GlobalFunctionData& writer);
 // Call it before the first rows.
 void markVariants(duckdb::GlobalFunctionData& writer, const std::vector<Field>& columns);
 
+// Gives the columns of type void Parquet's mark for them, UNKNOWN. Call it just before the writer finishes.
+void markVoids(duckdb::GlobalFunctionData& writer, const std::vector<Field>& columns);
+
 // The row groups that this writer encodes from now on have no dictionaries.
 void forbidDictionaries(duckdb::GlobalFunctionData& writer);
 

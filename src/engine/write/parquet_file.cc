@@ -108,6 +108,7 @@ bool ParquetFile::isFull(int64_t moreBytes) {
 void ParquetFile::endDictionaries() { forbidDictionaries(*writer_); }
 
 WrittenFile ParquetFile::close() {
+  markVoids(*writer_, format_.spec.columns);
   dropIntegerAnnotations(*writer_);
   format_.function.copy_to_finalize(format_.context, *format_.options, *writer_);
   file_.rowCount = static_cast<int64_t>(reported_.row_count);

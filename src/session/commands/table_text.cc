@@ -81,7 +81,8 @@ std::string typeDeclaration(const Type& type) {
   for (const Field& field : type.fields) {
     const std::string inner = typeDeclaration(field.type);
     parts.push_back(type.is(TypeKind::kStruct)
-                        ? sql::quoteIdentifier(field.name) + ": " + inner + commentClause(field)
+                        ? sql::quoteIdentifier(field.name) + ": " + inner +
+                              (field.required ? " NOT NULL" : "") + commentClause(field)
                         : inner);
   }
   const char* name = type.is(TypeKind::kStruct) ? "STRUCT" : type.is(TypeKind::kList) ? "ARRAY" : "MAP";

@@ -17,9 +17,7 @@ bool fileHoldsType(const std::string& format, const Type& type) {
   for (const TypeKind kind : {kCalendarInterval, kGeometry, kGeography}) {
     if (dialect::holdsKind(type, kind)) return false;
   }
-  if (format == "json") return true;
-  if (dialect::holdsKind(type, kNull)) return false;
-  return format == "parquet" || (!type.isNested() && !type.is(kVariant));
+  return format != "csv" || (!type.isNested() && !type.is(kVariant) && !type.is(kNull));
 }
 
 void requireOneOfEachName(const std::vector<Field>& fields, bool atAnyDepth) {

@@ -178,6 +178,7 @@ class _Builder:
         return Query(f"{left} {self.chance.choice(_SETS)} {right}")
 
     def subquery(self) -> Query:
+        """None has a LIMIT. After an equality with the outer row, Spark 4.1.1 applies it once for all rows."""
         outer, inner, kind = scope_of("j"), scope_of("o"), self.chance.choice(FLAT)
         condition = self.link(outer, inner) if self.chance.random() < 0.7 else self.of("bool", inner)
         source = f"FROM {self.table()} o WHERE {condition}"
@@ -195,7 +196,7 @@ class _Builder:
                     f"SELECT id FROM {self.table()} j WHERE {test} OR {self.of('bool', outer)}",
                     f"SELECT id, {test} FROM {self.table()} j",
                     f"SELECT id, {scalar} FROM {self.table()} j",
-                    f"SELECT j.id, x.id FROM {self.table()} j LEFT JOIN LATERAL (SELECT o.id {source} ORDER BY o.id LIMIT 2) x",
+                    f"SELECT j.id, x.id FROM {self.table()} j LEFT JOIN LATERAL (SELECT o.id {source}) x",
                 )
             )
         )

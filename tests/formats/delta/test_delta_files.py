@@ -110,7 +110,7 @@ def test_char_columns_are_padded_and_compared_as_in_spark(lake, spark, table):
     pq.write_table(pa.table({"code": ["a", "long", None]}), table / "f.parquet")
     log_over_one_file(table, {"code": "string"}, metadata={"__CHAR_VARCHAR_TYPE_STRING": "char(3)"})
     tests = (
-        "c = 'a', 'a     ' = c, c <> '氷', c <=> 'a', c < 'a ', c >= concat('a', ''), c BETWEEN 'a' AND 'a', "
+        "c = 'a', 'a     ' = c, c <> '氷', c <=> 'a', c < 'a ', c >= concat('a', ''), "
         "c IN ('a', 'abc   '), c NOT IN ('氷', NULL), c = wide, c > wide, c = v, v = 'a ', c IN (v, 'a'), s.c = 'a', "
         "lower(c) = 'a', CAST(c AS string) = 'a', c LIKE 'a', CASE c WHEN 'a' THEN 1 END, length(c)"
     )

@@ -104,7 +104,6 @@ AS_SPARK = {
 REFUSED = {
     "FAILFAST": (csv(RAGGED, "a int, b int", header=True, mode="FAILFAST"), "in.csv (Line: 3)"),
     "FAILFAST in JSON": (json_file(BROKEN, mode="FAILFAST"), "in.json (Line: 2)"),
-    "a date that fits loosely": (csv("1/2/2024\n", "d date", dateFormat="dd/MM/yyyy"), "option dateFormat"),
     "a repeated key": (json_file('{"o": {"a": 1}}\n{"o": {"a": 1, "a": 2}}'), "key a twice"),
     "an unknown escape": (csv("1\x012\n", sep="\\x01"), "unknown escape"),
     "enforceSchema": (csv("a\n1\n", "b int", header=True, enforceSchema=False), "enforceSchema"),

@@ -10,7 +10,7 @@ from support.memory import measured
 CASES = [
     "texts.write.csv(p, header=True)",
     "texts.write.csv(p, sep='||', escape='\"', nullValue='N A', emptyValue='', lineSep='\\r\\n', header=True)",
-    "texts.write.csv(p, quoteAll=True, quote=\"'\", encoding='windows-1252', compression='gzip')",
+    "texts.write.csv(p, quoteAll=True, quote=\"'\", encoding='iso-8859-1', compression='gzip')",
     "typed.write.option('timeZone', 'America/New_York').option('mergeSchema', 'x').csv(p)",
     "nested.withColumn('void', F.lit(None)).write.json(p, ignoreNullFields=False)",
     "texts.write.option('maxRecordsPerFile', 4).json(p, encoding='UTF-16', lineSep='|')",

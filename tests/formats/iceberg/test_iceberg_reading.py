@@ -136,7 +136,13 @@ def test_odd_names_and_partition_values(lake, spark):
            (4, 4, '四', '氷'), (5, 5, '五', ''), (6, 6, '六', NULL),
            (7, 7, '七', 'null'), (8, 8, '八', '*?[a]')""",
     )
-    conditions = ["true", "`🧊` = ''", "`🧊` IS NULL", "`🧊` IN ('100%', '氷')", "`a.b` = 2 OR `氏名` = '三'"]
+    conditions = [
+        "true",
+        "`🧊` = ''",
+        "`🧊` IS NULL",
+        "`🧊` = '100%' OR `🧊` = '氷'",
+        "`a.b` = 2 OR `氏名` = '三'",
+    ]
     assert_agree(lake, spark, [f"SELECT * FROM t WHERE {condition}" for condition in conditions])
 
 

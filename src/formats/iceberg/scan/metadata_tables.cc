@@ -140,12 +140,18 @@ Value::Items manifestCells(const TableMetadata& metadata, const ManifestFile& ma
 RowSource manifestsTable(const Table& table, const std::vector<const Snapshot*>& snapshots,
                          bool namesSnapshot) {
   std::vector<Field> columns = manifestColumns();
-  if (namesSnapshot) columns.push_back(columnOf("reference_snapshot_id", TypeKind::kLong));
+  if (namesSnapshot) {
+    columns.push_back(columnOf("reference_snapshot_id", TypeKind::kLong));
+    columns.push_back(columnOf("key_metadata", TypeKind::kBinary));
+  }
   return {std::move(columns), [&table, snapshots, namesSnapshot](const RowSource::Sink& sink) {
             for (const Snapshot* snapshot : snapshots) {
               for (const ManifestFile& manifest : readManifestList(table, *snapshot)) {
                 Value::Items row = manifestCells(*table.metadata, manifest);
-                if (namesSnapshot) row.push_back(Value::ofInt(snapshot->id));
+                if (namesSnapshot) {
+                  row.push_back(Value::ofInt(snapshot->id));
+                  row.push_back(manifest.keyMetadata ? Value::ofString(*manifest.keyMetadata) : Value{});
+                }
                 sink(std::move(row));
               }
             }
