@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from support import ROOT
 from support.connect import CLIENTS, run_client, serve
 
 SECRETS = {
@@ -95,11 +96,12 @@ def test_a_session_of_ones_own_can_use_its_secrets_but_does_not_list_them(lake):
 WITHOUT_BEARING = re.compile(
     "AddFile|AliasForView|EmptySchemaWrite|LocationInCTAS|MultipleNameparts|Scala|bucketed|Hive|dataset|Upcast|Cli"
     "|extraOptions|mssql|Reserve|[aA]vro|TextDataset|sessionInit|setCommand|AlterPartition|ConfigsForView|[vV]1|pandas"
+    "|Mapping|allowSessionVariable|blockCreateTempTable|constantsOnly|WithoutEof|WithoutErrorClass|TableCache|XMLParser"
+    "|scalarSubquery"
 )
-# See test_honoured_settings.py.
-HONOURED = re.compile(
-    "allow(Hash|NullComparison|Parameterless|Star|ZeroIndex)|nanosAsLong|setopsPrecedence|havingWithoutGroupBy"
-)
+# Those that Sandur acts on, or at which it fails by name. See test_honoured_settings.py.
+HONOURED = re.compile("allow(NullComparison|ZeroIndex)|nanosAsLong|viewSchema")
+MODES = re.findall(r'"(spark[\w.]+)"', (ROOT / "src/sql/modes.cc").read_text())
 
 
 def test_sparks_defaults_are_taken_and_its_legacy_switches_refused(lake, spark):
@@ -115,6 +117,7 @@ def test_sparks_defaults_are_taken_and_its_legacy_switches_refused(lake, spark):
         and value in ("true", "false")
         and not WITHOUT_BEARING.search(key)
         and not HONOURED.search(key)
+        and key not in MODES
     }
     assert len(defaults) > 300
     assert len(switches) > 20
