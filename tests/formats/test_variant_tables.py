@@ -9,7 +9,7 @@ from support.reverse import SHORTCUT, copies_of
 # Most rows have the same fields, so that a writer that shreds has some to take and some to leave.
 ROWS = """
     SELECT id, v, named_struct('v', v) AS s, array(v, NULL) AS a, map('k', v) AS m FROM (
-      SELECT id, CASE id WHEN 0 THEN NULL WHEN 1 THEN parse_json('null') WHEN 2 THEN 1.5F::variant
+      SELECT id, CASE id WHEN 0 THEN NULL WHEN 1 THEN parse_json('null') WHEN 2 THEN to_variant_object(map('n', 1.5F))
         WHEN 3 THEN parse_json('{"n": "text", "rare": [1, {"x": null}], "list": 7}')
         ELSE to_variant_object(named_struct('n', id, 'price', id * 1.25, 'day', date_from_unix_date(int(id)),
           'at', timestamp_seconds(id), 'bytes', X'00FF', 'list', array(id, NULL), 'inner', named_struct('ok', true)))

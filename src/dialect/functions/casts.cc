@@ -124,7 +124,8 @@ ExprPtr castWithRule(const FunctionContext& context, ExprPtr input, const Type& 
 }
 
 Value castArgument(Row& row, CastMode mode) {
-  if (row.type(0).is(kString)) return castText(row.text(0), row.resultType(), row.zone(), mode);
+  if (row.type(0).is(kString) && !row.resultType().is(kVariant))
+    return castText(row.text(0), row.resultType(), row.zone(), mode);
   return castValue(row.value(0), row.type(0), row.resultType(), row.zone(), mode);
 }
 

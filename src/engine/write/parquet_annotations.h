@@ -11,7 +11,7 @@ namespace sandur::engine {
 void dropIntegerAnnotations(duckdb::GlobalFunctionData& writer);
 
 // Makes the structs that hold variants the groups of VariantEncoding.md: annotated, and with required parts.
-// Call it before the first rows.
+// Call it before the first rows, and after asking for statistics.
 void markVariants(duckdb::GlobalFunctionData& writer, const std::vector<Field>& columns);
 
 // Gives the columns of type void Parquet's mark for them, UNKNOWN. Call it just before the writer finishes.

@@ -76,8 +76,8 @@ ParquetFile::ParquetFile(const ParquetFormat& format, std::vector<Value> partiti
   file_.partition = std::move(partition);
   draftPath_ = format.retyped ? storage::temporaryBeside(file_.path) : file_.path;
   writer_ = format.function.copy_to_initialize_global(format.context, *format.options, draftPath_);
-  markVariants(*writer_, format.spec.columns);
   format.function.copy_to_get_written_statistics(format.context, *format.options, *writer_, reported_);
+  markVariants(*writer_, format.spec.columns);
 }
 
 RowGroup::RowGroup(duckdb::unique_ptr<duckdb::ColumnDataCollection> all, const std::vector<Field>& columns)

@@ -103,7 +103,10 @@ ExprPtr resolveHash(FunctionCall& call) {
     if (holdsKind(arg->type, kMap) && !call.context.modes.hashesMaps)
       call.mismatch("DATATYPE_MISMATCH.HASH_MAP_TYPE"_class,
                     "a map has no hash, unless spark.sql.legacy.allowHashOnMapType is true");
-    if (holdsKind(arg->type, kCalendarInterval) || holdsKind(arg->type, kVariant))
+    if (holdsKind(arg->type, kVariant))
+      call.mismatch("DATATYPE_MISMATCH.HASH_VARIANT_TYPE"_class, "a variant has no hash; cast it first");
+    if (holdsKind(arg->type, kCalendarInterval) || holdsKind(arg->type, kGeometry) ||
+        holdsKind(arg->type, kGeography))
       call.unsupported("of " + sqlTypeName(arg->type));
   }
   return call.kernel(call.result);

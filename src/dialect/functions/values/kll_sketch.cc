@@ -151,8 +151,7 @@ std::string describeKll(TypeKind kind, std::string_view sketch) {
       return fmt::format("{:.3f}%", read.get_normalized_rank_error(ofMasses) * 100);
     };
     const auto endText = [&](bool upper) -> std::string {
-      if (read.is_empty())
-        return kind == TypeKind::kLong ? std::to_string(upper ? INT64_MIN : INT64_MAX) : "NaN";
+      if (read.is_empty()) return "NaN";
       const Item item = upper ? read.get_max_item() : read.get_min_item();
       return kind == TypeKind::kLong ? fmt::to_string(item) : formatReal(item, kind == TypeKind::kFloat);
     };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/base64.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/strings.h"
@@ -67,6 +68,23 @@ bool TextOptions::lastVariantKeyWins() const { return find(kLastKeyOption).has_v
 
 std::string TextOptions::writeBinary(std::string_view bytes) const {
   return binaryText(bytes, {}, find(kBinaryStyleOption).value_or("hex_discrete"));
+}
+
+std::optional<std::string> TextOptions::readBinary(std::string_view text) const {
+  const std::string_view style = find(kBinaryStyleOption).value_or("hex_discrete");
+  if (style == "base64") return decodeBase64(text);
+  if (style == "hex") return parseHex(text);
+  if (style != "basic" && style != "hex_discrete") return std::string(text);
+  std::string numbers(text);
+  std::erase_if(numbers, [](char c) { return c == '[' || c == ']' || c == ' '; });
+  if (style == "hex_discrete") return parseHex(numbers);
+  std::string bytes;
+  for (const auto& number : split(numbers, ',')) {
+    const auto byte = parseNumber<int8_t>(number);
+    if (!byte) return std::nullopt;
+    bytes += static_cast<char>(*byte);
+  }
+  return bytes;
 }
 
 void TextOptions::checkSingleVariantColumn(const std::vector<Field>& columns) const {

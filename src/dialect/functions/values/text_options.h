@@ -37,6 +37,7 @@ class TextOptions {
   static void addModes(Properties& options, const sql::Modes& modes);
   bool lastVariantKeyWins() const;
   std::string writeBinary(std::string_view bytes) const;
+  std::optional<std::string> readBinary(std::string_view text) const;
 
   // The column that takes each whole record as a variant.
   std::optional<std::string_view> singleVariantColumn() const { return find("singlevariantcolumn"); }

@@ -28,13 +28,6 @@ void appendXmlContent(std::string& out, const XmlNode& element) {
   }
 }
 
-// "[41 42]"
-Value bytesOfXmlText(std::string_view text) {
-  std::string digits(text);
-  std::erase_if(digits, [](char c) { return c == '[' || c == ']' || c == ' '; });
-  return valueOf(parseHex(digits));
-}
-
 // What Java does not take for a number, Spark reads as far as it looks like one: "1,234.5 kg".
 Value leadingReal(std::string_view text, const Type& type) {
   const size_t sign = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
@@ -98,7 +91,7 @@ class XmlReader {
     if (!text || type.is(kNull)) return {};
     if (type.is(kBoolean) && (text == "1" || text == "0")) return valueOf(text == "1");
     Value value = type.isNested()    ? Value{}
-                  : type.is(kBinary) ? bytesOfXmlText(*text)
+                  : type.is(kBinary) ? valueOf(options_.text.readBinary(*text))
                                      : values_.read(*text, type);
     if (value.isNull() && type.isFloating()) value = leadingReal(*text, type);
     if (value.isNull()) throw XmlMisfit();

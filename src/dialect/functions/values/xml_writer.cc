@@ -102,17 +102,22 @@ struct XmlPrinter {
   }
 
   void printText(std::string_view text, bool inAttribute) {
+    // Spark's writer escapes '>' only where "]]>" could arise, and in long text after any other escape.
+    constexpr size_t kLongText = 12;
+    bool escapesBracket = true;
     for (const char c : text) {
+      const size_t before = out.size();
       const bool isSpace = c == '\t' || c == '\n' || c == '\r';
       if (static_cast<uint8_t>(c) < ' ' && !isSpace)
         fail(ErrorCode::kBadValue, "XML cannot hold the character U+{:04X}", int{c});
       if (c == '\r' || (isSpace && inAttribute)) {
         out += fmt::format("&#x{:x};", int{c});
-      } else if (c == '<' || c == '&' || c == (inAttribute ? '"' : '>')) {
+      } else if (c == '<' || c == '&' || (inAttribute ? c == '"' : c == '>' && escapesBracket)) {
         out += c == '<' ? "&lt;" : c == '&' ? "&amp;" : c == '"' ? "&quot;" : "&gt;";
       } else {
         out += c;
       }
+      escapesBracket = c == ']' || (text.size() >= kLongText && out.size() > before + 1);
     }
   }
 
