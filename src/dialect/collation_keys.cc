@@ -166,6 +166,7 @@ ExprPtr operationOverKeys(Op op, const std::vector<ExprPtr>& operands, const Typ
                                           : nullptr;
     case kMapValue:
       return holdsCollation(operands[0]->type.key()) ? mapValueOverKeys(operands, type) : nullptr;
+    case kSortArray: return callFunction({}, "sort_array", operands);
     case kGreatest:
     case kLeast:
     case kReplace:
@@ -175,7 +176,6 @@ ExprPtr operationOverKeys(Op op, const std::vector<ExprPtr>& operands, const Typ
     case kPosition:
     case kLike:
     case kSplit:
-    case kSortArray:
     case kPartitionValue:
     case kCollectDistinct:
     case kMode:

@@ -121,7 +121,8 @@ Type parseType(std::string_view text, const Modes& modes) {
       [](Cursor& in) {
         const bool unitFollows =
             in.at("INTERVAL") && in.atAny({"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"}, 1);
-        const bool columns = (in.peek(1).isIdentifier() || in.at(":", 1)) && !unitFollows;
+        const bool columns =
+            (in.peek(1).isIdentifier() || in.at(":", 1)) && !unitFollows && !in.at("STRING COLLATE");
         return columns ? Type::structOf(in.list(readColumn)) : readType(in);
       },
       modes);

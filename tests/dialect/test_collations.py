@@ -125,6 +125,7 @@ def test_storage_keeps_a_collation_or_refuses_it(tmp_path):
             "CREATE SCHEMA x DEFAULT COLLATION de": "UNSUPPORTED_FEATURE.SCHEMA_LEVEL_COLLATIONS",
         }.items():
             assert session.attempt(statement).error_class == error_class, statement
+        assert session.run("SELECT count(*) FROM p GROUP BY map(k, 1)").lines == ["2"]
         assert session.attempt("SELECT system.bucket(4, s) FROM p").refused
 
 
