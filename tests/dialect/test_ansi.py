@@ -25,7 +25,7 @@ GUARDED = [
     f"SELECT count(*) FROM t WHERE {DIGITS} AND int(s) > 5 AND 100 / (int(s) - 5) > 3",
     "SELECT count(*) FROM t WHERE upper(kind) = 'NUMBER' AND s = 7",
     "SELECT count(*) FROM t WHERE NOT (b <> 0 AND a / b > 1)",
-    "SELECT count(*) FROM t WHERE (b > 5 AND a / b > 0.5) OR (b < 0 AND a / b > 0.5) OR (a = 1 AND b = 0)",
+    "SELECT count(*) FROM t WHERE (b > 5 AND a / b > 0.5) OR (b < 0 AND k / b > 0.5) OR (a = 1 AND b = 0)",
     "SELECT b <> 0 AND a / b > 1 AS x, b = 0 OR a / b > known AS y, count(*) FROM t GROUP BY ALL",
     "SELECT sum(int(coalesce(known, a / b))), sum(int(nvl(known + 1, a / b))) FROM t",
     "SELECT sum(CASE WHEN b > 0 THEN a div b END), sum(if(b = 0, 0, a div b)), sum(a div nullif(b, 0)) FROM t",
