@@ -26,9 +26,9 @@ GUARDED = [
     "SELECT count(*) FROM t WHERE upper(kind) = 'NUMBER' AND s = 7",
     "SELECT count(*) FROM t WHERE NOT (b <> 0 AND a / b > 1)",
     "SELECT count(*) FROM t WHERE (b > 5 AND a / b > 0.5) OR (b < 0 AND k / b > 0.5) OR (a = 1 AND b = 0)",
-    "SELECT b <> 0 AND a / b > 1 AS x, b = 0 OR a / b > known AS y, count(*) FROM t GROUP BY ALL",
-    "SELECT sum(int(coalesce(known, a / b))), sum(int(nvl(known + 1, a / b))) FROM t",
-    "SELECT sum(CASE WHEN b > 0 THEN a div b END), sum(if(b = 0, 0, a div b)), sum(a div nullif(b, 0)) FROM t",
+    "SELECT b <> 0 AND a / b > 1 AS x, b = 0 OR k / b > known AS y, count(*) FROM t GROUP BY ALL",
+    "SELECT sum(int(coalesce(known, a / b))), sum(int(nvl(known + 1, k / b))) FROM t",
+    "SELECT sum(CASE WHEN b > 0 THEN a div b END), sum(if(b = 0, 0, k div b)), sum(a div nullif(b, 0)) FROM t",
     "SELECT sum(a div b) FILTER (WHERE b > 0), max(int(s)) FILTER (WHERE kind = 'number') FROM t",
     f"SELECT sum(n) FROM (SELECT int(s) AS n FROM t WHERE {DIGITS}) WHERE n > 5",
     f"SELECT sum(n) FROM (SELECT int(s) AS n, s FROM t) WHERE {DIGITS} AND n > 5",
@@ -76,6 +76,15 @@ def test_guards_hold(lake, spark_with_rows):
     ours = lake.queries([f"CREATE TABLE t AS {ROWS}", *GUARDED], conf=ANSI)[1:]
     for rows, expected in zip(ours, spark_with_rows.queries(GUARDED), strict=True):
         assert_same_rows(rows, expected)
+
+
+def test_a_guarded_part_that_occurs_twice_is_not_computed_for_all_rows(lake):
+    """Spark itself computes some such parts beforehand, and fails."""
+    query = (
+        "SELECT count(coalesce(known, a / b)), count(coalesce(known + 1, a / b)), "
+        "count_if(b <> 0 AND a / b >= 0), count_if(b = 0 OR a / b >= 0) FROM t"
+    )
+    assert lake.sql(f"CREATE TEMPORARY VIEW t AS {ROWS}", query, conf=ANSI) == [(5000, 5000, 4500, 5000)]
 
 
 def test_errors_have_sparks_class(tmp_path, spark_with_rows):

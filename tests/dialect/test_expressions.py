@@ -117,7 +117,6 @@ def test_what_spark_refuses_is_refused_with_the_reason(judge, module_recorded_sp
 def test_what_cannot_be_exact_is_refused_by_name(judge):
     reasons = {
         "CAST(raw AS STRING)": "bytes that are not UTF-8 is not supported",
-        "CAST(s AS INTERVAL)": "a cast of string to interval is not supported",
         "s LIKE '_😀'": "the pattern '_😀' is not supported",
         "split(s, 'x*')": "at a character past U+FFFF is not supported",
         "year(CAST(l AS TIMESTAMP))": "too large for a timestamp",

@@ -21,7 +21,7 @@ UNSUPPORTED = Path(__file__).with_name("unsupported_functions.txt")
 # Two runs of Spark itself differ on these, so only the types and the number of rows are compared.
 VARYING = re.compile(
     r"\b(rand|randn|random|uuid|now|curdate|unix_timestamp)\(\)|shuffle|current_(date|timestamp|catalog)"
-    r"|randstr\(\d+\)|current_time|localtimestamp|aes_encrypt\([^,]*,[^,]*(, 'GCM'|, 'CBC', 'DEFAULT')?\)"
+    r"|randstr\(\d+\)|current_time|mode\(col, false\)|localtimestamp|aes_encrypt\([^,]*,[^,]*(, 'GCM'|, 'CBC', 'DEFAULT')?\)"
 )
 UNORDERED = re.compile(r"collect_set")
 # Which of the items with one count are kept, and their order, depend on a hash table of Spark's.
@@ -34,14 +34,17 @@ FETCH = """
 """
 
 # For each query: the text that was run, its rows, and the query's types; or None if Spark fails on it.
-# PySpark cannot collect every interval, so both engines cast those to string.
+# PySpark cannot collect every interval, so both engines cast those to string. Variants are compared as JSON.
 ANSWER = """
     def answer(query):
         frame = spark.sql(query)
         types = [field.dataType().catalogString() for field in frame._jdf.schema().fields()]
-        if any("interval" in kind for kind in types):
+        if any("interval" in kind or kind == "variant" for kind in types):
             names = [f"c{i}" for i in range(len(types))]
-            shown = [f"string({name})" if "interval" in kind else name for name, kind in zip(names, types)]
+            shown = [
+                f"string({name})" if "interval" in kind else f"to_json({name})" if kind == "variant" else name
+                for name, kind in zip(names, types)
+            ]
             query = f"SELECT {', '.join(shown)} FROM ({query}) AS example({', '.join(names)})"
             frame = spark.sql(query)
         return query, list(rows(frame)), types
@@ -76,6 +79,7 @@ def agrees(query, ours, types, answer):
 
 def test_no_example_gives_another_answer(lake, recorded_spark):
     wanted = os.environ.get("SANDUR_FUNCTIONS", "").split()
+    recorded_spark.configure({"spark.sql.geospatial.enabled": "true"})
     examples = {
         name: example_queries(text) for name, text in recorded_spark.python(FETCH, wanted=wanted).items()
     }

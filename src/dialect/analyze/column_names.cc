@@ -21,6 +21,7 @@ bool isAmong(std::string_view word, std::string_view words) {
 
 // Spark shows these functions under another spelling.
 std::string shownName(const std::string& function) {
+  if (function == "random") return "rand";
   if (function == "array_agg") return "collect_list";
   if (function == "to_varchar") return "to_char";
   if (function == "user") return "current_user";

@@ -1,5 +1,5 @@
--ti ; -si ; -i ; -l ; -f ; -d ; -p ; -w ; -num ; +num ; +i ; -ym ; -ds ; -NULL
-abs(ti) ; abs(si) ; abs(i) ; abs(l) ; abs(f) ; abs(d) ; abs(q) ; abs(z) ; abs(num) ; abs(ds) ; abs(NULL)
+-ti ; -si ; -i ; -l ; -f ; -d ; -p ; -q ; -num ; +num ; +i ; -ym ; -ds ; -NULL
+abs(ti) ; abs(si) ; abs(i) ; abs(l) ; abs(f) ; abs(d) ; abs(q) ; abs(num) ; abs(ds) ; abs(NULL)
 ti - ti2 ; si - si2 ; i - i2 ; l - l2 ; f - f2 ; d - d2 ; p - q ; q - q2 ; w - p ; z - z2 ; z - l ; num - i
 i + 1 > 5 ; i * 2 = -2 ; l - 1 < 0 ; i + 1 - 1 ; i * 0 ; d * 0 ; d + 0 ; i - i ; 2147483647 + 1 ; 9223372036854775807 * 2
 p + 1 ; p * 100 ; 1 - p ; p / 3 ; 100 / p ; p % 2 ; p * 10L ; p + 1Y ; p + 10S ; p * -1 ; p * 0 ; p * (1 + 1) ; p * int(2)

@@ -323,7 +323,7 @@ constexpr Definition kArithmetic[] = {
            r.type(0).is(kInt) ? static_cast<uint32_t>(r.integer(0)) : static_cast<uint64_t>(r.integer(0));
        return valueOf(wrapInteger(bits >> shiftCount(r), r.type(0).kind));
      }},
-    {"bit_count", "integral|boolean -> int",
+    {"bit_count", "=integral|boolean -> int",
      [](FunctionCall& c) {
        return compose(c.args, [&](Operands x) {
          return operation(Op::kBitCount, {plainCast(x[0], Type::of(kLong))}, c.result);
