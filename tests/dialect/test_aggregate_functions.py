@@ -168,7 +168,8 @@ def test_estimates_over_many_rows(check):
 
 def test_a_sum_of_39_digits_is_null(check):
     check(
-        f"SELECT 0, {{}} FROM VALUES ({'9' * 38}), (1), (0) AS t(v)", ["sum(v)", "try_sum(0 - v)", "sum(v - 1)"]
+        f"SELECT 0, {{}} FROM VALUES ({'9' * 38}), (1), (0) AS t(v)",
+        ["sum(v)", "try_sum(0 - v)", "sum(v - 1)"],
     )
 
 

@@ -1,6 +1,7 @@
 #include "engine/lower/error_guards.h"
 
 #include <algorithm>
+#include <duckdb/execution/expression_executor.hpp>
 #include <duckdb/function/lambda_functions.hpp>
 #include <duckdb/main/database.hpp>
 #include <duckdb/main/extension/extension_loader.hpp>
@@ -84,6 +85,53 @@ bool isHidden(const Expression& node) {
 BoundExpr onlyWhere(BoundExpr condition, BoundExpr value) {
   auto none = make_uniq<duckdb::BoundConstantExpression>(duckdb::Value(value->return_type));
   return make_uniq<duckdb::BoundCaseExpression>(std::move(condition), std::move(value), std::move(none));
+}
+
+// Some of DuckDB's rules compute a constant and let its error through, though no row may reach it. They leave
+// a volatile one alone.
+void foldOrKeep(duckdb::ClientContext& context, BoundExpr& expr) {
+  duckdb::ExpressionIterator::EnumerateChildren(*expr, [&](BoundExpr& child) { foldOrKeep(context, child); });
+  const auto* call = asBoundCall(*expr);
+  if (call == nullptr || call->function.GetErrorMode() == duckdb::FunctionErrors::CANNOT_ERROR ||
+      !call->IsFoldable())
+    return;
+  if (duckdb::Value value; duckdb::ExpressionExecutor::TryEvaluateScalar(context, *expr, value)) {
+    expr = make_uniq<duckdb::BoundConstantExpression>(std::move(value));
+  } else {
+    expr->Cast<duckdb::BoundFunctionExpression>().function.SetVolatile();
+  }
+}
+
+void foldOrKeep(duckdb::ClientContext& context, LogicalOperator& op) {
+  for (const BoundPlan& child : op.children) foldOrKeep(context, *child);
+  duckdb::LogicalOperatorVisitor::EnumerateExpressions(op,
+                                                       [&](BoundExpr* expr) { foldOrKeep(context, *expr); });
+}
+
+// DuckDB makes a join of a long IN list, and so computes the value for all rows. A list of more candidates is
+// too slow to search for each row.
+void searchInPlace(duckdb::Optimizer& optimizer, BoundExpr& in) {
+  constexpr size_t kFewestJoined = 5;
+  constexpr size_t kMostSearched = 1000;
+  auto& operands = in->Cast<duckdb::BoundOperatorExpression>().children;
+  const size_t count = operands.size() - 1;
+  if (count < kFewestJoined || count > kMostSearched || operands[0]->return_type.IsNested() ||
+      !anyBoundNode(*operands[0], hasAnsiErrors)) {
+    return;
+  }
+  duckdb::vector<duckdb::Value> candidates(count);
+  for (size_t i = 0; i < count; ++i) {
+    const Expression& candidate = *operands[i + 1];
+    if (!candidate.IsFoldable() ||
+        !duckdb::ExpressionExecutor::TryEvaluateScalar(optimizer.context, candidate, candidates[i]))
+      return;
+  }
+  const bool hasNull = std::ranges::any_of(candidates, &duckdb::Value::IsNull);
+  auto list = make_uniq<duckdb::BoundConstantExpression>(
+      duckdb::Value::LIST(operands[0]->return_type, std::move(candidates)));
+  in = optimizer.BindScalarFunction("list_contains", std::move(list), std::move(operands[0]));
+  if (hasNull)
+    in = onlyWhere(std::move(in), make_uniq<duckdb::BoundConstantExpression>(duckdb::Value::BOOLEAN(true)));
 }
 
 // What occurs twice is computed once for all rows, unless it stands in a CASE. This puts `coalesce` in one
@@ -268,6 +316,7 @@ void guardErrors(duckdb::DatabaseInstance& database) {
   duckdb::ExtensionLoader(database, "sandur").RegisterFunction(narrowFunction());
   duckdb::OptimizerExtension extension;
   extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput& input, BoundPlan& plan) {
+    foldOrKeep(input.context, *plan);
     if (anyBoundNode(*plan, hasAnsiErrors)) hideMarks(input.optimizer, plan);
   };
   extension.optimize_function = [](duckdb::OptimizerExtensionInput& input, BoundPlan& plan) {

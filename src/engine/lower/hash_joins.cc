@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "dialect/functions/kernel.h"
 #include "dialect/operations.h"
 #include "dialect/walk.h"
 
@@ -24,6 +25,13 @@ bool isComparison(const Expr& test) {
   return std::ranges::any_of(
       std::array{kEqual, kNotEqual, kLess, kLessOrEqual, kGreater, kGreaterOrEqual, kDistinct, kNotDistinct},
       [&](Op op) { return test.is(op); });
+}
+
+// A hash join computes each side of a comparison for all rows, and Spark only for those whose keys match.
+bool waitsForKeys(const ExprPtr& test) {
+  return !isEquality(*test) && dialect::anyNode(test, [](const Expr& node) {
+    return node.is(Op::kExactDivide) || (node.kernel && node.kernel->modes.ansi);
+  });
 }
 
 ExprPtr allOf(std::vector<ExprPtr> parts) {
@@ -79,7 +87,9 @@ class JoinParts {
   void add(const ExprPtr& part) {
     const JoinKind kind = join_.join;
     const Sides sides = sidesOf(part);
-    if (comparesSides(*part)) {
+    if (sides == kBothSides && kind != JoinKind::kFull && waitsForKeys(part)) {
+      others_.push_back(part);
+    } else if (comparesSides(*part)) {
       hasKey_ |= isEquality(*part);
       usable_.push_back(part);
     } else if (isInequality(*part)) {

@@ -77,7 +77,9 @@ std::string spellOperation(const dialect::Expr& node) {
     case kCoalesce: return call("coalesce");
     case kGreatest: return call("greatest");
     case kLeast: return call("least");
-    case kTry: return "TRY($1)";
+    // Below a CASE or an AND, DuckDB 1.5.1's TRY gives the values of other rows. A lambda has rows of its
+    // own.
+    case kTry: return "list_extract(list_transform([1], lambda x: TRY($1)), 1)";
     case kRequireValue: return "sandur_not_null($1, $2, $3)";
 
     case kAdd: return "$1 + $2";

@@ -46,3 +46,6 @@ SELECT count(DISTINCT v) FROM (SELECT monotonically_increasing_id() AS v FROM em
 SELECT count(*) FROM range(2000) WHERE abs(int(rand() * 200) - 100) < 0 OR pmod(int(rand() * 200) - 100, 7) NOT BETWEEN 0 AND 6
 -- Calls of one kernel that differ only in their types stay apart, also in a plan that is copied.
 WITH t AS (SELECT try_cast(s AS tinyint) AS a, try_cast(s AS int) AS b, upper(s) AS c FROM VALUES ('7'), ('300'), ('x') AS v(s)) SELECT * FROM t WHERE a IS NULL UNION ALL SELECT * FROM t WHERE b > 0 LIMIT 10
+-- A try_ function gives each row its own value, also where only some rows reach it.
+SELECT id, CASE WHEN id % 2 = 1 THEN try_add(DATE '2020-01-01', int(id)) END AS d FROM range(8)
+SELECT id FROM range(8) WHERE id % 2 = 1 AND try_add(DATE '2020-01-01', int(id)) > DATE '2020-01-05'
