@@ -284,8 +284,8 @@ CreateView readCreateView(Cursor& in, ViewKind kind, bool replace) {
   } else if (in.at("IF NOT EXISTS")) {
     in.refuse("IF NOT EXISTS for a temporary view", "write CREATE OR REPLACE");
   }
-  view.name = kind == ViewKind::kStored ? readTableName(in) : Name{in.identifier("a view's name")};
-  if (in.at("."))
+  view.name = in.reference("a view's name");
+  if (kind != ViewKind::kStored && view.name.size() > 1)
     failAt("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS"_class, in.position(), "A temporary view has no namespace");
   const Position position = in.position();
   std::vector<Field> columns;

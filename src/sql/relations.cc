@@ -189,7 +189,8 @@ Name readTableName(Cursor& in) { return in.reference("a table's name"); }
 void readTableAlias(Cursor& in, std::string& alias, std::vector<std::string>& columns) {
   const bool follows = in.peek().isIdentifier() && !atClause(in) && !atJoinWord(in) && !atUnpivot(in) &&
                        !in.atAny({"PIVOT (", "SET", "WHEN", "INSERT"});
-  if (!in.accept("AS") && !follows) return;
+  // In "AS (a, b)", Spark takes AS itself for the alias.
+  if (!in.at("AS (") && !in.accept("AS") && !follows) return;
   alias = in.identifier("an alias");
   if (in.at("(")) columns = in.identifierList();
 }

@@ -51,7 +51,6 @@ AS_IN_SPARK = [
     "CREATE TEMPORARY FUNCTION upto(k INT) RETURNS TABLE (n BIGINT) RETURN SELECT id FROM t WHERE id <= k",
     "SELECT id, name_of(id + 1) AS a, name_of(length(name_of(id))) AS b, gap(by => id, x => 1) AS c FROM t ORDER BY id",
     "SELECT name_of(id % 2) AS a, name_of(sum(id)) AS b FROM t GROUP BY id % 2 ORDER BY a",
-    "SELECT a.id, b.id AS other FROM t a LEFT JOIN t b ON name_of(a.id + 1) = b.name ORDER BY 1",
     "SELECT max(abs(g)) AS g, count(DISTINCT a) AS a FROM (SELECT gap(rand()) g, round(above(rand() * 3)) a FROM range(200))",
     "SELECT id, n FROM t, LATERAL upto(id - 1) ORDER BY id, n",
     "DECLARE v = 2",
@@ -71,6 +70,20 @@ AS_IN_SPARK = [
 @pytest.mark.sanitized
 def test_answers_are_those_of_spark(delta_lake, recorded_delta_spark):
     assert delta_lake.queries(AS_IN_SPARK) == recorded_delta_spark.queries(AS_IN_SPARK)
+
+
+def test_a_function_with_a_subquery_runs_also_where_spark_refuses_it(delta_lake):
+    joins = [
+        f"SELECT a.id, b.id AS other FROM t a {kind} JOIN t b ON name_of(a.id + 1) = b.name ORDER BY 1"
+        for kind in ("INNER", "LEFT")
+    ]
+    others = ["SELECT id FROM t ORDER BY name_of(id) DESC", "VALUES (name_of(length(name_of(2))))"]
+    assert delta_lake.queries([*AS_IN_SPARK[:2], *joins, *others])[2:] == [
+        [(1, 2)],
+        [(1, 2), (2, None), (3, None)],
+        [(2,), (1,), (3,)],
+        [("a",)],
+    ]
 
 
 def test_a_stored_function_is_kept_with_its_schema(delta_lake):
@@ -149,7 +162,7 @@ REFUSED = {
     "BEGIN DECLARE x = 1; EXECUTE IMMEDIATE 'SELECT x'; END": "UNRESOLVED_COLUMN",
     "BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION SELECT 1; EXECUTE IMMEDIATE 'LOAD DATA'; END": "not supported",
     "EXECUTE IMMEDIATE again": "deep",
-    "CREATE TABLE t (a STRING DEFAULT again)": "cannot be again",
+    "CREATE TABLE t (a STRING, CONSTRAINT c CHECK (a != again))": "no column again",
     "CREATE FUNCTION f() RETURN again": "INVALID_TEMP_OBJ_REFERENCE",
     "CREATE OR REPLACE TEMPORARY FUNCTION concat(a INT, b INT) RETURN 1": "cannot be replaced",
     "CREATE FUNCTION f AS 'a.Class'": "Java class",
@@ -187,6 +200,8 @@ def test_ctrl_c_stops_a_loop(delta_lake):
 
 
 CELLS = """
+---
+%load_ext sandur
 ---
 %%sql
 CREATE FUNCTION twice(x INT) COMMENT 'doubles' RETURN 2 * x;

@@ -152,6 +152,8 @@ ExprPtr resolveAggregateCall(const sql::Expr& call, const Scope& scope) {
     refuseCall(owner == &scope ? scope.ifAggregate
                                : "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.CORRELATED_REFERENCE"_class,
                call, fmt::format("is an aggregate function, and is not allowed in {}", owner->clause));
+  if (std::ranges::any_of(read, [&](ColumnId id) { return owner->aggregation->isCall(id); }))
+    refuseCall("NESTED_AGGREGATE_FUNCTION"_class, call, "cannot take another aggregate function");
   return owner->aggregation->addCall(std::move(result));
 }
 

@@ -16,7 +16,16 @@ namespace {
 constexpr ErrorClass kCellIsNotConstant =
     "INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE"_class;
 
+void refuseSubqueryInCell(const sql::Expr& written) {
+  if (written.kind == sql::Expr::Kind::kScalarSubquery) {
+    sql::failAt("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.SCALAR_SUBQUERY_IN_VALUES"_class, written.position,
+                "VALUES takes no subquery. Write a SELECT instead");
+  }
+  for (const sql::ExprPtr& arg : written.args) refuseSubqueryInCell(*arg);
+}
+
 ExprPtr resolveCell(const sql::Expr& written, const Environment& environment) {
+  refuseSubqueryInCell(written);
   ExprPtr cell = resolveExpr(
       written, {.environment = environment, .clause = "VALUES", .ifAggregate = kCellIsNotConstant});
   if (cell->kind != Expr::Kind::kLiteral && (!isDeterministic(cell) || !freeColumns(cell).empty())) {
