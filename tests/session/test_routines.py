@@ -58,8 +58,6 @@ AS_IN_SPARK = [
     "CREATE TEMPORARY VIEW w AS SELECT id FROM t WHERE id >= v",
     "SET VAR v = v + 1",
     "SELECT id, typeof(1.5 * v) AS type, s.f[0] AS f FROM w",
-    "EXECUTE IMMEDIATE 'SELECT id FROM IDENTIFIER(:t) WHERE id > :n ORDER BY id LIMIT :v' USING 't' AS t, -1 AS n, v",
-    "EXECUTE IMMEDIATE 'SELECT CAST(? AS DECIMAL(?, ?)) AS d, ? \\'b\\' AS s, 1 - ? AS n' USING 1.25, 5, 1, 'a', -2",
     "SELECT 'it''s' AS a, \"say \"\"so\"\"\" AS b, 'a' 'b' AS c, '''' AS d,\u00a01 AS e",
     LOOPS,
     HANDLERS,
@@ -120,6 +118,24 @@ def test_a_stored_function_is_kept_with_its_schema(delta_lake):
         assert session.attempt("DROP SCHEMA lib").error_class == "SCHEMA_NOT_EMPTY"
         session.run("DROP SCHEMA lib CASCADE")
     assert not list(lake.path.glob("Files/_functions/*/*"))
+
+
+def test_parameters_stand_wherever_literals_can(tmp_path):
+    """No judge: Delta's and Iceberg's parsers keep Spark from binding them there."""
+    with Replay(tmp_path) as session:
+        session.run(
+            "DECLARE v = 2",
+            "EXECUTE IMMEDIATE 'CREATE TABLE IDENTIFIER(?) (d DECIMAL(?, ?) COMMENT ?) TBLPROPERTIES (? = ?)' "
+            "USING 't', 5, 1, 'it''s', 'k', 7",
+            "EXECUTE IMMEDIATE 'INSERT INTO t VALUES (1 - :n), (:v), (9)' USING -2 AS n, v",
+        )
+        query = "'SELECT d, :a ''b'', INTERVAL :v DAY = INTERVAL 48 HOURS FROM t ORDER BY d LIMIT :v'"
+        assert session.run(f"EXECUTE IMMEDIATE {query} USING 'a' AS a, v").lines == [
+            "2.0\tab\ttrue",
+            "3.0\tab\ttrue",
+        ]
+        assert session.run("DESCRIBE t").lines == ["d\tdecimal(5,1)\tit's"]
+        assert session.run("SHOW TBLPROPERTIES t ('k')").lines == ["k\t7"]
 
 
 def test_a_value_stays_a_value_in_what_is_stored(tmp_path):
