@@ -24,7 +24,7 @@ from pyspark.sql.connect.readwriter import DataFrameReader
 from pyspark.sql.connect.session import SparkSession
 
 from . import observation, rows
-from .frame import IS_PYSPARK_3, adopt, frame_of
+from .frame import IS_PYSPARK_3, DataFrame, adopt, frame_of
 from .rdd import RDD
 
 _Frame: Any = dataframe.DataFrame
@@ -201,6 +201,8 @@ class _Reader(DataFrameReader):
 def _adopting(make: Any) -> Any:
     @functools.wraps(make)
     def made(first: Any, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(first, DataFrame):  # PySpark 4.0 and 4.1 call __init__ twice
+            return None
         result = make(first, *args, **kwargs)
         frame = first if result is None else result
         if isinstance(frame._session, ClassicSession):

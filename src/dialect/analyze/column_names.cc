@@ -24,7 +24,6 @@ std::string shownName(const std::string& function) {
   if (function == "random") return "rand";
   if (function == "array_agg") return "collect_list";
   if (function == "to_varchar") return "to_char";
-  if (function == "user") return "current_user";
   if (function == "current_database") return "current_schema";
   constexpr std::string_view kUpperCase =
       "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cot csc degrees dense_rank e exp expm1 "

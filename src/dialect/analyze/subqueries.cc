@@ -58,7 +58,8 @@ ExprPtr resolveInSubquery(const sql::Expr& expr, PlanPtr plan, const Scope& scop
     ExprPtr candidate = columnRef(plan->output[values.size()]);
     unifyCollations({&value, &candidate});
     const Type& other = candidate->type;
-    const std::optional<Type> type = widerType(scope.functions().modes, {value->type, other});
+    std::optional<Type> type = widerType(scope.functions().modes, {value->type, other});
+    if (!type && other.isNested() && sameLayout(value->type, other)) type = value->type;
     if (!type) {
       sql::failAt("DATATYPE_MISMATCH.IN_SUBQUERY_DATA_TYPE_MISMATCH"_class, expr.position,
                   fmt::format("IN cannot compare {} with {}", sqlTypeName(value->type), sqlTypeName(other)));

@@ -73,9 +73,11 @@ Value castVariant(const Variant& variant, const Type& to, const TimeZone& zone, 
     result = castVariantMembers(variant, to, zone, strict);
   }
   if (result.isNull() && strict) {
-    fail("INVALID_VARIANT_CAST"_class,
-         "The variant {:.200} cannot be cast to {}; try_variant_get and try_cast give NULL for it",
-         variantJson(variant, zone), sqlTypeName(to));
+    const std::string text = fmt::format("{:.200}", variantJson(variant, zone));
+    throw errorOfClass("INVALID_VARIANT_CAST"_class,
+                       fmt::format("The variant {} cannot be cast to {}; try_variant_get and try_cast give NULL for it",
+                                   text, sqlTypeName(to)))
+        .withParameters({{"value", text}, {"dataType", fmt::format("\"{}\"", toUpper(sqlTypeName(to)))}});
   }
   return result;
 }

@@ -139,7 +139,7 @@ sql::ExprPtr Translator::attribute(const Expression::UnresolvedAttribute& attrib
         dialect::ScopeColumn spelled = *current;
         if (equalsIgnoreCase(spelled.name, end[-1])) spelled.name = end[-1];
         found = reference(spelled, {end, name.end()});
-        if (end != name.end()) found = sql::makeAlias(found, name.back());  // which shows in column names
+        if (end != name.end() || spelled.name != end[-1]) found = sql::makeAlias(found, name.back());
       }
       break;
     }
@@ -183,7 +183,7 @@ std::vector<sql::ExprPtr> Translator::columnsOf(int64_t planId) const {
     const auto* current = inScope(column.id);
     if (current == nullptr)
       fail(ErrorCode::kAnalysis, "The column {} of df['*'] was replaced or left out since", column.name);
-    items.push_back(reference(*current));
+    items.push_back(current->name == column.name ? reference(*current) : sql::makeAlias(reference(*current), column.name));
   }
   return items;
 }

@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "dialect/functions/casts.h"
+#include "dialect/functions/functions.h"
 #include "serve/connect/plan/arrow_ipc.h"
 #include "serve/connect/plan/literals.h"
 #include "serve/connect/plan/local_rows.h"
@@ -44,9 +47,10 @@ Frame localFrame(const Planner& planner, const std::vector<std::string_view>& da
   const dialect::FunctionContext functions = dialect::withAnsi(context.analysis().functions, false);
   std::vector<dialect::NamedExpr> columns;
   for (const Field& field : schema.fields) {
-    columns.push_back(
-        {field.name,
-         dialect::castTo(functions, dialect::columnRef(rows->output[columns.size()]), field.type)});
+    dialect::ExprPtr value = dialect::castTo(functions, dialect::columnRef(rows->output[columns.size()]), field.type);
+    if (dialect::holdsKind(field.type, TypeKind::kGeometry) || dialect::holdsKind(field.type, TypeKind::kGeography))
+      value = dialect::callFunction(functions, "_checked_srids", {value});
+    columns.push_back({field.name, std::move(value)});
   }
   Frame frame = frameOf(dialect::project(rows, std::move(columns)));
   for (size_t i = 0; i < schema.fields.size(); ++i) {
@@ -58,8 +62,20 @@ Frame localFrame(const Planner& planner, const std::vector<std::string_view>& da
   return frame;
 }
 
-Frame frameOfQuery(dialect::PlanPtr plan) {
-  Frame frame = frameOf(std::move(plan));
+// The name by which the columns of a query can still be qualified, if it only passes on those of one table.
+sql::Name qualifierOfResult(const sql::Query& query) {
+  const auto* select = std::get_if<sql::Select>(&query.body);
+  const auto isPassedOn = [](const sql::ExprPtr& item) {
+    return item->kind == sql::Expr::Kind::kStar || item->kind == sql::Expr::Kind::kName;
+  };
+  if (select == nullptr || !select->from || !std::ranges::all_of(select->items, isPassedOn)) return {};
+  if (!select->from->alias.empty()) return {select->from->alias};
+  const auto* table = std::get_if<sql::TableRef>(&select->from->node);
+  return table != nullptr ? table->name : sql::Name{};
+}
+
+Frame frameOfQuery(const sql::Query& query, const dialect::AnalysisContext& analysis) {
+  Frame frame = frameOf(dialect::sourceOf(dialect::analyze(query, analysis), qualifierOfResult(query)));
   for (const dialect::Column& column : frame.columns) {
     if (nullabilityOf(*frame.plan, column.id) == Nullability::kNeverNull) frame.neverNull.insert(column.id);
   }
@@ -130,7 +146,7 @@ Frame planStep(const Planner& planner, const proto::SQL& sql) {
   const auto* query = std::get_if<sql::QueryPtr>(&statement.node);
   if (query == nullptr)
     fail(ErrorCode::kUnsupported, "Only a query can be a part of a DataFrame; run other SQL as a command");
-  return frameOfQuery(dialect::analyze(**query, planner.context.analysis()));
+  return frameOfQuery(**query, planner.context.analysis());
 }
 
 void addReferences(const Planner& planner, const proto::WithRelations& with, PassingViews& views) {

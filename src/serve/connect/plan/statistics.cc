@@ -100,11 +100,14 @@ Frame planStep(const Planner& planner, const proto::StatApproxQuantile& quantile
     const sql::ExprPtr column = sql::makeName(attributeName(name));
     if (!dialect::analyzeExpression(*column, scopeOf(input), planner.context.analysis())->type.isNumeric())
       fail(ErrorCode::kInvalidArgument, "approxQuantile needs numbers, which {} does not hold", name);
-    std::vector args{sql::makeCall("nanvl", {sql::makeCast(column, real), nullLiteral(real)}),
-                     sql::makeCall("array", shares)};
-    const bool exact = accuracy > std::numeric_limits<int32_t>::max();
-    if (!exact) args.push_back(intLiteral(static_cast<int64_t>(accuracy)));
-    const auto found = sql::makeCall(exact ? "percentile_disc" : "percentile_approx", std::move(args));
+    const auto value = sql::makeCall("nanvl", {sql::makeCast(column, real), nullLiteral(real)});
+    auto found = sql::newExpr(sql::Expr::Kind::kCall, {}, {sql::makeCall("array", shares)}, {"percentile_disc"});
+    if (accuracy > std::numeric_limits<int32_t>::max()) {
+      found->withinGroup = {{value}};
+    } else {
+      found->name = {"percentile_approx"};
+      found->args = {value, found->args[0], intLiteral(static_cast<int64_t>(accuracy))};
+    }
     lists.push_back(shares.empty() ? none : sql::makeCall("coalesce", {found, none}));
   }
   return select(planner.context, input, {sql::makeAlias(sql::makeCall("array", lists), "approx_quantile")},

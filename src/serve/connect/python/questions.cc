@@ -41,7 +41,12 @@ std::string requestLine(nlohmann::json header, const WorkerPool& pool, const Pro
 }
 
 nlohmann::json typeForWorker(const Type& type) {
-  if (type.userType) return nlohmann::json::parse(*type.userType);
+  if (type.userType) {
+    Type stored = type;
+    nlohmann::json json = nlohmann::json::parse(*std::exchange(stored.userType, nullptr));
+    json.update({{"type", "udt"}, {"sqlType", typeForWorker(stored)}});
+    return json;
+  }
   switch (type.kind) {
     case TypeKind::kByte: return "byte";
     case TypeKind::kShort: return "short";
