@@ -25,7 +25,8 @@ struct NameMatch {
 
 std::string fullName(const ScopeColumn& column) {
   // That with a NUL is the server's own, for a column of a DataFrame.
-  if (column.qualifier.empty() || column.qualifier.back().starts_with('\0')) return sql::formatName({column.name});
+  if (column.qualifier.empty() || column.qualifier.back().starts_with('\0'))
+    return sql::formatName({column.name});
   return sql::formatName({column.qualifier.back(), column.name});
 }
 

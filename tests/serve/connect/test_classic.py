@@ -8,7 +8,7 @@ import pytest
 from deltalake import DeltaTable
 
 from support import Lake
-from support.connect import CLIENTS, run_client, serve
+from support.connect import CLIENTS, WITH_DELTA, run_client, serve
 
 # Runs in both, and gives `programs` more names.
 OUTCOMES = """
@@ -71,7 +71,7 @@ def test_the_calls_of_pyspark_4_give_what_they_give_on_spark(delta_lake, module_
     programs = programs_in("spark4_programs.txt", True)
     expected = module_recorded_spark.python(OUTCOMES, programs=programs, files="/nonexistent")
     if not served:
-        return assert_same_outcomes(programs, expected, "4", start(delta_lake))
+        return assert_same_outcomes(programs, expected, WITH_DELTA, start(delta_lake))  # that is PySpark 4.1
     with serve(delta_lake) as server:
         assert_same_outcomes(programs, expected, "4", url=server.url)
 

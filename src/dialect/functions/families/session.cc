@@ -95,6 +95,13 @@ ExprPtr resolveAssert(FunctionCall& call) {
   return call.call("if", {call.args[0], literal({}, {}), call.call("raise_error", {message})});
 }
 
+ExprPtr resolveUnwrap(FunctionCall& call) {
+  if (!call.type(0).userType) call.mismatch("it takes a value of a user-defined type");
+  auto stored = std::make_shared<Expr>(*call.args[0]);
+  stored->type.userType = nullptr;
+  return stored;
+}
+
 constexpr Definition kSession[] = {
     {"now current_timestamp", "-> timestamp", startTime},
     {"localtimestamp", "-> ntz", startTime},
@@ -108,6 +115,7 @@ constexpr Definition kSession[] = {
     {"spark_partition_id", "",
      [](FunctionCall&) { return computedLiteral(valueOf(0), Type::of(TypeKind::kInt)); }},
     {"typeof", "any", [](FunctionCall& c) { return stringLiteral(sqlTypeName(c.type(0))); }},
+    {"unwrap_udt", "any", resolveUnwrap},
     {"rand random", "any? -> double", resolveDraw<Op::kRandomUniform>},
     {"randn", "any? -> double", resolveDraw<Op::kRandomNormal>},
     {"uuid", "any? -> string", resolveDraw<Op::kRandomUuid>},

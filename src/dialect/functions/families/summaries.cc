@@ -146,13 +146,13 @@ ExprPtr resolveCountMinSketch(FunctionCall& call) {
   checkResultSize(saturateToLong(width * depth * sizeof(int64_t)));
   call.args = {operation(Op::kCollect, {call.args[0]}, Type::listOf(call.type(0))),
                intLiteral(saturateToLong(depth)), intLiteral(saturateToLong(width)),
-               intLiteral(seed.asInt())};
+               intLiteral(static_cast<int32_t>(seed.asInt()))};
   return call.kernel(call.result);
 }
 
 constexpr Definition kSummaries[] = {
     {"histogram_numeric", "numeric|date|timestamp|ntz|ym|dt, int", resolveHistogram, histogramOf},
-    {"count_min_sketch", "integral|binary, double, double, int -> binary", resolveCountMinSketch,
+    {"count_min_sketch", "integral|binary, double, double, bigint -> binary", resolveCountMinSketch,
      countMinSketchOf, kTakesNulls},
 };
 

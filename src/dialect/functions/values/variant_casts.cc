@@ -74,9 +74,10 @@ Value castVariant(const Variant& variant, const Type& to, const TimeZone& zone, 
   }
   if (result.isNull() && strict) {
     const std::string text = fmt::format("{:.200}", variantJson(variant, zone));
-    throw errorOfClass("INVALID_VARIANT_CAST"_class,
-                       fmt::format("The variant {} cannot be cast to {}; try_variant_get and try_cast give NULL for it",
-                                   text, sqlTypeName(to)))
+    throw errorOfClass(
+        "INVALID_VARIANT_CAST"_class,
+        fmt::format("The variant {} cannot be cast to {}; try_variant_get and try_cast give NULL for it",
+                    text, sqlTypeName(to)))
         .withParameters({{"value", text}, {"dataType", fmt::format("\"{}\"", toUpper(sqlTypeName(to)))}});
   }
   return result;

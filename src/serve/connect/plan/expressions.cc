@@ -183,7 +183,8 @@ std::vector<sql::ExprPtr> Translator::columnsOf(int64_t planId) const {
     const auto* current = inScope(column.id);
     if (current == nullptr)
       fail(ErrorCode::kAnalysis, "The column {} of df['*'] was replaced or left out since", column.name);
-    items.push_back(current->name == column.name ? reference(*current) : sql::makeAlias(reference(*current), column.name));
+    items.push_back(current->name == column.name ? reference(*current)
+                                                 : sql::makeAlias(reference(*current), column.name));
   }
   return items;
 }
@@ -247,7 +248,6 @@ sql::ExprPtr Translator::call(const Expression::UnresolvedFunction& call) const 
   }
   if (auto own = callOfRegistered(context_.session, call.function_name(), args); own && !call.is_distinct())
     return own;
-  if (call.function_name() == "unwrap_udt" && args.size() == 1) return unwrapped(args[0]);
   if (frame_ != nullptr && isPartitionTransform(call.function_name())) {
     fail("PARTITION_TRANSFORM_EXPRESSION_NOT_IN_PARTITIONED_BY"_class, "{}() can only stand in partitionedBy",
          call.function_name());
@@ -257,15 +257,6 @@ sql::ExprPtr Translator::call(const Expression::UnresolvedFunction& call) const 
       !sql::Modes::of(context_.session.settings).nullInEmptyListIsNull())
     args[0] = sql::makeCall("isnull", {args[0]});
   return callOf(call.function_name(), std::move(args), call.is_distinct());
-}
-
-sql::ExprPtr Translator::unwrapped(const sql::ExprPtr& value) const {
-  Type type = analyzedType(value);
-  if (!std::exchange(type.userType, nullptr)) {
-    fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE"_class, "unwrap_udt needs a user-defined type, not {}",
-         sqlTypeName(type));
-  }
-  return sql::makeCast(value, std::move(type));
 }
 
 sql::ExprPtr Translator::cast(const Expression::Cast& cast) const {

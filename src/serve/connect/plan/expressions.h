@@ -32,7 +32,6 @@ class Translator {
  private:
   sql::ExprPtr unmarked(const proto::Expression& expr) const;
   sql::ExprPtr cast(const proto::Expression::Cast& cast) const;
-  sql::ExprPtr unwrapped(const sql::ExprPtr& value) const;
   sql::ExprPtr metadataColumn(sql::Name name) const;
   sql::ExprPtr attribute(const proto::Expression::UnresolvedAttribute& attribute) const;
   std::vector<sql::ExprPtr> expand(const proto::Expression& expr) const;

@@ -47,8 +47,10 @@ Frame localFrame(const Planner& planner, const std::vector<std::string_view>& da
   const dialect::FunctionContext functions = dialect::withAnsi(context.analysis().functions, false);
   std::vector<dialect::NamedExpr> columns;
   for (const Field& field : schema.fields) {
-    dialect::ExprPtr value = dialect::castTo(functions, dialect::columnRef(rows->output[columns.size()]), field.type);
-    if (dialect::holdsKind(field.type, TypeKind::kGeometry) || dialect::holdsKind(field.type, TypeKind::kGeography))
+    dialect::ExprPtr value =
+        dialect::castTo(functions, dialect::columnRef(rows->output[columns.size()]), field.type);
+    if (dialect::holdsKind(field.type, TypeKind::kGeometry) ||
+        dialect::holdsKind(field.type, TypeKind::kGeography))
       value = dialect::callFunction(functions, "_checked_srids", {value});
     columns.push_back({field.name, std::move(value)});
   }

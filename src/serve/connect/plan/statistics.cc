@@ -101,7 +101,8 @@ Frame planStep(const Planner& planner, const proto::StatApproxQuantile& quantile
     if (!dialect::analyzeExpression(*column, scopeOf(input), planner.context.analysis())->type.isNumeric())
       fail(ErrorCode::kInvalidArgument, "approxQuantile needs numbers, which {} does not hold", name);
     const auto value = sql::makeCall("nanvl", {sql::makeCast(column, real), nullLiteral(real)});
-    auto found = sql::newExpr(sql::Expr::Kind::kCall, {}, {sql::makeCall("array", shares)}, {"percentile_disc"});
+    auto found =
+        sql::newExpr(sql::Expr::Kind::kCall, {}, {sql::makeCall("array", shares)}, {"percentile_disc"});
     if (accuracy > std::numeric_limits<int32_t>::max()) {
       found->withinGroup = {{value}};
     } else {
