@@ -41,6 +41,13 @@ PlanPtr scanAs(const RelationPtr& rows, const std::vector<Column>& columns) {
   return std::make_shared<const Plan>(Plan{.kind = Plan::Kind::kScan, .output = columns, .relation = rows});
 }
 
+// Not known before now: the arguments of a SQL function take the place of its parameters after its analysis.
+void requireUncorrelated(const Plan& plan) {
+  if (freeColumns(plan).empty()) return;
+  fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.ACCESSING_OUTER_QUERY_COLUMN_IS_NOT_ALLOWED"_class,
+       "A recursive table cannot read the columns of an outer query");
+}
+
 // Spark adds the level to each seed.
 PlanPtr withSeedsOfLevel(const PlanPtr& plan, int64_t level) {
   Plan step = *plan;
@@ -177,8 +184,7 @@ class RecursionRunner {
         return step.kind == Plan::Kind::kCteScan && step.cte == table->id;
       };
       if (!table->rewritten || !anyStep(*rows, reads)) continue;
-      if (!freeColumns(*table->rewritten).empty())
-        fail(ErrorCode::kUnsupported, "A recursive table cannot read the columns of an outer query");
+      requireUncorrelated(*table->rewritten);
       // Each level must see the same random values.
       if (!isDeterministic(*table->rewritten)) {
         const StoredRows drawn = store_(withTablesAround(table->rewritten, std::next(table)));
@@ -190,6 +196,7 @@ class RecursionRunner {
   }
 
   RelationPtr run(const Plan& recursion, Demand demand) {
+    requireUncorrelated(recursion);
     const RecursionLimits& limits = recursion.recursionLimits;
     std::optional<int64_t> left = demand.rows;
     if (demand.isPlain() && limits.rows >= 0) left = limits.rows;

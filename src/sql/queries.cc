@@ -39,7 +39,8 @@ QueryPtr readQueryPrimary(Cursor& in) {
   if (in.at("SELECT")) return readSelect(in, nullptr, position);
   if (in.accept("FROM")) {
     RelationPtr from = readFrom(in);
-    return in.at("SELECT") ? readSelect(in, std::move(from), position) : selectAll(std::move(from));
+    if (in.at("SELECT")) return readSelect(in, std::move(from), position);
+    if (!in.atAny({"MAP", "REDUCE"})) return selectAll(std::move(from));
   }
   if (in.atAny({"MAP", "REDUCE"})) in.refuse("MAP or REDUCE with a script");
   Relation relation;

@@ -276,7 +276,8 @@ StatementNode readCommand(Cursor& in) {
 }  // namespace
 
 Statement readStatement(Cursor& in) {
-  if (in.atAny({"SELECT", "WITH", "(", "VALUES", "FROM", "TABLE", "INSERT", "DELETE", "UPDATE", "MERGE"})) {
+  if (in.atAny({"SELECT", "WITH", "(", "VALUES", "FROM", "TABLE", "INSERT", "DELETE", "UPDATE", "MERGE",
+                "MAP", "REDUCE"})) {
     return readQueryOrWrite(in);
   }
   if (std::optional<Statement> statement = tryRoutineStatement(in)) return std::move(*statement);

@@ -28,7 +28,8 @@ TOPICS = sorted({path.stem for path in FOLDER.glob("*.sql")} - {"setup", "refuse
 def judge(module_lake, module_recorded_spark):
     views = statements("setup")
     module_lake.queries([view.replace("TEMP VIEW", "TABLE", 1) for view in views])
-    module_recorded_spark.queries(views)
+    lambdas = "SET spark.sql.analyzer.allowSubqueryExpressionsInLambdasOrHigherOrderFunctions = true"
+    module_recorded_spark.queries([lambdas, *views])
     return module_recorded_spark
 
 
@@ -226,6 +227,15 @@ def test_a_recursion_keeps_its_levels_in_order_and_its_random_values(lake):
     )
     assert levels.column() == list(range(1, 281))
     assert draws == [(6, 1)]
+
+
+def test_a_recursion_reads_the_arguments_of_a_table_function_but_no_outer_column(lake):
+    upto = (
+        "CREATE TEMPORARY FUNCTION upto(n int) RETURNS TABLE (i int) RETURN "
+        "WITH RECURSIVE r (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < n) SELECT i FROM r"
+    )
+    assert lake.sql(f"{upto}; SELECT sum(i) FROM upto(4)") == [(10,)]
+    assert "outer query" in lake.fails(f"{upto}; SELECT * FROM range(3), LATERAL upto(id)")
 
 
 def test_inserts_from_one_source_read_one_version_and_a_wrong_one_stops_all(lake):

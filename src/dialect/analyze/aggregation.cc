@@ -86,6 +86,14 @@ std::vector<ExprPtr> Aggregation::keys() const {
   return exprs;
 }
 
+std::set<ColumnId> Aggregation::columnsBehind(const ExprPtr& expr) const {
+  std::set<ColumnId> read = freeColumns(expr);
+  for (const Call& call : calls_) {
+    if (read.contains(call.id)) read.merge(freeColumns(call.expr));
+  }
+  return read;
+}
+
 bool Aggregation::isCall(ColumnId id) const {
   return std::ranges::count(calls_, id, &Call::id) + std::ranges::count(groupings_, id, &Grouping::id) > 0;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <vector>
 
@@ -28,6 +29,8 @@ class Aggregation {
   std::vector<ExprPtr> keys() const;
   bool hasCalls() const { return !calls_.empty() || !groupings_.empty(); }
   bool isCall(ColumnId id) const;
+  // What `expr` reads, itself or in the arguments of its calls.
+  std::set<ColumnId> columnsBehind(const ExprPtr& expr) const;
   bool groupsBy(const ExprPtr& expr) const { return keyOf(expr) != nullptr; }
 
   // Throws when `expr` reads a column that is neither grouped by nor aggregated.

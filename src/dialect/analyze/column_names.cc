@@ -305,6 +305,8 @@ class NameWriter {
     }
     if (isAmong(name, "lpad rpad") && args.size() == 2 && typeOf(expr).is(TypeKind::kBinary))
       args.emplace_back("X'00'");
+    if (name == "raise_error" && args.size() == 1)
+      return fmt::format("raise_error(USER_RAISED_EXCEPTION, map(errorMessage, {}))", first);
     if (name == "log" && args.size() == 1) args.insert(args.begin(), "E()");
     addDefaults(name, args);
     return fmt::format("{}({}{})", shownName(name), expr.distinct ? "DISTINCT " : "", join(args, ", "));

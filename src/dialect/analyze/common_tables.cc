@@ -72,10 +72,6 @@ PlanPtr resolveRecursion(const sql::CommonTable& written, const sql::SetOperatio
       .cte = self.id,
       .recursionLimits = {written.maxLevel.value_or(context.recursionLevelLimit), context.recursionRowLimit}};
   for (Column& column : plan.output) column.id = newColumnId();
-  if (!freeColumns(plan).empty()) {
-    sql::failAt("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.ACCESSING_OUTER_QUERY_COLUMN_IS_NOT_ALLOWED"_class,
-                written.position, "A recursive table cannot read the columns of an outer query");
-  }
   return std::make_shared<const Plan>(std::move(plan));
 }
 

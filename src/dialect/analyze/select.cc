@@ -238,7 +238,7 @@ class SelectAnalysis {
                       cause));
     };
     for (const SortKey& key : order_) {
-      for (const ColumnId id : freeColumns(key.expr)) {
+      for (const ColumnId id : aggregation_.columnsBehind(key.expr)) {
         const auto column = std::ranges::find(source_.columns, id, &Column::id);
         if (column != source_.columns.end() && !aggregation_.groupsBy(columnRef(*column)))
           refuse("UNRESOLVED_COLUMN.WITH_SUGGESTION"_class);

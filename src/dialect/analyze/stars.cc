@@ -100,6 +100,10 @@ ExprPtr withoutFields(const ExprPtr& value, const std::vector<FieldPath>& paths,
     fields.push_back({.name = field.name, .type = field.expr->type});
     values.push_back(field.expr);
   }
+  if (fields.empty()) {
+    sql::failAt(ErrorCode::kUnsupported, position,
+                "A struct without fields is not supported. Leave out the whole struct");
+  }
   return makeStruct(std::move(values), Type::structOf(std::move(fields)));
 }
 

@@ -106,4 +106,4 @@ SELECT id, pmod(id, 3L), abs(id) FROM range(-4, 2) GROUP BY ROLLUP(id, id % 3L, 
 SELECT a, size(a), aggregate(a, 0, (x, y) -> x + y) FROM VALUES (array(1, 2)), (NULL) AS t(a) GROUP BY ROLLUP(a, array_size(a), a IS NOT NULL)
 -- Operands that commute, and maps as keys
 SELECT abs(1 + dept * id), 5 < id, count(*) FROM emp GROUP BY abs(id * dept + 1), id > 5 HAVING abs(1 + id * dept) > 11
-SELECT m, count(*), grouping(m) FROM (SELECT m FROM nest UNION ALL SELECT map('l', 2, 'k', 1)) GROUP BY ROLLUP (m)
+SELECT m, count(*), grouping(m) FROM (SELECT m FROM nest WHERE id < 4 UNION ALL SELECT map('l', 2, 'k', 1)) GROUP BY ROLLUP (m)

@@ -34,8 +34,10 @@ json outcomeOf(sandur::Session& session, const std::string& statement) {
 }  // namespace
 
 int main(int count, char** arguments) try {
-  if (count != 2) return 2;
-  sandur::Session session({.lakehouse = arguments[1]});
+  if (count != 2 && count != 3) return 2;
+  sandur::SessionOptions options{.lakehouse = arguments[1]};
+  if (count == 3) options.settings["spark.sandur.threads"] = arguments[2];
+  sandur::Session session(std::move(options));
   for (std::string line; std::getline(std::cin, line);) {
     const json outcome = outcomeOf(session, json::parse(line).get<std::string>());
     std::cout << outcome.dump(-1, ' ', false, json::error_handler_t::replace) << '\n' << std::flush;

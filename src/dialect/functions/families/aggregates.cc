@@ -150,7 +150,10 @@ constexpr Definition kAggregates[] = {
 
 int64_t positiveConstant(const FunctionCall& call, size_t index) {
   const Value value = call.constant(index);
-  if (value <= valueOf(0)) call.mismatch(fmt::format("argument {} must be positive", index + 1));
+  if (value <= valueOf(0)) {
+    call.mismatch("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE"_class,
+                  fmt::format("argument {} must be positive", index + 1));
+  }
   return value.asInt();
 }
 
