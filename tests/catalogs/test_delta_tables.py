@@ -228,7 +228,7 @@ def test_an_external_table_moves_with_its_lakehouse_and_outlives_its_name(delta_
     assert sources == [str(tmp_path / "far"), "Files/near"]
 
     record = lake.path / "Files/_tables/dbo/far.json"
-    record.write_text('{"format_version": 3}')
+    record.write_text('{"format_version": 4}')
     assert_refused(lake, dict.fromkeys(["TABLE far", "DROP TABLE far"], "Use a newer Sandur"))
     record.write_text("{")
     assert str(record) in lake.fails("TABLE far")

@@ -277,8 +277,6 @@ def test_reading_by_pattern(judge, zone):
     [
         ("date_format(DATE '2024-01-01', 'YYYY-ww')", "YYYY"),
         ("date_format(DATE '2024-01-01', 'yyyy\\'')", "quote"),
-        ("to_date('2024-1-5', 'yyyy-MM-dd')", "timeParserPolicy"),
-        ("to_date('2024-01-05 10:00', 'yyyy-MM-dd')", "timeParserPolicy"),
         ("to_date('Mon', 'EEE')", "only for formatting"),
         ("from_utc_timestamp('2024-01-01', 'Mars/Olympus')", "Mars/Olympus"),
         ("extract(century FROM DATE '2024-01-01')", "century"),
@@ -293,9 +291,8 @@ def test_what_spark_refuses_is_an_error_that_names_the_cause(lake, recorded_spar
 def test_the_time_parser_policy(lake, recorded_spark):
     query = "SELECT to_date('2024-1-5', 'yyyy-MM-dd')"
     policy = "SET spark.sql.legacy.timeParserPolicy="
-    assert (
-        lake.sql(policy + "CORRECTED", query) == recorded_spark.sql(policy + "CORRECTED", query) == [(None,)]
-    )
+    assert lake.sql(query) == recorded_spark.sql(query) == [(None,)]
+    assert "timeParserPolicy" in lake.fails(policy + "EXCEPTION", query)
     assert "by its week" in lake.fails(policy + "LEGACY", "SELECT to_date('2024-01-05', 'YYYY-MM-dd')")
 
 

@@ -167,7 +167,7 @@ def test_records_that_cannot_be_read_are_refused_listed_and_dropped(delta_lake):
     lake.sql(*(f"CREATE VIEW {name} AS SELECT 1 AS x" for name in ("newer", "torn", "writes", "hidden")))
     folder = lake.path / "Files/_views/dbo"
     record = json.loads((folder / "newer.json").read_text())
-    (folder / "newer.json").write_text(json.dumps({**record, "format_version": 2}))
+    (folder / "newer.json").write_text(json.dumps({**record, "format_version": 3}))
     (folder / "writes.json").write_text(json.dumps({**record, "query": "DROP TABLE hidden"}))
     (folder / "torn.json").write_text("{")
     write_deltalake(lake.path / "Tables/hidden", pa.table({"x": [2]}))
@@ -180,7 +180,7 @@ def test_records_that_cannot_be_read_are_refused_listed_and_dropped(delta_lake):
             *(f"DROP VIEW {name}" for name in ("newer", "torn", "writes", "hidden")),
         ]
     )
-    assert "format version 2" in newer.message
+    assert "format version 3" in newer.message
     assert "torn.json" in torn.message
     assert "has no query" in writes.message
     assert "cannot name a stored view" in outside.message

@@ -68,8 +68,8 @@ class FolderCatalog final : public Catalog {
     if (!definition.provider.empty() && definition.provider != kWarehouseFormat &&
         definition.provider != "parquet") {
       fail(ErrorCode::kUnsupported,
-           "USING {} is not supported in catalog {}. Create the table USING iceberg, or USING delta in "
-           "spark_catalog",
+           "USING {} is not supported in catalog {}. Create the table USING iceberg, or USING delta or "
+           "parquet in spark_catalog",
            definition.provider, name_);
     }
     if (definition.columns.empty()) {

@@ -219,6 +219,8 @@ class NameWriter {
     const Type& other = typeOf(*expr.args[1 - date]);
     const std::string& days = args[1 - date];
     if (!result.is(TypeKind::kDate)) {
+      if (isInterval(result) && (first.is(TypeKind::kTime) || typeOf(*expr.args[1]).is(TypeKind::kTime)))
+        return join(args, " - ");
       const bool moves = isTimestamp(result) || result.is(TypeKind::kTime) || result.is(TypeKind::kString);
       return moves ? fmt::format("{} {} {}", args[date], expr.name[0], days) : "";
     }
@@ -276,7 +278,13 @@ class NameWriter {
     if (name == "in") return fmt::format("({} IN ({}))", first, join({args.begin() + 1, args.end()}, ", "));
     if (name == "like") return fmt::format("{} LIKE {}", first, args.at(1));
     if (isAmong(name, "extract datepart")) return fmt::format("{}({} FROM {})", name, first, args.at(1));
-    if (name == "try_to_time") return fmt::format("try_to_time(to_time({}))", join(args, ", "));
+    if (name == "try_to_time" || (name == "try_make_timestamp_ntz" && args.size() == 2))
+      return fmt::format("{}({}({}))", name, name.substr(4), join(args, ", "));
+    if (isAmong(name, "make_timestamp_ltz try_make_timestamp_ltz") && args.size() <= 3)
+      return fmt::format("make_timestamp({})", join(args, ", "));
+    if (isAmong(name, "to_char to_varchar") && isDatetime(typeOf(*expr.args[0])))
+      return fmt::format("date_format({})", join(args, ", "));
+    if (name == "convert_timezone" && args.size() == 2) args.insert(args.begin(), "current_timezone()");
     if (isAmong(name, "trim ltrim rtrim") && args.size() == 2) {
       return fmt::format("TRIM({} {} FROM {})",
                          name == "trim"    ? "BOTH"

@@ -78,8 +78,9 @@ class TablePartitions {
   // Spark would only forget them, and here a folder's files are the table's rows.
   void requireManaged(std::string_view statement) const {
     if (!table_.files().external) return;
-    fail(ErrorCode::kAnalysis, "{} is an external table, whose files {} does not touch. Change its folder {}",
-         table_.name(), statement, table_.folder());
+    fail(ErrorCode::kUnsupported,
+         "{} is an external table, whose files {} does not touch. Change its folder {}", table_.name(),
+         statement, table_.folder());
   }
 
   void mark(const std::string& folder) const {

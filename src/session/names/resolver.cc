@@ -148,6 +148,10 @@ dialect::ResolvedTable Resolver::resolve(const dialect::TableRequest& request) {
     refuseTimeTravel(request, "a view");
     return resolveStored(*view, name);
   }
+  if (name.size() == 2 && name[1].find('/') != std::string::npos &&
+      (equalsIgnoreCase(name[0], "orc") || equalsIgnoreCase(name[0], "avro")))
+    fail(ErrorCode::kUnsupported, "Reading {} files is not supported; have them written as Parquet",
+         toLower(name[0]));
   if (!beginsWithFormat(session_, name)) failNoTable(name);
   return resolveByFormat(request);
 }

@@ -151,6 +151,7 @@ Type quotientDecimal(const FunctionCall& call, const Type& a, const Type& b) {
 
 ExprPtr resolveQuotient(FunctionCall& call) {
   if (isInterval(call.type(0))) return temporalCall(call, "_divide_interval");
+  if (isInterval(call.type(1))) refuseOperands(call, "nothing is divided by an interval");
   typeOperands(call, kDouble);
   if (!call.type(0).is(kDecimal) && !call.type(1).is(kDecimal)) {
     for (size_t i = 0; i < 2; ++i) call.cast(i, Type::of(kDouble));

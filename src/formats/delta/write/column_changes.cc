@@ -128,7 +128,12 @@ void changeType(Definition& definition, const ColumnPlace& place, const AlterCol
   if (sameShape(field.type, to)) return;
 
   const auto refuse = [&](std::string_view remedy) {
-    fail(ErrorCode::kAnalysis, "DELTA_UNSUPPORTED_ALTER_TABLE_CHANGE_COL_OP"_class,
+    // Spark itself refuses what may lose values, before Delta sees it.
+    const bool keepsValues =
+        canWidenInDelta(field.type, to) || (to.is(TypeKind::kString) && !field.type.isNested());
+    fail(ErrorCode::kAnalysis,
+         keepsValues ? "DELTA_UNSUPPORTED_ALTER_TABLE_CHANGE_COL_OP"_class
+                     : "NOT_SUPPORTED_CHANGE_COLUMN"_class,
          "Cannot change column {} from {} to {}. {}", place.name, sqlTypeName(field.type), sqlTypeName(to),
          remedy);
   };
@@ -189,6 +194,9 @@ void addColumn(Definition& definition, const AddColumn& change) {
     definition.schema.declaredTypes.erase(parent.field->id);
     siblings = &parent.field->type.fields;
   }
+  if (findField(*siblings, field.name) != nullptr)
+    fail(ErrorCode::kAnalysis, "FIELD_ALREADY_EXISTS"_class, "Column {} already exists. Use another name",
+         field.name);
   definition.number(field);
   definition.declareType(field, change.rule.declaredType);
   siblings->push_back(field);
