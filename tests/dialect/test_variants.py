@@ -127,7 +127,7 @@ def test_python_gets_and_gives_variants(delta_lake):
         except Exception as error:
             print(error)
     """
-    with serve(delta_lake) as server:
+    with serve(delta_lake, "--allow-python") as server:
         output = run_client(code, server.url, client="4")
     assert '|[{"a":[1,2.5]}]|' in output
     assert "MALFORMED_VARIANT" in output
