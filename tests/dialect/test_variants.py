@@ -1,10 +1,12 @@
 """Variants in columns, and the XML functions, against Spark. The golden files have mostly constants."""
 
+from textwrap import dedent
+
 import pytest
 
 from judges.samples import quoted
 from support import assert_same_rows
-from support.connect import run_client, serve
+from support.connect import run_client
 from support.replay import Replay
 
 DOCUMENTS = [
@@ -107,9 +109,10 @@ def test_what_is_refused(tmp_path):
             assert not outcome.internal, statement
 
 
-def test_python_gets_and_gives_variants(delta_lake):
+def test_python_gets_and_gives_variants(tmp_path):
     code = """
         import datetime, decimal
+        from pyspark.sql import functions as F
         from pyspark.sql.types import VariantVal
 
         value = VariantVal.parseJson('{"a": [1, 2.5]}')
@@ -127,7 +130,7 @@ def test_python_gets_and_gives_variants(delta_lake):
         except Exception as error:
             print(error)
     """
-    with serve(delta_lake, "--allow-python") as server:
-        output = run_client(code, server.url, client="4")
+    start = f"import sandur; spark = sandur.spark({str(tmp_path)!r})"
+    output = run_client(start + dedent(code), client="4")
     assert '|[{"a":[1,2.5]}]|' in output
     assert "MALFORMED_VARIANT" in output

@@ -4,7 +4,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from support import assert_same_rows
-from support.reverse import SHORTCUT, copies_of
+from support.reverse import SHORTCUT, SYNC, copies_of
 
 # Most rows have the same fields, so that a writer that shreds has some to take and some to leave.
 ROWS = """
@@ -115,13 +115,16 @@ def test_nested_variants_in_files_and_added_columns(delta_lake, delta_spark):
     delta_lake.sql(
         f"INSERT OVERWRITE DIRECTORY 'Files/ours' USING parquet {ROWS}",
         "CREATE TABLE t (id bigint)",
+        SHORTCUT,
         "ALTER TABLE t ADD COLUMNS (v variant, s struct<v: variant>, a array<variant>, m map<string, variant>)",
         f"INSERT INTO t {ROWS}",
+        SYNC,
     )
     delta_spark.sql(f"INSERT OVERWRITE DIRECTORY '{delta_lake.path}/Files/theirs' USING parquet {ROWS}")
     assert_shows(
         delta_spark.sql(SHOWN.format(f"({ROWS})")),
         (delta_spark, "delta.`Tables/t`"),
+        (delta_lake, "iceberg.t"),
         (delta_spark, "parquet.`Files/ours`"),
         (delta_lake, "parquet.`Files/ours`"),
         (delta_lake, "parquet.`Files/theirs`"),

@@ -24,7 +24,8 @@ void requireFitSource(const Services& services, const std::string& source) {
   const delta::Snapshot latest = delta::Log(services.store, services.parquet, source).snapshot();
   FieldIds ids;
   Definition definition = translateDefinition(latest.protocol(), latest.metadata(), source, ids);
-  enterDefinition({.sortOrders = {iceberg::SortOrder{}}}, definition, definition.schema, source);
+  enterDefinition({.formatVersion = 3, .sortOrders = {iceberg::SortOrder{}}}, definition, definition.schema,
+                  source);
 }
 
 // Dropping a shortcut empties its folder, so it must not take over another table's.
