@@ -19,7 +19,7 @@ FILES = {
 }
 
 
-def write_data_files(home: str) -> None:
+def write_data_files(home: Path) -> None:
     for name, text in FILES.items():
         path = Path(home, "python/test_support/sql", name)
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -96,7 +96,6 @@ def run_as_client(module, is_wanted, url, folder, pipe):
     except Exception:
         pipe.send(traceback.format_exc())
         return
-    write_data_files(folder)
     shorten_waits(module)
     pipe.send([name_of(test) for test in tests])
     runnable = [test for test in tests if listed_as(name_of(test)) not in LEFT_OUT]
@@ -145,6 +144,8 @@ def run_module(module: str, patterns: list[str]) -> None:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as top:
             lake = Lake(Path(top, "default"), conf=SETTINGS)
             (folder := Path(top, "work")).mkdir()
+            write_data_files(folder)
+            write_data_files(lake.path)  # where a relative path starts
             with serve(lake, "--allow-python", "--no-watch", f"--allow={folder}", status=None) as server:
                 ours, theirs = multiprocessing.Pipe(duplex=False)
                 client = multiprocessing.get_context("fork").Process(

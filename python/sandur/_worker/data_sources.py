@@ -71,7 +71,7 @@ def _filter_of(described: dict[str, Any]) -> Any:
     values = [constant_of(value, kind) for value in described["values"]]
     if isinstance(kind, TimestampType):
         values = [value.astimezone(datetime.UTC) for value in values]
-    operands = [tuple(values)] if described["name"] == "In" else values
+    operands = [values] if described["name"] == "In" else values
     test = getattr(_api(), described["name"])(tuple(described["path"]), *operands)
     return _api().Not(test) if described["negated"] else test
 
