@@ -88,7 +88,7 @@ def run_as_client(module, is_wanted, url, folder, pipe):
     os.setsid()
     os.chdir(folder)
     os.environ.update(SPARK_CONNECT_TESTING_REMOTE=url, SPARK_HOME=folder, TMPDIR=folder)
-    tempfile.tempdir = folder
+    tempfile.tempdir = pyspark.testing.sqlutils.SPARK_HOME = folder
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     try:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pyarrow as pa
-from pyspark import TaskContext
+from pyspark import BarrierTaskContext, BarrierTaskInfo, TaskContext
 
 from . import artifacts, client, data_sources, stateful, table_functions
 from .channel import Answer, Channel, Message, Request
@@ -177,9 +177,23 @@ def _answer_question(body: bytes) -> tuple[Answer, bytes]:
         return Answer.FAILED, _traceback_of(error)
 
 
+class _LoneBarrier(BarrierTaskContext):
+    """That of the only partition, which has nobody to wait for."""
+
+    def barrier(self) -> None:
+        pass
+
+    def allGather(self, message: str = "") -> list[str]:
+        return [message]
+
+    def getTaskInfos(self) -> list[BarrierTaskInfo]:
+        return [BarrierTaskInfo("localhost")]
+
+
 def _answer_rows(channel: Channel, task: Task, message: Message) -> bool:
     """False if the task was forgotten meanwhile."""
-    context = TaskContext._getOrCreate()
+    context = object.__new__(_LoneBarrier if "barrier" in task.functions[0].details else TaskContext)
+    TaskContext._setTaskContext(context)
     vars(context).update(_partitionId=message.partition, _stageId=message.task, _attemptNumber=0, _cpus=1)
     vars(context).update(
         _taskAttemptId=message.task << 32 | message.partition, _localProperties={}, _resources={}

@@ -67,6 +67,8 @@ JavaClasses javaClassesOf(const Error& error) {
       {"DELTA_CONCURRENT_TRANSACTION", {"io.delta.exceptions.ConcurrentTransactionException", kConflict}},
       {"DELTA_METADATA_CHANGED", {"io.delta.exceptions.MetadataChangedException", kConflict}},
       {"DELTA_PROTOCOL_CHANGED", {"io.delta.exceptions.ProtocolChangedException", kConflict}},
+      {"INVALID_SCHEMA_TYPE_NON_STRUCT",
+       {"org.apache.spark.sql.connect.common.InvalidPlanInput", kJavaRuntime}},
       {"PYTHON_EXCEPTION", {"org.apache.spark.api.python.PythonException", kJavaRuntime}},
       {"SQL_CONF_NOT_FOUND", {"org.apache.spark.SparkNoSuchElementException", kJavaRuntime}},
       {"STREAM_FAILED", {"org.apache.spark.sql.streaming.StreamingQueryException", "java.lang.Exception"}},

@@ -6,6 +6,7 @@
 #include "serve/connect/plan/frame_views.h"
 #include "serve/connect/plan/semantics.h"
 #include "serve/connect/plan/types.h"
+#include "serve/connect/plan/window_order.h"
 #include "serve/connect/plan/writes.h"
 #include "serve/connect/python/data_sources.h"
 #include "serve/connect/streaming/batch_function.h"
@@ -127,12 +128,13 @@ void executePlan(const Planner& planner, const proto::ExecutePlanRequest& reques
     const Frame frame = mayChange ? executeExtension(planner, root.extension()) : planner.plan(root);
     describeType(frame.schema(), *response.mutable_schema());
     respond(std::move(response));
-    return writeIpc(planner.context, frame.rows(), [&](std::string stream, int64_t rows) {
-      proto::ExecutePlanResponse batch;
-      batch.mutable_arrow_batch()->set_row_count(rows);
-      batch.mutable_arrow_batch()->set_data(std::move(stream));
-      respond(std::move(batch));
-    });
+    return writeIpc(planner.context, inOrderOfLastWindow(frame.rows()),
+                    [&](std::string stream, int64_t rows) {
+                      proto::ExecutePlanResponse batch;
+                      batch.mutable_arrow_batch()->set_row_count(rows);
+                      batch.mutable_arrow_batch()->set_data(std::move(stream));
+                      respond(std::move(batch));
+                    });
   }
   const proto::Command& command = plan.command();
   switch (command.command_type_case()) {

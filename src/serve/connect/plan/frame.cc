@@ -7,6 +7,7 @@
 #include "dialect/analyze/queries.h"
 #include "engine/catalog/deferred_relation.h"
 #include "serve/connect/plan/nullability.h"
+#include "serve/connect/plan/window_order.h"
 
 namespace sandur::connect {
 namespace {
@@ -287,7 +288,8 @@ Frame renamed(session::StatementContext& context, const Frame& input, const std:
 
 std::vector<Value::Items> collect(session::StatementContext& context, const Frame& frame,
                                   std::optional<int64_t> most) {
-  return context.session.engine.collect(most ? dialect::limit(frame.rows(), most) : frame.rows());
+  const dialect::PlanPtr rows = inOrderOfLastWindow(frame.rows());
+  return context.session.engine.collect(most ? dialect::limit(rows, most) : rows);
 }
 
 }  // namespace sandur::connect

@@ -17,8 +17,10 @@ namespace {
 // The first `keys` columns of `rows` are the keys, and the others the arguments.
 Frame mapWithPython(const Planner& planner, const proto::CommonInlineUserDefinedFunction& function,
                     dialect::BatchCall::Form form, const dialect::PlanPtr& rows, size_t keys,
-                    int64_t partitions = 0) {
-  dialect::BatchCall::Member member{pythonFunction(planner.context.session, function)};
+                    int64_t partitions = 0, bool isBarrier = false) {
+  const auto made = pythonFunction(planner.context.session, function);
+  if (isBarrier) made->details["barrier"] = true;
+  dialect::BatchCall::Member member{made};
   if (member.function->kind != dialect::FunctionKind::kGenerator)
     fail(ErrorCode::kAnalysis, "{} is not a function that gives rows", member.function->name);
   dialect::MapColumns columns{.results = dialect::resultColumns(*member.function)};
@@ -198,9 +200,12 @@ int64_t partitionsAskedFor(const proto::Relation& relation) {
 }
 
 Frame planStep(const Planner& planner, const proto::MapPartitions& map) {
-  if (map.is_barrier()) fail(ErrorCode::kUnsupported, "Barrier mode is not supported");
+  const int64_t partitions = partitionsAskedFor(map.input());
+  if (map.is_barrier() && partitions > 1)
+    fail(ErrorCode::kUnsupported, "Barrier mode is not supported for more than one partition");
   return mapWithPython(planner, map.func(), dialect::BatchCall::Form::kPartitions,
-                       planner.plan(map.input()).rows(), 0, partitionsAskedFor(map.input()));
+                       planner.plan(map.input()).rows(), 0, map.is_barrier() ? 1 : partitions,
+                       map.is_barrier());
 }
 
 Frame planStep(const Planner& planner, const proto::GroupMap& map) {

@@ -135,8 +135,8 @@ PythonFunction::PythonFunction(const session::SessionState& session, std::string
 void PythonFunction::declare(const Type& type) {
   const bool isStruct = type.is(TypeKind::kStruct);
   if (kind == dialect::FunctionKind::kGenerator && !isStruct) {
-    fail(ErrorCode::kAnalysis, "Invalid return type: {} gives rows, so its type must be a struct, not {}",
-         name, sqlTypeName(type));
+    fail("INVALID_SCHEMA_TYPE_NON_STRUCT"_class,
+         "Invalid return type: {} gives rows, so its type must be a struct, not {}", name, sqlTypeName(type));
   }
   // That is how DataFrame.foreach gives nothing.
   declared_ = kind != dialect::FunctionKind::kGenerator && isStruct && type.fields.empty() ? Type{} : type;
@@ -177,7 +177,7 @@ bool PythonFunction::sameAs(const BatchFunction& other) const {
   const auto& that = static_cast<const PythonFunction&>(other);
   return this == &that || (name == that.name && evalType_ == that.evalType_ && declared_ == that.declared_ &&
                            deterministic == that.deterministic && code_.command == that.code_.command &&
-                           details == that.details);
+                           details == that.details && place == that.place);
 }
 
 std::unique_ptr<dialect::BatchRun> PythonFunction::start(const dialect::BatchCall& call,

@@ -51,6 +51,7 @@ std::vector<std::string> workerEnvironment() {
                                "PYTHONPATH=",
                                "PYTHONUSERBASE=",
                                "SANDUR_CLIENT=",
+                               "SPARK_HOME=",
                                "TMPDIR=",
                                "TZ=",
                                "USER=",
