@@ -38,6 +38,9 @@ struct FieldTranslation {
       case TypeKind::kShort: shown.type = Type::of(TypeKind::kInt); break;
       // Version 2 has no type for a column that is always NULL, and few readers know that of version 3.
       case TypeKind::kNull: shown.type = Type::of(TypeKind::kString); break;
+      case TypeKind::kString:
+        if (!source.type.isCollated()) break;
+        [[fallthrough]];
       case TypeKind::kYearMonthInterval:
       case TypeKind::kDayTimeInterval:
       case TypeKind::kCalendarInterval:

@@ -123,7 +123,7 @@ void recordTypeChange(Definition& definition, const ColumnPlace& place, const Ty
 void changeType(Definition& definition, const ColumnPlace& place, const AlterColumn& change, bool merging) {
   Field& field = *place.field;
   const Type& to = *change.type;
-  if (field.type.is(TypeKind::kString) && to.is(TypeKind::kString))
+  if (field.type.is(TypeKind::kString) && sameShape(field.type, to))
     return changeStringType(definition, place, change.declaredType);
   if (sameShape(field.type, to)) return;
 
