@@ -17,6 +17,7 @@
 #include "engine/native/batch_functions.h"
 #include "engine/native/conditions_in_turn.h"
 #include "engine/native/kernel_function.h"
+#include "engine/native/try_function.h"
 
 namespace sandur::engine {
 namespace {
@@ -75,6 +76,8 @@ bool failsOnCommonValues(const Expression& node) {
   const auto* call = asBoundCall(node);
   return call != nullptr && (call->function.name == "sandur_exact_divide" || isAnsiKernel(*call));
 }
+
+bool isAttempt(const Expression& node) { return node.GetExpressionType() == ExpressionType::OPERATOR_TRY; }
 
 bool isHidden(const Expression& node) {
   const auto* call = asBoundCall(node);
@@ -212,6 +215,7 @@ void hideMarks(duckdb::Optimizer& optimizer, BoundExpr& expr, bool sharesParts) 
         argument = onlyWhere(aggregate.filter->Copy(), std::move(argument));
     }
   }
+  if (expr->GetExpressionType() == ExpressionType::COMPARE_IN) searchInPlace(optimizer, expr);
   duckdb::ExpressionIterator::EnumerateChildren(
       *expr, [&](BoundExpr& child) { hideMarks(optimizer, child, sharesParts); });
   if (expr->GetExpressionClass() == ExpressionClass::BOUND_FUNCTION) {
@@ -272,6 +276,8 @@ void restoreMarks(duckdb::ClientContext& context, BoundExpr& expr, bool filters 
                                   : filters ? Connective::kFilter
                                             : Connective::kAnd;
     expr = conditionsInTurn(connective, std::move(conditions));
+  } else if (isAttempt(*expr)) {
+    expr = overOwnRows(std::move(expr));
   } else if (isHidden(*expr)) {
     auto& call = expr->Cast<duckdb::BoundFunctionExpression>();
     call.function.extra_info.clear();
@@ -292,6 +298,17 @@ void restoreMarks(duckdb::ClientContext& context, LogicalOperator& op) {
   if (op.type == LogicalOperatorType::LOGICAL_FILTER) takeInTurn(Connective::kFilter, op.expressions);
 }
 
+void isolateAttempts(BoundExpr& expr) {
+  duckdb::ExpressionIterator::EnumerateChildren(*expr, [](BoundExpr& child) { isolateAttempts(child); });
+  if (BoundExpr* body = lambdaBodyOf(*expr)) isolateAttempts(*body);
+  if (isAttempt(*expr)) expr = overOwnRows(std::move(expr));
+}
+
+void isolateAttempts(LogicalOperator& op) {
+  for (const BoundPlan& child : op.children) isolateAttempts(*child);
+  duckdb::LogicalOperatorVisitor::EnumerateExpressions(op, [](BoundExpr* expr) { isolateAttempts(*expr); });
+}
+
 duckdb::ScalarFunction narrowFunction() {
   const duckdb::LogicalType any = duckdb::LogicalType::ANY;
   duckdb::ScalarFunction function(
@@ -310,7 +327,9 @@ duckdb::ScalarFunction narrowFunction() {
 
 }  // namespace
 
-bool hidesFailure(const Expression& expr) { return anyBoundNode(expr, isHidden); }
+bool hidesFailure(const Expression& expr) {
+  return anyBoundNode(expr, isHidden) || anyBoundNode(expr, isAttempt);
+}
 
 void guardErrors(duckdb::DatabaseInstance& database) {
   duckdb::ExtensionLoader(database, "sandur").RegisterFunction(narrowFunction());
@@ -320,8 +339,11 @@ void guardErrors(duckdb::DatabaseInstance& database) {
     if (anyBoundNode(*plan, hasAnsiErrors)) hideMarks(input.optimizer, plan);
   };
   extension.optimize_function = [](duckdb::OptimizerExtensionInput& input, BoundPlan& plan) {
-    if (anyBoundNode(*plan, [](const Expression& node) { return isHidden(node) || hasAnsiErrors(node); }))
+    if (anyBoundNode(*plan, [](const Expression& node) { return isHidden(node) || hasAnsiErrors(node); })) {
       restoreMarks(input.context, *plan);
+    } else {
+      isolateAttempts(*plan);
+    }
   };
   duckdb::OptimizerExtension::Register(database.config, extension);
 }

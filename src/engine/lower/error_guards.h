@@ -16,7 +16,8 @@ namespace sandur::engine {
 
 void guardErrors(duckdb::DatabaseInstance& database);
 
-// For the code that the optimizer calls: whether a part of `expr` can fail, though it is not marked so.
+// For the code that the optimizer calls: whether a part of `expr` can fail though it is not marked so, or is
+// a TRY. Such a filter must stay in the plan, to be rewritten.
 bool hidesFailure(const duckdb::Expression& expr);
 
 }  // namespace sandur::engine

@@ -77,9 +77,7 @@ std::string spellOperation(const dialect::Expr& node) {
     case kCoalesce: return call("coalesce");
     case kGreatest: return call("greatest");
     case kLeast: return call("least");
-    // Below a CASE or an AND, DuckDB 1.5.1's TRY gives the values of other rows. A lambda has rows of its
-    // own.
-    case kTry: return "list_extract(list_transform([1], lambda x: TRY($1)), 1)";
+    case kTry: return "sandur_try($1)";
     case kRequireValue: return "sandur_not_null($1, $2, $3)";
 
     case kAdd: return "$1 + $2";

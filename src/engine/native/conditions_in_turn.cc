@@ -112,7 +112,8 @@ void runTurns(duckdb::DataChunk& chunk, duckdb::ExpressionState& state, duckdb::
   duckdb::ExecuteFunctionState::GetFunctionState(state)->Cast<Turns>().compute(chunk, result);
 }
 
-// Moves each column that `expr` reads to `columns`, and refers to it there.
+}  // namespace
+
 void takeColumns(duckdb::unique_ptr<duckdb::Expression>& expr, BoundConditions& columns) {
   const duckdb::ExpressionClass kind = expr->GetExpressionClass();
   if (kind != duckdb::ExpressionClass::BOUND_COLUMN_REF && kind != duckdb::ExpressionClass::BOUND_REF) {
@@ -126,8 +127,6 @@ void takeColumns(duckdb::unique_ptr<duckdb::Expression>& expr, BoundConditions& 
   if (known == columns.end()) columns.push_back(std::move(expr));
   expr = std::move(reference);
 }
-
-}  // namespace
 
 duckdb::unique_ptr<duckdb::Expression> conditionsInTurn(Connective connective, BoundConditions conditions) {
   BoundConditions columns;

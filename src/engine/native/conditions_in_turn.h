@@ -16,4 +16,8 @@ enum class Connective : uint8_t {
 duckdb::unique_ptr<duckdb::Expression> conditionsInTurn(
     Connective connective, duckdb::vector<duckdb::unique_ptr<duckdb::Expression>> conditions);
 
+// Moves each column that `expr` reads to `columns`, and refers to it by its place there.
+void takeColumns(duckdb::unique_ptr<duckdb::Expression>& expr,
+                 duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& columns);
+
 }  // namespace sandur::engine

@@ -17,6 +17,7 @@
 #include "engine/native/mode_function.h"
 #include "engine/native/quantile_function.h"
 #include "engine/native/sketch_function.h"
+#include "engine/native/try_function.h"
 
 namespace sandur::engine {
 namespace {
@@ -89,6 +90,7 @@ void registerNativeFunctions(duckdb::DatabaseInstance& database) {
   loader.RegisterFunction(decimalSumFunction());
   loader.RegisterFunction(exactDecimalSumFunction());
   registerArithmetic(loader);
+  loader.RegisterFunction(tryFunction());
 
   ScalarFunction require("sandur_not_null", {any, LogicalType::VARCHAR, LogicalType::VARCHAR}, any,
                          requireValue, bindRequire);

@@ -49,3 +49,4 @@ WITH t AS (SELECT try_cast(s AS tinyint) AS a, try_cast(s AS int) AS b, upper(s)
 -- A try_ function gives each row its own value, also where only some rows reach it.
 SELECT id, CASE WHEN id % 2 = 1 THEN try_add(DATE '2020-01-01', int(id)) END AS d FROM range(8)
 SELECT id FROM range(8) WHERE id % 2 = 1 AND try_add(DATE '2020-01-01', int(id)) > DATE '2020-01-05'
+SELECT transform(array(1, 2147483647), n -> try_add(INTERVAL 1 MONTH, make_ym_interval(0, n)) IS NULL) AS v, try_add(DATE '2020-01-01', (SELECT 1)) AS d
