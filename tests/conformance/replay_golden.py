@@ -45,7 +45,11 @@ def replay(file: str, listed: dict[str, str]) -> list[Replayed]:
     cases = cases_of(file)
     if all(listed.get(case.name) == LEFT_OUT for case in cases):
         return []
-    with tempfile.TemporaryDirectory() as folder, Replay(lakehouse := Path(folder, "default")) as session:
+    # On one thread, ties fall the same way in every run and on every machine.
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Replay(lakehouse := Path(folder, "default"), threads=1) as session,
+    ):
         for statement in setup_of(file, lakehouse):
             session.attempt(statement)
         settings = [session.attempt(f"SET {key}={value}") for key, value in settings_of(file).items()]

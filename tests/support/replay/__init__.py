@@ -35,9 +35,10 @@ class Outcome:
 class Replay:
     """After a crash, a new process goes on, with the statements so far that gave no rows run again."""
 
-    def __init__(self, lakehouse: Path):
+    def __init__(self, lakehouse: Path, threads: int | None = None):
         lakehouse.mkdir(parents=True, exist_ok=True)
         self._lakehouse = lakehouse
+        self._threads = [str(threads)] if threads else []
         self._history: list[str] = []
         self._process = self._start()
 
@@ -69,7 +70,7 @@ class Replay:
         return outcome
 
     def _start(self) -> subprocess.Popen[str]:
-        command = [BINARY.with_name("sandur_replay"), self._lakehouse]
+        command = [BINARY.with_name("sandur_replay"), self._lakehouse, *self._threads]
         return subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=self._lakehouse, encoding="utf-8"
         )
