@@ -35,11 +35,11 @@ HANDLERS = """BEGIN
       DECLARE EXIT HANDLER FOR TABLE_OR_VIEW_NOT_FOUND BEGIN SET log = log || 'inner '; SELECT nothing; END;
       SELECT * FROM nowhere;
     END;
-    SET log = log || 'not reached ';
   END;
   BEGIN
     DECLARE EXIT HANDLER FOR SQLEXCEPTION SET log = log || 'raised';
     SELECT raise_error('no') FROM t;
+    SET log = 'not reached';
   END;
   SELECT log;
 END"""

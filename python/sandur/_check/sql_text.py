@@ -28,7 +28,7 @@ def in_script(script: str, registered: set[str]) -> Found:
         statements = _core.split_statements(script)
     except Error as error:
         if HOLE not in script:
-            yield 1, f"SQL: {error}"
+            yield 1, _finding(str(error))
         return
     end = 0
     for statement in statements:
@@ -38,12 +38,16 @@ def in_script(script: str, registered: set[str]) -> Found:
         line = script.count("\n", 0, first) + 1
         calls, refusal, refused_line, is_syntax = _core.inspect_sql(script[first:end])
         if refusal and not (is_syntax and (HOLE in statement or _has_markers(statement))):
-            yield line + max(refused_line - 1, 0), f"SQL: {refusal}"
+            yield line + max(refused_line - 1, 0), _finding(refusal)
         for *qualifier, name in calls:
             if not qualifier and name not in registered and name not in TABLE_FUNCTIONS and HOLE not in name:
                 yield from ((line, text) for text in in_function(name))
         if setting := re.fullmatch(r"(?is)set\s+([\w.]+)\s*=(.*)", script[first:end]):
             yield from ((line, text) for text in in_setting(setting[1], setting[2].strip()))
+
+
+def _finding(refusal: str) -> str:
+    return "SQL: " + re.sub(r"^\[[\w.]+\] ", "", refusal)
 
 
 def _has_markers(statement: str) -> bool:
