@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <set>
 
 #include "base/error.h"
 #include "sql/column_definition.h"
@@ -104,7 +105,13 @@ std::vector<ColumnTransform> readBucketing(Cursor& in, const std::string& provid
 
 void readTableClauses(Cursor& in, CreateTable& table) {
   std::vector<ColumnTransform> buckets;
+  std::set<std::string_view> seen;
   while (true) {
+    for (const auto* clause :
+         {"PARTITIONED", "CLUSTERED BY", "CLUSTER BY", "OPTIONS", "TBLPROPERTIES", "COMMENT", "LOCATION"}) {
+      if (in.at(clause) && !seen.insert(clause).second)
+        failAt("DUPLICATE_CLAUSES"_class, in.position(), fmt::format("{} is given twice", clause));
+    }
     for (const auto* clause : {"STORED AS", "STORED BY", "ROW FORMAT", "SKEWED BY"}) {
       if (in.at(clause))
         in.refuse(clause, "write USING delta or USING iceberg, with PARTITIONED BY if needed");

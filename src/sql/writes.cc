@@ -162,8 +162,11 @@ Merge readMerge(Cursor& in, Cursor::Level& level, std::vector<CommonTable> with)
     MergeClause clause = readMergeClause(in);
     for (const auto& earlier : merge.clauses) {
       if (earlier.when == clause.when && !earlier.condition) {
-        failAt(ErrorCode::kSyntax, earlier.position,
-               "Among WHEN clauses of one kind, only the last may lack a condition");
+        failAt(clause.when == MergeClause::When::kMatched ? "NON_LAST_MATCHED_CLAUSE_OMIT_CONDITION"_class
+               : clause.when == MergeClause::When::kNotMatched
+                   ? "NON_LAST_NOT_MATCHED_BY_TARGET_CLAUSE_OMIT_CONDITION"_class
+                   : "NON_LAST_NOT_MATCHED_BY_SOURCE_CLAUSE_OMIT_CONDITION"_class,
+               earlier.position, "Among WHEN clauses of one kind, only the last may lack a condition");
       }
     }
     merge.clauses.push_back(std::move(clause));

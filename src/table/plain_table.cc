@@ -86,7 +86,12 @@ std::unique_ptr<TableStream> PlainTable::stream(const StreamOptions& /*options*/
   refuse("Streaming");
 }
 
-std::unique_ptr<Upkeep> PlainTable::upkeep() const { refuse("Upkeep"); }
+std::unique_ptr<Upkeep> PlainTable::upkeep() const {
+  fail(ErrorCode::kUnsupported, "DELTA_ONLY_OPERATION"_class,
+       "{} is a table of plain {} files, which has no history and takes no upkeep. Copy it into a Delta "
+       "table with CREATE TABLE ... USING delta AS SELECT",
+       name_, files_.format);
+}
 
 std::unique_ptr<Write> namingOf(std::shared_ptr<const PlainTable> table, std::function<void()> name) {
   return std::make_unique<PlainNaming>(std::move(table), std::move(name));

@@ -1,6 +1,7 @@
 #include "session/commands/rename.h"
 
 #include "base/error.h"
+#include "formats/files/reader.h"
 #include "session/cache.h"
 #include "session/commands/shortcut_names.h"
 #include "session/names/table_names.h"
@@ -85,6 +86,9 @@ void renameTable(SessionState& session, const sql::Name& table, const sql::Name&
          from.toString());
   }
   requireNoViewCalled(session, target);
+  if (const auto taken = target.entry(); taken && files::isFileFormat(taken->format))
+    fail("TABLE_OR_VIEW_ALREADY_EXISTS"_class, "Table {} already exists. Use another name",
+         target.toString());
   session.cache().releaseAllOf(table);
   // The two may call their lakehouse by different names.
   if (session.catalogs().lakehouseOf(from) != session.root)

@@ -27,7 +27,9 @@ dialect::ExprPtr valueOfField(const Field& field, size_t depth, dialect::ExprPtr
   if (here.empty()) return current;
   if (std::ranges::any_of(here,
                           [&](const AssignedValue* value) { return value->path.size() == depth + 1; })) {
-    if (here.size() > 1) fail(ErrorCode::kAnalysis, "{} is assigned more than once", field.name);
+    if (here.size() > 1)
+      fail(ErrorCode::kAnalysis, "DELTA_CONFLICT_SET_COLUMN"_class, "{} is assigned more than once",
+           field.name);
     return rules.assign(here.front()->value, field, true);
   }
   if (!field.type.is(TypeKind::kStruct)) {

@@ -118,6 +118,12 @@ dialect::PlanPtr rowsToInsert(StatementContext& context, const WriteCommand& com
       (command.matching == WriteCommand::Matching::kAsFrame && rules.table().manners().takesFramesAsTheyAre);
   std::vector<AssignedValue> values = staticValues(context, rules.table(), command.partition);
   for (size_t i = 0; i < given.size(); ++i) {
+    if (findField(schema.fields, given[i].name) == nullptr) {
+      fail(ErrorCode::kAnalysis,
+           rules.table().manners().assignsByCast ? "DELTA_METADATA_MISMATCH"_class
+                                                 : "INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS"_class,
+           "the table has no column {}{}", given[i].name, didYouMean(given[i].name, schema.fields));
+    }
     const Field& field = namedColumn(schema, given[i].name);
     dialect::ExprPtr value = dialect::columnRef(rows->output[i]);
     if (mayLackFields && fieldsByName)

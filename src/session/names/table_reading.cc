@@ -67,7 +67,11 @@ dialect::PlanPtr visibleColumns(const dialect::PlanPtr& rows) {
 dialect::PlanPtr readTable(SessionState& session, const Table& table, const std::string& selector,
                            ReadOptions options) {
   if (const PlainTable* plain = asPlain(table)) {
-    if (!selector.empty() || !options.version.isCurrent()) plain->refuse("Reading versions or metadata");
+    if (!selector.empty()) plain->refuse("Reading metadata");
+    if (!options.version.isCurrent()) {
+      fail(ErrorCode::kUnsupported, "UNSUPPORTED_FEATURE.TIME_TRAVEL"_class,
+           "{} is a table of plain {} files, which has no versions", plain->name(), plain->files().format);
+    }
     return readPlainTable(session, *plain);
   }
   if (equalsIgnoreCase(selector, kChangesSelector)) {

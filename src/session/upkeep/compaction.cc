@@ -184,7 +184,7 @@ std::vector<ColumnPath> zOrderColumns(const Schema& schema, const std::vector<sq
   for (const sql::Name& name : names) {
     const Field* field = schema.find(name);
     if (field == nullptr) {
-      fail(ErrorCode::kAnalysis,
+      fail(ErrorCode::kAnalysis, "DELTA_ZORDERING_COLUMN_DOES_NOT_EXIST"_class,
            "The Z-ordering column {}{} does not exist. DESCRIBE lists the table's columns",
            sql::formatName(name), didYouMean(name.back(), schema.fields));
     }

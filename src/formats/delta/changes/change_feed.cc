@@ -17,7 +17,7 @@ void requireFeedIn(const FeedDefinition& definition, const std::string& name) {
          "{} is a shortcut, whose log records no changes. Read them from the Iceberg table that it shows.",
          name);
   }
-  fail(ErrorCode::kAnalysis,
+  fail(ErrorCode::kAnalysis, "DELTA_MISSING_CHANGE_DATA"_class,
        "{} did not record its changes in version {}. Only versions in which the table property "
        "delta.enableChangeDataFeed is true can be read; ALTER TABLE ... SET TBLPROPERTIES sets it for later "
        "ones.",

@@ -166,7 +166,7 @@ class DeltaStream final : public TableStream {
   Step stepOfSnapshot(int64_t version) const {
     const Snapshot snapshot = log().snapshot(version);
     if (readsFeed_ && !keepsChangeFeed(snapshot.metadata())) {
-      fail(ErrorCode::kAnalysis,
+      fail(ErrorCode::kAnalysis, "DELTA_MISSING_CHANGE_DATA"_class,
            "{} did not record its changes in version {}; set the table property delta.enableChangeDataFeed",
            name(), version);
     }

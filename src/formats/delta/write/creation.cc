@@ -45,15 +45,18 @@ void partitionBy(Definition& definition, const ColumnTransform& term) {
     fail(ErrorCode::kAnalysis, "{} has no column {} to be partitioned by{}", definition.table(), name,
          didYouMean(name, columns));
   }
-  const auto refuseIf = [&](bool refused, std::string_view reason) {
+  const auto refuseIf = [&](bool refused, ErrorClass errorClass, std::string_view reason) {
     if (refused)
-      fail(ErrorCode::kAnalysis, "{} cannot be partitioned by {}: {}", definition.table(), name, reason);
+      fail(ErrorCode::kAnalysis, errorClass, "{} cannot be partitioned by {}: {}", definition.table(), name,
+           reason);
   };
   refuseIf(column->type.isNested() || column->type.is(TypeKind::kNull) || column->type.is(TypeKind::kVariant),
-           "its type is " + sqlTypeName(column->type));
-  refuseIf(!definition.schema.metadataText(*column, kIdentityStartKey).empty(), "it is an identity column");
-  refuseIf(std::ranges::count(names, column->name) > 0, "it is named twice");
-  refuseIf(names.size() + 1 == columns.size(), "no column would be left for its files");
+           "INVALID_PARTITION_COLUMN_DATA_TYPE"_class, "its type is " + sqlTypeName(column->type));
+  refuseIf(!definition.schema.metadataText(*column, kIdentityStartKey).empty(),
+           "DELTA_IDENTITY_COLUMNS_PARTITION_NOT_SUPPORTED"_class, "it is an identity column");
+  refuseIf(std::ranges::count(names, column->name) > 0, "COLUMN_ALREADY_EXISTS"_class, "it is named twice");
+  refuseIf(names.size() + 1 == columns.size(), "ALL_PARTITION_COLUMNS_NOT_ALLOWED"_class,
+           "no column would be left for its files");
   names.push_back(column->name);
 }
 

@@ -270,8 +270,8 @@ Commit Definition::actions() && {
   nameRowTrackingColumns(protocol);
   if (supports(protocol, "clustering")) {
     if (!metadata.partitionColumns.empty())
-      fail(ErrorCode::kAnalysis, "{} cannot be both clustered and partitioned, nor go from one to the other",
-           table_);
+      fail(ErrorCode::kAnalysis, "DELTA_ALTER_TABLE_CLUSTER_BY_ON_PARTITIONED_TABLE_NOT_ALLOWED"_class,
+           "{} cannot be both clustered and partitioned, nor go from one to the other", table_);
     if (clustering) actions.domains.push_back(clusteringDomain(clusteringFields(), schema));
   }
   actions.metadata = std::move(metadata);
