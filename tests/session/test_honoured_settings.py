@@ -145,7 +145,7 @@ def test_a_switch_that_only_allows_more_is_taken_and_named_where_it_would_count(
 
 
 def test_real_spark_is_given_what_sandur_refuses(lake):
-    conf = {"spark.sql.ansi.enabled": "true", "spark.sql.charAsVarchar": "true", "app.name": "x"}
+    conf = {"spark.sql.caseSensitive": "true", "spark.sql.charAsVarchar": "true", "app.name": "x"}
     flags = [f"--conf={key}={value}" for key, value in conf.items()]
     assert conf.items() < dict(lake.listing("spark-conf", *flags)).items()
     assert dict(lake.listing("spark-conf"))["spark.sql.ansi.enabled"] == "false"

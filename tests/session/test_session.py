@@ -42,7 +42,7 @@ def test_set_changes_the_time_zone_and_reset_brings_it_back(lake):
 
 def test_a_setting_that_would_change_answers_is_refused(lake):
     assert "spark.sql.caseSensitive=true is not supported" in lake.fails("SET spark.sql.caseSensitive = true")
-    assert "is not supported" in lake.fails("SET spark.sql.legacy.negativeIndexInArrayInsert = true")
+    assert "is not supported" in lake.fails("SET spark.sql.legacy.collationAwareHashFunctions = true")
 
 
 def test_a_wrong_or_late_setting_is_named(lake):
