@@ -184,6 +184,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     fixed("spark.sql.files.ignoreInvalidPartitionPaths", "false"),
     fixed("spark.sql.icu.caseMappings.enabled", "true"),
     fixed("spark.sql.legacy.collationAwareHashFunctions", "false"),
+    fixed("spark.sql.legacy.dataFrameWriterV2IgnorePathOption", "false"),
     fixed("spark.sql.legacy.duplicateBetweenInput", "false"),
     fixed("spark.sql.legacy.earlyEvalCurrentTime", "false"),
     fixed("spark.sql.legacy.inlineCTEInCommands", "false"),
