@@ -173,8 +173,8 @@ def test_many_rows(judge, module_recorded_spark):
 
 def test_a_variant_that_holds_null_is_not_null(lake, corpus):
     table = corpus / "iceberg/trino_v3_variant"
-    query = f"SELECT v IS NULL, is_variant_null(v), string(v) FROM iceberg.`{table}` WHERE id = 0"
-    assert lake.sql(query) == [(False, True, None)]
+    query = f"SELECT v IS NULL, is_variant_null(v), string(v) FROM iceberg.`{table}` WHERE id < 2 ORDER BY id"
+    assert lake.sql(query) == [(True, False, None), (False, True, None)]
 
 
 def test_nested_intervals_are_compared_in_their_wider_units(lake):

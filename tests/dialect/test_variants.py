@@ -2,12 +2,14 @@
 
 from textwrap import dedent
 
+import pyarrow as pa
 import pytest
 
 from judges.samples import quoted
-from support import assert_same_rows
+from support import ROOT, assert_same_rows
 from support.connect import run_client
 from support.replay import Replay
+from support.reverse import HandMade
 
 DOCUMENTS = [
     '{"b": [1, 2.50, "x", null, {"c": true}], "a": -300, "é": "\\n\\u0001😀", "": {}}',
@@ -109,10 +111,61 @@ def test_what_is_refused(tmp_path):
             assert not outcome.internal, statement
 
 
+def test_records_of_files(lake, recorded_spark):
+    files = {
+        "json": "\n".join(DOCUMENTS[:5] + DOCUMENTS[6:12]),
+        "csv": "a,b,c\n1,2024-02-29,x\n2.50,,true\n3,4\n",
+    }
+    reads = [
+        ("json", "", {"singleVariantColumn": "v"}),
+        ("json", "a variant, b array<variant>", {}),
+        ("csv", "", {"header": "true", "singleVariantColumn": "v"}),
+        ("csv", "a variant, b variant, c string", {"header": "true"}),
+    ]
+    query = "SELECT to_json(r), schema_of_variant(to_variant_object(r)) FROM (SELECT struct(*) AS r FROM f)"
+    ask = """
+        import pathlib
+        pathlib.Path(lakehouse).mkdir(exist_ok=True)
+        result = []
+        for kind, schema, options in reads:
+            path = pathlib.Path(lakehouse, kind)
+            path.write_text(files[kind])
+            spark.read.load(str(path), kind, schema or None, **options).createOrReplaceTempView("f")
+            result.append(rows(spark.sql(query)))
+    """
+    answers = recorded_spark.python(ask, files=files, reads=reads, query=query)
+    for (kind, schema, options), expected in zip(reads, answers, strict=True):
+        (lake.path / kind).write_text(files[kind])
+        listed = "".join(f", {key} '{value}'" for key, value in options.items())
+        view = f"CREATE TEMP VIEW f {schema and f'({schema})'} USING {kind} OPTIONS (path '{kind}'{listed})"
+        assert_same_rows(lake.sql(view, query), expected, view)
+
+
+@pytest.mark.sanitized
+def test_a_damaged_variant_is_an_answer_or_an_error(tmp_path, long):
+    # {"a": [1, "xy", 2.5], "b": {"a": 1.0 as a double}}
+    metadata = bytes.fromhex("01020001026162")
+    value = bytes.fromhex(
+        "020200010011 1f 03030002050b 0c01 097879 200119000000 0201000009 1c000000000000f03f"
+    )
+    rows = [(metadata, value), (b"", value), (metadata, b""), (None, value), (metadata, None)]
+    for byte in (0, 3, 0x42, 0x7F, 0xFF) if long else (0xFF,):
+        rows += [(metadata, value[:at] + bytes([byte]) + value[at + 1 :]) for at in range(len(value))]
+        rows += [(metadata[:at] + bytes([byte]) + metadata[at + 1 :], value) for at in range(len(metadata))]
+    table = HandMade(tmp_path / "Tables/t", {"id": "long", "v": "variant"})
+    variants = pa.array([{"metadata": m, "value": v} for m, v in rows])
+    table.commit(table.file(pa.table({"id": range(len(rows)), "v": variants}), row_group_size=1))
+    with Replay(tmp_path) as session:
+        query = "SELECT v:a[2]::double, v:b, schema_of_variant(v), to_json(v) FROM t WHERE id = {}"
+        assert session.run(query.format(0)).rows[0][:2] == ["2.5", '{"a":1.0}']
+        outcomes = [session.attempt(query.format(row)) for row in range(1, len(rows))]
+    assert [outcome.error for outcome in outcomes if outcome.internal] == []
+    assert outcomes[0].error_class == outcomes[1].error_class == "MALFORMED_VARIANT"
+
+
 def test_python_gets_and_gives_variants(tmp_path):
     code = """
         import datetime, decimal
-        from pyspark.sql import functions as F
         from pyspark.sql.types import VariantVal
 
         value = VariantVal.parseJson('{"a": [1, 2.5]}')
@@ -131,6 +184,8 @@ def test_python_gets_and_gives_variants(tmp_path):
             print(error)
     """
     start = f"import sandur; spark = sandur.spark({str(tmp_path)!r})"
-    output = run_client(start + dedent(code), client="4")
+    example = (ROOT / "docs/variant.md").read_text().partition("```python")[2].partition("```")[0]
+    output = run_client(start + example + dedent(code), client="4")
+    assert "2.50|" in output
     assert '|[{"a":[1,2.5]}]|' in output
     assert "MALFORMED_VARIANT" in output

@@ -77,11 +77,6 @@ def test_the_dataframe_examples_run(tmp_path):
     run_client(start + examples("docs/dataframes.md", "python"))
 
 
-def test_the_examples_of_variant_files_run(tmp_path):
-    start = f"import sandur; spark = sandur.spark({str(tmp_path)!r})\n"
-    assert "2.50|" in run_client(start + examples("docs/variant.md", "python"), client="4")
-
-
 def test_the_examples_of_writing_files_run(tmp_path):
     start = f"import sandur; spark = sandur.spark({str(tmp_path)!r})\n"
     assert "|       2|" in run_client(start + examples("docs/writing-files.md", "python"))

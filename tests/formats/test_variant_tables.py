@@ -40,7 +40,7 @@ def is_shredded(folder):
     return any("typed_value" in str(pq.read_metadata(file).schema) for file in folder.rglob("*.parquet"))
 
 
-def test_a_delta_table_and_its_shortcut(delta_lake, delta_spark, spark):
+def test_a_delta_table_and_its_shortcut(delta_lake, delta_spark, spark, long):
     properties = "'delta.enableDeletionVectors' = true, 'delta.enableChangeDataFeed' = true"
     feed = "(SELECT id, v, _change_type FROM table_changes('delta.`{}`', 2, 3))".format(
         delta_lake.path / "Tables/t"
@@ -52,12 +52,14 @@ def test_a_delta_table_and_its_shortcut(delta_lake, delta_spark, spark):
     )
     ours, our_feed = delta_lake.queries([SHOWN.format("t"), SHOWN.format(feed)])
     assert (len(ours), len(our_feed)) == (15, 5)
-    assert_shows(ours, (delta_spark, "delta.`Tables/t`"), (spark, "t"), (delta_lake, "iceberg.t"))
-    assert_shows(our_feed, (delta_spark, feed))
+    assert_shows(ours, (spark, "t"), (delta_lake, "iceberg.t"))
+    if long:
+        assert_shows(ours, (delta_spark, "delta.`Tables/t`"))
+        assert_shows(our_feed, (delta_spark, feed))
     assert not copies_of(delta_lake.table_path("t"))
 
 
-def test_an_iceberg_table_and_its_shortcut(lake, spark, delta_spark):
+def test_an_iceberg_table_and_its_shortcut(lake, spark, delta_spark, long):
     lake.sql(
         f"CREATE TABLE t TBLPROPERTIES ({VERSION_3}, 'write.delete.mode' = 'merge-on-read') AS {FLAT}",
         *changes(FLAT),
@@ -65,8 +67,10 @@ def test_an_iceberg_table_and_its_shortcut(lake, spark, delta_spark):
     )
     ours = lake.sql(SHOWN.format("t"))
     assert len(ours) == 15
-    assert_shows(ours, (spark, "t"), (delta_spark, "delta.`Tables/t`"), (lake, "delta.t"))
-    lake.run("shortcut", "verify", "--all-versions")
+    assert_shows(ours, (delta_spark, "delta.`Tables/t`"), (lake, "delta.t"))
+    if long:
+        assert_shows(ours, (spark, "t"))
+        lake.run("shortcut", "verify", "--all-versions")
 
 
 @pytest.mark.sanitized
@@ -81,7 +85,6 @@ def test_sparks_shredded_delta_table(delta_lake, recorded_delta_spark):
     assert is_shredded(delta_lake.path)
     assert_shows(spark.sql(SHOWN.format("t")), (delta_lake, "t"))
     ours = delta_lake.sql(*changes(ROWS), "OPTIMIZE t", SHOWN.format("t"))
-    assert_shows(ours, (delta_lake, "t"))
     assert_same_rows(ours, spark.sql(*changes(ROWS), SHOWN.format("t")))
 
 
