@@ -102,7 +102,7 @@ ExprPtr resolveVariantGet(FunctionCall& call) {
 
 ExprPtr resolveColon(FunctionCall& call) {
   if (!call.type(0).is(kVariant)) {
-    fail("COLUMN_IS_NOT_VARIANT_TYPE"_class,
+    fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE"_class,
          "A path after a colon needs a variant, not {}; parse_json makes one", sqlTypeName(call.type(0)));
   }
   return call.call("variant_get", {call.args[0], call.args[1]});
