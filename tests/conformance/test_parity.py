@@ -8,7 +8,9 @@ from .parity_list import listed_patterns
 from .run_parity import run, share_of, tally
 
 # The modules of the short form.
-QUICK = "catalog column conf dataframe errors group observation readwriter sql stat subquery tvf unified_udf"
+QUICK = (
+    "catalog column conf creation dataframe errors functions repartition sql subquery tvf types unified_udf"
+)
 
 
 @pytest.fixture(scope="module")

@@ -74,7 +74,7 @@ def test_the_python_examples_run(tmp_path):
 
 def test_the_dataframe_examples_run(tmp_path):
     start = f"import sandur; spark = sandur.spark({str(tmp_path)!r})\n"
-    run_client(start + examples("docs/dataframes.md", "python"))
+    run_client(start + examples("docs/dataframes.md", "python"), client="4")
 
 
 def test_the_examples_of_writing_files_run(tmp_path):

@@ -208,7 +208,7 @@ void analyzePlan(const Planner& planner, const proto::AnalyzePlanRequest& reques
     case Request::kDdlParse:
       return describeType(
           parseSchema(request.ddl_parse().ddl_string(), sql::Modes::of(planner.context.session.settings)),
-          *response.mutable_ddl_parse()->mutable_parsed(), true);
+          *response.mutable_ddl_parse()->mutable_parsed());
     case Request::kJsonToDdl:
       return response.mutable_json_to_ddl()->set_ddl_string(
           ddlOfColumns(parseSchema(request.json_to_ddl().json_string())));

@@ -52,7 +52,11 @@ bool holdsSideOfJoin(const proto::Relation& relation, const Frame& frame) {
       node->join().join_type() == proto::Join::JOIN_TYPE_LEFT_ANTI)
     return false;
   const auto isHeld = [&](const dialect::ScopeColumn& column) {
-    return column.hidden || std::ranges::count(frame.columns, column.id, &dialect::Column::id) > 0;
+    const auto isItsKey = [&](const dialect::ScopeColumn& other) {
+      return other.joinKey && other.id == column.id;
+    };
+    return column.hidden || std::ranges::count(frame.columns, column.id, &dialect::Column::id) > 0 ||
+           std::ranges::any_of(frame.dropped, isItsKey);
   };
   const Columns visible = frame.visible();
   return std::ranges::any_of(frame.origins, [&](const Frame::Origin& origin) {

@@ -191,11 +191,7 @@ Type typeOf(const Wire& type) {
   return Type::structOf(std::move(fields));
 }
 
-void describeType(const Type& type, Wire& described, bool declared) {
-  if (declared && type.is(TypeKind::kString) && type.length > 0) {
-    return type.precision == 1 ? described.mutable_char_()->set_length(type.length)
-                               : described.mutable_var_char()->set_length(type.length);
-  }
+void describeType(const Type& type, Wire& described) {
   if (type.userType) return describeUserType(type, *described.mutable_udt());
   if (type.isCollated()) return described.mutable_string()->set_collation(type.collation);
   for (const auto& [wire, kind] : kPlainKinds) {
@@ -219,11 +215,11 @@ void describeType(const Type& type, Wire& described, bool declared) {
     case TypeKind::kGeography: return described.mutable_geography()->set_srid(type.precision);
     case TypeKind::kList:
       described.mutable_array()->set_contains_null(!type.fields[0].required);
-      return describeType(type.element(), *described.mutable_array()->mutable_element_type(), declared);
+      return describeType(type.element(), *described.mutable_array()->mutable_element_type());
     case TypeKind::kMap:
       described.mutable_map()->set_value_contains_null(!type.fields[1].required);
-      describeType(type.key(), *described.mutable_map()->mutable_key_type(), declared);
-      return describeType(type.value(), *described.mutable_map()->mutable_value_type(), declared);
+      describeType(type.key(), *described.mutable_map()->mutable_key_type());
+      return describeType(type.value(), *described.mutable_map()->mutable_value_type());
     case TypeKind::kStruct: break;
     default:
       fail(ErrorCode::kUnsupported, "A column of type {} is not supported in a DataFrame; cast it",
@@ -237,7 +233,7 @@ void describeType(const Type& type, Wire& described, bool declared) {
     Json metadata = field.metadata.empty() ? Json::object() : Json::parse(field.metadata);
     if (!field.doc.empty()) metadata["comment"] = field.doc;
     if (!metadata.empty()) added.set_metadata(metadata.dump(-1, ' ', false, Json::error_handler_t::replace));
-    describeType(field.type, *added.mutable_data_type(), declared);
+    describeType(field.type, *added.mutable_data_type());
   }
 }
 

@@ -12,8 +12,7 @@
 namespace sandur::connect {
 
 Type typeOf(const proto::DataType& type);
-// Only a type that is `declared`, and no column's, can be a char(n) or a varchar(n).
-void describeType(const Type& type, proto::DataType& described, bool declared = false);
+void describeType(const Type& type, proto::DataType& described);
 
 // Sets the comment and the metadata of a Field or a Column from the JSON of Spark's metadata.
 void readNotes(std::string_view json, std::string& doc, std::string& metadata);
