@@ -107,6 +107,15 @@ std::vector<TokenReplacement> boundMarkers(const std::vector<Token>& tokens, con
   return replacements;
 }
 
+// Where a backslash escapes nothing, a stored text would else give another string.
+std::vector<TokenReplacement> withoutEscapes(std::vector<TokenReplacement> values) {
+  for (TokenReplacement& value : values) {
+    if (value.kind != Token::Kind::kString || value.text.find('\\') == std::string::npos) continue;
+    value.text = fmt::format("CAST(X'{}' AS STRING)", formatHex(value.bound->value.asString()));
+  }
+  return values;
+}
+
 std::vector<TokenReplacement> doubleQuotedNames(const std::vector<Token>& tokens) {
   std::vector<TokenReplacement> replacements;
   for (size_t i = 0; i < tokens.size(); ++i) {
@@ -182,7 +191,8 @@ std::vector<Token> bindTokens(std::vector<Token> tokens, const Bindings& binding
                               std::string& text) {
   if (isPlainSetting(tokens)) return tokens;
   if (modes.ansi && modes.doubleQuotedIdentifiers) replaceTokens(tokens, doubleQuotedNames(tokens), text);
-  replaceTokens(tokens, boundMarkers(tokens, bindings), text);
+  const std::vector<TokenReplacement> values = boundMarkers(tokens, bindings);
+  replaceTokens(tokens, modes.escapedStringLiterals ? withoutEscapes(values) : values, text);
   for (int round = 0; round < kMaxIdentifierNesting; ++round) {
     const std::vector<TokenReplacement> clauses = boundClauses(tokens, bindings, modes);
     if (clauses.empty()) break;

@@ -169,7 +169,9 @@ void addIntervalFields(IntervalSum& sum, int sign, std::string_view text, const 
 
 bool atIntervalAmount(const Cursor& in, size_t ahead) {
   if (in.atAny({"+", "-"}, ahead)) ++ahead;
-  return (in.atString(ahead) || in.peek(ahead).kind == Token::Kind::kNumber) &&
+  const Token& amount = in.peek(ahead);
+  const bool isNegativeParameter = amount.kind == Token::Kind::kValue && amount.text.starts_with('-');
+  return (in.atString(ahead) || amount.kind == Token::Kind::kNumber || isNegativeParameter) &&
          findIntervalUnit(in.peek(ahead + 1).text) != nullptr;
 }
 

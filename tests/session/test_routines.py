@@ -9,6 +9,7 @@ import pytest
 from support.cells import run_cells, write_notebook
 from support.connect import client_environment
 from support.replay import Replay
+from support.transcripts import assert_transcript
 
 LOOPS = """BEGIN
   DECLARE n, total INT DEFAULT 0;
@@ -163,6 +164,33 @@ def test_a_value_stays_a_value_in_what_is_stored(tmp_path):
         assert session.attempt("EXECUTE IMMEDIATE 'SELECT * FROM IDENTIFIER(?)' USING 'v WHERE false'").error
     with Replay(tmp_path) as session:
         assert session.run(zone, "SELECT * FROM v") == direct
+
+
+VIEWS_OF_VARIABLES = r"""
+DECLARE v = 2
+CREATE TEMPORARY VIEW w AS SELECT v
+CACHE TABLE w
+SET VAR v = 3
+TABLE w => 3
+BEGIN DECLARE v = 50; TABLE w; END => 50
+BEGIN FOR SELECT int(id) AS v FROM range(8) ORDER BY id DO TABLE w; END FOR; END => 7
+TABLE w => 3
+DECLARE OR REPLACE v = 4
+TABLE w => 4
+DROP TEMPORARY VARIABLE v
+TABLE w => UNRESOLVED_COLUMN.WITHOUT_SUGGESTION
+BEGIN DECLARE n = 1; CREATE TEMPORARY VIEW own AS SELECT n; SET n = 2; TABLE own; END => 2
+BEGIN DECLARE n = 1; CREATE VIEW kept AS SELECT n; END => INVALID_TEMP_OBJ_REFERENCE
+DECLARE s = r'\n' || "'"
+CREATE TABLE t (a STRING DEFAULT s) USING parquet => INVALID_DEFAULT_VALUE.UNRESOLVED_EXPRESSION
+SET spark.sql.parser.escapedStringLiterals = true
+EXECUTE IMMEDIATE 'CREATE VIEW kept AS SELECT ? AS a, INTERVAL ? DAY AS b' USING s, -3
+SELECT a, string(b) FROM kept => \n', INTERVAL '-3' DAY
+"""
+
+
+def test_temporary_views_follow_variables_and_stored_ones_do_not(tmp_path):
+    assert_transcript(tmp_path, VIEWS_OF_VARIABLES)
 
 
 REFUSED = {

@@ -15,15 +15,19 @@
 namespace sandur::session {
 namespace {
 
+// Other writers have neither the session's variables nor its SQL functions.
+dialect::AnalysisContext analysisOfRules(StatementContext& context) {
+  dialect::AnalysisContext analysis = context.analysis();
+  analysis.routines = nullptr;
+  return analysis;
+}
+
 // `what` begins a message.
 dialect::ExprPtr analyzeRule(StatementContext& context, const std::string& what, const std::string& text,
                              const std::vector<dialect::ScopeColumn>& columns) {
   dialect::ExprPtr value;
-  // Other writers have neither the session's variables nor its SQL functions.
-  dialect::AnalysisContext analysis = context.analysis();
-  analysis.routines = nullptr;
   try {
-    value = dialect::analyzeExpression(*sql::parseExpression(text), columns, analysis);
+    value = dialect::analyzeExpression(*sql::parseExpression(text), columns, analysisOfRules(context));
   } catch (const Error& error) {
     failReworded(error, "{} cannot be {}: {}", what, text, error.what());
   }
@@ -130,7 +134,7 @@ Value defaultValueOf(StatementContext& context, const Field& field, const std::s
   ErrorClass fault = "INVALID_DEFAULT_VALUE.UNRESOLVED_EXPRESSION"_class;
   try {
     const dialect::ExprPtr value =
-        dialect::analyzeExpression(*sql::parseExpression(text), {}, context.analysis());
+        dialect::analyzeExpression(*sql::parseExpression(text), {}, analysisOfRules(context));
     if (dialect::hasSubquery(value)) {
       fault = "INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION"_class;
       fail(ErrorCode::kAnalysis, "it has a subquery");

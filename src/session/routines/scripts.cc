@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/letter_case.h"
 #include "dialect/functions/functions.h"
+#include "session/cache.h"
 #include "session/routines/routines.h"
 #include "session/routines/statement_routines.h"
 #include "sql/parser.h"
@@ -125,6 +126,15 @@ class ScriptRun {
     }
   }
 
+  // For as long as the result lasts, these variables are the ones that cached views mean by their names.
+  auto showToCache(LocalVariables& locals) {
+    const auto refresh = [&cache = context_.session.cache()](const LocalVariables* scope) {
+      for (const auto& [key, variable] : scope->variables) cache.refresh(sourceOfVariable(key));
+    };
+    refresh(&locals);
+    return std::unique_ptr<LocalVariables, decltype(refresh)>(&locals, refresh);
+  }
+
   // As a literal.
   dialect::ExprPtr valueOfPart(const sql::ScriptPart& part, LocalVariables* locals) {
     return withPart(part, locals, [&](StatementContext& context, const sql::Statement& statement) {
@@ -176,6 +186,7 @@ class ScriptRun {
 
   Jump runBlock(const Step& block, LocalVariables* outer) {
     LocalVariables locals{block.label, outer};
+    const auto shown = showToCache(locals);
     const Step* handler = nullptr;
     try {
       return runSteps(block.body, &locals);
@@ -222,6 +233,7 @@ class ScriptRun {
         sql::failAt("VARIABLE_ALREADY_EXISTS"_class, loop.position,
                     fmt::format("The query of FOR has two columns called {}", columns[i].name));
       }
+      const auto shown = showToCache(locals);
       if (const Jump jump = runSteps(loop.body, &locals); endsLoop(jump, loop)) return jump;
     }
     return nullptr;

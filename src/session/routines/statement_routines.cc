@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/letter_case.h"
+#include "session/cache.h"
 #include "session/names/resolver.h"
 #include "session/views/views.h"
 
@@ -40,6 +41,8 @@ std::optional<std::string> sessionVariableKey(const sql::Name& name) {
   return foldCase(name.back());
 }
 
+std::string sourceOfVariable(std::string_view name) { return "variable:" + formatHex(foldCase(name)); }
+
 const View* StatementRoutines::innermostStored() const {
   const std::vector<const View*>& around = context_.resolver().expanding();
   const auto stored = std::find_if(around.rbegin(), around.rend(), std::mem_fn(&View::isStored));
@@ -55,8 +58,7 @@ Variable* StatementRoutines::findVariable(const sql::Name& name, sql::Name* full
     if (fullName != nullptr) *fullName = std::move(qualifier);
     return &found->second;
   };
-  const bool seesLocals = name.size() <= 2 && context_.resolver().expanding().empty();
-  for (LocalVariables* scope = seesLocals ? locals : nullptr; scope != nullptr; scope = scope->outer) {
+  for (LocalVariables* scope = name.size() <= 2 ? locals : nullptr; scope != nullptr; scope = scope->outer) {
     if (name.size() == 2 && !equalsIgnoreCase(name[0], scope->label)) continue;
     if (Variable* found = in(scope->variables, scope->label.empty() ? sql::Name{} : sql::Name{scope->label}))
       return found;
@@ -72,6 +74,7 @@ std::optional<dialect::FoundVariable> StatementRoutines::variable(const sql::Nam
     fail(ErrorCode::kAnalysis, "INVALID_TEMP_OBJ_REFERENCE"_class,
          "{} outlasts the session, so it cannot read the variable {}", stored->name, name.back());
   }
+  context_.session.cache().noteSource(sourceOfVariable(name.back()));
   return dialect::FoundVariable{found->value, std::move(fullName)};
 }
 

@@ -18,7 +18,7 @@ class StatementRoutines final : public dialect::Routines {
 
   LocalVariables* const locals;  // null outside a script
 
-  // The one that the name means, or null. A view or a function sees no local one.
+  // The one that the name means, or null. As in Spark, a view or a function sees the local ones too.
   Variable* findVariable(const sql::Name& name, sql::Name* fullName = nullptr);
   // Checks a new function, and completes its `result`, `readsData` and `definition`.
   void admit(DefinedFunction& function);
@@ -39,5 +39,8 @@ class StatementRoutines final : public dialect::Routines {
 
 // The name among the session's variables, in lower case. Nothing if its qualifier is another.
 std::optional<std::string> sessionVariableKey(const sql::Name& name);
+
+// What the cache calls all variables of this name, local or not.
+std::string sourceOfVariable(std::string_view name);
 
 }  // namespace sandur::session

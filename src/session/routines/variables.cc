@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "dialect/functions/casts.h"
+#include "session/cache.h"
 #include "session/routines/routines.h"
 #include "session/routines/statement_routines.h"
 
@@ -93,7 +94,10 @@ Rows run(StatementContext& context, const sql::DeclareVariable& statement) {
   if (statement.type) value = dialect::castTo(analysis.functions, value, *statement.type);
   const Variable variable{dialect::literal(context.session.engine.evaluate(value), value->type),
                           statement.initial};
-  for (const std::string& key : keys) variables[key] = variable;
+  for (const std::string& key : keys) {
+    variables[key] = variable;
+    context.session.cache().refresh(sourceOfVariable(key));
+  }
   return {};
 }
 
@@ -116,8 +120,10 @@ void assignVariables(StatementContext& context, const std::vector<sql::Name>& na
   if (found.size() > 1)
     fail("ROW_SUBQUERY_TOO_MANY_ROWS"_class, "The query for the variables gives more than one row");
   found.resize(1, Value::Items(targets.size()));
-  for (size_t i = 0; i < targets.size(); ++i)
+  for (size_t i = 0; i < targets.size(); ++i) {
     targets[i]->value = dialect::literal(std::move(found[0][i]), targets[i]->value->type);
+    context.session.cache().refresh(sourceOfVariable(names[i].back()));
+  }
 }
 
 Rows run(StatementContext& context, const sql::SetVariable& statement) {
@@ -141,6 +147,7 @@ Rows run(StatementContext& context, const sql::DropVariable& statement) {
   }
   if (context.session.variables.erase(keyOfNewVariable(statement.name, false)) == 0 && !statement.ifExists)
     fail("VARIABLE_NOT_FOUND"_class, "There is no variable {}", sql::formatName(statement.name));
+  context.session.cache().refresh(sourceOfVariable(statement.name.back()));
   return {};
 }
 
