@@ -66,7 +66,7 @@ def pandas_scalars(spark, df):
 
     @F.pandas_udf("t timestamp, a bigint")
     def swapped(s: pd.DataFrame) -> pd.DataFrame:
-        return pd.DataFrame({"a": s.a * 2.5, "t": s.t + pd.Timedelta(hours=1)})
+        return pd.DataFrame({"a": s.a * 2.0, "t": s.t + pd.Timedelta(hours=1)})
 
     def same(s: pd.Series) -> pd.Series:
         return s

@@ -43,7 +43,13 @@ def _writer(zone: str, safe: bool, int_to_decimal: bool, of_udtf: bool) -> Calla
         is_legacy=of_udtf,
         **options,
     )
-    return lambda series, slot: convert([series], StructType().add(slot.name, slot.type)).column(0)
+
+    def write(series: pd.Series, slot: Slot) -> Any:
+        array = convert([series], StructType().add(slot.name, slot.type)).column(0)
+        # Its timestamps are labelled with the session's zone.
+        return array if array.type == slot.kind else array.cast(slot.kind)
+
+    return write
 
 
 class PandasValues:

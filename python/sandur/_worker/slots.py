@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import json
-from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
@@ -13,10 +13,10 @@ from pyspark.sql import types as spark
 from pyspark.sql.pandas.types import to_arrow_type
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Slot:
     name: str
-    type: Any  # PySpark's
+    type: Any = dataclasses.field(hash=False)  # PySpark's; a user's own has no hash
     nullable: bool = True
 
     @classmethod

@@ -68,14 +68,23 @@ class _Variable:
         self._ends = ends
         self.type = f"{type(self).__name__} of {self._schema.simpleString()}"
         self.entries: dict[Any, tuple[Any, int | None]] = {}
+        self.is_deleted = False
+
+    def _require_kept(self, action: str) -> None:
+        if self.is_deleted:
+            raise failure(
+                "STATE_VARIABLE_DELETED", f"Error {action}: deleteIfExists has removed the variable"
+            )
 
     def exists(self) -> bool:
+        self._require_kept("checking value state exists")
         return bool(self.entries)
 
     def clear(self) -> None:
         self.entries = {}
 
     def _put(self, key: Any, value: Any) -> None:
+        self._require_kept("updating state")
         self.entries[key] = (stored_value(value, self._schema), self._ends)
 
     def _get(self, key: Any) -> Any:
@@ -118,7 +127,7 @@ class MapState(_Variable):
         super().__init__(StructType().add("key", self._key_schema).add("value", schema), ends)
 
     def _text(self, key: Any) -> str:
-        return repr(stored_value(key, self._key_schema))
+        return repr(stored_value(tuple(key), self._key_schema))
 
     def getValue(self, key: Any) -> Any:
         entry = self._get(self._text(key))
@@ -128,7 +137,7 @@ class MapState(_Variable):
         return self._text(key) in self.entries
 
     def updateValue(self, key: Any, value: Any) -> None:
-        self._put(self._text(key), (key, value))
+        self._put(self._text(key), (tuple(key), value))
 
     def removeKey(self, key: Any) -> None:
         self.entries.pop(self._text(key), None)
@@ -183,7 +192,8 @@ class Handle:
         return self._add(stateName, MapState(*schemas, self._end_of(ttlDurationMs)))
 
     def deleteIfExists(self, stateName: str) -> None:
-        self._variables.pop(stateName, None)
+        if stateName in self._variables:
+            self._variables.pop(stateName).is_deleted = True
 
     def registerTimer(self, expiryTimestampMs: int) -> None:
         self._require_clock()
