@@ -185,7 +185,7 @@ def _agg(grouped: Any, *exprs: Any) -> Any:
     """A dict of functions has names of its own for some."""
     if isinstance(grouped._df, DataFrame) and len(exprs) == 1 and isinstance(exprs[0], dict):
         own = {"std": "stddev", "size": "count", "mean": "avg", "average": "avg"}
-        calls = {column: own.get(name.lower(), name) for column, name in exprs[0].items()}
+        calls = {column: own.get(name.lower()) or name for column, name in exprs[0].items()}
         exprs = (calls,)
         if any("." in column for column in calls):
             exprs = tuple(

@@ -25,6 +25,19 @@ sql::ExprPtr numberOfRange(std::vector<sql::SortItem> order, int count) {
       "div", {sql::makeCall("*", {before, sql::makeCall("least", {rows, intLiteral(count)})}), rows});
 }
 
+// An alias of the DataFrame changes the qualifiers by which its columns are named.
+sql::ExprPtr withCurrentNames(const sql::ExprPtr& expr, const Frame& frame) {
+  const sql::Name& name = expr->name;
+  for (const dialect::ScopeColumn& column :
+       expr->kind == sql::Expr::Kind::kName ? frame.columns : Columns{}) {
+    if (reference(column)->name[0] == name[0] && equalsIgnoreCase(column.name, name.back()))
+      return reference(column);
+  }
+  auto copy = std::make_shared<sql::Expr>(*expr);
+  for (sql::ExprPtr& arg : copy->args) arg = withCurrentNames(arg, frame);
+  return copy;
+}
+
 }  // namespace
 
 Frame planStep(const Planner& planner, const proto::Repartition& repartition) {
@@ -83,8 +96,8 @@ sql::ExprPtr partitionIdOf(const Frame& frame) {
            "spark_partition_id() is not supported once the columns of the repartition are gone");
     }
   }
-  const sql::ExprPtr number =
-      frame.partitions.number ? frame.partitions.number : sql::makeCall("monotonically_increasing_id", {});
+  const sql::ExprPtr number = frame.partitions.number ? withCurrentNames(frame.partitions.number, frame)
+                                                      : sql::makeCall("monotonically_increasing_id", {});
   return sql::makeAlias(sql::makeCast(sql::makeCall("pmod", {number, intLiteral(frame.partitions.count)}),
                                       Type::of(TypeKind::kInt)),
                         "SPARK_PARTITION_ID()");
