@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 from pyspark.errors import PySparkRuntimeError, PySparkTypeError
 
@@ -11,12 +11,11 @@ def failure(
     error_class: str, text: str, kind: Any = PySparkRuntimeError, /, **parameters: object
 ) -> Exception:
     """In the words of the installed PySpark if it has the class with these parameters, and else in `text`."""
-    error: Exception
     try:
         error = kind(None, error_class, {name: str(value) for name, value in parameters.items()})
     except Exception:
         error = kind(f"[{error_class}] {text}")
-    return error
+    return cast(Exception, error)
 
 
 def wrong_result(wanted: str, found: object, within: str = "") -> Exception:
