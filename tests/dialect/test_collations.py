@@ -42,7 +42,7 @@ EXPRESSIONS = """
     replace(s, t, '-'); split_part(s, 'A', 2); substring_index(s, 'A', 1); substring_index(s, 'A', -1)
     find_in_set(s, 'b,A,ss'); translate(s, 'Ab', 'x'); trim('A', s); rtrim('b', s); btrim(s, 'Σ'); trim(s)
     upper(s); lower(s); initcap(s); substr(s, 2); lpad(s, 3, t); concat_ws('-', array(s, t)); hash(s); md5(s)
-    levenshtein(s, t); to_json(struct(s)); collation(concat(s, u)); collation(coalesce(s, 'a' COLLATE de))
+    hex(s); levenshtein(s, t); to_json(struct(s)); collation(concat(s, u)); collation(coalesce(s, 'a' COLLATE de))
 """
 PATTERNS = "s LIKE 'a%'; s LIKE '_B'; s RLIKE '^[a-b]+$'; regexp_replace(s, 'A', t); split(s, 'b'); regexp_count(s, 'a')"
 
@@ -121,6 +121,7 @@ def test_storage_keeps_a_collation_or_refuses_it(tmp_path):
             "CREATE VIEW x AS SELECT s || b AS t FROM p": "INDETERMINATE_COLLATION_IN_SCHEMA",
             "SELECT s || b FROM p ORDER BY 1": "INDETERMINATE_COLLATION",
             "SELECT map(s, 1, upper(s), 2) FROM p": "DUPLICATED_MAP_KEY",
+            "SELECT map('A', 1)[s] FROM p": "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
             "SELECT 'a' COLLATE de_ci_cs": "COLLATION_INVALID_NAME",
             "CREATE SCHEMA x DEFAULT COLLATION de": "UNSUPPORTED_FEATURE.SCHEMA_LEVEL_COLLATIONS",
         }.items():

@@ -178,14 +178,14 @@ constexpr CollationRule kCollationRules[] = {
     {keepCollation, Meeting::kNone,
      "substring substr left right repeat reverse format_string printf sentences conv make_valid_utf8 "
      "validate_utf8 "
-     "try_validate_utf8 json_tuple"},
+     "try_validate_utf8 json_tuple hex"},
 
     {ignoreCollations, Meeting::kNone,
      "boolean tinyint smallint int bigint float double decimal date timestamp time string binary + - * / % "
      "div mod pmod "
      "try_add try_subtract try_multiply try_divide try_mod negative positive length len char_length "
      "character_length "
-     "octet_length bit_length ascii soundex luhn_check quote is_valid_utf8 hex unhex unbase64 encode "
+     "octet_length bit_length ascii soundex luhn_check quote is_valid_utf8 unhex unbase64 encode "
      "to_binary "
      "try_to_binary to_char to_varchar format_number url_encode url_decode try_url_decode parse_url "
      "try_parse_url hash "

@@ -90,6 +90,12 @@ ExprPtr valueForKey(FunctionCall& call) {
   const Type map = call.type(0);
   checkOrderable(map.key(), "a map's lookup");
   // A subscript is cast to the type of the keys; the functions widen both.
+  if (call.type(1).isCollated() && map.key().is(kString) && call.type(1) != map.key() &&
+      call.args[1]->kind != Expr::Kind::kLiteral) {
+    call.mismatch(call.name == "[]" ? "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE"_class
+                                    : "DATATYPE_MISMATCH.MAP_FUNCTION_DIFF_TYPES"_class,
+                  "the key must have the collation of the map's keys");
+  }
   const auto wider = call.name == "[]" ? std::nullopt : tightestType({}, map.key(), call.type(1));
   if (wider) call.cast(0, Type::mapOf(*wider, map.value()));
   call.cast(1, wider.value_or(map.key()));
