@@ -104,6 +104,7 @@ def test_what_is_refused(tmp_path):
             "CREATE TABLE p (id int, v variant) PARTITIONED BY (v)",
             "CREATE TABLE p (v variant) USING iceberg",
             "CREATE TABLE p AS SELECT st_geomfromwkb(X'01') AS g",
+            "SELECT to_variant_object(array(parse_json(repeat('[', 1000) || repeat(']', 1000)))) IS NULL",
             "SELECT from_xml(repeat('<a>', 100000), 'a string', map('mode', 'FAILFAST'))",
         ]:
             outcome = session.attempt(statement)

@@ -1,5 +1,8 @@
 """Variants in Delta and Iceberg tables and their shortcuts. Spark reads what Sandur wrote, and the reverse."""
 
+import json
+
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -71,6 +74,27 @@ def test_an_iceberg_table_and_its_shortcut(lake, spark, delta_spark, long):
     if long:
         assert_shows(ours, (spark, "t"))
         lake.run("shortcut", "verify", "--all-versions")
+
+
+def test_imports_defaults_and_files_without_the_annotation(delta_lake):
+    folder = delta_lake.path
+    (folder / "a.json").write_text('{"v": {"a": [1, 2.5]}}\n{"v": "7"}\n{"v": 7}\n{"v": null}\n')
+    (folder / "b.csv").write_text('id,v\n1,"{""b"": true}"\n2,8\n')
+    (folder / "c.csv").write_text("id,v\n1,8 9\n")
+    # As Spark 4.0 writes it.
+    told = json.dumps({"type": "struct", "fields": [{"name": "v", "type": "variant", "nullable": True}]})
+    rows = pa.table({"v": [{"value": b"\x0c\x09", "metadata": b"\x01\x00\x00"}]})
+    rows = rows.replace_schema_metadata({"org.apache.spark.sql.parquet.row.metadata": told})
+    pq.write_table(rows, folder / "d.parquet")
+
+    delta_lake.sql("CREATE TABLE t (id int, v variant) USING parquet")
+    for name, status in ("a.json", 0), ("b.csv", 0), ("c.csv", 1), ("d.parquet", 0):
+        delta_lake.run("import", folder / name, "--table", "t", "--mode", "append", status=status)
+    shown = delta_lake.sql(
+        "ALTER TABLE t ADD COLUMN w variant DEFAULT parse_json('[1]')", "SELECT to_json(v), to_json(w) FROM t"
+    )
+    texts = ['{"a":[1,2.5]}', '"7"', "7", None, '{"b":true}', "8", "9"]
+    assert_same_rows(shown, [(text, "[1]") for text in texts])
 
 
 @pytest.mark.sanitized

@@ -38,8 +38,9 @@ void writeColumnValue(JsonWriter& json, const Value& value) {
   }
 }
 
-Value readColumnValue(const JsonValue& json, const Type& type) {
+Value readColumnValue(const JsonValue& json, const Type& held) {
   using enum TypeKind;
+  const Type& type = layoutOf(held);
   if (json.isNull()) return {};
   if (type.isNested()) {
     const std::vector<JsonValue> parts = json.items();
@@ -55,7 +56,7 @@ Value readColumnValue(const JsonValue& json, const Type& type) {
   if (type.is(kDecimal)) {
     if (const auto unscaled = parseDecimal(json.at("unscaled").asString(), 0))
       return Value::ofDecimal(*unscaled);
-  } else if (!type.is(kString) && !type.is(kBinary) && !type.is(kVariant)) {
+  } else if (!type.is(kString) && !type.is(kBinary)) {
     return Value::ofInt(json.asLong());
   } else if (auto bytes = parseHex(json.asString())) {
     return Value::ofString(std::move(*bytes));

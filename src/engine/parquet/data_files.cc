@@ -94,20 +94,27 @@ dialect::PlanPtr weighted(std::shared_ptr<const TableScan> scan, const std::vect
                                  {"right", weight(!left)}});
 }
 
-}  // namespace
-
-std::vector<Field> DuckParquetIo::readColumns(const std::string& path) { return readFooter(path).columns; }
-
-ParquetFooter DuckParquetIo::readFooter(const std::string& path) {
+ParquetFooter footerOfFile(Database& database, const std::string& path, bool unannotatedVariants) {
   return outsideDuck([&] {
-    const auto connection = database_->connect();
+    const auto connection = database.connect();
     const auto reader = openParquet(*connection->context, path);
     ParquetFooter footer = footerTraitsOf(*reader);
     footer.columns = columnsOf(*reader);
     correctTimestamps(timestampKindsOf(*reader), footer.columns);
-    restoreIntervals(*reader, footer.columns);
+    restoreIntervals(*reader, footer.columns, unannotatedVariants);
     return footer;
   });
+}
+
+}  // namespace
+
+std::vector<Field> DuckParquetIo::readColumns(const std::string& path) {
+  return footerOfFile(*database_, path, true).columns;
+}
+
+// Its callers ask what other engines find in the file, and those go by a variant's annotation.
+ParquetFooter DuckParquetIo::readFooter(const std::string& path) {
+  return footerOfFile(*database_, path, false);
 }
 
 WrittenFile DuckParquetIo::copyRows(std::shared_ptr<const TableScan> scan, const std::vector<Field>& columns,

@@ -49,18 +49,19 @@ bool isCommonlyEncoded(const duckdb_parquet::ColumnChunk& chunk) {
          });
 }
 
-void takeIntervals(std::vector<Field>& stored, const std::vector<Field>& told, bool byName) {
+void takeIntervals(std::vector<Field>& stored, const std::vector<Field>& told, bool byName, bool variants) {
   for (size_t i = 0; i < stored.size(); ++i) {
     const Field* field = byName ? findField(told, stored[i].name) : &told[i];
     if (field == nullptr) continue;
     Type& type = stored[i].type;
     if ((type.is(TypeKind::kString) && field->type.isCollated()) ||
+        (variants && type.is(TypeKind::kStruct) && field->type.is(TypeKind::kVariant)) ||
         (type.is(TypeKind::kTime) && field->type.is(TypeKind::kTime)) ||
         (type.is(TypeKind::kInt) && field->type.is(TypeKind::kYearMonthInterval)) ||
         (type.is(TypeKind::kLong) && field->type.is(TypeKind::kDayTimeInterval))) {
       type = field->type;
     } else if (type.is(field->type.kind)) {
-      takeIntervals(type.fields, field->type.fields, type.is(TypeKind::kStruct));
+      takeIntervals(type.fields, field->type.fields, type.is(TypeKind::kStruct), variants);
     }
   }
 }
@@ -89,14 +90,15 @@ ParquetFooter footerTraitsOf(const duckdb::BaseFileReader& reader) {
   return footer;
 }
 
-void restoreIntervals(const duckdb::BaseFileReader& reader, std::vector<Field>& columns) {
+void restoreIntervals(const duckdb::BaseFileReader& reader, std::vector<Field>& columns, bool variants) {
   for (const auto& entry : reader.Cast<duckdb::ParquetReader>().GetFileMetadata()->key_value_metadata) {
     if (entry.key != kSparkSchemaKey || (entry.value.find("\"interval ") == std::string::npos &&
                                          entry.value.find("\"time(") == std::string::npos &&
+                                         entry.value.find("\"variant\"") == std::string::npos &&
                                          entry.value.find(kCollationsKey) == std::string::npos))
       continue;
     const JsonDocument document(entry.value);
-    takeIntervals(columns, parseSparkSchema(document.root()), true);
+    takeIntervals(columns, parseSparkSchema(document.root()), true, variants);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "dialect/functions/families/records.h"
 #include "dialect/functions/values/number_text.h"
+#include "dialect/functions/values/variant_json.h"
 #include "formats/files/imported_text.h"
 #include "formats/files/json_shape.h"
 #include "formats/files/spellings.h"
@@ -125,6 +126,7 @@ class ValueReader {
     const Type& type = node.type;
     if (tokens.kind() == Token::kNull) return {};
     if (type.is(kString)) return Value::ofString(tokens.valueText(true));
+    if (type.is(kVariant)) return dialect::readVariant(tokens, false);
     if (!type.isNested()) return readScalar(tokens, node);
     if (tokens.kind() != (type.is(kList) ? Token::kArray : Token::kObject))
       refuse(tokens.valueText(false), type);
@@ -171,7 +173,7 @@ std::vector<Field> findColumns(const Services& services, const TextTable& table,
   std::vector<Field> columns = found.fields(sorted, [&](const std::string& key) -> std::optional<Type> {
     const auto declared = typing.declared(key);
     if (!declared) return std::nullopt;
-    return declared->isNested() ? dialect::withoutConstraints(*declared) : Type::of(kString);
+    return layoutOf(*declared).isNested() ? dialect::withoutConstraints(*declared) : Type::of(kString);
   });
   if (columns.empty())
     fail(ErrorCode::kBadValue, "{} holds no JSON objects with keys; write one object for each row",

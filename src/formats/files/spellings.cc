@@ -5,6 +5,7 @@
 #include "dialect/functions/values/datetime_pattern.h"
 #include "dialect/functions/values/number_text.h"
 #include "dialect/functions/values/value_cast.h"
+#include "dialect/functions/values/variant_json.h"
 #include "formats/files/date_spellings.h"
 #include "formats/files/number_spellings.h"
 #include "formats/files/spelling_cursor.h"
@@ -38,6 +39,18 @@ bool hasNanoseconds(std::string_view text) {
   return false;
 }
 
+// NULL unless all of the text is one JSON value.
+Value variantInCell(std::string_view text) {
+  try {
+    dialect::JsonTokens tokens(text, {.singleQuotes = false});
+    tokens.next();
+    const Value variant = dialect::readVariant(tokens, false);
+    return tokens.next() == dialect::JsonTokens::Kind::kEnd ? variant : Value{};
+  } catch (const dialect::MalformedJson&) {
+    return {};
+  }
+}
+
 class SpellingList {
  public:
   explicit SpellingList(const SpellingRules& rules)
@@ -52,7 +65,9 @@ class SpellingList {
                type.is(TypeKind::kTimestampNtz)) {
       addUserFormat(type);
       addDates(type);
-    } else if (!type.isNested() && !type.is(TypeKind::kVariant) && !type.is(TypeKind::kNull)) {
+    } else if (type.is(TypeKind::kVariant)) {
+      all_.push_back({variantInCell, type});
+    } else if (!type.isNested() && !type.is(TypeKind::kNull)) {
       all_.push_back({[type, zone = rules_.zone](std::string_view text) {
                         return dialect::castText(text, type, zone, dialect::CastMode::kChecked);
                       },

@@ -12,9 +12,6 @@
 namespace sandur::dialect {
 namespace {
 
-// As deep as Spark reads JSON.
-constexpr int kMaxVariantDepth = 1000;
-
 void requireWellFormed(bool wellFormed) {
   if (!wellFormed) fail("MALFORMED_VARIANT"_class, "The bytes of a variant are damaged");
 }

@@ -12,6 +12,8 @@ namespace sandur::dialect {
 
 // Spark's limit for each of a variant's two parts.
 constexpr size_t kMaxVariantBytes = 128 << 20;
+// As deep as Spark reads JSON.
+constexpr int kMaxVariantDepth = 1000;
 
 // The low two bits of a value's first byte.
 enum class VariantBasic : uint8_t { kPrimitive, kShortString, kObject, kArray };

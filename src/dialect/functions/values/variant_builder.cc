@@ -136,7 +136,11 @@ void VariantBuilder::add(const Variant& variant) {
   isObject ? closeObject() : closeArray();
 }
 
-void VariantBuilder::open() { opened_.push_back({value_.size(), members_.size()}); }
+void VariantBuilder::open() {
+  if (std::ssize(opened_) >= kMaxVariantDepth)
+    fail(ErrorCode::kLimit, "A variant cannot nest more than {} deep", kMaxVariantDepth);
+  opened_.push_back({value_.size(), members_.size()});
+}
 
 void VariantBuilder::announceElement() {
   checkVariantSize(value_.size());

@@ -74,7 +74,7 @@ void requireSameColumns(const std::vector<Field>& stored, const std::vector<Fiel
 DataFile measuredFile(ParquetIo& parquet, const Table& table, const DataFile& file) {
   const TableMetadata& metadata = *table.metadata;
   const Schema& schema = metadata.schema();
-  const std::vector<Field> stored = parquet.readColumns(file.path);
+  const std::vector<Field> stored = parquet.readFooter(file.path).columns;
   if (std::ranges::none_of(
           stored, [&](const Field& column) { return findField(schema.fields, column.name) != nullptr; })) {
     fail(ErrorCode::kAnalysis, "{} has none of the table's columns", file.path);
