@@ -17,7 +17,7 @@ from .tpcds_tables import write_parquet
 
 RECORDING = Path(__file__).with_name("tpcds_recording.txt")
 # Their ORDER BY leaves ties, so they run without their LIMIT and their rows may come in any order.
-TIED = {"q65"}
+TIED = {f"q{number}" for number in (6, 31, 34, 46, 59, 64, 65, 68, 71, 73, 75, 77, 78, 79)}
 
 
 def queries():
