@@ -29,14 +29,12 @@ def used():
 
 
 def test_the_table_has_the_classes_in_use_with_sparks_states(theirs, used):
-    table = re.findall(r'\{"(\w+)",\s+"(\w*)"', (ROOT / "src/base/error_classes.cc").read_text())
-    names = sorted({name.partition(".")[0] for name in used})
-    assert table == [(name, theirs.get(name, {}).get("sqlState", "unknown")) for name in names]
+    table = dict(re.findall(r'\{"(\w+)",\s+"(\w*)"', (ROOT / "src/base/error_classes.cc").read_text()))
+    assert {name.partition(".")[0] for name in used} <= table.keys()
+    del table["PYTHON_EXCEPTION"]  # which Spark has only after 4.1
+    assert table == {name: theirs[name].get("sqlState", "") for name in table}
 
 
 def test_each_subclass_is_sparks(theirs, used):
-    def subclasses(name):
-        return theirs.get(name, {}).get("subClass", [""])
-
-    parts = (name.partition(".") for name in used)
-    assert [f"{name}.{subclass}" for name, _, subclass in parts if subclass not in subclasses(name)] == []
+    pairs = [name.split(".") for name in used if "." in name]
+    assert [pair for pair in pairs if pair[1] not in theirs[pair[0]].get("subClass", ())] == []

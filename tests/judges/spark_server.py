@@ -89,7 +89,7 @@ def describe(error: BaseException) -> str:
     if "SparkThrowableHelper.getMessage" in str(error) and error.__context__:
         error = error.__context__  # PySpark 4 fails while it logs an error of Delta's
     lines = f"{type(error).__name__}: {error}".splitlines()
-    return "\n".join(line for line in lines if not line.startswith(("\tat ", "\t... ")))[:4000]
+    return "\n".join(line for line in lines if not re.match(r"\t+(at|\.\.\.) ", line))[:4000]
 
 
 class Session:

@@ -35,10 +35,13 @@ std::vector<AssignedValue> staticValues(StatementContext& context, const Table& 
     const Field& field = *column;
     if (!entry.value) continue;
     const Type type = engine::asSparkShows(field.type);
-    const auto given = context.constant(*entry.value);
+    dialect::ExprPtr given = context.constant(*entry.value);
+    // As in Spark, a number counts by its text, so that 1.5 does not mean the partition 1.
+    if (given->type.isNumeric())
+      given = dialect::castTo(context.analysis().functions, given, Type::of(TypeKind::kString));
     Value value =
         context.session.engine.evaluate(dialect::tryCastTo(context.analysis().functions, given, type));
-    if (value.isNull() && !given->value.isNull()) {
+    if (value.isNull() && !context.session.engine.evaluate(given).isNull()) {
       fail(ErrorCode::kBadValue, "CAST_INVALID_INPUT"_class, "the value that PARTITION gives {} is no {}",
            field.name, sqlTypeName(type));
     }
@@ -332,8 +335,12 @@ std::vector<Field> positionalColumns(const Schema& schema,
 std::map<std::string, Value> staticPartition(StatementContext& context, const Table& table,
                                              const std::vector<sql::PartitionValue>& partition) {
   std::map<std::string, Value> values;
-  for (const auto& [path, value] : staticValues(context, table, partition))
+  for (const auto& [path, value] : staticValues(context, table, partition)) {
+    // Its folder is that of NULL, whose rows would be taken.
+    if (value->type.is(TypeKind::kString) && value->value == Value::ofString(""))
+      fail(ErrorCode::kAnalysis, "PARTITION cannot give {} an empty string; write NULL", path.front()->name);
     values[path.front()->name] = value->value;
+  }
   return values;
 }
 

@@ -106,6 +106,9 @@ class PlainFileWriter {
   }
 
   std::string nextFile(files::StagedFiles& staged, const std::string& folder, std::string_view ending) {
+    if (write_.ofTable && std::ranges::any_of(split(folder, '/'), files::isHiddenName))
+      fail(ErrorCode::kBadValue, "The partition {} cannot be written: readers pass over such a folder",
+           folder);
     return staged.add(
         storage::child(folder, fmt::format("part-{}-{}{}c{:03}{}", write_.tag, staged.id(),
                                            folder.empty() ? '-' : '.', filesIn_[folder]++, ending)));
