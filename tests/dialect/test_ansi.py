@@ -39,6 +39,8 @@ GUARDED = [
     "SELECT count(*) FROM t x JOIN t y ON x.k = y.k + 1 WHERE y.b <> 0 AND x.a / y.b > 1",
     "SELECT count(*) FROM t x JOIN (SELECT * FROM t WHERE b > 0) y ON x.k = y.k AND x.a / x.b > y.a - 3",
     "SELECT count(y.k) FROM t x LEFT JOIN t y ON x.k = y.k AND x.b <> 0 AND x.a / x.b > y.a - 3",
+    "SELECT count(*) FROM t x LEFT JOIN (SELECT k, b + 1 AS n FROM t) y USING (k) WHERE 8 / coalesce(n, 0) > 1",
+    "SELECT count(*) FROM t x LEFT JOIN t y USING (k) WHERE int(coalesce(string(y.b), '')) > 1",
     "SELECT count(*) FROM t WHERE upper(kind) = 'NUMBER' AND int(s) IN (1, 2, 3, 5, 8, 13)",
     "SELECT if(b > 0, a div b NOT IN (1, 2, 3, 5, 8, NULL), true) AS x, count(*) FROM t GROUP BY x",
     "SELECT count(if(k < 0, array(1)[7], 1)), count(CASE WHEN k < 0 THEN if(1 / 0 > 1, 1, 2) END) FROM t",

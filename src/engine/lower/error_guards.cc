@@ -5,8 +5,10 @@
 #include <duckdb/function/lambda_functions.hpp>
 #include <duckdb/main/database.hpp>
 #include <duckdb/main/extension/extension_loader.hpp>
+#include <duckdb/optimizer/matcher/expression_matcher.hpp>
 #include <duckdb/optimizer/optimizer.hpp>
 #include <duckdb/optimizer/optimizer_extension.hpp>
+#include <duckdb/optimizer/rule.hpp>
 #include <duckdb/planner/expression/list.hpp>
 #include <duckdb/planner/expression_iterator.hpp>
 #include <duckdb/planner/operator/logical_any_join.hpp>
@@ -110,6 +112,31 @@ void foldOrKeep(duckdb::ClientContext& context, LogicalOperator& op) {
   duckdb::LogicalOperatorVisitor::EnumerateExpressions(op,
                                                        [&](BoundExpr* expr) { foldOrKeep(context, *expr); });
 }
+
+// The same for a constant that the optimizer makes: to see whether a filter drops the rows that an outer join
+// has padded, it computes the filter with NULL for their columns.
+class KeepFailingConstants final : public duckdb::Rule {
+ public:
+  explicit KeepFailingConstants(duckdb::ExpressionRewriter& rewriter) : Rule(rewriter) {
+    root = make_uniq<duckdb::FoldableConstantMatcher>();
+  }
+
+  BoundExpr Apply(LogicalOperator& /*op*/, duckdb::vector<duckdb::reference<Expression>>& bindings,
+                  bool& /*changed*/, bool /*isRoot*/) override {
+    Expression& constant = bindings[0];
+    duckdb::Value value;
+    if (anyBoundNode(constant, isHidden) &&
+        !duckdb::ExpressionExecutor::TryEvaluateScalar(GetContext(), constant, value))
+      keep(constant);
+    return nullptr;
+  }
+
+ private:
+  static void keep(Expression& expr) {
+    if (isHidden(expr)) expr.Cast<duckdb::BoundFunctionExpression>().function.SetVolatile();
+    duckdb::ExpressionIterator::EnumerateChildren(expr, [](Expression& child) { keep(child); });
+  }
+};
 
 // DuckDB makes a join of a long IN list, and so computes the value for all rows. A list of more candidates is
 // too slow to search for each row.
@@ -336,7 +363,10 @@ void guardErrors(duckdb::DatabaseInstance& database) {
   duckdb::OptimizerExtension extension;
   extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput& input, BoundPlan& plan) {
     foldOrKeep(input.context, *plan);
-    if (anyBoundNode(*plan, hasAnsiErrors)) hideMarks(input.optimizer, plan);
+    if (!anyBoundNode(*plan, hasAnsiErrors)) return;
+    hideMarks(input.optimizer, plan);
+    auto& rules = input.optimizer.rewriter.rules;
+    rules.insert(rules.begin(), make_uniq<KeepFailingConstants>(input.optimizer.rewriter));
   };
   extension.optimize_function = [](duckdb::OptimizerExtensionInput& input, BoundPlan& plan) {
     if (anyBoundNode(*plan, [](const Expression& node) { return isHidden(node) || hasAnsiErrors(node); })) {
