@@ -16,8 +16,8 @@ from .spark_outcomes import digest, spark_outcomes
 from .tpcds_tables import write_parquet
 
 RECORDING = Path(__file__).with_name("tpcds_recording.txt")
-# Their ORDER BY leaves ties, so they run without their LIMIT and their rows may come in any order.
-TIED = {f"q{number}" for number in (6, 31, 34, 46, 59, 64, 65, 68, 71, 73, 75, 77, 78, 79)}
+# They have ties or no ORDER BY, so they run without their LIMIT and their rows may come in any order.
+TIED = {f"q{name}" for name in ["6", "24a", "24b", "31", "34", "46", "49", "56", "59", "64", "65", "68", "71", "73", "75", "77", "78", "79"]}
 
 
 def queries():
@@ -56,7 +56,7 @@ def files(scale, tmp_path_factory):
 
 @pytest.mark.parametrize("table_format", ["delta", "iceberg"])
 def test_the_queries_give_sparks_rows_and_types(scale, files, tmp_path, table_format):
-    with Replay(tmp_path / "lake") as session:
+    with Replay(tmp_path / "lake", threads=1) as session:
         for table, file in files.items():
             session.run(f"CREATE TABLE {table} USING {table_format} AS SELECT * FROM parquet.`{file}`")
         outcomes = [session.attempt(text) for text in queries().values()]
