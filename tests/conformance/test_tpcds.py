@@ -17,7 +17,7 @@ from .tpcds_tables import write_parquet
 
 RECORDING = Path(__file__).with_name("tpcds_recording.txt")
 # They have ties or no ORDER BY, so they run without their LIMIT and their rows may come in any order.
-TIED = {f"q{name}" for name in ["6", "24a", "24b", "31", "34", "46", "49", "56", "59", "64", "65", "68", "71", "73", "75", "77", "78", "79"]}
+TIED = {f"q{name}" for name in (6, "24a", "24b", 31, 34, 46, 49, 56, 59, 64, 65, 68, 71, 73, 75, 77, 78, 79)}
 
 
 def queries():
