@@ -18,8 +18,8 @@ std::string textReadBy(Cursor& in, const Read& read) {
 
 ViewSchemaMode readSchemaMode(Cursor& in) {
   in.expect("WITH SCHEMA");
-  for (uint8_t mode = 0; mode < std::size(kViewSchemaModes); ++mode) {
-    if (in.accept(kViewSchemaModes[mode])) return ViewSchemaMode{mode};
+  for (size_t mode = 0; mode < std::size(kViewSchemaModes); ++mode) {
+    if (in.accept(kViewSchemaModes[mode])) return static_cast<ViewSchemaMode>(mode);
   }
   in.expected("BINDING, COMPENSATION, TYPE EVOLUTION or EVOLUTION");
 }

@@ -131,6 +131,7 @@ void forEachField(const std::vector<Field>& fields, const std::function<void(con
 }
 
 const Type& layoutOf(const Type& type) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a copy for each value would be slow
   if (!type.is(TypeKind::kVariant) && !type.isSpatial()) return type;
   static const Type kBytes = Type::of(TypeKind::kBinary);
   static const Type kOfVariant =

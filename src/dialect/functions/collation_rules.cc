@@ -266,7 +266,7 @@ ExprPtr computeWithCollations(FunctionCall& call) {
       sameShape(withoutCollations(call.result), withoutCollations(call.type(0))))
     call.result =
         rule != nullptr && rule->compute == carryCollations ? call.type(0) : withoutCollations(call.result);
-  const ExprPtr result = std::ranges::any_of(args, isCollatedArgument) ? rule->compute(call) : call.compute();
+  ExprPtr result = std::ranges::any_of(args, isCollatedArgument) ? rule->compute(call) : call.compute();
   if (call.name == "collate") return result;
   if (call.name.ends_with("struct")) return rankedAsStruct(result, args, call.name == "struct" ? 1 : 2);
   return rankedAsResult(result, args);
@@ -279,7 +279,7 @@ ExprPtr writtenLiteral(const FunctionContext& context, const Value& value, const
 
 ExprPtr writtenCast(const FunctionContext& context, const ExprPtr& input, const Type& type, bool tries) {
   const Type target = withDefaultCollation(type, context.defaultCollation);
-  const ExprPtr result = tries ? tryCastTo(context, input, target) : castTo(context, input, target);
+  ExprPtr result = tries ? tryCastTo(context, input, target) : castTo(context, input, target);
   if (!holdsCollation(target) && !holdsCollation(input->type) && input->ranks.empty()) return result;
   return withRank(
       result, holdsKind(input->type, TypeKind::kString) ? CollationRank::kImplicit : CollationRank::kDefault);

@@ -54,7 +54,7 @@ std::optional<Type> implicitTarget(std::string_view word, const Type& from, bool
     return implicitTarget(element, from.element(), ansi) ? std::optional(to) : std::nullopt;
   }
   if (ansi && ((from.is(kString) && to.is(kBoolean)) || (from.is(kCalendarInterval) && to.is(kString))))
-    return to;
+    return std::optional(to);
   if (word == "integral" || from.isNested() || from.is(kCalendarInterval)) return std::nullopt;
   if (from.isNumeric() && to.is(kDecimal)) return decimalTypeFor(from);
   const bool reaches = to.is(kString) || (to.isNumeric() && (from.isNumeric() || from.is(kString))) ||
