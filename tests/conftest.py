@@ -36,7 +36,8 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 # The files that take longest start first, so that the workers end together.
 LONGEST = """
-    scale_out delta_random queries faults expressions schema_merge function_examples dataframes connect_server store_contract
+    scale_out delta_random queries faults expressions schema_merge golden parity tpcds dataframes connect_server
+    store_contract delta_statements
     shortcut_versions object_stores delta_reading read_files repeatable_frames report_page rest_kit row_changes
     shortcut_columns random_statements delta_races delta_faults
 """

@@ -67,12 +67,14 @@ def test_every_cast(judge, cast):
     assert_agree(judge, judge.accepted([f"{cast}({a} AS {DOMAINS[b].type})" for a, b in pairs]))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("operator", ["+", "*", "/", "%", "div"])
 def test_arithmetic_on_every_two_types(judge, operator):
     pairs = combinations_with_replacement(NUMBERS, 2)
     assert_agree(judge, judge.accepted([f"{b} {operator} {a}2" for a, b in pairs]))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("form", ["{} = {}", "{} < {}", "{} IN ({})", "coalesce({}, {})"])
 def test_coercion_of_every_two_types(judge, form):
     pairs = combinations_with_replacement(NUMBERS + OTHERS, 2)

@@ -2,7 +2,7 @@
 
 To run some functions only, and see what is refused:
 
-    SANDUR_FUNCTIONS="hash from_json" pytest tests/dialect/test_function_examples.py -s
+    SANDUR_FUNCTIONS="hash from_json" pytest --long tests/dialect/test_function_examples.py -s
 """
 
 import os
@@ -77,6 +77,7 @@ def agrees(query, ours, types, answer):
     return same_rows(ours, expected)
 
 
+@pytest.mark.long
 def test_no_example_gives_another_answer(lake, recorded_spark):
     wanted = os.environ.get("SANDUR_FUNCTIONS", "").split()
     recorded_spark.configure({"spark.sql.geospatial.enabled": "true"})
