@@ -167,7 +167,16 @@ PlanPtr Aggregation::apply(PlanPtr input, bool needsRows) {
   for (const Grouping& grouping : groupings_) plan.calls.push_back(groupingCall(grouping));
   for (const Call& call : plan.calls) plan.output.push_back({call.id, "", call.expr->type});
   plan.inputs = {extend(std::move(input), computed, exprs)};
-  PlanPtr result = withoutNegativeZeros(groupedByMaps(std::move(plan)), keys_.size());
+  const PlanPtr groups = groupedByMaps(std::move(plan));
+  PlanPtr result = withoutNegativeZeros(groups, keys_.size());
+  if (result != groups && sets_.empty()) {
+    // Spark does not group by a constant, which so keeps its sign.
+    std::vector<ExprPtr> values = result->exprs;
+    for (size_t i = 0; i < keys_.size(); ++i) {
+      if (keys_[i].constant) values[i] = columnRef(groups->output[i]);
+    }
+    result = project(groups, groups->output, std::move(values));
+  }
   return dropsEmpty ? filter(result, testOf(Op::kGreater, {rows, wholeNumber(0)})) : result;
 }
 

@@ -1,4 +1,5 @@
 -- Keys
+SELECT string(z), n FROM (SELECT -CAST('0' AS float) AS z, count(*) AS n FROM emp GROUP BY ALL)
 SELECT dept, count(*), count(pay), sum(pay), min(name) FROM emp GROUP BY dept
 SELECT count(*), sum(id), max(name) FROM emp WHERE false
 SELECT count(*) FROM (SELECT count(*) FROM emp WHERE false GROUP BY 'a')
